@@ -1,0 +1,86 @@
+package simulator
+
+import (
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	errorEnvelope = "errorresponse"
+	// maxExpiry is how far ahead expires may lie when timestamps are enforced.
+	maxExpiry = 15 * time.Minute
+)
+
+var (
+	errCredentials = &apiError{code: codeUnauthorized, text: "unable to verify user credentials and/or request signature"}
+	readingCommand = regexp.MustCompile(`^(get|list|query|find)`)
+	// javaEscapes turns Go's form encoding into the one that the server signs.
+	javaEscapes = strings.NewReplacer("+", "%20", "~", "%7E", "%2A", "*")
+)
+
+// authenticate checks a request in the server's order: expiry, key, role, and only then the signature.
+// It also returns the outer key of the answer.
+func (s *Server) authenticate(method string, sent map[string]string) (*call, string, error) {
+	cmd := s.commands[sent["command"]]
+	if cmd == nil {
+		return nil, errorEnvelope, errCredentials
+	}
+	strict := s.atLeast("4.21") && s.settingBool("enforce.post.requests.and.timestamps")
+	if strict && method != http.MethodPost && !readingCommand.MatchString(cmd.name) {
+		return nil, errorEnvelope, failure(http.StatusBadRequest,
+			"The given command %s needs to be sent using POST request.", cmd.name)
+	}
+	folded := make(map[string]string, len(sent))
+	for key, value := range sent {
+		folded[strings.ToLower(key)] = value
+	}
+	keys := first(s, func(k *apiKeyPair) bool { return k.apiKey == folded["apikey"] })
+	if keys == nil || folded["signature"] == "" || !keys.usable(s.now()) || !s.inTime(folded, strict) {
+		return nil, cmd.envelope, errCredentials
+	}
+	c := &call{Server: s, command: cmd, user: keys.user, caller: keys.user.account}
+	if !c.mayCall(find[*project](s, folded["projectid"])) {
+		return nil, errorEnvelope, failure(codeForbiddenCommand,
+			"The API [%s] does not exist or is not available for the account %s.", cmd.name, c.caller)
+	}
+	if !hmac.Equal([]byte(folded["signature"]), []byte(sign(sent, keys.secretKey))) {
+		return nil, cmd.envelope, errCredentials
+	}
+	return c, cmd.envelope, nil
+}
+
+func (s *Server) inTime(folded map[string]string, strict bool) bool {
+	if folded["signatureversion"] != "3" {
+		return !strict
+	}
+	expires, err := time.Parse("2006-01-02T15:04:05Z0700", folded["expires"])
+	left := time.Until(expires)
+	return err == nil && left >= 0 && (!strict || left <= maxExpiry)
+}
+
+func (c *call) mayCall(in *project) bool {
+	if c.caller.rank() < c.command.role {
+		return false
+	}
+	return c.isAdmin() || in == nil || in.removed || in.memberFor(c.user) != nil
+}
+
+func sign(params map[string]string, secretKey string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(params)) {
+		if !strings.EqualFold(key, "signature") {
+			pairs = append(pairs, key+"="+javaEscapes.Replace(url.QueryEscape(params[key])))
+		}
+	}
+	mac := hmac.New(sha1.New, []byte(secretKey))
+	mac.Write([]byte(strings.ToLower(strings.Join(pairs, "&"))))
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}

@@ -1,0 +1,72 @@
+package simulator
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Values of errorcode, which is also the HTTP status.
+const (
+	codeUnauthorized         = 401
+	codeThrottled            = 429
+	codeMalformed            = 430
+	codeInvalid              = 431
+	codeForbiddenCommand     = 432
+	codeInternal             = 530
+	codeDenied               = 531
+	codeInsufficientCapacity = 533
+	codeResourceUnavailable  = 534
+	codeLimitExceeded        = 535
+	codeResourceInUse        = 536
+	codeRuleConflict         = 537
+)
+
+// Values of cserrorcode, which tells the Java exception behind an error.
+const (
+	causeRuntime    = 4250
+	causeInvalid    = 4350
+	causeDenied     = 4365
+	causeAllocation = 4370
+	causeAPI        = 9999
+)
+
+type apiError struct {
+	code, cause int
+	text        string
+}
+
+func (e *apiError) Error() string { return e.text }
+
+// invalid is a rejected business rule: 431.
+func invalid(format string, args ...any) error {
+	return &apiError{codeInvalid, causeInvalid, fmt.Sprintf(format, args...)}
+}
+
+// internal is an uncaught runtime error: 530. Outside a job, only the root admin sees its text.
+func internal(format string, args ...any) error {
+	return &apiError{codeInternal, causeRuntime, fmt.Sprintf(format, args...)}
+}
+
+// denied is a lack of access: 531, or 530 inside a job.
+func denied(format string, args ...any) error {
+	return &apiError{codeDenied, causeDenied, fmt.Sprintf(format, args...)}
+}
+
+// failure is an error whose code the command chose itself. Jobs keep that code.
+func failure(code int, format string, args ...any) error {
+	return &apiError{code, causeAPI, fmt.Sprintf(format, args...)}
+}
+
+func asAPIError(err error) apiError {
+	if known, ok := errors.AsType[*apiError](err); ok {
+		return *known
+	}
+	return apiError{codeInternal, causeAPI, err.Error()}
+}
+
+type errorReply struct {
+	UUIDList []string `json:"uuidList,omitzero"`
+	Code     int      `json:"errorcode"`
+	Cause    int      `json:"cserrorcode,omitempty"`
+	Text     string   `json:"errortext"`
+}

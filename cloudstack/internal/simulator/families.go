@@ -1,0 +1,28 @@
+package simulator
+
+// families lists what the server is made of. Inventories are seeded from the top down, and an owner's resources are
+// cleaned up from the bottom up, so a family stands below those that it builds on.
+var families = []*family{
+	&configurationFamily,
+	&jobFamily,
+	&identityFamily,
+	&limitDefaults,
+	// Domains, accounts and projects.
+
+	&infrastructureFamily,
+	&gpuFamily,
+	&diskOfferingFamily,
+	&serviceOfferingFamily,
+
+	// Templates, keys and groups.
+
+	// Networks and VPCs.
+
+	// Public addresses and security groups.
+
+	// Volumes and tags.
+
+	// Instances.
+
+	// Kubernetes.
+}

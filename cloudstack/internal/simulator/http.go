@@ -1,0 +1,160 @@
+package simulator
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Jetty's limits.
+const (
+	maxURI      = 8 << 10
+	maxFormSize = 1 << 20
+	maxFormKeys = 5000
+)
+
+// An answer is an HTTP response that has not been sent yet.
+type answer struct {
+	status      int
+	contentType string
+	body        []byte
+}
+
+// ServeHTTP answers one request.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.traffic.isAway() {
+		reset(w)
+		return
+	}
+	params, refusal := readRequest(w, r)
+	if refusal != nil {
+		refusal.send(w)
+		return
+	}
+	cmd := s.commands[params.Get("command")]
+	fault := s.traffic.admit(params, cmd != nil && cmd.start != nil)
+	var result answer
+	if fault.acts() {
+		result = s.execute(r.Method, params, fault == FailJob)
+	}
+	if s.options.Latency > 0 {
+		select {
+		case <-time.After(s.options.Latency):
+		case <-r.Context().Done():
+			return
+		}
+	}
+	fault.deliver(w, r, params, result)
+}
+
+// readRequest returns the parameters, or the page with which Jetty turns the request away.
+func readRequest(w http.ResponseWriter, r *http.Request) (url.Values, *answer) {
+	switch {
+	case len(r.URL.RequestURI()) > maxURI:
+		return nil, jettyPage(http.StatusRequestURITooLong, "URI Too Long")
+	case r.URL.Path != "/client/api" && !strings.HasPrefix(r.URL.Path, "/client/api/"):
+		return nil, jettyPage(http.StatusNotFound, "Not Found")
+	case r.Method != http.MethodGet && r.Method != http.MethodPost:
+		return nil, jettyPage(http.StatusMethodNotAllowed, "HTTP method "+r.Method+" is not supported by this URL")
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxFormSize)
+	if err := r.ParseForm(); err != nil || len(r.Form) > maxFormKeys {
+		return nil, jettyPage(http.StatusBadRequest, "Unable to parse form content")
+	}
+	for key, values := range r.URL.Query() {
+		r.Form[key] = values
+	}
+	return r.Form, nil
+}
+
+func jettyPage(status int, message string) *answer {
+	return &answer{status, "text/html;charset=iso-8859-1", fmt.Appendf(nil, `<html>
+<head>
+<meta http-equiv="Content-Type" content="text/html;charset=ISO-8859-1"/>
+<title>Error %[1]d %[2]s</title>
+</head>
+<body><h2>HTTP ERROR %[1]d %[2]s</h2>
+<table>
+<tr><th>STATUS:</th><td>%[1]d</td></tr>
+<tr><th>MESSAGE:</th><td>%[2]s</td></tr>
+</table>
+
+</body>
+</html>
+`, status, message)}
+}
+
+func (a answer) sendHeader(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", a.contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(a.body)))
+	w.WriteHeader(a.status)
+}
+
+func (a answer) send(w http.ResponseWriter) {
+	a.sendHeader(w)
+	_, _ = w.Write(a.body) // A client that has left needs no answer.
+}
+
+// execute runs one API request. Replies point into the state, so they are encoded under the lock too.
+func (s *Server) execute(method string, params url.Values, failJob bool) answer {
+	sent := make(map[string]string, len(params))
+	for key := range params {
+		sent[key] = params.Get(key)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.catchUp()
+
+	c, envelope, err := s.authenticate(method, sent)
+	if err != nil {
+		return refuse(envelope, asAPIError(err))
+	}
+	result, err := c.dispatch(sent, failJob)
+	if err != nil {
+		refusal := asAPIError(err)
+		if refusal.cause == causeRuntime && !c.isRoot() {
+			refusal.text = "Internal error executing command, please contact your system administrator"
+		}
+		return refuse(envelope, refusal)
+	}
+	return enveloped(http.StatusOK, envelope, result)
+}
+
+func (c *call) dispatch(sent map[string]string, failJob bool) (reply, error) {
+	if err := c.unpack(sent); err != nil {
+		return reply{}, err
+	}
+	c.paging.size = -1
+	if strings.HasPrefix(c.command.name, "list") {
+		if err := c.readPaging(); err != nil {
+			return reply{}, err
+		}
+	}
+	if c.command.start != nil {
+		return c.submit(failJob)
+	}
+	return c.command.run(c)
+}
+
+func refuse(envelope string, e apiError) answer {
+	return enveloped(e.code, envelope, flat(errorReply{[]string{}, e.code, e.cause, e.text}))
+}
+
+func enveloped(status int, envelope string, r reply) answer {
+	return answer{status, "application/json;charset=utf-8", encode(one(envelope, r.body))}
+}
+
+func encode(r reply) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r.body); err != nil {
+		panic(err) // Replies are plain structs, so this is a mistake in the simulator.
+	}
+	return bytes.TrimSpace(out.Bytes())
+}

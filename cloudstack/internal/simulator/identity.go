@@ -1,0 +1,171 @@
+package simulator
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"time"
+)
+
+var identityFamily = family{seed: seedIdentities}
+
+// A rank is the type of a role. A command names the lowest rank that may call it.
+type rank int
+
+const (
+	anyone rank = iota
+	domainAdmin
+	rootAdmin
+)
+
+type role struct {
+	record
+	name, description string
+	// roleType is "Admin", "ResourceAdmin", "DomainAdmin" or "User".
+	roleType string
+	rank     rank
+}
+
+type domain struct {
+	record
+	tagged
+	name, networkDomain string
+	parent              *domain
+	limits              limits
+}
+
+// path is the domain's place as most replies give it: "ROOT/a/b".
+func (d *domain) path() string {
+	if d.parent == nil {
+		return d.name
+	}
+	return d.parent.path() + "/" + d.name
+}
+
+// storedPath is the form in the database, which some replies show: "/a/b/".
+func (d *domain) storedPath() string {
+	return strings.TrimPrefix(d.path(), "ROOT") + "/"
+}
+
+// contains reports whether other is this domain or lies below it.
+func (d *domain) contains(other *domain) bool {
+	for ; other != nil; other = other.parent {
+		if other == d {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *domain) String() string {
+	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":%q,"uuid":%q}`, d.num, d.name, strings.ReplaceAll(d.storedPath(), "/", `\/`), d.id)
+}
+
+// An account owns resources. A project owns its resources through an account of its own, which has no role or users.
+type account struct {
+	record
+	tagged
+	name, networkDomain string
+	domain              *domain
+	role                *role
+	project             *project
+	disabled            bool
+	details             map[string]string
+	limits              limits
+}
+
+func (a *account) rank() rank {
+	if a.role == nil {
+		return anyone
+	}
+	return a.role.rank
+}
+
+func (a *account) String() string {
+	return fmt.Sprintf(`Account [{"accountName":%q,"id":%d,"uuid":%q}]`, a.name, a.num, a.id)
+}
+
+type user struct {
+	record
+	tagged
+	account                                              *account
+	name, password, email, firstName, lastName, timezone string
+	disabled                                             bool
+}
+
+type apiKeyPair struct {
+	record
+	user              *user
+	name, description string
+	apiKey, secretKey string
+	// A zero start or end sets no bound.
+	start, end time.Time
+}
+
+func (s *Server) newAPIKeyPair(u *user) *apiKeyPair {
+	randomKey := func() string {
+		var key [64]byte
+		rand.Read(key[:])
+		return base64.RawURLEncoding.EncodeToString(key[:])
+	}
+	return insert(s, &apiKeyPair{user: u, apiKey: randomKey(), secretKey: randomKey()})
+}
+
+func (k *apiKeyPair) usable(now time.Time) bool {
+	u := k.user
+	return !u.removed && !u.disabled && !u.account.removed && !u.account.disabled &&
+		!now.Before(k.start) && (k.end.IsZero() || now.Before(k.end))
+}
+
+type project struct {
+	record
+	tagged
+	name, displayText string
+	domain            *domain
+	// account owns the project's resources and holds its limits.
+	account *account
+	members []*projectMember
+}
+
+// A projectMember is a whole account or, if user is set, one user of it.
+type projectMember struct {
+	account *account
+	user    *user
+	admin   bool
+}
+
+// newProject stores a project with its internal account and no members.
+func (s *Server) newProject(name string, d *domain) *project {
+	p := insert(s, &project{name: name, displayText: name, domain: d})
+	p.account = insert(s, &account{name: fmt.Sprintf("PrjAcct-%s-%d", name, d.num), domain: d, project: p})
+	return p
+}
+
+// memberFor returns the membership through which the user is in the project, or nil.
+func (p *project) memberFor(u *user) *projectMember {
+	for _, m := range p.members {
+		if m.user == u || m.user == nil && m.account == u.account {
+			return m
+		}
+	}
+	return nil
+}
+
+// findAccount returns the live account of that name in the domain, or nil. It never finds a project's account.
+func (s *Server) findAccount(name string, d *domain) *account {
+	return first(s, func(a *account) bool { return a.domain == d && a.project == nil && sameName(a.name, name) })
+}
+
+func seedIdentities(s *Server) {
+	adminRole := insert(s, &role{name: "Root Admin", description: "Default root admin role", roleType: "Admin", rank: rootAdmin})
+	insert(s, &role{name: "Resource Admin", description: "Default resource admin role", roleType: "ResourceAdmin", rank: domainAdmin})
+	insert(s, &role{name: "Domain Admin", description: "Default domain admin role", roleType: "DomainAdmin", rank: domainAdmin})
+	insert(s, &role{name: "User", description: "Default user role", roleType: "User"})
+
+	s.root = insert(s, &domain{name: "ROOT"})
+	// The system account is row 1 and is in no list.
+	insert(s, &account{name: "system", domain: s.root, role: adminRole}).removed = true
+	s.admin = insert(s, &account{name: "admin", domain: s.root, role: adminRole})
+	s.adminKeys = s.newAPIKeyPair(insert(s, &user{account: s.admin, name: "admin", firstName: "Admin", lastName: "User", email: "admin@example.com"}))
+}

@@ -1,0 +1,156 @@
+package simulator
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+)
+
+var jobFamily = family{commands: []command{
+	syncCommand("queryAsyncJobResult", anyone, queryAsyncJobResult),
+	syncCommand("listAsyncJobs", anyone, listAsyncJobs),
+}}
+
+// Values of jobstatus.
+const (
+	jobPending = iota
+	jobSucceeded
+	jobFailed
+)
+
+// jobRetention is how long a finished job can be queried.
+const jobRetention = 24 * time.Hour
+
+// work is what the first phase of an asynchronous command leaves to its job.
+type work struct {
+	// id is the object that the first phase created. It is returned beside the job's ID.
+	id string
+	// instanceType and instanceID name the job's object, such as a "VirtualMachine". instanceID defaults to id.
+	instanceType, instanceID string
+	// run is the job's body. Other requests may have run since the first phase.
+	run func() (reply, error)
+	// abort, if set, runs in place of run when a fault fails the job. It leaves what a failed job leaves.
+	abort func()
+}
+
+type asyncJob struct {
+	record
+	owner
+	user                     *user
+	class                    string
+	instanceType, instanceID string
+	status, resultCode       int
+	result                   json.RawMessage
+	completed                time.Time
+}
+
+// submit runs the first phase of an asynchronous command and schedules its job.
+func (c *call) submit(fail bool) (reply, error) {
+	w, err := c.command.start(c)
+	if err != nil {
+		return reply{}, err
+	}
+	// The server looks at customjobid only now, so a refused one leaves behind what the first phase made.
+	id, custom := c.params["customjobid"]
+	switch {
+	case custom && !uuidPattern.MatchString(id):
+		return reply{}, invalid("UUID: %s doesn't follow the UUID format", id)
+	case custom && find[*asyncJob](c, id) != nil:
+		return reply{}, invalid("UUID: %s already exists so can't create/update with custom id", id)
+	}
+	job := insert(c, &asyncJob{
+		record: record{id: id}, owner: owner{c.caller}, user: c.user, class: c.command.class,
+		instanceType: w.instanceType, instanceID: cmp.Or(w.instanceID, w.id),
+	})
+	if fail {
+		w.run = func() (reply, error) {
+			if w.abort != nil {
+				w.abort()
+			}
+			return reply{}, internal("Command failed due to Internal Server Error")
+		}
+	}
+	c.after(c.options.JobDuration, func() {
+		job.finish(w.run())
+		job.completed = c.now()
+		c.after(jobRetention, func() { erase(c, job) })
+	})
+	return flat(struct {
+		ID    string `json:"id,omitempty"`
+		JobID string `json:"jobid"`
+	}{w.id, job.id}), nil
+}
+
+func (j *asyncJob) finish(result reply, err error) {
+	j.status = jobSucceeded
+	if err != nil {
+		e := asAPIError(err)
+		if e.cause != causeInvalid && e.cause != causeAPI {
+			e.code = codeInternal
+		}
+		j.status, j.resultCode = jobFailed, e.code
+		result = flat(errorReply{Code: e.code, Text: e.text})
+	}
+	j.result = encode(result)
+}
+
+type jobReply struct {
+	AccountID    string          `json:"accountid"`
+	Account      string          `json:"account"`
+	DomainID     string          `json:"domainid"`
+	DomainPath   string          `json:"domainpath"`
+	UserID       string          `json:"userid"`
+	Cmd          string          `json:"cmd"`
+	Status       int             `json:"jobstatus"`
+	ProcStatus   int             `json:"jobprocstatus"`
+	ResultCode   int             `json:"jobresultcode"`
+	ResultType   string          `json:"jobresulttype,omitempty"`
+	Result       json.RawMessage `json:"jobresult,omitempty"`
+	InstanceType string          `json:"jobinstancetype,omitempty"`
+	InstanceID   string          `json:"jobinstanceid,omitempty"`
+	Created      string          `json:"created"`
+	Completed    string          `json:"completed,omitempty"`
+	JobID        string          `json:"jobid"`
+}
+
+func (j *asyncJob) reply() jobReply {
+	r := jobReply{
+		AccountID: j.account.id, Account: j.account.name, DomainID: j.account.domain.id, DomainPath: j.account.domain.path(),
+		UserID: j.user.id, Cmd: j.class, Status: j.status, ResultCode: j.resultCode, Result: j.result,
+		InstanceType: j.instanceType, InstanceID: j.instanceID, Created: date(j.created), JobID: j.id,
+	}
+	if j.status != jobPending {
+		r.ResultType, r.Completed = "object", date(j.completed)
+	}
+	return r
+}
+
+func queryAsyncJobResult(c *call, p struct {
+	Job *asyncJob `param:"jobid,required"`
+}) (reply, error) {
+	if p.Job.removed {
+		return reply{}, invalid("Unable to find a job by id %d", p.Job.num)
+	}
+	if !c.canAccess(p.Job.account) {
+		return reply{}, denied("Account %s is not authorized to see job id=%d", c.caller, p.Job.num)
+	}
+	return flat(p.Job.reply()), nil
+}
+
+func listAsyncJobs(c *call, p struct {
+	scopeParams
+	Keyword      string
+	ResourceID   *string `param:",added=4.22.1"`
+	ResourceType *string `param:",added=4.22.1"`
+}) (reply, error) {
+	visible, err := c.scope(p.scopeParams, false)
+	if err != nil {
+		return reply{}, err
+	}
+	keyword := like(p.Keyword)
+	rows := where(c, func(j *asyncJob) bool {
+		return j.status == jobPending && visible(j.account) && keyword(j.class) &&
+			nameIs(p.ResourceID, j.instanceID) && nameIs(p.ResourceType, j.instanceType)
+	})
+	return page(c, "asyncjobs", rows, (*asyncJob).reply), nil
+}

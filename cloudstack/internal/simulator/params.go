@@ -1,0 +1,213 @@
+package simulator
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
+
+const defaultMaxLength = 255
+
+var (
+	uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+	mapKey      = regexp.MustCompile(`^([^\[\]]*)\[(-?\d+)\]\.([^\[\]]+)$`)
+)
+
+// A paramMap is a parameter sent as name[i].field=value: the fields of each entry, in index order.
+type paramMap []map[string]string
+
+// merged reads the name[i].<key>=<value> convention.
+func (m paramMap) merged() map[string]string {
+	merged := map[string]string{}
+	for _, entry := range m {
+		maps.Copy(merged, entry)
+	}
+	return merged
+}
+
+// unpack lowercases the parameter names and gathers the map parameters.
+func (c *call) unpack(sent map[string]string) error {
+	c.params, c.maps = make(map[string]string, len(sent)), map[string]paramMap{}
+	entries := map[string]map[int]map[string]string{}
+	for key, value := range sent {
+		if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' }) {
+			return failure(codeInvalid, "Received value containing illegal ASCII non-printable characters for parameter %s", key)
+		}
+		if !strings.Contains(key, "[") {
+			c.params[strings.ToLower(key)] = value
+			continue
+		}
+		parts := mapKey.FindStringSubmatch(key)
+		if parts == nil {
+			return failure(codeMalformed, "Unable to decode parameter %s; if specifying an object array, please use "+
+				"parameter[index].field=XXX, e.g. userGroupList[0].group=httpGroup", key)
+		}
+		name := strings.ToLower(parts[1])
+		index, _ := strconv.Atoi(parts[2])
+		if entries[name] == nil {
+			entries[name] = map[int]map[string]string{}
+		}
+		if entries[name][index] == nil {
+			entries[name][index] = map[string]string{}
+		}
+		entries[name][index][parts[3]] = value
+	}
+	for name, byIndex := range entries {
+		for _, index := range slices.Sorted(maps.Keys(byIndex)) {
+			c.maps[name] = append(c.maps[name], byIndex[index])
+		}
+	}
+	return nil
+}
+
+// A paramSpec is a parsed `param` tag.
+type paramSpec struct {
+	name, added            string
+	required, since, admin bool
+	maxLength              int
+}
+
+func parseSpec(field reflect.StructField) paramSpec {
+	words := strings.Split(field.Tag.Get("param"), ",")
+	spec := paramSpec{name: cmp.Or(words[0], strings.ToLower(field.Name)), maxLength: defaultMaxLength}
+	for _, word := range words[1:] {
+		switch option, value, _ := strings.Cut(word, "="); option {
+		case "required":
+			spec.required = true
+		case "since":
+			spec.since = true
+		case "admin":
+			spec.admin = true
+		case "added":
+			spec.added = value
+		case "max":
+			spec.maxLength, _ = strconv.Atoi(value)
+		default:
+			panic("simulator: unknown param option " + word)
+		}
+	}
+	return spec
+}
+
+// bind fills the exported fields of a parameter struct, and of the structs that it embeds, or refuses as the server does.
+//
+// A field takes the parameter of its own lowercased name, or of the name in its tag, `param:"zoneid,required"`.
+// The tag's options are required; since (a non-UUID in an ID parameter is dropped); admin (ignored unless the root admin
+// calls); added=4.21 (ignored by older releases); and max=4096 (a string's length, by default 255).
+//
+// The types are string, bool, int (Java's Integer: empty is absent), int64 (Long: empty is refused), a pointer to one of
+// them to tell absent from zero, []string, paramMap, and for ID parameters a row such as *zone, or []*zone.
+// A row can be a removed one: soft-deleted, or a blank that stands for -1 or for a row number that no row has.
+func (c *call) bind(params any) error {
+	target := reflect.ValueOf(params).Elem()
+	var empty error
+	for _, field := range reflect.VisibleFields(target.Type()) {
+		if field.Anonymous || !field.IsExported() {
+			continue
+		}
+		spec, into := parseSpec(field), target.FieldByIndex(field.Index)
+		if spec.admin && !c.isRoot() || !c.atLeast(spec.added) {
+			continue
+		}
+		text, sent := c.params[spec.name]
+		if field.Type == reflect.TypeFor[paramMap]() {
+			into.Set(reflect.ValueOf(c.maps[spec.name]))
+			sent = !into.IsNil()
+		} else if sent {
+			if err := c.setParam(into, spec, text); err != nil {
+				return err
+			}
+			if spec.required && (text == "" || into.Kind() == reflect.Pointer && into.IsNil()) && empty == nil {
+				empty = invalid("Invalid value provided for API arg: %s", spec.name)
+			}
+		}
+		if spec.required && !sent {
+			return c.badParam("missing parameter " + spec.name)
+		}
+	}
+	return empty
+}
+
+func (c *call) badParam(cause string) error {
+	return failure(codeInvalid, "Unable to execute API command %s due to %s", strings.TrimSuffix(c.command.envelope, "response"), cause)
+}
+
+func (c *call) setParam(into reflect.Value, spec paramSpec, text string) error {
+	kind := into.Type()
+	if kind.Implements(reflect.TypeFor[entity]()) {
+		return c.setRow(into, spec, text)
+	}
+	switch kind.Kind() {
+	case reflect.Pointer:
+		if text == "" && kind.Elem().Kind() == reflect.Int {
+			return nil
+		}
+		into.Set(reflect.New(kind.Elem()))
+		return c.setParam(into.Elem(), spec, text)
+	case reflect.Slice:
+		return c.setList(into, spec, text)
+	case reflect.String:
+		if len(text) > spec.maxLength && len(utf16.Encode([]rune(text))) > spec.maxLength {
+			return c.badParam("invalid value. Value greater than max allowed length " + strconv.Itoa(spec.maxLength) + " for param: " + spec.name)
+		}
+		into.SetString(text)
+	case reflect.Bool:
+		into.SetBool(strings.EqualFold(text, "true"))
+	case reflect.Int, reflect.Int64:
+		bits := 64
+		if kind.Kind() == reflect.Int {
+			bits, text = 32, cmp.Or(text, "0")
+		}
+		number, err := strconv.ParseInt(text, 10, bits)
+		if err != nil {
+			return c.badParam("invalid value " + text + " for parameter " + spec.name)
+		}
+		into.SetInt(number)
+	default:
+		panic("simulator: unsupported parameter type " + kind.String())
+	}
+	return nil
+}
+
+func (c *call) setList(into reflect.Value, spec paramSpec, text string) error {
+	spec.maxLength = len(text)
+	into.Set(reflect.MakeSlice(into.Type(), 0, 0))
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		item := reflect.New(into.Type().Elem()).Elem()
+		if err := c.setParam(item, spec, word); err != nil {
+			return err
+		}
+		if item.Kind() != reflect.Pointer || !item.IsNil() {
+			into.Set(reflect.Append(into, item))
+		}
+	}
+	return nil
+}
+
+// setRow translates an ID parameter.
+func (c *call) setRow(into reflect.Value, spec paramSpec, text string) error {
+	rows := c.tableFor(into.Type())
+	if spec.since && text != "-1" && !uuidPattern.MatchString(text) {
+		return nil
+	}
+	row := rows.byID[strings.ToLower(text)]
+	if num, err := strconv.ParseInt(text, 10, 64); err == nil && (num > 0 || num == -1) {
+		if at, ok := rows.position(num); ok {
+			row = rows.rows[at]
+		} else {
+			row = reflect.New(into.Type().Elem()).Interface().(entity)
+			*row.base() = record{id: text, num: num, removed: true}
+		}
+	}
+	if row == nil {
+		return c.badParam("invalid value. Invalid parameter " + spec.name + " value=" + text + " due to incorrect long value " +
+			"format, or entity does not exist or due to incorrect parameter annotation for the field in api cmd class.")
+	}
+	into.Set(reflect.ValueOf(row))
+	return nil
+}
