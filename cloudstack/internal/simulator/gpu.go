@@ -2,7 +2,41 @@ package simulator
 
 import "slices"
 
-var gpuFamily = family{seed: seedGPUs}
+// gpuRelease brought the GPU commands and parameters.
+const gpuRelease = "4.21"
+
+var gpuFamily = family{
+	seed: seedGPUs,
+	commands: each([]command{
+		syncCommand("createGpuCard", rootAdmin, rewrap("Failed to create GPU card: ", createGpuCard)),
+		syncCommand("updateGpuCard", rootAdmin, rewrap("Failed to update GPU card: ", updateGpuCard)),
+		syncCommand("deleteGpuCard", rootAdmin, rewrap("Failed to delete GPU card: ", deleteGpuCard)),
+		syncCommand("listGpuCards", rootAdmin, listGpuCards),
+		syncCommand("createVgpuProfile", rootAdmin, rewrap("Failed to create vGPU profile: ", createVgpuProfile)),
+		syncCommand("updateVgpuProfile", rootAdmin, rewrap("Failed to update vGPU profile: ", updateVgpuProfile)),
+		syncCommand("deleteVgpuProfile", rootAdmin, rewrap("Failed to delete vGPU profile: ", deleteVgpuProfile)),
+		syncCommand("listVgpuProfiles", rootAdmin, listVgpuProfiles),
+		syncCommand("createGpuDevice", rootAdmin, rewrap("", createGpuDevice)),
+		syncCommand("updateGpuDevice", rootAdmin, rewrap("", updateGpuDevice)),
+		// The real server names the wrong object here.
+		syncCommand("deleteGpuDevice", rootAdmin, rewrap("Failed to delete vGPU profile: ", deleteGpuDevice)),
+		syncCommand("manageGpuDevice", rootAdmin, rewrap("Failed to enable GPU device: ", manageGpuDevice)),
+		syncCommand("unmanageGpuDevice", rootAdmin, rewrap("Failed to disable GPU device: ", unmanageGpuDevice)),
+		syncCommand("listGpuDevices", anyone, listGpuDevices),
+		syncCommand("discoverGpuDevices", rootAdmin, discoverGpuDevices),
+	}, func(cmd command) command { return cmd.addedIn(gpuRelease) }),
+}
+
+// rewrap turns every error of a handler into a 530, as the GPU write commands do.
+func rewrap[P any](prefix string, handle func(*call, P) (reply, error)) func(*call, P) (reply, error) {
+	return func(c *call, p P) (reply, error) {
+		result, err := handle(c, p)
+		if err != nil {
+			return reply{}, failure(codeInternal, "%s%s", prefix, err)
+		}
+		return result, nil
+	}
+}
 
 const passthrough = "passthrough"
 

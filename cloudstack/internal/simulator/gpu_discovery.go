@@ -59,7 +59,7 @@ func simulatedHardware() []gpuReport {
 }
 
 func seedGPUs(s *Server) {
-	if !s.atLeast("4.21") {
+	if !s.atLeast(gpuRelease) {
 		return
 	}
 	hosts := all[*host](s)
@@ -112,7 +112,7 @@ func (s *Server) discover(h *host) {
 		if d == nil {
 			d = insert(s, &gpuDevice{host: h, card: profile.card, profile: profile, busAddress: r.busAddress, numaNode: r.numaNode})
 		}
-		d.deviceType, d.parent, d.state = r.deviceType, nil, deviceFree
+		d.deviceType, d.state = r.deviceType, deviceFree
 		if r.parent != "" {
 			d.parent = s.findDevice(h, r.parent)
 		}

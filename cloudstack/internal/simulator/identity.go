@@ -94,6 +94,10 @@ type user struct {
 	disabled                                             bool
 }
 
+func (u *user) String() string {
+	return fmt.Sprintf(`User {"id":%d,"username":%q,"uuid":%q}`, u.num, u.name, u.id)
+}
+
 type apiKeyPair struct {
 	record
 	user              *user

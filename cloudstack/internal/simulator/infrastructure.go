@@ -2,7 +2,13 @@ package simulator
 
 import "fmt"
 
-var infrastructureFamily = family{seed: seedInfrastructure}
+var infrastructureFamily = family{
+	seed: seedInfrastructure,
+	commands: []command{
+		syncCommand("listZones", anyone, listZones),
+		syncCommand("listHosts", rootAdmin, listHosts),
+	},
+}
 
 type zone struct {
 	record

@@ -5,10 +5,32 @@ import (
 	"slices"
 )
 
-var (
-	diskOfferingFamily    = family{seed: seedDiskOfferings}
-	serviceOfferingFamily = family{seed: seedServiceOfferings}
-)
+var diskOfferingFamily = family{
+	seed: seedDiskOfferings,
+	commands: []command{
+		syncCommand("createDiskOffering", domainAdmin, createDiskOffering),
+		syncCommand("updateDiskOffering", domainAdmin, updateDiskOffering),
+		syncCommand("deleteDiskOffering", domainAdmin, deleteDiskOffering),
+		syncCommand("listDiskOfferings", anyone, listDiskOfferings),
+	},
+	domainDeleted: dropOfferingsOf[*diskOffering],
+}
+
+var serviceOfferingFamily = family{
+	seed: seedServiceOfferings,
+	commands: []command{
+		syncCommand("createServiceOffering", domainAdmin, createServiceOffering),
+		syncCommand("updateServiceOffering", domainAdmin, updateServiceOffering),
+		syncCommand("deleteServiceOffering", domainAdmin, deleteServiceOffering),
+		syncCommand("listServiceOfferings", anyone, listServiceOfferings),
+	},
+	settings: []setting{
+		{name: "allow.domain.admins.to.create.tagged.offerings", value: "false"},
+		{name: "vm.serviceoffering.cpu.cores.max", value: "0"},
+		{name: "vm.serviceoffering.ram.size.max", value: "0"},
+	},
+	domainDeleted: dropOfferingsOf[*serviceOffering],
+}
 
 // An offering is what service and disk offerings share.
 type offering struct {
@@ -119,5 +141,15 @@ func seedServiceOfferings(s *Server) {
 	}
 	add("Small Instance", 1, 500, 512)
 	add("Medium Instance", 1, 1000, 1024)
+	addSystem := func(name, vmType string, cpuSpeed, memory int) {
+		for _, storageType := range []string{"shared", "local"} {
+			o := add(name+map[string]string{"local": " - Local Storage"}[storageType], 1, cpuSpeed, memory)
+			o.system, o.defaultUse, o.systemVMType, o.disk.storageType = true, true, vmType, storageType
+		}
+	}
+	addSystem("System Offering For Software Router", "domainrouter", 500, 512)
+	addSystem("System Offering For Internal LB VM", "internalloadbalancervm", 256, 512)
+	addSystem("System Offering For Console Proxy", "consoleproxy", 500, 1024)
+	addSystem("System Offering For Secondary Storage VM", "secondarystoragevm", 500, 512)
 	add("CKS", 2, 500, 2048).gpuDisplay = new(false)
 }

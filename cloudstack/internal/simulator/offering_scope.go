@@ -1,0 +1,242 @@
+package simulator
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An offeringRow is a service or a disk offering.
+type offeringRow interface {
+	entity
+	common() *offering
+}
+
+func (o *offering) common() *offering { return o }
+
+func (o *offering) state() string {
+	if o.inactive {
+		return "Inactive"
+	}
+	return "Active"
+}
+
+// offeringScopeFields is the part of a reply that tells where and to whom an offering is offered.
+type offeringScopeFields struct {
+	DomainID string `json:"domainid,omitempty"`
+	Domain   string `json:"domain,omitempty"`
+	ZoneID   string `json:"zoneid,omitempty"`
+	Zone     string `json:"zone,omitempty"`
+}
+
+// scopeFields joins the lists. The server sorts IDs and names apart, so they do not pair up.
+func (o *offering) scopeFields(domainLabel func(*domain) string) offeringScopeFields {
+	list := func(items []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ",")
+	}
+	return offeringScopeFields{
+		list(each(o.domains, func(d *domain) string { return d.id })), list(each(o.domains, domainLabel)),
+		list(each(o.zones, func(z *zone) string { return z.id })), list(each(o.zones, func(z *zone) string { return z.name })),
+	}
+}
+
+// detailsFor returns a copy of the details, to which admins get one zone's and one domain's row number added.
+func (o *offering) detailsFor(c *call) map[string]string {
+	details := map[string]string{}
+	maps.Copy(details, o.details)
+	if c.isAdmin() {
+		for _, z := range o.zones {
+			details["zoneid"] = strconv.FormatInt(z.num, 10)
+		}
+		for _, d := range o.domains {
+			details["domainid"] = strconv.FormatInt(d.num, 10)
+		}
+	}
+	return details
+}
+
+// setScope stores the zones and domains, without duplicates and without domains below another one of them.
+func (o *offering) setScope(zones []*zone, domains []*domain) error {
+	if slices.ContainsFunc(domains, func(d *domain) bool { return d.removed }) {
+		return invalid("Please specify a valid domain id")
+	}
+	if slices.ContainsFunc(zones, func(z *zone) bool { return z.removed }) {
+		return invalid("Please specify a valid zone id")
+	}
+	o.zones = distinctRows(zones)
+	o.domains = slices.DeleteFunc(distinctRows(domains), func(d *domain) bool {
+		return slices.ContainsFunc(domains, func(above *domain) bool { return above.contains(d.parent) })
+	})
+	return nil
+}
+
+func distinctRows[T entity](rows []T) []T {
+	sorted := slices.SortedFunc(slices.Values(rows), func(a, b T) int { return cmp.Compare(a.base().num, b.base().num) })
+	return slices.CompactFunc(sorted, func(a, b T) bool { return a.base() == b.base() })
+}
+
+// newOfferingParams are what both create commands take, apart from the display text.
+type newOfferingParams struct {
+	Name    string    `param:",required"`
+	Domains []*domain `param:"domainid"`
+	Zones   []*zone   `param:"zoneid,since"`
+}
+
+// build returns a new offering. The kind is "service offering" or "disk offering".
+func (p newOfferingParams) build(c *call, kind, displayText string, tags ...*string) (offering, error) {
+	o := offering{name: p.Name, displayText: cmp.Or(displayText, p.Name)}
+	if err := o.setScope(p.Zones, p.Domains); err != nil {
+		return o, err
+	}
+	return o, cmp.Or(c.checkOfferingReach("create", kind, o.domains), c.checkMayTag("create", kind, tags...))
+}
+
+// checkOfferingReach holds a domain admin to offerings that are limited to their own domains.
+func (c *call) checkOfferingReach(verb, kind string, domains []*domain) error {
+	switch {
+	case c.isRoot():
+		return nil
+	case len(domains) == 0:
+		return invalid("Unable to %s public %s by admin: %s because it is domain-admin", verb, kind, c.user)
+	case len(c.foreignDomains(domains)) > 0:
+		return invalid("Unable to %s %s as it has linked domain(s) which are not child domain for domain-admin: %s", verb, kind, c.user)
+	}
+	return nil
+}
+
+func (c *call) foreignDomains(domains []*domain) []*domain {
+	return slices.DeleteFunc(slices.Clone(domains), c.caller.domain.contains)
+}
+
+func (c *call) checkMayTag(verb, kind string, tags ...*string) error {
+	if c.isRoot() || allBlank(tags...) || c.settingBool("allow.domain.admins.to.create.tagged.offerings", c.caller) {
+		return nil
+	}
+	return invalid("User [%s] is unable to %s %ss with storage tags or host tags.", c.user, verb, kind)
+}
+
+func allBlank(texts ...*string) bool {
+	return !slices.ContainsFunc(texts, func(text *string) bool { return strings.TrimSpace(valueOr(text, "")) != "" })
+}
+
+// offeringChangeParams are what both update commands take, apart from the display text.
+type offeringChangeParams struct {
+	Name    *string
+	SortKey *int
+	State   string
+	Domains string `param:"domainid,max=4096"`
+	Zones   string `param:"zoneid,max=4096"`
+}
+
+// changed returns what the offering is to become.
+func (p offeringChangeParams) changed(c *call, kind string, old offering, displayText *string) (offering, error) {
+	o := old
+	assign(&o.name, p.Name)
+	assign(&o.displayText, displayText)
+	assign(&o.sortKey, p.SortKey)
+	if p.State != "" {
+		if o.inactive = strings.EqualFold(p.State, "Inactive"); !o.inactive && !strings.EqualFold(p.State, "Active") {
+			return o, invalid("Invalid state value: %s", p.State)
+		}
+	}
+	domains, ok := scopeList(c, p.Domains, "public", old.domains)
+	if !ok {
+		return o, invalid("Failed to create %s because invalid domain has been specified.", kind)
+	}
+	zones, ok := scopeList(c, p.Zones, "all", old.zones)
+	if !ok {
+		return o, invalid("Failed to create %s because invalid zone has been specified.", kind)
+	}
+	if err := o.setScope(zones, domains); err != nil || c.isRoot() {
+		return o, err
+	}
+	if !slices.Equal(o.zones, old.zones) {
+		return o, invalid("Unable to update zone(s) for %s by admin: %s as it is domain-admin", kind, c.user)
+	}
+	if len(old.domains) == 0 || p.Name != nil || displayText != nil || p.SortKey != nil {
+		if err := c.checkOfferingReach("update", kind, old.domains); err != nil {
+			return o, err
+		}
+	}
+	err := c.checkOfferingReach("update", kind, o.domains)
+	o.domains = append(o.domains, c.foreignDomains(old.domains)...)
+	return o, err
+}
+
+// scopeList reads the zones or domains of an update. An empty value keeps the current ones.
+func scopeList[T entity](s store, value, everyone string, current []T) (rows []T, ok bool) {
+	if value == "" {
+		return current, true
+	}
+	for id := range strings.SplitSeq(value, ",") {
+		if id = strings.TrimSpace(id); id == "" || strings.EqualFold(id, everyone) {
+			continue
+		}
+		found := where(s, func(row T) bool { return strings.EqualFold(row.base().id, id) })
+		if found == nil {
+			return nil, false
+		}
+		rows = append(rows, found...)
+	}
+	return rows, true
+}
+
+// dropOfferingsOf removes every offering that is linked to a deleted domain, even one that has other domains too.
+func dropOfferingsOf[T offeringRow](s *Server, d *domain) {
+	for _, o := range where(s, func(o T) bool { return slices.Contains(o.common().domains, d) }) {
+		o.base().removed = true
+	}
+}
+
+// offeringListParams are what both list commands take.
+type offeringListParams struct {
+	ownerParams
+	Name           *string
+	Keyword, State string
+	Zone           *zone `param:"zoneid,since"`
+	IsRecursive    bool
+}
+
+func (p offeringListParams) stateFilter() (func(*offering) bool, error) {
+	state := cmp.Or(strings.ToLower(p.State), "active")
+	if !slices.Contains([]string{"active", "inactive", "all"}, state) {
+		return nil, failure(codeInvalid, "Invalid state value: %s", p.State)
+	}
+	return func(o *offering) bool { return state == "all" || o.inactive == (state == "inactive") }, nil
+}
+
+// filter returns the test for the shared filters, and for what the account that is asked about may see.
+func (p offeringListParams) filter(c *call, kind string) (func(*offering) bool, error) {
+	inState, err := p.stateFilter()
+	if err != nil {
+		return nil, err
+	}
+	viewer, err := c.resolveOwner(p.ownerParams)
+	if err != nil {
+		return nil, err
+	}
+	a, keyword := viewer.account, like(p.Keyword)
+	if p.Domain != nil && !c.isRoot() && !a.domain.contains(p.Domain) && !p.Domain.contains(a.domain) {
+		return nil, denied("The account:%s does not fall in the same domain hierarchy as the %s", a.name, kind)
+	}
+	if p.IsRecursive && a.rank() == anyone && a.project == nil {
+		return nil, invalid("Only ROOT admins and Domain admins can list %ss with isrecursive=true", kind)
+	}
+	visible := func(o *offering) bool {
+		if a.rank() == rootAdmin {
+			return p.Domain == nil || p.Account != nil || slices.Contains(o.domains, p.Domain)
+		}
+		return o.offeredTo(a.domain) || p.IsRecursive && slices.ContainsFunc(o.domains, a.domain.contains)
+	}
+	return func(o *offering) bool {
+		return inState(o) && nameIs(p.Name, o.name) && (p.Zone == nil || o.offeredIn(p.Zone)) && visible(o) &&
+			(p.Keyword == "" || keyword(o.name, o.displayText))
+	}, nil
+}
+
+func bySortKey[T offeringRow](rows []T) []T {
+	slices.SortStableFunc(rows, func(a, b T) int { return cmp.Compare(a.common().sortKey, b.common().sortKey) })
+	return rows
+}
