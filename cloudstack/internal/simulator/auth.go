@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha1"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -35,8 +36,8 @@ func (s *Server) authenticate(method string, sent map[string]string) (*call, str
 	}
 	strict := s.atLeast("4.21") && s.settingBool("enforce.post.requests.and.timestamps")
 	if strict && method != http.MethodPost && !readingCommand.MatchString(cmd.name) {
-		return nil, errorEnvelope, failure(http.StatusBadRequest,
-			"The given command %s needs to be sent using POST request.", cmd.name)
+		return nil, cmd.envelope, failure(http.StatusBadRequest,
+			"State changing command %s needs to be sent using POST request.", cmd.name)
 	}
 	folded := make(map[string]string, len(sent))
 	for key, value := range sent {
@@ -50,6 +51,9 @@ func (s *Server) authenticate(method string, sent map[string]string) (*call, str
 	if !c.mayCall(find[*project](s, folded["projectid"])) {
 		return nil, errorEnvelope, failure(codeForbiddenCommand,
 			"The API [%s] does not exist or is not available for the account %s.", cmd.name, c.caller)
+	}
+	if err := c.throttle(); err != nil {
+		return nil, cmd.envelope, err
 	}
 	if !hmac.Equal([]byte(folded["signature"]), []byte(sign(sent, keys.secretKey))) {
 		return nil, cmd.envelope, errCredentials
@@ -71,6 +75,31 @@ func (c *call) mayCall(in *project) bool {
 		return false
 	}
 	return c.isAdmin() || in == nil || in.removed || in.memberFor(c.user) != nil
+}
+
+// A callWindow counts an account's calls until it ends.
+type callWindow struct {
+	end   time.Time
+	calls int64
+}
+
+func (c *call) throttle() error {
+	if c.isRoot() || !c.settingBool("api.throttling.enabled") {
+		return nil
+	}
+	window := &c.caller.window
+	if !c.now().Before(window.end) {
+		*window = callWindow{end: c.now().Add(time.Duration(c.settingInt("api.throttling.interval")) * time.Second)}
+	}
+	if window.calls++; window.calls > c.settingInt("api.throttling.max") {
+		return throttled(window.end.Sub(c.now()))
+	}
+	return nil
+}
+
+func throttled(wait time.Duration) *apiError {
+	return &apiError{codeThrottled, causeAPI, fmt.Sprintf(
+		"The given user has reached his/her account api limit, please retry after [%d] ms.", wait.Milliseconds())}
 }
 
 func sign(params map[string]string, secretKey string) string {

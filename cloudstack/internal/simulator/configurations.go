@@ -15,6 +15,10 @@ var configurationFamily = family{
 	},
 	settings: []setting{
 		{name: "default.page.size", value: "500"},
+		{name: "api.throttling.enabled", value: "false"},
+		{name: "api.throttling.interval", value: "1"},
+		{name: "api.throttling.max", value: "25"},
+		{name: "encode.api.response", value: "false"},
 		{name: "enforce.post.requests.and.timestamps", value: "false"},
 		{name: "expose.cloudstack.version.api.list.capabilities", value: "true"},
 		{name: "instance.lease.enabled", value: "false"},

@@ -163,7 +163,8 @@ func (k FaultKind) deliver(w http.ResponseWriter, r *http.Request, params url.Va
 	case noFault, FailJob:
 		result.send(w)
 	case Throttled:
-		refuse(strings.ToLower(params.Get("command"))+"response", throttled(100*time.Millisecond)).send(w)
+		out := envelope{key: strings.ToLower(params.Get("command")) + "response", xml: params.Get("response") != "json"}
+		out.refuse(*throttled(100 * time.Millisecond)).send(w)
 	case BadGateway, BadGatewayAfter:
 		proxyPage(http.StatusBadGateway).send(w)
 	case Unavailable:
@@ -179,11 +180,6 @@ func (k FaultKind) deliver(w http.ResponseWriter, r *http.Request, params url.Va
 	case Stall:
 		<-r.Context().Done()
 	}
-}
-
-func throttled(wait time.Duration) apiError {
-	return apiError{codeThrottled, causeAPI, fmt.Sprintf(
-		"The given user has reached his/her account api limit, please retry after [%d] ms.", wait.Milliseconds())}
 }
 
 func proxyPage(status int) answer {

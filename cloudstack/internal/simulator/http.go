@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -110,9 +108,10 @@ func (s *Server) execute(method string, params url.Values, failJob bool) answer 
 	defer s.mu.Unlock()
 	s.catchUp()
 
-	c, envelope, err := s.authenticate(method, sent)
+	c, key, err := s.authenticate(method, sent)
+	out := envelope{key: key, xml: sent["response"] != "json"}
 	if err != nil {
-		return refuse(envelope, asAPIError(err))
+		return out.refuse(asAPIError(err))
 	}
 	result, err := c.dispatch(sent, failJob)
 	if err != nil {
@@ -120,9 +119,10 @@ func (s *Server) execute(method string, params url.Values, failJob bool) answer 
 		if refusal.cause == causeRuntime && !c.isRoot() {
 			refusal.text = "Internal error executing command, please contact your system administrator"
 		}
-		return refuse(envelope, refusal)
+		return out.refuse(refusal)
 	}
-	return enveloped(http.StatusOK, envelope, result)
+	out.urlEncode = s.settingBool("encode.api.response")
+	return out.wrap(http.StatusOK, result)
 }
 
 func (c *call) dispatch(sent map[string]string, failJob bool) (reply, error) {
@@ -139,22 +139,4 @@ func (c *call) dispatch(sent map[string]string, failJob bool) (reply, error) {
 		return c.submit(failJob)
 	}
 	return c.command.run(c)
-}
-
-func refuse(envelope string, e apiError) answer {
-	return enveloped(e.code, envelope, flat(errorReply{[]string{}, e.code, e.cause, e.text}))
-}
-
-func enveloped(status int, envelope string, r reply) answer {
-	return answer{status, "application/json;charset=utf-8", encode(one(envelope, r.body))}
-}
-
-func encode(r reply) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r.body); err != nil {
-		panic(err) // Replies are plain structs, so this is a mistake in the simulator.
-	}
-	return bytes.TrimSpace(out.Bytes())
 }

@@ -73,6 +73,7 @@ type account struct {
 	disabled            bool
 	details             map[string]string
 	limits              limits
+	window              callWindow
 }
 
 func (a *account) rank() rank {

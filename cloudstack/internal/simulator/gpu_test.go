@@ -1,0 +1,51 @@
+package simulator
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func zoneGPUs(c *testClient) string {
+	z := c.rows("listZones")[0]
+	return z["gpuused"].(json.Number).String() + " of " + z["gputotal"].(json.Number).String()
+}
+
+func TestHostsReportEveryMinute(t *testing.T) {
+	c := newTestClient(t, Options{})
+	real := c.rows("listGpuDevices")[0]
+	c.call("deleteGpuDevice", "ids="+real["id"].(string))
+	host := "hostid=" + real["hostid"].(string)
+	madeUp := c.create("createGpuDevice", host, "busaddress=ff:00.0",
+		"gpucardid="+real["gpucardid"].(string), "vgpuprofileid="+real["vgpuprofileid"].(string))
+	require.NotContains(t, c.column("busaddress", "listGpuDevices", host), real["busaddress"])
+
+	c.wait(statsInterval)
+	assert.Equal(t, []string{"Error"}, c.column("state", "listGpuDevices", "id="+madeUp))
+	assert.Contains(t, c.column("busaddress", "listGpuDevices", host), real["busaddress"])
+	assert.NotContains(t, c.column("id", "listGpuDevices", host), real["id"])
+}
+
+func TestARenamedProfileCountsTwice(t *testing.T) {
+	c := newTestClient(t, Options{})
+	require.Equal(t, "0 of 80", zoneGPUs(c))
+	c.call("updateVgpuProfile", "id="+c.column("id", "listVgpuProfiles", "name=sim-8q")[0], "name=half")
+	c.wait(statsInterval)
+	assert.Equal(t, "0 of 96", zoneGPUs(c))
+	assert.Len(t, c.rows("listVgpuProfiles", "name=sim-8q"), 1, "discovery makes the reported profile again")
+}
+
+func TestTenantsSeeLittleOfGPUs(t *testing.T) {
+	c := newTestClient(t, Options{})
+	for _, role := range []string{"User", "Domain Admin"} {
+		tenant := c.as(role, role, "")
+		tenant.refused(432, "not available", "listGpuCards")
+		tenant.refused(432, "not available", "listVgpuProfiles")
+		devices := tenant.rows("listGpuDevices", "hostid=ignored")
+		require.Len(t, devices, 96)
+		assert.Equal(t, object{"id": devices[0]["id"], "gpucardname": "Simulator Graphics Card Basic", "vgpuprofilename": "passthrough"}, devices[0])
+		assert.Equal(t, "0 of 80", zoneGPUs(tenant))
+	}
+}
