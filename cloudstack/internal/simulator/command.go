@@ -20,6 +20,7 @@ type family struct {
 	// domainDeleted runs for the domain that deleteDomain names, but not for the subdomains that go with it.
 	domainDeleted func(s *Server, d *domain)
 	taggable      []tagKind
+	network       networkHooks
 }
 
 // A command is one entry of the API.
