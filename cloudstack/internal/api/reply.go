@@ -1,0 +1,111 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Reply is what a command or a finished job answered, without its envelope.
+type Reply struct {
+	command string
+	fields  map[string]json.RawMessage
+}
+
+// openEnvelope returns what is inside the single "...response" key of a body, and that key. Both are empty for any
+// other body.
+func openEnvelope(command string, body []byte) (Reply, string) {
+	var outer map[string]map[string]json.RawMessage
+	if json.Unmarshal(body, &outer) == nil && len(outer) == 1 {
+		for envelope, fields := range outer {
+			if strings.HasSuffix(strings.ToLower(envelope), "response") && fields != nil {
+				return Reply{command, fields}, envelope
+			}
+		}
+	}
+	return Reply{command: command}, ""
+}
+
+// answers reports whether the reply belongs to the request. A few commands use another command's envelope, so one
+// with a foreign name counts if it holds what was expected. An empty one never does: it would read as "deleted".
+func (r Reply) answers(request Request, envelope, key string) bool {
+	return !r.has("errorcode") && (strings.EqualFold(envelope, request.command+"response") || r.has(key) ||
+		!request.isRead() && (r.has("jobid") || r.has("success")))
+}
+
+func (r Reply) has(key string) bool { return r.fields[key] != nil }
+
+// field returns a scalar, or its zero value if it is absent or of another type.
+func field[T int | string](r Reply, key string) T {
+	var value, zero T
+	if json.Unmarshal(r.fields[key], &value) != nil {
+		return zero
+	}
+	return value
+}
+
+func (r Reply) serverError() *Error {
+	if code := field[int](r, "errorcode"); code != 0 {
+		return &Error{Command: r.command, Code: code, Text: field[string](r, "errortext")}
+	}
+	return nil
+}
+
+// refusal is the error of a reply that says "success": false.
+func (r Reply) refusal() error {
+	if strings.Trim(string(r.fields["success"]), `"`) == "false" {
+		return &Error{Command: r.command, Code: CodeInternal, Text: "the server reported no success. " + field[string](r, "displaytext")}
+	}
+	return nil
+}
+
+// Decode returns the object that a reply holds under key.
+func Decode[T any](r Reply, key string) (*T, error) {
+	if !r.has(key) {
+		return nil, &TransportError{
+			Command: r.command, Problem: fmt.Sprintf("the reply holds no %q", key), mayHaveRun: !IsRead(r.command),
+		}
+	}
+	return decode[T](r.command, r.fields[key])
+}
+
+// mistyped are the fields that cloudstack-go declares as lists of strings although they hold objects. The rest of
+// such a row is decoded all the same.
+var mistyped = []string{"extradhcpoption", "vnfnics", "dedicatedresources"}
+
+func decode[T any](command string, raw json.RawMessage) (*T, error) {
+	var value T
+	err := json.Unmarshal(raw, &value)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok &&
+		slices.ContainsFunc(mistyped, func(name string) bool { return strings.Contains(mismatch.Field, name) }) {
+		err = nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("decoding the reply to %s: %w", command, err)
+	}
+	return &value, nil
+}
+
+func decodeRows[T any](command string, rows []json.RawMessage) ([]*T, error) {
+	decoded := make([]*T, len(rows))
+	for i, row := range rows {
+		var err error
+		if decoded[i], err = decode[T](command, row); err != nil {
+			return nil, err
+		}
+	}
+	return decoded, nil
+}
+
+// rowID returns the "id" of a row, or "" if it has none.
+func rowID(row json.RawMessage) string {
+	var head struct {
+		ID string `json:"id"`
+	}
+	if json.Unmarshal(row, &head) != nil {
+		return ""
+	}
+	return head.ID
+}
