@@ -1,0 +1,197 @@
+package acctest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// Workdir is a directory in which a real CLI runs the built provider. What it holds is destroyed when the test ends.
+type Workdir struct {
+	Dir string
+	// Env holds "NAME=value" entries for the CLI. It starts with the cloud's URL and keys.
+	Env []string
+
+	t     *testing.T
+	cloud *Cloud
+	cli   string
+}
+
+// Workdir returns a new directory whose main.tf is formatted from config and args. The provider is configured by the
+// environment, so config needs no provider block, and no terraform block either.
+func (c *Cloud) Workdir(config string, args ...any) *Workdir {
+	c.t.Helper()
+	cli, err := cliPath()
+	require.NoError(c.t, err)
+	provider, err := providerDir()
+	require.NoError(c.t, err)
+	w := &Workdir{Dir: c.t.TempDir(), t: c.t, cloud: c, cli: cli}
+	w.WriteFile("cli.tfrc", cliConfig(provider))
+	w.Env = []string{
+		"CLOUDSTACK_API_URL=" + c.URL, "CLOUDSTACK_API_KEY=" + c.APIKey, "CLOUDSTACK_SECRET_KEY=" + c.SecretKey, "CLOUDSTACK_PROJECT=",
+		"TF_CLI_CONFIG_FILE=" + filepath.Join(w.Dir, "cli.tfrc"), "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0",
+		// Short-lived processes spend a third of their time collecting garbage, and more on a key pair for each plugin.
+		"GOGC=400", "TF_DISABLE_PLUGIN_TLS=1",
+	}
+	w.Write(config, args...)
+	c.t.Cleanup(w.cleanUp)
+	return w
+}
+
+// cleanUp destroys what a test left on a real cloud. A simulator goes away with its test.
+func (w *Workdir) cleanUp() {
+	if w.cloud.Sim == nil && len(w.State()) > 0 {
+		output, err := w.Run("destroy", "-auto-approve")
+		assert.NoError(w.t, err, output)
+	}
+}
+
+// Write replaces main.tf. With args, config is a format.
+func (w *Workdir) Write(config string, args ...any) *Workdir {
+	w.t.Helper()
+	if len(args) > 0 {
+		config = fmt.Sprintf(config, args...)
+	}
+	if !strings.Contains(config, "required_providers") {
+		config += fmt.Sprintf("\nterraform {\n  required_providers {\n    cloudstack = { source = %q }\n  }\n}\n", address)
+	}
+	w.WriteFile("main.tf", config)
+	return w
+}
+
+// WriteFile writes another file into the directory.
+func (w *Workdir) WriteFile(name, content string) {
+	w.t.Helper()
+	require.NoError(w.t, os.WriteFile(filepath.Join(w.Dir, name), []byte(content), 0o600))
+}
+
+// ReadFile returns the content of a file that must exist.
+func ReadFile(t *testing.T, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	require.NoError(t, err)
+	return string(content)
+}
+
+// Command returns the CLI's command, not yet started, for tests that interrupt it.
+func (w *Workdir) Command(args ...string) *exec.Cmd {
+	command := exec.CommandContext(context.Background(), w.cli, slices.Concat(args[:1], []string{"-no-color"}, args[1:])...) //nolint:gosec // The test's own arguments.
+	command.Dir, command.Env = w.Dir, append(os.Environ(), w.Env...)
+	return command
+}
+
+// Run runs the CLI and returns its output with runs of white space made one space, since the CLI wraps lines. No
+// output may ever hold the keys.
+func (w *Workdir) Run(args ...string) (string, error) {
+	w.t.Helper()
+	raw, err := w.Command(args...).CombinedOutput()
+	output := strings.Join(strings.Fields(string(raw)), " ")
+	assert.False(w.t, strings.Contains(output, w.cloud.APIKey) || strings.Contains(output, w.cloud.SecretKey), "the output holds a key")
+	assert.NotContains(w.t, output, "panic:")
+	return output, err
+}
+
+// Must runs a command that must succeed.
+func (w *Workdir) Must(args ...string) string {
+	w.t.Helper()
+	output, err := w.Run(args...)
+	require.NoError(w.t, err, output)
+	return output
+}
+
+// Fails runs a command that must fail.
+func (w *Workdir) Fails(args ...string) string {
+	w.t.Helper()
+	output, err := w.Run(args...)
+	require.Error(w.t, err, output)
+	return output
+}
+
+// Apply applies, demands that the next plan is empty, and returns the output of the apply.
+func (w *Workdir) Apply(args ...string) string {
+	w.t.Helper()
+	output := w.Must(append([]string{"apply", "-auto-approve"}, args...)...)
+	w.NoChanges(args...)
+	return output
+}
+
+// ApplyFails returns the output of an apply that must fail.
+func (w *Workdir) ApplyFails() string {
+	w.t.Helper()
+	return w.Fails("apply", "-auto-approve")
+}
+
+// NoChanges demands an empty plan, and returns its output.
+func (w *Workdir) NoChanges(args ...string) string {
+	w.t.Helper()
+	return w.Must(append([]string{"plan", "-detailed-exitcode"}, args...)...)
+}
+
+// Destroy destroys everything.
+func (w *Workdir) Destroy(args ...string) {
+	w.t.Helper()
+	w.Must(append([]string{"destroy", "-auto-approve"}, args...)...)
+	require.Empty(w.t, w.State())
+}
+
+// Changes maps resource addresses to "create", "update", "replace" or "delete".
+type Changes map[string]string
+
+// Plan returns what an apply would change.
+func (w *Workdir) Plan(args ...string) Changes {
+	w.t.Helper()
+	output, err := w.Command(append([]string{"plan", "-json"}, args...)...).Output()
+	require.NoError(w.t, err, string(output))
+	changes := Changes{}
+	for line := range strings.Lines(string(output)) {
+		var message struct {
+			Type   string
+			Change struct {
+				Action   string
+				Resource struct{ Addr string }
+			}
+		}
+		require.NoError(w.t, json.Unmarshal([]byte(line), &message), line)
+		if change := message.Change; message.Type == "planned_change" && !slices.Contains([]string{"import", "noop", "read"}, change.Action) {
+			changes[change.Resource.Addr] = change.Action
+		}
+	}
+	return changes
+}
+
+// CheckImport imports objects (resource address to import ID) into two new directories. With this directory's
+// configuration, none of them may plan a change; with a generated configuration, nothing may. It returns the latter.
+func (w *Workdir) CheckImport(ids map[string]string) (generated string) {
+	w.t.Helper()
+	var blocks strings.Builder
+	for _, to := range slices.Sorted(maps.Keys(ids)) {
+		fmt.Fprintf(&blocks, "import {\n  to = %s\n  id = %q\n}\n", to, ids[to])
+	}
+	same := w.sibling(ReadFile(w.t, w.Dir, "main.tf"))
+	same.WriteFile("imports.tf", blocks.String())
+	same.WriteFile(stateFile, w.stateWithout(ids))
+	assert.Empty(w.t, same.Plan(), "the plan after importing into the same configuration")
+	require.NoError(w.t, os.Remove(filepath.Join(same.Dir, stateFile)))
+
+	// The provider argument keeps Terraform from looking for the type in the registry's default namespace.
+	fresh := w.sibling(strings.ReplaceAll(blocks.String(), "import {\n", "import {\n  provider = cloudstack\n"))
+	assert.Empty(w.t, fresh.Plan("-generate-config-out=generated.tf"), "the plan of the generated configuration")
+	return ReadFile(w.t, fresh.Dir, "generated.tf")
+}
+
+func (w *Workdir) sibling(config string) *Workdir {
+	w.t.Helper()
+	sibling := w.cloud.Workdir("").Write(config)
+	sibling.Env = w.Env
+	return sibling
+}

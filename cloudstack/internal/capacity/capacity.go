@@ -1,0 +1,130 @@
+// Package capacity counts the GPUs that instances can be given, and explains a start that found none. It counts
+// devices, because the server's own totals can stay too high for good.
+package capacity
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+)
+
+var (
+	hosts   = api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"type": "Routing", "details": "min"}}
+	devices = api.Kind[cloudstack.GpuDevice]{Noun: "GPU device", Command: "listGpuDevices", Key: "gpudevice"}
+)
+
+// Host is one host's devices of one profile.
+type Host struct {
+	ID, Name, ClusterID, ZoneID string
+	// Total counts the devices that are managed, not in error and not mere parents of vGPUs.
+	Total, Free int
+	// Available is false for a host that takes no instances: it is down, disabled or in maintenance.
+	Available bool
+}
+
+// Fit returns how many instances with that many GPUs each the host can still take.
+func (h Host) Fit(gpus int) int {
+	if !h.Available {
+		return 0
+	}
+	return h.Free / max(gpus, 1)
+}
+
+// Hosts returns the hosts that have assignable devices of a profile, by name. where holds listHosts parameters:
+// zoneid, clusterid or id. Only root admins may ask; others get [api.CodeForbidden].
+func Hosts(ctx context.Context, c *api.Client, profileID string, where api.Params) ([]Host, error) {
+	// Hosts come first: listGpuDevices answers other roles too, but silently drops their filters.
+	inScope, err := hosts.List(ctx, c, where)
+	if err != nil {
+		return nil, err
+	}
+	all, err := devices.List(ctx, c, api.Params{"vgpuprofileid": profileID})
+	if err != nil {
+		return nil, err
+	}
+	total, free := map[string]int{}, map[string]int{}
+	for _, device := range all {
+		if device.Managedstate == "Managed" && device.State != "Error" && device.Gpudevicetype != "VGPUOnly" {
+			total[device.Hostid]++
+			if device.State == "Free" {
+				free[device.Hostid]++
+			}
+		}
+	}
+	var found []Host
+	for _, host := range inScope {
+		if total[host.Id] > 0 {
+			found = append(found, Host{
+				ID: host.Id, Name: host.Name, ClusterID: host.Clusterid, ZoneID: host.Zoneid, Total: total[host.Id], Free: free[host.Id],
+				Available: host.State == "Up" && host.Resourcestate == "Enabled",
+			})
+		}
+	}
+	slices.SortFunc(found, func(a, b Host) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	return found, nil
+}
+
+// Need is what could not be placed.
+type Need struct {
+	OfferingID, ZoneID string
+	// Instances is how many of that offering had to start; 0 means one.
+	Instances int
+}
+
+var offerings = api.Kind[cloudstack.ServiceOffering]{
+	Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering", Params: api.Params{"state": "all"},
+}
+
+// IsPlacementFailure reports whether the server found no host for an instance. Its texts never say why.
+func IsPlacementFailure(err error) bool {
+	return api.Refused(err, api.CodeNoCapacity) || api.Refused(err, 0, "No destination found", "insufficient capacity",
+		"Unable to create a deployment", "Unable to orchestrate the start", "Not enough GPU devices")
+}
+
+// Explain puts "no free GPU" in front of a placement failure that GPUs account for, and returns any other error as
+// it is.
+func Explain(ctx context.Context, c *api.Client, err error, need Need) error {
+	if !IsPlacementFailure(err) {
+		return err
+	}
+	if shortage := Shortage(ctx, c, need); shortage != "" {
+		return fmt.Errorf("%s. The server said: %w", shortage, err)
+	}
+	return err
+}
+
+// Shortage describes the GPUs that are lacking for a need. It is "" if the offering has no GPU, if enough are free, or
+// if the offering cannot be read. A caller who may not count devices is told that GPUs are the likely cause.
+func Shortage(ctx context.Context, c *api.Client, need Need) string {
+	offering, err := offerings.Get(ctx, c, need.OfferingID)
+	if err != nil || offering.Vgpuprofileid == "" {
+		return ""
+	}
+	gpus, instances := max(offering.Gpucount, 1), max(need.Instances, 1)
+	wanted := fmt.Sprintf("offering %q needs %d of profile %q (%s) on one host", offering.Name, gpus, offering.Vgpuprofilename, offering.Gpucardname)
+	if instances > 1 {
+		wanted += fmt.Sprintf(" for each of %d instances", instances)
+	}
+	where := api.Params{}
+	if need.ZoneID != "" {
+		where["zoneid"] = need.ZoneID
+	}
+	found, err := Hosts(ctx, c, offering.Vgpuprofileid, where)
+	if err != nil {
+		return "most likely there is no free GPU: " + wanted + ". Only a root admin can see what is free; ask one, or choose another offering"
+	}
+	fit, free, most := 0, 0, 0
+	for _, host := range found {
+		fit, free, most = fit+host.Fit(gpus), free+host.Fit(1), max(most, host.Fit(1))
+	}
+	if fit >= instances {
+		return ""
+	}
+	return fmt.Sprintf("no free GPU: %s, and the zone has %d free, at most %d on one host. "+
+		"Free some (a stopped instance keeps its GPUs), or choose another offering", wanted, free, most)
+}

@@ -1,0 +1,101 @@
+package tf
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+)
+
+// Reference returns the schema of an argument that takes a name or an ID, with the computed <key>_id and <key>_name
+// beside it. Changing from one form of an object to the other shows no diff.
+func Reference(key string, argument schema.Schema) Schema {
+	noun := strings.ReplaceAll(key, "_", " ")
+	argument.Type, argument.ValidateDiagFunc = schema.TypeString, Text(MaxText)
+	argument.DiffSuppressFunc = func(_, _, planned string, d *schema.ResourceData) bool { return refersToState(d, key, planned) }
+	if argument.Required {
+		argument.ValidateDiagFunc = NonZero(argument.ValidateDiagFunc)
+	}
+	return Schema{
+		key:           &argument,
+		key + "_id":   Computed(schema.TypeString, "ID of the "+noun+"."),
+		key + "_name": Computed(schema.TypeString, "Name of the "+noun+"."),
+	}
+}
+
+func refersToState(d *schema.ResourceData, key, written string) bool {
+	old := Old(d)
+	return d.Id() != "" && written != "" && lookup.Ref{ID: Get[string](old, key+"_id"), Name: Get[string](old, key+"_name")}.Is(written)
+}
+
+// FlattenReference returns the values of a [Reference]. The argument keeps the form in which it was written; after
+// an import it is the name.
+func FlattenReference(d Getter, key string, object lookup.Ref) Values {
+	value := Get[string](d, key)
+	switch {
+	case object.Is(value):
+	case api.IsUUID(value):
+		value = object.ID
+	default:
+		value = cmp.Or(object.Name, object.ID)
+	}
+	return Values{key: value, key + "_id": object.ID, key + "_name": object.Name}
+}
+
+// PlanReference marks the computed half of references that change in place as not yet known.
+func PlanReference(d *schema.ResourceDiff, keys ...string) error {
+	for _, key := range keys {
+		if d.Id() == "" || !Changing(d, key) {
+			continue
+		}
+		for _, computed := range []string{key + "_id", key + "_name"} {
+			if err := d.SetNewComputed(computed); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Changing reports whether the plan changes an argument or anything inside it. Unlike ResourceDiff.HasChange, it
+// leaves out suppressed diffs.
+func Changing(d *schema.ResourceDiff, keys ...string) bool {
+	for _, key := range keys {
+		for _, changed := range d.GetChangedKeysPrefix(key) {
+			if changed == key || strings.HasPrefix(changed, key+".") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ProjectSchema is the project argument of whatever can live in a project, as a [Reference].
+func ProjectSchema() Schema {
+	return Reference("project", schema.Schema{
+		Optional: true, Computed: true, ForceNew: true,
+		Description: "Name or ID of the project. Defaults to the parent object's project, if there is a parent, and then to the provider's `project`.",
+	})
+}
+
+// ProjectID resolves the project argument, or else the provider's project. It is "" for the caller's own account.
+// A resource with a parent uses the parent's project in preference to the provider's.
+func (m *Meta) ProjectID(ctx context.Context, d Getter) (string, error) {
+	project := cmp.Or(Get[string](d, "project"), m.Project)
+	if project == "" {
+		return "", nil
+	}
+	return lookup.Project.ID(ctx, m.Client, project, nil)
+}
+
+// InProject returns the parameters that put a request in the project with this ID; none for "".
+func InProject(projectID string) api.Params {
+	if projectID == "" {
+		return api.Params{}
+	}
+	return api.Params{"projectid": projectID}
+}

@@ -1,0 +1,16 @@
+// Command terraform-provider-cloudstack is the Terraform and OpenTofu provider for Apache CloudStack.
+package main
+
+import (
+	"flag"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
+
+	"terraform-provider-cloudstack/cloudstack"
+)
+
+func main() {
+	debug := flag.Bool("debug", false, "wait for a debugger, and print the TF_REATTACH_PROVIDERS value for the CLI")
+	flag.Parse()
+	plugin.Serve(&plugin.ServeOpts{ProviderFunc: cloudstack.Provider, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug})
+}
