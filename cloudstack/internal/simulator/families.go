@@ -22,6 +22,7 @@ var families = []*family{
 	&securityGroupFamily,
 
 	// Volumes and tags.
+	&tagFamily,
 
 	// Instances.
 
