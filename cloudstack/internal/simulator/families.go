@@ -19,6 +19,7 @@ var families = []*family{
 	// Networks and VPCs.
 
 	// Public addresses and security groups.
+	&addressFamily,
 	&securityGroupFamily,
 
 	// Volumes and tags.

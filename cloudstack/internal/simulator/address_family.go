@@ -1,0 +1,35 @@
+package simulator
+
+var addressFamily = family{
+	seed: seedPublicIPs,
+	usage: func(s *Server, a *account, total *amounts) {
+		total[resourcePublicIP] += int64(len(where(s, func(ip *publicIP) bool { return ip.account == a })))
+	},
+	cleanUp: func(s *Server, a *account) {
+		s.releasePublicIPs(func(ip *publicIP) bool { return ip.account == a })
+	},
+	network: networkHooks{
+		implemented: (*Server).provideSourceNAT,
+		deleted:     (*Server).releaseNetworkAddresses,
+		vpcStarted:  (*Server).provideVPCSourceNAT,
+		vpcDeleted: func(s *Server, v *vpc) {
+			s.releasePublicIPs(func(ip *publicIP) bool { return ip.vpc == v })
+		},
+	},
+	taggable: []tagKind{
+		taggable[*publicIP]("PublicIpAddress"),
+		taggableRules("FirewallRule", purposeFirewall),
+		taggableRules("PortForwardingRule", purposeForward),
+		taggableRules("LoadBalancer", purposeBalancer),
+	},
+}
+
+// taggableRules declares the rules of one purpose to be a resourcetype.
+func taggableRules(resourceType, purpose string) tagKind {
+	kind := taggable[*addressRule](resourceType)
+	kind.all = func(s *Server) []taggableRow {
+		rules := where(s, func(r *addressRule) bool { return r.purpose == purpose })
+		return each(rules, func(r *addressRule) taggableRow { return r })
+	}
+	return kind
+}
