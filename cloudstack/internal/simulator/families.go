@@ -7,7 +7,7 @@ var families = []*family{
 	&jobFamily,
 	&identityFamily,
 	&limitDefaults,
-	// Domains, accounts and projects.
+	&tenancyFamily,
 
 	&infrastructureFamily,
 	&gpuFamily,

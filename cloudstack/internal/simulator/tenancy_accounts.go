@@ -1,0 +1,203 @@
+package simulator
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+type accountReply struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	AccountType int    `json:"accounttype"`
+	roleFields
+	DomainID      string            `json:"domainid"`
+	Domain        string            `json:"domain"`
+	DomainPath    string            `json:"domainpath"`
+	Stopped       int64             `json:"vmstopped"`
+	Running       int64             `json:"vmrunning"`
+	State         string            `json:"state"`
+	Created       string            `json:"created"`
+	Users         []userReply       `json:"user"`
+	NetworkDomain string            `json:"networkdomain,omitempty"`
+	Details       map[string]string `json:"accountdetails,omitempty"`
+	IsDefault     bool              `json:"isdefault"`
+	Groups        []string          `json:"groups"`
+	APIKeyAccess  string            `json:"apikeyaccess,omitempty"`
+}
+
+func enabledState(disabled bool) string {
+	if disabled {
+		return "disabled"
+	}
+	return "enabled"
+}
+
+func (c *call) accountReply(a *account) withQuotas[accountReply] {
+	r := accountReply{
+		ID: a.id, Name: a.name, AccountType: a.role.accountType(), roleFields: a.role.fields(),
+		DomainID: a.domain.id, Domain: a.domain.name, DomainPath: a.domain.path(),
+		State: enabledState(a.disabled), Created: date(a.created), Users: each(c.usersOf(a), c.userReply),
+		NetworkDomain: a.networkDomain, Details: a.details, IsDefault: a == c.admin, Groups: []string{},
+	}
+	if c.isRoot() {
+		r.APIKeyAccess = "INHERIT"
+	}
+	return withQuotas[accountReply]{r, c.accountQuotas(a)}
+}
+
+// checkMayGrant keeps a caller from making an account that outranks their own.
+func (c *call) checkMayGrant(r *role, d *domain) error {
+	switch {
+	case r.removed:
+		return invalid("Unable to find role with id %d", r.num)
+	case r.rank > c.caller.rank():
+		return denied("User of Account %s can not create an account with access to more privileges they have themself.", c.caller)
+	case r.rank == rootAdmin && d != c.root:
+		return invalid("Invalid account type 1 given for an account in domain %d; unable to create user of admin role type in non-ROOT domain.", d.num)
+	}
+	return nil
+}
+
+func createAccount(c *call, p struct {
+	personParams
+	Account, NetworkDomain, AccountID string
+	Domain                            *domain `param:"domainid"`
+	Role                              *role   `param:"roleid"`
+	AccountType                       *int
+	AccountDetails                    paramMap
+}) (reply, error) {
+	d, name := cmp.Or(p.Domain, c.root), cmp.Or(p.Account, p.Username)
+	r := cmp.Or(p.Role, first(c, func(r *role) bool { return r.roleType == accountTypes[valueOr(p.AccountType, -1)] }))
+	if r == nil {
+		return reply{}, failure(codeInvalid, "Neither account type and role ID are not provided")
+	}
+	if d.removed {
+		return reply{}, invalid("The domain %d does not exist; unable to create account", d.num)
+	}
+	if err := cmp.Or(c.checkDomain(d), checkTenantNetworkDomain(p.NetworkDomain), c.checkMayGrant(r, d)); err != nil {
+		return reply{}, err
+	}
+	if c.findUser(p.Username, d) != nil {
+		return reply{}, invalid("The user %s already exists in domain %d", p.Username, d.num)
+	}
+	if c.findAccount(name, d) != nil {
+		return reply{}, invalid("The specified account: %s already exists", name)
+	}
+	a := insert(c, &account{
+		record: record{id: p.AccountID}, name: name, domain: d, role: r,
+		networkDomain: p.NetworkDomain, details: p.AccountDetails.merged(),
+	})
+	c.newUser(a, p.personParams)
+	return one("account", c.accountReply(a)), nil
+}
+
+func updateAccount(c *call, p struct {
+	ID                     *account
+	Account                string
+	Domain                 *domain `param:"domainid"`
+	Role                   *role   `param:"roleid"`
+	NewName, NetworkDomain *string
+	AccountDetails         paramMap
+}) (reply, error) {
+	a := cmp.Or(p.ID, c.findAccount(p.Account, p.Domain))
+	if a == nil || a.removed || a.project != nil {
+		return reply{}, invalid("Unable to find account by accountId: null OR by name: %s in domain null", p.Account)
+	}
+	if err := cmp.Or(c.checkAccess(a), checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")), c.checkMayGrant(cmp.Or(p.Role, a.role), a.domain)); err != nil {
+		return reply{}, err
+	}
+	switch {
+	case p.NewName == nil && p.NetworkDomain == nil && p.Role == nil:
+		return reply{}, internal("Unable to update account %s by accountId: %d OR by name: null in domain null", a, a.num)
+	case p.NewName != nil && *p.NewName == "":
+		return reply{}, invalid("The new account name for account '%s' cannot be empty.", a.id)
+	case p.NewName != nil && cmp.Or(c.findAccount(*p.NewName, a.domain), a) != a:
+		return reply{}, invalid("There already exists an account with the name '%s' in the domain '%d' with existing account id '%d'.",
+			*p.NewName, a.domain.num, c.findAccount(*p.NewName, a.domain).num)
+	}
+	assign(&a.name, p.NewName)
+	assign(&a.networkDomain, p.NetworkDomain)
+	a.role = cmp.Or(p.Role, a.role)
+	details := map[string]string{}
+	maps.Copy(details, a.details)
+	maps.Copy(details, p.AccountDetails.merged())
+	a.details = details
+	return one("account", c.accountReply(a)), nil
+}
+
+func deleteAccount(c *call, p struct {
+	Account *account `param:"id,required"`
+}) (reply, error) {
+	a := p.Account
+	switch {
+	case a.removed:
+		return success, nil
+	case a.project != nil:
+		return reply{}, invalid("The specified account does not exist in the system")
+	case a == c.admin:
+		return reply{}, invalid("The account is default and can't be removed")
+	case a == c.caller:
+		return reply{}, invalid("Deletion of your own account is not allowed. To delete account %s, request to another user with permissions to perform the operation.", a)
+	}
+	if err := c.checkAccess(a); err != nil {
+		return reply{}, err
+	}
+	if managed := c.projectsManagedBy(a); managed != nil {
+		return reply{}, invalid("Unable to delete account [%d], because it manages the following project(s): [%s]. Please, remove the account "+
+			"from these projects or demote it to a regular project role first.",
+			a.num, joined(managed, func(p *project) string { return strconv.FormatInt(p.num, 10) }))
+	}
+	c.removeAccount(a)
+	return success, nil
+}
+
+// removeAccount deletes an account, or a project by way of its account, with all that it owns.
+func (s *Server) removeAccount(a *account) {
+	s.cleanUp(a)
+	for _, u := range s.usersOf(a) {
+		s.removeUser(u)
+	}
+	for _, p := range all[*project](s) {
+		p.members = slices.DeleteFunc(p.members, func(m *projectMember) bool { return m.account == a })
+	}
+	if a.project != nil {
+		a.project.removed = true
+	}
+	a.removed = true
+}
+
+func listAccounts(c *call, p struct {
+	ID                   *account
+	Domain               *domain `param:"domainid"`
+	Name, State          *string
+	AccountType          *int
+	Keyword              string
+	ListAll, IsRecursive bool
+}) (reply, error) {
+	if p.ID != nil {
+		if err := liveOwner("account", p.ID); err != nil {
+			return reply{}, err
+		}
+		if err := c.checkAccess(p.ID); err != nil {
+			return reply{}, err
+		}
+	}
+	if p.Domain != nil && p.Domain.removed {
+		return reply{}, invalid("Domain id=%d doesn't exist", p.Domain.num)
+	}
+	visible, err := c.scope(scopeParams{ownerParams{Domain: p.Domain}, p.ListAll, p.IsRecursive}, p.ID != nil)
+	if err != nil {
+		return reply{}, err
+	}
+	if p.Domain != nil && p.Name != nil && c.findAccount(*p.Name, p.Domain) == nil {
+		return reply{}, invalid("Unable to find account by name %s in domain %d", *p.Name, p.Domain.num)
+	}
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(a *account) bool {
+		return a.project == nil && visible(a) && nameIs(p.Name, a.name) && nameIs(p.State, enabledState(a.disabled)) &&
+			equals(p.AccountType, a.role.accountType()) && keyword(a.name)
+	})
+	return page(c, "account", rows, c.accountReply), nil
+}

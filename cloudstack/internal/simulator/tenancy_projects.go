@@ -1,0 +1,182 @@
+package simulator
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+type projectOwnerReply struct {
+	Account string `json:"account"`
+	User    string `json:"user,omitempty"`
+	UserID  string `json:"userid,omitempty"`
+}
+
+type projectReply struct {
+	ID          string              `json:"id"`
+	Name        string              `json:"name"`
+	DisplayText string              `json:"displaytext"`
+	DomainID    string              `json:"domainid"`
+	Domain      string              `json:"domain"`
+	Owners      []projectOwnerReply `json:"owner"`
+	AccountName string              `json:"projectaccountname"`
+	State       string              `json:"state"`
+	Tags        []tagReply          `json:"tags"`
+	Stopped     int64               `json:"vmstopped"`
+	Running     int64               `json:"vmrunning"`
+	Created     string              `json:"created"`
+}
+
+func (p *project) ownerAccount() *account { return p.account }
+
+func (p *project) admins() []*projectMember {
+	return slices.DeleteFunc(slices.Clone(p.members), func(m *projectMember) bool { return !m.admin })
+}
+
+func (s *Server) projectReply(p *project) withQuotas[projectReply] {
+	owners := each(p.admins(), func(m *projectMember) projectOwnerReply {
+		if m.user != nil {
+			return projectOwnerReply{m.account.name, m.user.name, m.user.id}
+		}
+		return projectOwnerReply{Account: m.account.name}
+	})
+	return withQuotas[projectReply]{projectReply{
+		ID: p.id, Name: p.name, DisplayText: p.displayText, DomainID: p.domain.id, Domain: p.domain.name, Owners: owners,
+		AccountName: p.account.name, State: "Active", Tags: tagReplies("Project", p), Created: date(p.created),
+	}, s.accountQuotas(p.account)}
+}
+
+func (s *Server) projectsManagedBy(a *account) []*project {
+	return where(s, func(p *project) bool {
+		return slices.ContainsFunc(p.members, func(m *projectMember) bool { return m.admin && m.account == a })
+	})
+}
+
+func (s *Server) findProject(name string, d *domain) *project {
+	return first(s, func(p *project) bool { return p.domain == d && sameName(p.name, name) })
+}
+
+// checkMayManage admits the project's own admins and those of its domain.
+func (c *call) checkMayManage(p *project) error {
+	if err := liveOwner("project", p); err != nil {
+		return err
+	}
+	if m := p.memberFor(c.user); m != nil && m.admin || c.isAdmin() && c.caller.domain.contains(p.domain) {
+		return nil
+	}
+	return denied("%s does not have permission to operate with resource", c.caller)
+}
+
+func createProject(c *call, p struct {
+	Name        string `param:",required"`
+	DisplayText string
+	Account     *string
+	Domain      *domain `param:"domainid"`
+	AccountID   *account
+	User        *user `param:"userid"`
+}) (work, error) {
+	switch {
+	case !c.isAdmin() && !c.settingBool("allow.user.create.projects"):
+		return work{}, denied("Regular user is not permitted to create a project")
+	case (p.Account == nil) != (p.Domain == nil):
+		return work{}, invalid("Account name and domain id must be specified together")
+	case p.User != nil && (p.AccountID == nil || p.Domain == nil):
+		return work{}, invalid("Account ID and Domain ID must be specified with userID")
+	case p.User != nil && (p.User.removed || p.User.account != p.AccountID):
+		return work{}, invalid("Invalid user ID provided")
+	}
+	o, err := c.resolveOwner(ownerParams{Account: p.Account, Domain: p.Domain})
+	if err != nil {
+		return work{}, err
+	}
+	if c.findProject(p.Name, o.account.domain) != nil {
+		return work{}, invalid("Project with name %s already exists in domain id=%d", p.Name, o.account.domain.num)
+	}
+	if err := c.checkLimits(o.account, amounts{resourceProject: 1}); err != nil {
+		return work{}, err
+	}
+	made := c.newProject(p.Name, o.account.domain)
+	made.displayText = cmp.Or(p.DisplayText, p.Name)
+	made.members = []*projectMember{{account: o.account, user: p.User, admin: true}}
+	return work{id: made.id, run: func() (reply, error) { return one("project", c.projectReply(made)), nil }}, nil
+}
+
+func updateProject(c *call, p struct {
+	Project           *project `param:"id,required"`
+	Name, DisplayText *string
+	memberChangeParams
+}) (reply, error) {
+	if err := c.checkMayManage(p.Project); err != nil {
+		return reply{}, err
+	}
+	if err := p.apply(c, p.Project); err != nil {
+		return reply{}, err
+	}
+	if name := valueOr(p.Name, ""); strings.TrimSpace(name) != "" {
+		p.Project.name = name
+	}
+	assign(&p.Project.displayText, p.DisplayText)
+	return one("project", c.projectReply(p.Project)), nil
+}
+
+func deleteProject(c *call, p struct {
+	Project *project `param:"id,required"`
+	Cleanup bool
+}) (work, error) {
+	if err := liveOwner("project", p.Project); err != nil {
+		return work{}, err
+	}
+	return work{run: func() (reply, error) {
+		if err := c.checkMayManage(p.Project); err != nil {
+			return reply{}, err
+		}
+		if kinds := c.ownedBy(p.Project.account); len(kinds) > 0 && !p.Cleanup {
+			return reply{}, internal("Can't delete the project yet because it has %s to clean up.", strings.Join(kinds, ", "))
+		}
+		c.removeAccount(p.Project.account)
+		return success, nil
+	}}, nil
+}
+
+func listProjects(c *call, p struct {
+	ID                         *project
+	Domain                     *domain `param:"domainid"`
+	Account, Name, DisplayText *string
+	Keyword                    string
+	ListAll, IsRecursive       bool
+	Tags                       paramMap
+}) (reply, error) {
+	visible := func(row *project) bool { return row.memberFor(c.user) != nil }
+	if p.Domain != nil {
+		if p.Domain.removed {
+			return reply{}, invalid("Domain id=%d doesn't exist in the system", p.Domain.num)
+		}
+		if err := c.checkDomain(p.Domain); err != nil {
+			return reply{}, err
+		}
+	}
+	switch {
+	case !c.isAdmin():
+	case p.Domain != nil && p.Account != nil:
+		a := c.findAccount(*p.Account, p.Domain)
+		if a == nil {
+			return reply{}, invalid("Unable to find account %s in domain %d", *p.Account, p.Domain.num)
+		}
+		visible = func(row *project) bool {
+			return slices.ContainsFunc(row.members, func(m *projectMember) bool { return m.account == a })
+		}
+	case p.Domain != nil:
+		visible = func(row *project) bool {
+			return row.domain == p.Domain || p.IsRecursive && p.Domain.contains(row.domain)
+		}
+	case p.ListAll:
+		visible = func(row *project) bool { return c.caller.domain.contains(row.domain) }
+	}
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(row *project) bool {
+		return visible(row) && nameIs(p.Name, row.name) && nameIs(p.DisplayText, row.displayText) &&
+			keyword(row.name, row.displayText) && row.hasAnyTag(p.Tags)
+	})
+	slices.Reverse(rows)
+	return page(c, "project", rows, c.projectReply), nil
+}

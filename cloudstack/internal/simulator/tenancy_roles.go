@@ -1,0 +1,46 @@
+package simulator
+
+type roleReply struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Type        string `json:"type"`
+	Description string `json:"description"`
+	IsDefault   bool   `json:"isdefault"`
+	IsPublic    bool   `json:"ispublic"`
+	State       string `json:"state"`
+}
+
+// accountTypes gives the type of role behind each accounttype.
+var accountTypes = map[int]string{0: "User", 1: "Admin", 2: "DomainAdmin", 3: "ResourceAdmin"}
+
+func (r *role) accountType() int {
+	for number, roleType := range accountTypes {
+		if roleType == r.roleType {
+			return number
+		}
+	}
+	panic("simulator: unknown role type " + r.roleType)
+}
+
+// roleFields is what the replies about accounts, users and key pairs embed.
+type roleFields struct {
+	RoleID   string `json:"roleid"`
+	RoleType string `json:"roletype"`
+	RoleName string `json:"rolename"`
+}
+
+func (r *role) fields() roleFields { return roleFields{r.id, r.roleType, r.name} }
+
+func listRoles(c *call, p struct {
+	ID         *role
+	Name, Type *string
+	Keyword    string
+}) (reply, error) {
+	name, keyword := like(valueOr(p.Name, "")), like(p.Keyword)
+	rows := narrow(c, p.ID, func(r *role) bool {
+		return r.rank <= c.caller.rank() && (p.Name == nil || name(r.name) && sameName(*p.Name, r.name)) && nameIs(p.Type, r.roleType) && keyword(r.name)
+	})
+	return page(c, "role", rows, func(r *role) roleReply {
+		return roleReply{r.id, r.name, r.roleType, r.description, true, true, "enabled"}
+	}), nil
+}

@@ -1,0 +1,198 @@
+package simulator
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+type userReply struct {
+	ID          string `json:"id"`
+	Username    string `json:"username"`
+	FirstName   string `json:"firstname"`
+	LastName    string `json:"lastname"`
+	Email       string `json:"email,omitempty"`
+	Created     string `json:"created"`
+	State       string `json:"state"`
+	Account     string `json:"account"`
+	AccountType int    `json:"accounttype"`
+	Source      string `json:"usersource"`
+	roleFields
+	DomainID            string `json:"domainid"`
+	Domain              string `json:"domain"`
+	Timezone            string `json:"timezone,omitempty"`
+	APIKey              string `json:"apikey,omitempty"`
+	AccountID           string `json:"accountid"`
+	IsCallerChildDomain bool   `json:"iscallerchilddomain"`
+	IsDefault           bool   `json:"isdefault"`
+	TwoFactorEnabled    bool   `json:"is2faenabled"`
+	TwoFactorMandated   bool   `json:"is2famandated"`
+	APIKeyAccess        string `json:"apikeyaccess,omitempty"`
+}
+
+func (s *Server) userReply(u *user) userReply {
+	a := u.account
+	r := userReply{
+		ID: u.id, Username: u.name, FirstName: u.firstName, LastName: u.lastName, Email: u.email, Created: date(u.created),
+		State: enabledState(u.disabled), Account: a.name, AccountType: a.role.accountType(), Source: "native", roleFields: a.role.fields(),
+		DomainID: a.domain.id, Domain: a.domain.name, Timezone: u.timezone, AccountID: a.id, IsDefault: u == s.adminKeys.user,
+	}
+	if pairs := s.keyPairsOf(u); pairs != nil && !s.atLeast("4.23") {
+		r.APIKey = pairs[0].apiKey
+	}
+	return r
+}
+
+func (s *Server) usersOf(a *account) []*user {
+	return where(s, func(u *user) bool { return u.account == a })
+}
+
+func (s *Server) findUser(name string, d *domain) *user {
+	return first(s, func(u *user) bool { return u.account.domain == d && sameName(u.name, name) })
+}
+
+// personParams is what createAccount and createUser share.
+type personParams struct {
+	Username, Password, Email, FirstName, LastName string `param:",required"`
+	Timezone, UserID                               string
+}
+
+func (s *Server) newUser(a *account, p personParams) *user {
+	return insert(s, &user{
+		record: record{id: p.UserID}, account: a, name: p.Username, password: p.Password,
+		email: p.Email, firstName: p.FirstName, lastName: p.LastName, timezone: p.Timezone,
+	})
+}
+
+func createUser(c *call, p struct {
+	personParams
+	Account string  `param:",required"`
+	Domain  *domain `param:"domainid"`
+}) (reply, error) {
+	d := cmp.Or(p.Domain, c.caller.domain)
+	if d.removed {
+		return reply{}, internal("The domain %d does not exist; unable to create user", d.num)
+	}
+	if err := c.checkDomain(d); err != nil {
+		return reply{}, err
+	}
+	a := c.findAccount(p.Account, d)
+	if a == nil {
+		return reply{}, invalid("Unable to find account %s in domain id=%d to create user", p.Account, d.num)
+	}
+	if c.findUser(p.Username, d) != nil {
+		return reply{}, internal("The user %s already exists in domain %d", p.Username, d.num)
+	}
+	return one("user", c.userReply(c.newUser(a, p.personParams))), nil
+}
+
+func updateUser(c *call, p struct {
+	User                                    *user `param:"id,required"`
+	Username, Password, FirstName, LastName *string
+	Email, Timezone, CurrentPassword        string
+}) (reply, error) {
+	u := p.User
+	if u.removed {
+		return reply{}, invalid("Unable to find user with id: %d", u.num)
+	}
+	if err := c.checkAccess(u.account); err != nil {
+		return reply{}, err
+	}
+	for _, field := range []struct {
+		label string
+		value *string
+	}{{"Firstname", p.FirstName}, {"Lastname", p.LastName}, {"Username", p.Username}, {"Password", p.Password}} {
+		if field.value != nil && strings.TrimSpace(*field.value) == "" {
+			return reply{}, invalid("%s cannot be empty.", field.label)
+		}
+	}
+	switch {
+	case p.Username != nil && cmp.Or(c.findUser(*p.Username, u.account.domain), u) != u:
+		return reply{}, invalid("Username (%s) already exists in domain (%s)", *p.Username, u.account.domain)
+	case p.Password != nil && !c.isAdmin() && p.CurrentPassword == "":
+		return reply{}, invalid("To set a new password the current password must be provided.")
+	case p.Password != nil && p.CurrentPassword != "" && p.CurrentPassword != u.password:
+		return reply{}, invalid("Current password is incorrect.")
+	}
+	assign(&u.name, p.Username)
+	assign(&u.password, p.Password)
+	assign(&u.firstName, p.FirstName)
+	assign(&u.lastName, p.LastName)
+	u.email, u.timezone = cmp.Or(p.Email, u.email), cmp.Or(p.Timezone, u.timezone)
+	return one("user", c.userReply(u)), nil
+}
+
+func (c *call) checkMayRemove(u *user) error {
+	if u.removed {
+		return invalid("The specified user doesn't exist in the system")
+	}
+	if u == c.adminKeys.user {
+		return invalid("The user is default and can't be (re)moved")
+	}
+	return c.checkAccess(u.account)
+}
+
+func moveUser(c *call, p struct {
+	User      *user `param:"id,required"`
+	Account   string
+	AccountID *account
+}) (reply, error) {
+	if err := c.checkMayRemove(p.User); err != nil {
+		return reply{}, err
+	}
+	from := p.User.account.domain
+	to := cmp.Or(p.AccountID, c.findAccount(p.Account, from))
+	if to == nil || to.removed {
+		return reply{}, internal("no account name or account id. this should have been caught before this point")
+	}
+	if to.domain != from {
+		return reply{}, invalid("moving a user from an account in one domain to an account in another domain is not supported!")
+	}
+	c.revokeKeys(p.User)
+	p.User.account = to
+	return success, nil
+}
+
+func deleteUser(c *call, p struct {
+	User *user `param:"id,required"`
+}) (reply, error) {
+	if err := c.checkMayRemove(p.User); err != nil {
+		return reply{}, err
+	}
+	c.removeUser(p.User)
+	return success, nil
+}
+
+func (s *Server) removeUser(u *user) {
+	s.revokeKeys(u)
+	for _, p := range all[*project](s) {
+		p.members = slices.DeleteFunc(p.members, func(m *projectMember) bool { return m.user == u })
+	}
+	u.removed = true
+}
+
+func listUsers(c *call, p struct {
+	ID                       *user
+	Domain                   *domain `param:"domainid"`
+	Account, Username, State *string
+	AccountType              *int
+	Keyword                  string
+	ListAll, IsRecursive     bool
+}) (reply, error) {
+	visible, err := c.scope(scopeParams{ownerParams{Account: p.Account, Domain: p.Domain}, p.ListAll, p.IsRecursive}, p.ID != nil)
+	if err != nil {
+		return reply{}, err
+	}
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(u *user) bool {
+		return visible(u.account) && nameIs(p.Username, u.name) && nameIs(p.State, enabledState(u.disabled)) &&
+			equals(p.AccountType, u.account.role.accountType()) && keyword(u.name, u.firstName, u.lastName, u.email, u.account.name)
+	})
+	return page(c, "user", rows, func(u *user) userReply {
+		r := c.userReply(u)
+		if c.isRoot() {
+			r.APIKeyAccess = "INHERIT"
+		}
+		return r
+	}), nil
+}
