@@ -31,6 +31,9 @@ var (
 // It also returns the outer key of the answer.
 func (s *Server) authenticate(method string, sent map[string]string) (*call, string, error) {
 	cmd := s.commands[sent["command"]]
+	if _, named := sent["command"]; !named && sent["response"] == "json" {
+		return nil, "null", errCredentials
+	}
 	if cmd == nil {
 		return nil, errorEnvelope, errCredentials
 	}

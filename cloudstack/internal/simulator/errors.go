@@ -57,6 +57,12 @@ func failure(code int, format string, args ...any) error {
 	return &apiError{code, causeAPI, fmt.Sprintf(format, args...)}
 }
 
+// syntaxError is the answer to a request from which the server builds invalid SQL.
+func syntaxError(near string) error {
+	return internal("Unable to find on DB, due to: You have an error in your SQL syntax; check the manual that corresponds to "+
+		"your MySQL server version for the right syntax to use near '%s' at line 1", near)
+}
+
 func asAPIError(err error) apiError {
 	if known, ok := errors.AsType[*apiError](err); ok {
 		return *known

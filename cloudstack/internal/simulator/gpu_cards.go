@@ -126,8 +126,7 @@ func listGpuCards(c *call, p struct {
 	ActiveOnly                                          bool
 }) (reply, error) {
 	if p.Keyword != nil {
-		return reply{}, internal("Unable to find on DB, due to: You have an error in your SQL syntax; check the manual that " +
-			"corresponds to your MySQL server version for the right syntax to use near ')  ORDER BY gpu_card.id ASC' at line 1")
+		return reply{}, syntaxError(fmt.Sprintf(")  ORDER BY gpu_card.id ASC  LIMIT %d, %d", c.paging.offset, c.paging.size))
 	}
 	rows := narrow(c, p.ID, func(g *gpuCard) bool {
 		return nameIs(p.VendorID, g.vendorID) && nameIs(p.VendorName, g.vendorName) && nameIs(p.DeviceID, g.deviceID) &&

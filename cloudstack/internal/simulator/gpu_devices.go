@@ -155,6 +155,9 @@ func unmanageGpuDevice(c *call, p deviceListParams) (reply, error) {
 }
 
 func (s *Server) setUnmanaged(devices []*gpuDevice, unmanaged bool) error {
+	if len(devices) == 0 {
+		return invalid("GPU device IDs cannot be empty")
+	}
 	for _, d := range devices {
 		if err := d.checkIdle("Cannot change resource state of GPU device %s as it is in use by VM %d"); err != nil {
 			return err
@@ -172,7 +175,7 @@ func listGpuDevices(c *call, p struct {
 	Host     *host        `param:"hostid,admin"`
 	Card     *gpuCard     `param:"gpucardid,admin"`
 	Profile  *vgpuProfile `param:"vgpuprofileid,admin"`
-	Instance *string      `param:"virtualmachineid"`
+	Instance *instance    `param:"virtualmachineid"`
 	Keyword  *string
 }) (reply, error) {
 	if p.Keyword != nil {
@@ -180,7 +183,7 @@ func listGpuDevices(c *call, p struct {
 	}
 	rows := narrow(c, p.ID, func(d *gpuDevice) bool {
 		return is(p.Host, d.host) && is(p.Card, d.card) && is(p.Profile, d.profile) &&
-			(p.Instance == nil || d.holder != nil && d.holder.base().id == *p.Instance)
+			(p.Instance == nil || d.holder == gpuHolder(p.Instance))
 	})
 	return page(c, "gpudevice", rows, c.deviceReply), nil
 }

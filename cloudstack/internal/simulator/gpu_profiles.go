@@ -97,8 +97,14 @@ func deleteVgpuProfile(c *call, p struct {
 }
 
 // eraseProfiles deletes profiles together with their service offerings, as the database's cascade does.
+// The row of an instance blocks that, even an expunged one's.
 func (s *Server) eraseProfiles(profiles ...*vgpuProfile) error {
 	offerings := withRemoved(s, func(o *serviceOffering) bool { return slices.Contains(profiles, o.profile) })
+	if withRemoved(s, func(vm *instance) bool { return slices.Contains(offerings, vm.offering) }) != nil {
+		return internal("Unable to expunge on DB, due to: Cannot delete or update a parent row: a foreign key constraint fails " +
+			"(`cloud`.`vm_instance`, CONSTRAINT `fk_vm_instance__service_offering_id` FOREIGN KEY (`service_offering_id`) " +
+			"REFERENCES `service_offering` (`id`))")
+	}
 	for _, o := range offerings {
 		erase(s, o)
 	}

@@ -1,26 +1,44 @@
 package simulator
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// hostDetails are the values of the details parameter, which choose the parts of a reply.
+var hostDetails = []string{"all", "capacity", "core", "events", "stats", "min"}
 
 type hostReply struct {
-	ID                   string           `json:"id"`
-	Name                 string           `json:"name"`
-	State                string           `json:"state"`
-	Type                 string           `json:"type"`
-	IPAddress            string           `json:"ipaddress"`
-	ZoneID               string           `json:"zoneid"`
-	PodID                string           `json:"podid"`
-	Version              string           `json:"version"`
-	Hypervisor           string           `json:"hypervisor"`
-	CPUNumber            int              `json:"cpunumber"`
-	CPUSpeed             int              `json:"cpuspeed"`
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	State     string `json:"state"`
+	Type      string `json:"type"`
+	IPAddress string `json:"ipaddress"`
+	placeFields
+	ClusterType       string `json:"clustertype,omitempty"`
+	Version           string `json:"version"`
+	Hypervisor        string `json:"hypervisor"`
+	HypervisorVersion string `json:"hypervisorversion,omitempty"`
+	Arch              string `json:"arch,omitempty"`
+	CPUNumber         int    `json:"cpunumber"`
+	CPUSpeed          int    `json:"cpuspeed"`
+	MemoryAllocated   int64  `json:"memoryallocated"`
+	Capabilities      string `json:"capabilities"`
+	LastPinged        string `json:"lastpinged"`
+	Created           string `json:"created"`
+	Events            string `json:"events,omitempty"`
+	ResourceState     string `json:"resourcestate"`
+	*hostExtras
+	*hostCapacity
+}
+
+// hostExtras is what details=core leaves out.
+type hostExtras struct {
 	GPUTotal             *int64           `json:"gputotal,omitempty"`
 	GPUUsed              *int64           `json:"gpuused,omitempty"`
 	GPUGroups            []*gpuGroupReply `json:"gpugroup,omitempty"`
-	Capabilities         string           `json:"capabilities"`
-	ClusterID            string           `json:"clusterid"`
 	IsLocalStorageActive bool             `json:"islocalstorageactive"`
-	Created              string           `json:"created"`
 	HA                   struct {
 		Enabled bool   `json:"haenable"`
 		State   string `json:"hastate"`
@@ -29,9 +47,21 @@ type hostReply struct {
 		PowerState string `json:"powerstate"`
 		Enabled    bool   `json:"enabled"`
 	} `json:"outofbandmanagement"`
-	ResourceState  string `json:"resourcestate"`
-	UEFI           bool   `json:"ueficapability"`
-	HasAnnotations bool   `json:"hasannotations"`
+	UEFI           bool `json:"ueficapability"`
+	HasAnnotations bool `json:"hasannotations"`
+}
+
+type hostCapacity struct {
+	CPUAllocated                     string `json:"cpuallocated"`
+	CPUAllocatedValue                int64  `json:"cpuallocatedvalue"`
+	CPUAllocatedPercentage           string `json:"cpuallocatedpercentage"`
+	CPUAllocatedWithOverprovisioning string `json:"cpuallocatedwithoverprovisioning"`
+	CPUWithOverprovisioning          string `json:"cpuwithoverprovisioning"`
+	MemoryTotal                      int64  `json:"memorytotal"`
+	MemoryWithOverprovisioning       string `json:"memorywithoverprovisioning"`
+	MemoryAllocatedPercentage        string `json:"memoryallocatedpercentage"`
+	MemoryAllocatedBytes             int64  `json:"memoryallocatedbytes"`
+	HAHost                           bool   `json:"hahost"`
 }
 
 type gpuGroupReply struct {
@@ -60,33 +90,72 @@ func gpuGroupReplies(h *host) []*gpuGroupReply {
 }
 
 func (c *call) hostReply(h *host, details []string) hostReply {
-	r := hostReply{
-		ID: h.id, Name: h.name, State: "Up", Type: "Routing", IPAddress: h.address, ZoneID: h.zone().id, PodID: h.cluster.pod.id,
-		Version: c.options.Version, Hypervisor: hypervisorName, CPUNumber: h.cpuNumber, CPUSpeed: h.cpuSpeed, Capabilities: "hvm",
-		ClusterID: h.cluster.id, Created: date(h.created), ResourceState: "Enabled",
+	wants := func(parts ...string) bool {
+		return len(details) == 0 || slices.ContainsFunc(details, func(d string) bool { return d == "all" || slices.Contains(parts, d) })
 	}
+	r := hostReply{
+		ID: h.id, Name: h.name, State: "Up", Type: "Routing", IPAddress: h.address, placeFields: h.cluster.place(),
+		ClusterType: hostClusterType, Version: c.options.Version, Hypervisor: hypervisorName, CPUNumber: h.cpuNumber,
+		CPUSpeed: h.cpuSpeed, Capabilities: "hvm", LastPinged: date(c.now()), Created: date(h.created), ResourceState: "Enabled",
+	}
+	if !wants("capacity", "core", "events", "stats") {
+		r.ZoneName, r.PodName, r.ClusterName, r.ClusterType = "", "", "", ""
+	}
+	if wants("capacity", "core") {
+		r.HypervisorVersion, r.Arch = c.options.Version, hostArch
+	}
+	if wants("events") {
+		r.Events = "AgentDisconnected; AgentConnected; ManagementServerDown; Ping; ShutdownRequested; Remove; HostDown; " +
+			"StartAgentRebalance; PingTimeout"
+	}
+	if slices.Contains(details, "core") {
+		return r
+	}
+	r.hostExtras = &hostExtras{}
 	r.HA.State, r.OutOfBand.PowerState = "Disabled", "Disabled"
-	if len(h.gpus.summary) > 0 && !slices.Contains(details, "core") {
+	if len(h.gpus.summary) > 0 {
 		total, used := gpuTotals(h)
 		r.GPUTotal, r.GPUUsed, r.GPUGroups = &total, &used, gpuGroupReplies(h)
+	}
+	if wants("capacity") {
+		load := c.loadOn(h)
+		cpu := load.cpu.percent() + "%"
+		r.MemoryAllocated = load.memory.used
+		r.hostCapacity = &hostCapacity{
+			CPUAllocated: cpu, CPUAllocatedValue: load.cpu.used, CPUAllocatedPercentage: cpu, CPUAllocatedWithOverprovisioning: cpu,
+			CPUWithOverprovisioning: strconv.FormatInt(load.cpu.total, 10),
+			MemoryTotal:             load.memory.total, MemoryWithOverprovisioning: strconv.FormatInt(load.memory.total, 10),
+			MemoryAllocatedPercentage: load.memory.percent() + "%", MemoryAllocatedBytes: load.memory.used,
+		}
 	}
 	return r
 }
 
+// hostPlaceParams narrow a list to the hosts of a zone, a pod or a cluster.
+type hostPlaceParams struct {
+	Zone    *zone    `param:"zoneid"`
+	Pod     *pod     `param:"podid"`
+	Cluster *cluster `param:"clusterid"`
+}
+
+func (p hostPlaceParams) holds(k *cluster) bool {
+	return is(p.Zone, k.pod.zone) && is(p.Pod, k.pod) && is(p.Cluster, k)
+}
+
 func listHosts(c *call, p struct {
-	ID                                     *host
-	Zone                                   *zone    `param:"zoneid"`
-	Pod                                    *pod     `param:"podid"`
-	Cluster                                *cluster `param:"clusterid"`
-	Name, State, ResourceState, Hypervisor *string
-	Keyword, Type                          string
-	Details                                []string
+	ID *host
+	hostPlaceParams
+	Name, State, ResourceState, Hypervisor, Arch *string
+	Keyword, Type                                string
+	Details                                      []string
 }) (reply, error) {
-	keyword := like(p.Keyword)
+	if slices.ContainsFunc(p.Details, func(d string) bool { return !slices.Contains(hostDetails, d) }) {
+		return reply{}, invalid("The details parameter contains a non permitted value. The allowed values are [%s]", strings.Join(hostDetails, ", "))
+	}
+	keyword, hostType := like(p.Keyword), like(p.Type)
 	rows := narrow(c, p.ID, func(h *host) bool {
-		return is(p.Zone, h.zone()) && is(p.Pod, h.cluster.pod) && is(p.Cluster, h.cluster) && nameIs(p.Name, h.name) &&
-			nameIs(p.State, "Up") && nameIs(p.ResourceState, "Enabled") && nameIs(p.Hypervisor, hypervisorName) &&
-			like(p.Type)("Routing") && keyword(h.name, "Up", "Routing")
+		return p.holds(h.cluster) && nameIs(p.Name, h.name) && nameIs(p.State, "Up") && nameIs(p.ResourceState, "Enabled") &&
+			nameIs(p.Hypervisor, hypervisorName) && nameIs(p.Arch, hostArch) && hostType("Routing") && keyword(h.name, "Up", "Routing")
 	})
 	return page(c, "host", rows, func(h *host) hostReply { return c.hostReply(h, p.Details) }), nil
 }

@@ -16,6 +16,8 @@ const (
 	maxFormKeys = 5000
 )
 
+const jettyHTML = "text/html;charset=iso-8859-1"
+
 // An answer is an HTTP response that has not been sent yet.
 type answer struct {
 	status      int
@@ -50,15 +52,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fault.deliver(w, r, params, result)
 }
 
-// readRequest returns the parameters, or the page with which Jetty turns the request away.
+// readRequest returns the parameters, or what Jetty answers without asking the API.
 func readRequest(w http.ResponseWriter, r *http.Request) (url.Values, *answer) {
 	switch {
 	case len(r.URL.RequestURI()) > maxURI:
-		return nil, jettyPage(http.StatusRequestURITooLong, "URI Too Long")
+		return nil, &answer{http.StatusRequestURITooLong, jettyHTML, []byte("<h1>Bad Message 414</h1><pre>reason: URI Too Long</pre>")}
+	case r.URL.Path == "/client":
+		return nil, redirect(w, r, http.StatusFound, "/client/")
+	case !strings.HasPrefix(r.URL.Path, "/client/"):
+		return nil, redirect(w, r, http.StatusMovedPermanently, "/client"+r.URL.Path)
+	case r.URL.Path == "/client/":
+		return nil, &answer{http.StatusOK, "text/html", []byte("<!DOCTYPE html>\n<html><head><title>CloudStack</title></head><body></body></html>\n")}
 	case r.URL.Path != "/client/api" && !strings.HasPrefix(r.URL.Path, "/client/api/"):
 		return nil, jettyPage(http.StatusNotFound, "Not Found")
 	case r.Method != http.MethodGet && r.Method != http.MethodPost:
-		return nil, jettyPage(http.StatusMethodNotAllowed, "HTTP method "+r.Method+" is not supported by this URL")
+		return nil, &answer{status: http.StatusMethodNotAllowed}
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormSize)
 	if err := r.ParseForm(); err != nil || len(r.Form) > maxFormKeys {
@@ -70,8 +78,18 @@ func readRequest(w http.ResponseWriter, r *http.Request) (url.Values, *answer) {
 	return r.Form, nil
 }
 
+// redirect keeps the query, but a client that follows it turns a POST into a GET without its body.
+func redirect(w http.ResponseWriter, r *http.Request, status int, path string) *answer {
+	target := url.URL{Scheme: "http", Host: r.Host, Path: path, RawQuery: r.URL.RawQuery}
+	if r.TLS != nil {
+		target.Scheme = "https"
+	}
+	w.Header().Set("Location", target.String())
+	return &answer{status: status}
+}
+
 func jettyPage(status int, message string) *answer {
-	return &answer{status, "text/html;charset=iso-8859-1", fmt.Appendf(nil, `<html>
+	return &answer{status, jettyHTML, fmt.Appendf(nil, `<html>
 <head>
 <meta http-equiv="Content-Type" content="text/html;charset=ISO-8859-1"/>
 <title>Error %[1]d %[2]s</title>
@@ -88,7 +106,9 @@ func jettyPage(status int, message string) *answer {
 }
 
 func (a answer) sendHeader(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", a.contentType)
+	if a.contentType != "" {
+		w.Header().Set("Content-Type", a.contentType)
+	}
 	w.Header().Set("Content-Length", strconv.Itoa(len(a.body)))
 	w.WriteHeader(a.status)
 }

@@ -6,7 +6,10 @@ var infrastructureFamily = family{
 	seed: seedInfrastructure,
 	commands: []command{
 		syncCommand("listZones", anyone, listZones),
+		syncCommand("listPods", rootAdmin, listPods),
+		syncCommand("listClusters", rootAdmin, listClusters),
 		syncCommand("listHosts", rootAdmin, listHosts),
+		syncCommand("listCapacity", rootAdmin, listCapacity),
 	},
 }
 
@@ -54,6 +57,8 @@ func (h *host) zone() *zone { return h.cluster.pod.zone }
 
 const (
 	hypervisorName   = "Simulator"
+	hostArch         = "x86_64"
+	hostClusterType  = "CloudManaged"
 	overprovisioning = 30
 )
 

@@ -22,9 +22,9 @@ func fold(text string) string {
 	}, norm.NFD.String(text))
 }
 
-// sameName is SQL equality on text, which also ignores trailing spaces.
+// sameName is SQL equality on text.
 func sameName(a, b string) bool {
-	return a == b || fold(strings.TrimRight(a, " ")) == fold(strings.TrimRight(b, " "))
+	return a == b || fold(a) == fold(b)
 }
 
 // nameIs applies an optional text filter.

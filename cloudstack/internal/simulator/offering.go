@@ -141,15 +141,16 @@ func seedServiceOfferings(s *Server) {
 	}
 	add("Small Instance", 1, 500, 512)
 	add("Medium Instance", 1, 1000, 1024)
-	addSystem := func(name, vmType string, cpuSpeed, memory int) {
+	addSystem := func(name, vmType string, cpuSpeed, memory int, offerHA bool) {
 		for _, storageType := range []string{"shared", "local"} {
-			o := add(name+map[string]string{"local": " - Local Storage"}[storageType], 1, cpuSpeed, memory)
-			o.system, o.defaultUse, o.systemVMType, o.disk.storageType = true, true, vmType, storageType
+			o := add("System Offering For "+name+map[string]string{"local": " - Local Storage"}[storageType], 1, cpuSpeed, memory)
+			o.system, o.defaultUse, o.systemVMType, o.offerHA = true, true, vmType, offerHA
+			o.displayText, o.disk.storageType = "", storageType
 		}
 	}
-	addSystem("System Offering For Software Router", "domainrouter", 500, 512)
-	addSystem("System Offering For Internal LB VM", "internalloadbalancervm", 256, 512)
-	addSystem("System Offering For Console Proxy", "consoleproxy", 500, 1024)
-	addSystem("System Offering For Secondary Storage VM", "secondarystoragevm", 500, 512)
+	addSystem("Software Router", "domainrouter", 500, 512, true)
+	addSystem("Internal LB Instance", "internalloadbalancervm", 256, 512, true)
+	addSystem("Secondary Storage VM", "secondarystoragevm", 500, 512, false)
+	addSystem("Console Proxy", "consoleproxy", 500, 1024, false)
 	add("CKS", 2, 500, 2048).gpuDisplay = new(false)
 }

@@ -111,7 +111,7 @@ func updateDiskOffering(c *call, p struct {
 		d.zones, d.domains = changed.zones, changed.domains
 		return one("diskoffering", c.diskOfferingReply(d)), nil
 	}
-	if err := cmp.Or(c.checkBursts(p.diskRates), c.checkCacheMode(p.CacheMode)); err != nil {
+	if err := cmp.Or(d.checkPoolTags(c, p.Tags), c.checkBursts(p.diskRates), c.checkCacheMode(p.CacheMode)); err != nil {
 		return reply{}, err
 	}
 	if !d.merge(p.diskRates) && !other && cmp.Or(p.Name, p.DisplayText, p.CacheMode) == nil {

@@ -56,6 +56,9 @@ func (p diskParams) build(c *call, size int64, tags *string) (*diskOffering, err
 		},
 	}
 	d.merge(p.diskRates)
+	if err := checkCleanable(tags); err != nil {
+		return nil, err
+	}
 	if tags != nil {
 		d.tags = new(cleanTags(*tags))
 	}
@@ -122,6 +125,14 @@ func (c *call) sentAnyRate() bool {
 		name := rateParam(label)
 		return c.params[name]+c.params[name+"max"]+c.params[name+"maxlength"] != ""
 	})
+}
+
+// checkCleanable has the server's fault of tripping over tags that are nothing but commas.
+func checkCleanable(tags *string) error {
+	if !allBlank(tags) && strings.Trim(*tags, ",") == "" {
+		return failure(codeInternal, "start -1, end 0, length 0")
+	}
+	return nil
 }
 
 // cleanTags drops trailing commas and trims each tag.

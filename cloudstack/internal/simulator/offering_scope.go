@@ -12,6 +12,7 @@ import (
 type offeringRow interface {
 	entity
 	common() *offering
+	inUse(s *Server) bool
 }
 
 func (o *offering) common() *offering { return o }
@@ -181,13 +182,6 @@ func scopeList[T entity](s store, value, everyone string, current []T) (rows []T
 		rows = append(rows, found...)
 	}
 	return rows, true
-}
-
-// dropOfferingsOf removes every offering that is linked to a deleted domain, even one that has other domains too.
-func dropOfferingsOf[T offeringRow](s *Server, d *domain) {
-	for _, o := range where(s, func(o T) bool { return slices.Contains(o.common().domains, d) }) {
-		o.base().removed = true
-	}
 }
 
 // offeringListParams are what both list commands take.

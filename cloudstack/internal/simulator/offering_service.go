@@ -13,7 +13,7 @@ type serviceOfferingReply struct {
 	ID               string  `json:"id"`
 	Name             string  `json:"name"`
 	State            string  `json:"state"`
-	DisplayText      string  `json:"displaytext"`
+	DisplayText      *string `json:"displaytext,omitempty"`
 	CPUNumber        *int    `json:"cpunumber,omitempty"`
 	CPUSpeed         *int    `json:"cpuspeed,omitempty"`
 	Memory           *int    `json:"memory,omitempty"`
@@ -57,7 +57,7 @@ type serviceOfferingReply struct {
 func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 	disk, hasGPUs := o.disk, c.atLeast(gpuRelease)
 	r := serviceOfferingReply{
-		ID: o.id, Name: o.name, State: o.state(), DisplayText: o.displayText, Created: date(o.created),
+		ID: o.id, Name: o.name, State: o.state(), DisplayText: &o.displayText, Created: date(o.created),
 		CPUNumber: o.cpuNumber, CPUSpeed: o.cpuSpeed, Memory: o.memory, IsCustomized: o.customized || o.cpuNumber == nil || o.memory == nil,
 		OfferHA: o.offerHA, LimitCPUUse: o.limitCPU, IsVolatile: o.volatile, DynamicScaling: o.dynamicScaling,
 		HostTags: o.hostTags, NetworkRate: o.networkRate, Planner: o.planner, Details: o.detailsFor(c),
@@ -68,6 +68,9 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 	}
 	if hasGPUs || !disk.computeOnly {
 		r.DiskID, r.DiskName, r.DiskDisplayText = disk.id, &disk.name, &disk.displayText
+	}
+	if o.defaultUse && o.displayText == "" {
+		r.DisplayText, r.DiskDisplayText = nil, nil
 	}
 	if hasGPUs {
 		r.GPUCount, r.GPUDisplay = o.gpuCount, o.gpuDisplay
@@ -105,6 +108,9 @@ func updateServiceOffering(c *call, p struct {
 	o := p.Offering
 	changed, err := p.changed(c, serviceOfferingKind, o.offering, p.DisplayText)
 	if err = cmp.Or(o.checkExists(), err, c.checkMayTag("update", serviceOfferingKind, p.StorageTags, p.HostTags)); err != nil {
+		return reply{}, err
+	}
+	if err := cmp.Or(c.checkUsersWithin(o, changed), o.disk.checkPoolTags(c, p.StorageTags), o.checkHostTags(c, p.HostTags)); err != nil {
 		return reply{}, err
 	}
 	// The disk offering is written first, even a shared one. An update of no column of the offering's own row then fails.
@@ -169,7 +175,7 @@ func listServiceOfferings(c *call, p struct {
 	case p.IsSystem && !c.isRoot():
 		return reply{}, invalid("Only ROOT admins can access system offerings.")
 	case p.StorageType != nil:
-		return reply{}, failure(codeInternal, `Cannot invoke "java.util.Map.get(Object)" because the search has no condition for the storage type`)
+		return reply{}, internal(`Caught error: Cannot invoke "com.cloud.utils.db.Attribute.is(com.cloud.utils.db.Attribute$Flag)" because "attr" is null`)
 	}
 	rows := narrow(c, p.ID, func(o *serviceOffering) bool {
 		return o.system == p.IsSystem && matches(&o.offering) && nameIs(p.SystemVMType, o.systemVMType) &&

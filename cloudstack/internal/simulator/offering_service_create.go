@@ -18,7 +18,7 @@ const (
 
 var (
 	deploymentPlanners = []string{
-		"FirstFitPlanner", "UserDispersingPlanner", "UserConcentratedPodPlanner", "ImplicitDedicationPlanner", "BareMetalPlanner", "SkipHeuresticsPlanner",
+		"FirstFitPlanner", "UserDispersingPlanner", "UserConcentratedPodPlanner", "ImplicitDedicationPlanner", "BareMetalPlanner", "ExternalServerPlanner",
 	}
 	systemVMTypes = []string{"domainrouter", "consoleproxy", "secondarystoragevm", "internalloadbalancervm"}
 )

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 )
 
@@ -35,7 +36,7 @@ func (c *call) unpack(sent map[string]string) error {
 	c.params, c.maps = make(map[string]string, len(sent)), map[string]paramMap{}
 	entries := map[string]map[int]map[string]string{}
 	for key, value := range sent {
-		if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' }) {
+		if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' || r == unicode.MaxASCII }) {
 			return failure(codeInvalid, "Received value containing illegal ASCII non-printable characters for parameter %s", key)
 		}
 		if !strings.Contains(key, "[") {
@@ -102,10 +103,10 @@ func parseSpec(field reflect.StructField) paramSpec {
 //
 // The types are string, bool, int (Java's Integer: empty is absent), int64 (Long: empty is refused), a pointer to one of
 // them to tell absent from zero, []string, paramMap, and for ID parameters a row such as *zone, or []*zone.
-// A row can be a removed one: soft-deleted, or a blank that stands for -1 or for a row number that no row has.
+// A row can be a removed one: soft-deleted, or a blank that stands for -1, for a row number that no row has, or for an
+// item that since dropped from a list.
 func (c *call) bind(params any) error {
 	target := reflect.ValueOf(params).Elem()
-	var empty error
 	for _, field := range reflect.VisibleFields(target.Type()) {
 		if field.Anonymous || !field.IsExported() {
 			continue
@@ -119,18 +120,21 @@ func (c *call) bind(params any) error {
 			into.Set(reflect.ValueOf(c.maps[spec.name]))
 			sent = !into.IsNil()
 		} else if sent {
+			if spec.required && text == "" {
+				return invalid("Invalid value provided for API arg: %s", spec.name)
+			}
 			if err := c.setParam(into, spec, text); err != nil {
 				return err
 			}
-			if spec.required && (text == "" || into.Kind() == reflect.Pointer && into.IsNil()) && empty == nil {
-				empty = invalid("Invalid value provided for API arg: %s", spec.name)
+			if spec.required && into.Kind() == reflect.Pointer && into.IsNil() {
+				return invalid("Invalid value provided for API arg: %s", spec.name)
 			}
 		}
 		if spec.required && !sent {
 			return c.badParam("missing parameter " + spec.name)
 		}
 	}
-	return empty
+	return nil
 }
 
 func (c *call) badParam(cause string) error {
@@ -182,9 +186,10 @@ func (c *call) setList(into reflect.Value, spec paramSpec, text string) error {
 		if err := c.setParam(item, spec, word); err != nil {
 			return err
 		}
-		if item.Kind() != reflect.Pointer || !item.IsNil() {
-			into.Set(reflect.Append(into, item))
+		if item.Kind() == reflect.Pointer && item.IsNil() {
+			item.Set(blankRow(item.Type(), word, 0))
 		}
+		into.Set(reflect.Append(into, item))
 	}
 	return nil
 }
@@ -195,19 +200,28 @@ func (c *call) setRow(into reflect.Value, spec paramSpec, text string) error {
 	if spec.since && text != "-1" && !uuidPattern.MatchString(text) {
 		return nil
 	}
-	row := rows.byID[strings.ToLower(text)]
-	if num, err := strconv.ParseInt(text, 10, 64); err == nil && (num > 0 || num == -1) {
-		if at, ok := rows.position(num); ok {
-			row = rows.rows[at]
-		} else {
-			row = reflect.New(into.Type().Elem()).Interface().(entity)
-			*row.base() = record{id: text, num: num, removed: true}
-		}
+	if row := rows.byID[strings.ToLower(text)]; row != nil {
+		into.Set(reflect.ValueOf(row))
+		return nil
 	}
-	if row == nil {
+	num, err := strconv.ParseInt(text, 10, 64)
+	at, exists := rows.position(num)
+	switch {
+	case err != nil:
 		return c.badParam("invalid value. Invalid parameter " + spec.name + " value=" + text + " due to incorrect long value " +
 			"format, or entity does not exist or due to incorrect parameter annotation for the field in api cmd class.")
+	case exists:
+		into.Set(reflect.ValueOf(rows.rows[at]))
+	case num > 0 || num == -1:
+		into.Set(blankRow(into.Type(), text, num))
+	default:
+		return c.badParam("invalid value. Invalid value provided for API arg: " + spec.name)
 	}
-	into.Set(reflect.ValueOf(row))
 	return nil
+}
+
+func blankRow(kind reflect.Type, id string, num int64) reflect.Value {
+	row := reflect.New(kind.Elem())
+	*row.Interface().(entity).base() = record{id: id, num: num, removed: true}
+	return row
 }

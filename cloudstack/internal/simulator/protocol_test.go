@@ -48,10 +48,13 @@ func TestCredentials(t *testing.T) {
 
 func TestJettyPages(t *testing.T) {
 	c := newTestClient(t, Options{})
-	for target, status := range map[string]int{"/": 404, "/api": 404, "/client/api?x=" + strings.Repeat("x", maxURI): 414} {
+	for target, status := range map[string]int{"/client/": 200, "/client/x": 404, "/client/api?x=" + strings.Repeat("x", maxURI): 414} {
 		response := get(c, target)
 		assert.Equal(t, status, response.Code)
 		assert.Contains(t, response.Header().Get("Content-Type"), "text/html")
+	}
+	for target, location := range map[string]string{"/": "/client/", "/client": "/client/", "/api?a=b": "/client/api?a=b"} {
+		assert.Equal(t, "http://example.com"+location, get(c, target).Header().Get("Location"))
 	}
 }
 

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -78,6 +79,8 @@ func (c *call) readPaging() error {
 		return failure(codeInvalid, `"pagesize" parameter is required when "page" is specified`)
 	case p.Page == nil && p.PageSize != nil && size != -1:
 		return failure(codeInvalid, `"page" parameter is required when "pagesize" is specified`)
+	case size < -1:
+		return syntaxError(strconv.Itoa(size))
 	}
 	c.paging = paging{offset: max(valueOr(p.Page, 1)-1, 0) * max(size, 0), size: size}
 	return nil

@@ -1,6 +1,9 @@
 package simulator
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 type zoneReply struct {
 	ID                    string     `json:"id"`
@@ -67,4 +70,110 @@ func listZones(c *call, p struct {
 		return keyword(z.name) && p.Domain == nil && p.Tags == nil
 	})
 	return page(c, "zone", rows, c.zoneReply), nil
+}
+
+// placeFields names the zone, pod and cluster that an object lies in.
+type placeFields struct {
+	ZoneID      string `json:"zoneid"`
+	ZoneName    string `json:"zonename,omitempty"`
+	PodID       string `json:"podid,omitempty"`
+	PodName     string `json:"podname,omitempty"`
+	ClusterID   string `json:"clusterid,omitempty"`
+	ClusterName string `json:"clustername,omitempty"`
+}
+
+func (z *zone) place() placeFields { return placeFields{ZoneID: z.id, ZoneName: z.name} }
+
+func (p *pod) place() placeFields {
+	return placeFields{ZoneID: p.zone.id, ZoneName: p.zone.name, PodID: p.id, PodName: p.name}
+}
+
+func (k *cluster) place() placeFields {
+	place := k.pod.place()
+	place.ClusterID, place.ClusterName = k.id, k.name
+	return place
+}
+
+type podRangeReply struct {
+	StartIP      string `json:"startip"`
+	EndIP        string `json:"endip"`
+	ForSystemVMs string `json:"forsystemvms"`
+	VLAN         string `json:"vlanid"`
+}
+
+type podReply struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	placeFields
+	Gateway         string          `json:"gateway"`
+	Netmask         string          `json:"netmask"`
+	Ranges          []podRangeReply `json:"ipranges"`
+	StartIP         []string        `json:"startip"`
+	EndIP           []string        `json:"endip"`
+	ForSystemVMs    []string        `json:"forsystemvms"`
+	VLAN            []string        `json:"vlanid"`
+	AllocationState string          `json:"allocationstate"`
+	HasAnnotations  bool            `json:"hasannotations"`
+}
+
+func (p *pod) reply() podReply {
+	r := podRangeReply{p.startIP, p.endIP, "0", "vlan://untagged"}
+	return podReply{
+		ID: p.id, Name: p.name, placeFields: p.zone.place(), Gateway: p.gateway, Netmask: p.netmask, Ranges: []podRangeReply{r},
+		StartIP: []string{r.StartIP}, EndIP: []string{r.EndIP}, ForSystemVMs: []string{r.ForSystemVMs}, VLAN: []string{r.VLAN},
+		AllocationState: "Enabled",
+	}
+}
+
+func listPods(c *call, p struct {
+	ID                    *pod
+	Zone                  *zone `param:"zoneid"`
+	Name, AllocationState *string
+	Keyword               string
+}) (reply, error) {
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(row *pod) bool {
+		return is(p.Zone, row.zone) && nameIs(p.Name, row.name) && nameIs(p.AllocationState, "Enabled") && keyword(row.name)
+	})
+	return page(c, "pod", rows, (*pod).reply), nil
+}
+
+type clusterReply struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	placeFields
+	Hypervisor       string            `json:"hypervisortype"`
+	Type             string            `json:"clustertype"`
+	AllocationState  string            `json:"allocationstate"`
+	ManagedState     string            `json:"managedstate"`
+	CPUOvercommit    string            `json:"cpuovercommitratio"`
+	MemoryOvercommit string            `json:"memoryovercommitratio"`
+	Details          map[string]string `json:"resourcedetails"`
+	Arch             string            `json:"arch"`
+	HasAnnotations   bool              `json:"hasannotations"`
+}
+
+func (k *cluster) reply() clusterReply {
+	ratio := strconv.Itoa(overprovisioning)
+	return clusterReply{
+		ID: k.id, Name: k.name, placeFields: k.pod.place(), Hypervisor: hypervisorName, Type: hostClusterType,
+		AllocationState: "Enabled", ManagedState: "Managed", CPUOvercommit: ratio, MemoryOvercommit: ratio, Arch: hostArch,
+		Details: map[string]string{"cpuOvercommitRatio": ratio, "memoryOvercommitRatio": ratio},
+	}
+}
+
+func listClusters(c *call, p struct {
+	ID                                                                 *cluster
+	Zone                                                               *zone `param:"zoneid"`
+	Pod                                                                *pod  `param:"podid"`
+	Name, Hypervisor, ClusterType, AllocationState, ManagedState, Arch *string
+	Keyword                                                            string
+}) (reply, error) {
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(k *cluster) bool {
+		return is(p.Zone, k.pod.zone) && is(p.Pod, k.pod) && nameIs(p.Name, k.name) && keyword(k.name, hypervisorName) &&
+			nameIs(p.Hypervisor, hypervisorName) && nameIs(p.ClusterType, hostClusterType) && nameIs(p.Arch, hostArch) &&
+			nameIs(p.AllocationState, "Enabled") && nameIs(p.ManagedState, "Managed")
+	})
+	return page(c, "cluster", rows, (*cluster).reply), nil
 }

@@ -1,0 +1,57 @@
+package simulator
+
+import "slices"
+
+func (o *serviceOffering) inUse(s *Server) bool {
+	return first(s, func(vm *instance) bool { return vm.offering == o }) != nil
+}
+
+func (d *diskOffering) inUse(s *Server) bool {
+	return first(s, func(v *volume) bool { return v.offering == d }) != nil
+}
+
+// dropOfferingsOf removes every unused offering that is linked to a deleted domain, even one that has other domains too.
+func dropOfferingsOf[T offeringRow](s *Server, d *domain) {
+	for _, row := range where(s, func(row T) bool { return slices.Contains(row.common().domains, d) }) {
+		if o := row.common(); row.inUse(s) {
+			o.domains = slices.DeleteFunc(o.domains, func(linked *domain) bool { return linked == d })
+		} else {
+			row.base().removed = true
+		}
+	}
+}
+
+// checkUsersWithin refuses to limit an offering to domains while instances of other domains, even subdomains, use it.
+func (s *Server) checkUsersWithin(o *serviceOffering, changed offering) error {
+	outside := func(vm *instance) bool {
+		return vm.offering == o && !slices.Contains(changed.domains, vm.account.domain)
+	}
+	if len(changed.domains) > 0 && first(s, outside) != nil {
+		return internal("There are Instances associated to this service offering outside of the specified domains.")
+	}
+	return nil
+}
+
+// checkHostTags refuses tags that a host in use lacks. No host of the inventory has any.
+func (o *serviceOffering) checkHostTags(s store, tags *string) error {
+	if err := checkCleanable(tags); err != nil || allBlank(tags) {
+		return err
+	}
+	if vm := first(s, func(vm *instance) bool { return vm.offering == o && vm.host != nil }); vm != nil {
+		return invalid("There are active VMs using offering [%s], and the hosts [%s] don't have the new tags", o.id, vm.host.name)
+	}
+	return nil
+}
+
+// checkPoolTags refuses tags that a storage pool in use lacks. No pool of the inventory has any.
+func (d *diskOffering) checkPoolTags(s store, tags *string) error {
+	if err := checkCleanable(tags); err != nil || allBlank(tags) {
+		return err
+	}
+	if v := first(s, func(v *volume) bool { return v.offering == d && v.pool != nil && v.state == volumeReady }); v != nil {
+		return invalid(`There are active volumes using the disk offering {"name":%q,"uuid":%q}, and the pool {"name":%q,"uuid":%q} doesn't `+
+			`have the new tags. The following volumes are using the mentioned disk offering [{"name":%q,"uuid":%q}]. Please first add the `+
+			`new tags to the mentioned storage pools before adding them to the disk offering.`, d.name, d.id, v.pool.name, v.pool.id, v.name, v.id)
+	}
+	return nil
+}
