@@ -53,7 +53,7 @@ func (s *Server) authenticate(method string, sent map[string]string) (*call, str
 	c := &call{Server: s, command: cmd, user: keys.user, caller: keys.user.account}
 	if !c.mayCall(find[*project](s, folded["projectid"])) {
 		return nil, errorEnvelope, failure(codeForbiddenCommand,
-			"The API [%s] does not exist or is not available for the account %s.", cmd.name, c.caller)
+			"The API [%s] does not exist or is not available for the account %s.", cmd.name, c.caller.name)
 	}
 	if err := c.throttle(); err != nil {
 		return nil, cmd.envelope, err

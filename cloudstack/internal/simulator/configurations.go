@@ -24,15 +24,15 @@ var configurationFamily = family{
 		{name: "instance.lease.enabled", value: "false"},
 		{name: "project.invite.required", value: "false"},
 		{name: "allow.user.create.projects", value: "true"},
-		{name: "allow.user.view.destroyed.vm", value: "true"},
-		{name: "allow.user.expunge.recover.vm", value: "true"},
+		{name: "allow.user.view.destroyed.vm", value: "false"},
+		{name: "allow.user.expunge.recover.vm", value: "false"},
 		{name: "enable.dynamic.scale.vm", value: "true"},
 		{name: "enable.additional.vm.configuration", value: "false"},
 		{name: "cloud.kubernetes.service.enabled", value: "true"},
 		{name: "custom.diskoffering.size.min", value: "1"},
 		{name: "custom.diskoffering.size.max", value: "1024"},
 		{name: "storage.max.volume.size", value: "2000"},
-		{name: "gpu.detach.on.stop", value: "false"},
+		{name: "gpu.detach.on.stop", value: "false", perDomain: true},
 	},
 }
 
@@ -40,6 +40,8 @@ var configurationFamily = family{
 type setting struct {
 	name, value string
 	initial     string
+	// perDomain marks the only settings that a domain admin sees.
+	perDomain bool
 	// scoped holds the values set for single zones, domains and accounts, by their ID.
 	scoped map[string]string
 }
@@ -125,7 +127,9 @@ func listConfigurations(c *call, p struct {
 	}
 	name, keyword := like(p.Name), like(p.Keyword)
 	rows := slices.SortedFunc(maps.Values(c.settings), func(a, b *setting) int { return cmp.Compare(a.name, b.name) })
-	rows = slices.DeleteFunc(rows, func(v *setting) bool { return !name(v.name) || !keyword(v.name, v.value) })
+	rows = slices.DeleteFunc(rows, func(v *setting) bool {
+		return !name(v.name) || !keyword(v.name, v.value) || !c.isRoot() && !v.perDomain
+	})
 	return page(c, "configuration", rows, func(v *setting) settingReply { return v.reply(scopes) }), nil
 }
 

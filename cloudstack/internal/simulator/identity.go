@@ -59,7 +59,7 @@ func (d *domain) contains(other *domain) bool {
 }
 
 func (d *domain) String() string {
-	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":%q,"uuid":%q}`, d.num, d.name, strings.ReplaceAll(d.storedPath(), "/", `\/`), d.id)
+	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":"%s","uuid":%q}`, d.num, d.name, strings.ReplaceAll(d.storedPath(), "/", `\/`), d.id)
 }
 
 // An account owns resources. A project owns its resources through an account of its own, which has no role or users.
@@ -96,7 +96,7 @@ type user struct {
 }
 
 func (u *user) String() string {
-	return fmt.Sprintf(`User {"id":%d,"username":%q,"uuid":%q}`, u.num, u.name, u.id)
+	return fmt.Sprintf(`User {"id":%d,"username":%q,"uuid":%q}.`, u.num, u.name, u.id)
 }
 
 type apiKeyPair struct {

@@ -56,7 +56,7 @@ func (c *call) submit(fail bool) (reply, error) {
 	case custom && !uuidPattern.MatchString(id):
 		return reply{}, invalid("UUID: %s doesn't follow the UUID format", id)
 	case custom && find[*asyncJob](c, id) != nil:
-		return reply{}, invalid("UUID: %s already exists so can't create/update with custom id", id)
+		return reply{}, failure(codeInternal, "Entity already exists ")
 	}
 	job := insert(c, &asyncJob{
 		record: record{id: id}, owner: owner{c.caller}, user: c.user, class: c.command.class,
@@ -130,6 +130,9 @@ func queryAsyncJobResult(c *call, p struct {
 }) (reply, error) {
 	if p.Job.removed {
 		return reply{}, invalid("Unable to find a job by id %d", p.Job.num)
+	}
+	if c.isAdmin() && !c.canAccess(p.Job.account) {
+		return reply{}, denied("Caller does not have permission to operate with provided resource.")
 	}
 	if !c.canAccess(p.Job.account) {
 		return reply{}, denied("Account %s is not authorized to see job id=%d", c.caller, p.Job.num)

@@ -147,7 +147,7 @@ func listDiskOfferings(c *call, p struct {
 		// A lone domainid overrides every filter but the state.
 		inState, _ := p.stateFilter()
 		rows = where(c, func(d *diskOffering) bool {
-			return inState(&d.offering) && slices.Contains(d.domains, p.Domain) && (c.isRoot() || !d.hidden)
+			return inState(&d.offering) && slices.Contains(d.domains, p.Domain)
 		})
 	} else {
 		storageType := strings.ToLower(p.StorageType)

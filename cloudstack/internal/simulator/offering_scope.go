@@ -96,12 +96,14 @@ func (p newOfferingParams) build(c *call, kind, displayText string, tags ...*str
 
 // checkOfferingReach holds a domain admin to offerings that are limited to their own domains.
 func (c *call) checkOfferingReach(verb, kind string, domains []*domain) error {
-	switch {
+	switch foreign := c.foreignDomains(domains); {
 	case c.isRoot():
 		return nil
 	case len(domains) == 0:
 		return invalid("Unable to %s public %s by admin: %s because it is domain-admin", verb, kind, c.user)
-	case len(c.foreignDomains(domains)) > 0:
+	case len(foreign) > 0 && verb == "create":
+		return invalid("Unable to create %s by another domain-admin: %s for domain: %s", kind, c.user, foreign[0].id)
+	case len(foreign) > 0:
 		return invalid("Unable to %s %s as it has linked domain(s) which are not child domain for domain-admin: %s", verb, kind, c.user)
 	}
 	return nil
@@ -154,7 +156,10 @@ func (p offeringChangeParams) changed(c *call, kind string, old offering, displa
 		return o, err
 	}
 	if !slices.Equal(o.zones, old.zones) {
-		return o, invalid("Unable to update zone(s) for %s by admin: %s as it is domain-admin", kind, c.user)
+		return o, invalid("Unable to update zone(s) for %s: %s by admin: %s as it is domain-admin", kind, old.name, c.user)
+	}
+	if len(old.domains) > 0 && len(o.domains) == 0 {
+		return o, invalid("Unable to update %s: %s to a public offering by user: %s because it is domain-admin", kind, old.name, c.user)
 	}
 	if len(old.domains) == 0 || p.Name != nil || displayText != nil || p.SortKey != nil {
 		if err := c.checkOfferingReach("update", kind, old.domains); err != nil {

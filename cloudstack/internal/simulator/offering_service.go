@@ -162,7 +162,8 @@ func listServiceOfferings(c *call, p struct {
 	ID *serviceOffering
 	offeringListParams
 	IsSystem                    bool
-	SystemVMType, StorageType   *string
+	SystemVMType                *string
+	StorageType                 string
 	CPUNumber, Memory, CPUSpeed *int
 	EncryptRoot                 *bool
 	Profile                     *vgpuProfile `param:"vgpuprofileid,since,added=4.21"`
@@ -174,7 +175,7 @@ func listServiceOfferings(c *call, p struct {
 		return reply{}, err
 	case p.IsSystem && !c.isRoot():
 		return reply{}, invalid("Only ROOT admins can access system offerings.")
-	case p.StorageType != nil:
+	case sameName(p.StorageType, "local") || sameName(p.StorageType, "shared"):
 		return reply{}, internal(`Caught error: Cannot invoke "com.cloud.utils.db.Attribute.is(com.cloud.utils.db.Attribute$Flag)" because "attr" is null`)
 	}
 	rows := narrow(c, p.ID, func(o *serviceOffering) bool {

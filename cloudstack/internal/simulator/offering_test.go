@@ -19,13 +19,13 @@ func TestOfferingsByRole(t *testing.T) {
 	public := c.create("createServiceOffering", "name=public")
 
 	manager.refused(431, "public service offering", "createServiceOffering", "name=x")
-	manager.refused(431, "not child domain", "createServiceOffering", "name=x", "domainid="+s.root.id)
+	manager.refused(431, "another domain-admin", "createServiceOffering", "name=x", "domainid="+s.root.id)
 	manager.refused(431, "tags", "createServiceOffering", "name=x", "domainid="+tenant.id, "hosttags=gpu")
 	manager.refused(431, "public service offering", "updateServiceOffering", "id="+public, "domainid="+tenant.id)
 	manager.refused(431, "public service offering", "deleteServiceOffering", "id="+public)
 	id := manager.create("createServiceOffering", "name=own", "domainid="+child.id, "zoneid="+s.zone.id, "purgeresources=true")
 	manager.refused(431, "zone(s)", "updateServiceOffering", "id="+id, "zoneid=all")
-	manager.refused(431, "public service offering", "updateServiceOffering", "id="+id, "domainid=public")
+	manager.refused(431, "to a public offering", "updateServiceOffering", "id="+id, "domainid=public")
 
 	assert.Empty(t, manager.rows("listServiceOfferings", "id="+id))
 	assert.Len(t, manager.rows("listServiceOfferings", "id="+id, "isrecursive=true")[0]["serviceofferingdetails"], 3)

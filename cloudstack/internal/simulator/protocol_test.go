@@ -163,7 +163,7 @@ func TestJobs(t *testing.T) {
 	c.wait(time.Hour)
 	assert.Equal(t, object{"success": true}, c.call("queryAsyncJobResult", "jobid="+id)["jobresult"])
 	assert.Empty(t, c.rows("listAsyncJobs"))
-	c.refused(431, "already exists", "createThing", "customjobid="+id)
+	c.refused(530, "already exists", "createThing", "customjobid="+id)
 	c.refused(530, "no", "createThing", "deny=true")
 	c.server.Inject(Fault{Kind: FailJob})
 	c.call("listZones")
