@@ -74,7 +74,7 @@ func (s *Server) inTime(folded map[string]string, strict bool) bool {
 }
 
 func (c *call) mayCall(in *project) bool {
-	if c.caller.rank() < c.command.role {
+	if c.caller.rank() < c.command.role || c.caller.role.readOnly && !readingCommand.MatchString(c.command.name) {
 		return false
 	}
 	return c.isAdmin() || in == nil || in.removed || in.memberFor(c.user) != nil

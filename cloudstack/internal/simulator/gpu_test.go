@@ -37,6 +37,13 @@ func TestARenamedProfileCountsTwice(t *testing.T) {
 	assert.Len(t, c.rows("listVgpuProfiles", "name=sim-8q"), 1, "discovery makes the reported profile again")
 }
 
+func TestAReadOnlyAdminListsCards(t *testing.T) {
+	auditor := newTestClient(t, Options{}).as("auditor", "Read-Only Admin - Default", "")
+	cards := auditor.column("id", "listGpuCards")
+	require.Len(t, cards, 3)
+	auditor.refused(432, "not available", "deleteGpuCard", "id="+cards[2])
+}
+
 func TestTenantsSeeLittleOfGPUs(t *testing.T) {
 	c := newTestClient(t, Options{})
 	for _, role := range []string{"User", "Domain Admin"} {

@@ -25,6 +25,8 @@ type role struct {
 	// roleType is "Admin", "ResourceAdmin", "DomainAdmin" or "User".
 	roleType string
 	rank     rank
+	// readOnly limits the role to commands that change nothing.
+	readOnly bool
 }
 
 type domain struct {
@@ -167,6 +169,7 @@ func seedIdentities(s *Server) {
 	insert(s, &role{name: "Resource Admin", description: "Default resource admin role", roleType: "ResourceAdmin", rank: domainAdmin})
 	insert(s, &role{name: "Domain Admin", description: "Default domain admin role", roleType: "DomainAdmin", rank: domainAdmin})
 	insert(s, &role{name: "User", description: "Default user role", roleType: "User"})
+	insert(s, &role{name: "Read-Only Admin - Default", description: "Default read-only admin role", roleType: "Admin", rank: rootAdmin, readOnly: true})
 
 	s.root = insert(s, &domain{name: "ROOT"})
 	// The system account is row 1 and is in no list.

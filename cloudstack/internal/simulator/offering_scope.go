@@ -172,15 +172,16 @@ func (p offeringChangeParams) changed(c *call, kind string, old offering, displa
 }
 
 // scopeList reads the zones or domains of an update. An empty value keeps the current ones.
-func scopeList[T entity](s store, value, everyone string, current []T) (rows []T, ok bool) {
+// Before 4.23, the word for everyone counts only in lowercase and alone.
+func scopeList[T entity](c *call, value, everyone string, current []T) (rows []T, ok bool) {
 	if value == "" {
 		return current, true
 	}
 	for id := range strings.SplitSeq(value, ",") {
-		if id = strings.TrimSpace(id); id == "" || strings.EqualFold(id, everyone) {
+		if id = strings.TrimSpace(id); value == everyone || c.atLeast("4.23") && (id == "" || strings.EqualFold(id, everyone)) {
 			continue
 		}
-		found := where(s, func(row T) bool { return strings.EqualFold(row.base().id, id) })
+		found := where(c, func(row T) bool { return strings.EqualFold(row.base().id, id) })
 		if found == nil {
 			return nil, false
 		}

@@ -76,6 +76,8 @@ func TestAServerWithoutGPUs(t *testing.T) {
 	disk := c.column("id", "listDiskOfferings")[0]
 	assert.Equal(t, disk, c.one("createServiceOffering", "name=x", "diskofferingid="+disk)["diskofferingid"])
 	assert.NotContains(t, c.rows("listZones")[0], "gputotal")
+	c.call("updateDiskOffering", "id="+disk, "zoneid=all")
+	c.refused(431, "invalid zone", "updateDiskOffering", "id="+disk, "zoneid=ALL")
 	assert.Len(t, newTestClient(t, Options{Version: "4.21.0.0"}).rows("listGpuCards"), 3)
 }
 

@@ -26,7 +26,8 @@ func (s *Server) checkUsersWithin(o *serviceOffering, changed offering) error {
 	outside := func(vm *instance) bool {
 		return vm.offering == o && !slices.Contains(changed.domains, vm.account.domain)
 	}
-	if len(changed.domains) > 0 && first(s, outside) != nil {
+	checks := s.atLeast("4.22.1") || s.atLeast("4.20.3") && !s.atLeast("4.21")
+	if checks && len(changed.domains) > 0 && first(s, outside) != nil {
 		return internal("There are Instances associated to this service offering outside of the specified domains.")
 	}
 	return nil
