@@ -45,6 +45,8 @@ type call struct {
 	params map[string]string
 	maps   map[string]paramMap
 	paging paging
+	// jobID is set once an asynchronous command has its job.
+	jobID string
 }
 
 func newCommand(name string, role rank) command {

@@ -17,8 +17,8 @@ type envelope struct {
 	xml, urlEncode bool
 }
 
-func (e envelope) refuse(cause apiError) answer {
-	return e.wrap(cause.code, flat(errorReply{[]string{}, cause.code, cause.cause, cause.text}))
+func (e envelope) refuse(cause apiError, cited ...citedID) answer {
+	return e.wrap(cause.code, flat(errorReply{append([]citedID{}, cited...), cause.code, cause.cause, cause.text}))
 }
 
 func (e envelope) wrap(status int, r reply) answer {

@@ -70,9 +70,22 @@ func asAPIError(err error) apiError {
 	return apiError{codeInternal, causeAPI, err.Error()}
 }
 
+// A citingError is a refusal that fills uuidList.
+type citingError struct {
+	error
+	cited citedID
+}
+
+func (e citingError) Unwrap() error { return e.error }
+
+type citedID struct {
+	UUID        string `json:"uuid"`
+	Description string `json:"description"`
+}
+
 type errorReply struct {
-	UUIDList []string `json:"uuidList,omitzero"`
-	Code     int      `json:"errorcode"`
-	Cause    int      `json:"cserrorcode,omitempty"`
-	Text     string   `json:"errortext"`
+	UUIDList []citedID `json:"uuidList,omitzero"`
+	Code     int       `json:"errorcode"`
+	Cause    int       `json:"cserrorcode,omitempty"`
+	Text     string    `json:"errortext"`
 }

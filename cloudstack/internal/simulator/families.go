@@ -15,6 +15,10 @@ var families = []*family{
 	&serviceOfferingFamily,
 
 	// Templates, keys and groups.
+	&userDataFamily,
+	&templateFamily,
+	&sshKeyPairFamily,
+	&affinityFamily,
 
 	// Networks and VPCs.
 
@@ -23,6 +27,7 @@ var families = []*family{
 	&securityGroupFamily,
 
 	// Volumes and tags.
+	&volumeFamily,
 	&tagFamily,
 
 	// Instances.

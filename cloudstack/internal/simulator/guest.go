@@ -34,7 +34,6 @@ type template struct {
 	crossZones bool
 	// size is in bytes.
 	size    int64
-	bits    int
 	details map[string]string
 	// status is the text of the download's state.
 	status                                    string

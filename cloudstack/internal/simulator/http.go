@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -138,6 +139,9 @@ func (s *Server) execute(method string, params url.Values, failJob bool) answer 
 		refusal := asAPIError(err)
 		if refusal.cause == causeRuntime && !c.isRoot() {
 			refusal.text = "Internal error executing command, please contact your system administrator"
+		}
+		if citing, ok := errors.AsType[citingError](err); ok {
+			return out.refuse(refusal, citing.cited)
 		}
 		return out.refuse(refusal)
 	}

@@ -28,6 +28,10 @@ type instance struct {
 	// nics is in the order of the device IDs.
 	nics    []*nic
 	details map[string]string
+
+	template           *template
+	affinityGroups     []*affinityGroup
+	registeredUserData *userData
 }
 
 type nic struct {

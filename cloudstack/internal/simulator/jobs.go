@@ -62,6 +62,7 @@ func (c *call) submit(fail bool) (reply, error) {
 		record: record{id: id}, owner: owner{c.caller}, user: c.user, class: c.command.class,
 		instanceType: w.instanceType, instanceID: cmp.Or(w.instanceID, w.id),
 	})
+	c.jobID = job.id
 	if fail {
 		w.run = func() (reply, error) {
 			if w.abort != nil {

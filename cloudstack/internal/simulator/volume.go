@@ -90,7 +90,7 @@ func (s *Server) dataVolumeSize(offering *diskOffering, size *int64) (int64, err
 	case size == nil:
 		return 0, invalid("This disk offering requires a custom size specified")
 	case *size < least || *size > most:
-		return 0, invalid("Volume size: %dGB is out of allowed range. Min: %d. Max: %d", *size, least, most)
+		return 0, invalid("Volume size: %d GB is out of allowed range. Min: %d. Max: %d", *size, least, most)
 	}
 	return *size * gibibyte, nil
 }

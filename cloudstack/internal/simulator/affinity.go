@@ -1,0 +1,108 @@
+package simulator
+
+import (
+	"slices"
+	"strings"
+)
+
+var affinityFamily = family{
+	commands: []command{
+		asyncCommand("createAffinityGroup", anyone, createAffinityGroup).javaClass("user.affinitygroup.CreateAffinityGroupCmd"),
+		jobCommand("deleteAffinityGroup", anyone, deleteAffinityGroup).javaClass("user.affinitygroup.DeleteAffinityGroupCmd"),
+		syncCommand("listAffinityGroups", anyone, listAffinityGroups),
+		syncCommand("listAffinityGroupTypes", anyone, listAffinityGroupTypes),
+	},
+	cleanUp: eraseOwned[*affinityGroup],
+}
+
+var affinityTypes = []string{hostAntiAffinity, hostAffinity, nonStrictHostAntiAffinity, nonStrictHostAffinity}
+
+type affinityGroupReply struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Type        string   `json:"type"`
+	Members     []string `json:"virtualmachineIds,omitempty"`
+	ownerFields
+}
+
+func (s *Server) membersOf(g *affinityGroup) []*instance {
+	return where(s, func(vm *instance) bool { return slices.Contains(vm.affinityGroups, g) })
+}
+
+func (s *Server) affinityGroupReply(g *affinityGroup) affinityGroupReply {
+	members := each(s.membersOf(g), func(vm *instance) string { return vm.id })
+	return affinityGroupReply{g.id, g.name, g.description, g.kind, members, g.ownerFields()}
+}
+
+func createAffinityGroup(c *call, p struct {
+	ownerParams
+	Name, Type  string `param:",required"`
+	Description string
+}) (work, error) {
+	holder, err := c.resolveOwner(p.ownerParams)
+	switch {
+	case err != nil:
+		return work{}, err
+	case !slices.Contains(affinityTypes, p.Type):
+		return work{}, invalid("Unable to create affinity group, invalid affinity group type: %s. Valid values are %s,ExplicitDedication",
+			p.Type, strings.Join(affinityTypes, ","))
+	case c.findAffinityGroup(holder.account, p.Name) != nil:
+		return work{}, invalid("Unable to create affinity group, a group with name %s already exists.", p.Name)
+	}
+	g := insert(c, &affinityGroup{owner: holder, name: p.Name, description: p.Description, kind: p.Type})
+	return work{id: g.id, instanceType: "AffinityGroup", run: func() (reply, error) {
+		return one("affinitygroup", c.affinityGroupReply(g)), nil
+	}}, nil
+}
+
+func deleteAffinityGroup(c *call, p struct {
+	ownerParams
+	ID   *affinityGroup
+	Name string
+}) (reply, error) {
+	g := p.ID
+	if g == nil {
+		holder, err := c.resolveOwner(p.ownerParams)
+		if err != nil {
+			return reply{}, err
+		}
+		g = c.findAffinityGroup(holder.account, p.Name)
+	}
+	if g == nil || g.removed {
+		return reply{}, invalid("Unable to find affinity group %s", p.Name)
+	}
+	if err := c.checkAccess(g.account); err != nil {
+		return reply{}, err
+	}
+	for _, vm := range c.membersOf(g) {
+		vm.affinityGroups = slices.DeleteFunc(vm.affinityGroups, func(other *affinityGroup) bool { return other == g })
+	}
+	erase(c, g)
+	return success, nil
+}
+
+func listAffinityGroups(c *call, p struct {
+	scopeParams
+	ID         *affinityGroup
+	Instance   *instance `param:"virtualmachineid"`
+	Name, Type *string
+	Keyword    string
+}) (reply, error) {
+	visible, err := c.scope(p.scopeParams, p.ID != nil)
+	if err != nil {
+		return reply{}, err
+	}
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(g *affinityGroup) bool {
+		return visible(g.account) && nameIs(p.Name, g.name) && nameIs(p.Type, g.kind) && keyword(g.name, g.kind) &&
+			(p.Instance == nil || slices.Contains(p.Instance.affinityGroups, g))
+	})
+	return page(c, "affinitygroup", rows, c.affinityGroupReply), nil
+}
+
+func listAffinityGroupTypes(*call, struct{}) (reply, error) {
+	return listOf("affinityGroupType", len(affinityTypes), each(affinityTypes, func(name string) map[string]string {
+		return map[string]string{"type": name}
+	})), nil
+}

@@ -1,0 +1,235 @@
+package simulator
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+var templateFamily = family{
+	seed: seedTemplates,
+	commands: []command{
+		syncCommand("listOsTypes", anyone, listOsTypes),
+		syncCommand("listTemplates", anyone, listTemplates),
+		syncCommand("registerTemplate", anyone, registerTemplate),
+		syncCommand("updateTemplate", anyone, updateTemplate),
+		syncCommand("updateTemplatePermissions", anyone, updateTemplatePermissions),
+		syncCommand("linkUserDataToTemplate", anyone, linkUserDataToTemplate).addedIn("4.18"),
+		jobCommand("deleteTemplate", anyone, deleteTemplate).javaClass("user.template.DeleteTemplateCmd"),
+	},
+	settings: []setting{{name: "allow.public.user.templates", value: "true"}},
+	usage: func(s *Server, a *account, total *amounts) {
+		total[resourceTemplate] += int64(len(ownedRows[*template](s, a)))
+	},
+	owned:    ownedAs[*template]("templates"),
+	cleanUp:  removeOwned[*template],
+	taggable: []tagKind{taggable[*template]("Template")},
+}
+
+const downloadComplete = "Download Complete"
+
+// seedTemplates adds the built-in template and a few of the real server's hundreds of OS types.
+func seedTemplates(s *Server) {
+	for _, names := range [][]string{
+		{"CentOS", "CentOS 5.6 (32-bit)", "CentOS 5.6 (64-bit)"},
+		{"Debian", "Debian GNU/Linux 11 (64-bit)", "Debian GNU/Linux 12 (64-bit)"},
+		{"Windows", "Windows Server 2022 (64-bit)"},
+		{"Other", "Other Linux (32-bit)", "Other Linux (64-bit)", "Other (64-bit)"},
+		{"Ubuntu", "Ubuntu 20.04 LTS", "Ubuntu 22.04 LTS", "Ubuntu 24.04 LTS"},
+		{"Rocky Linux", "Rocky Linux 8", "Rocky Linux 9"},
+		{"AlmaLinux", "AlmaLinux 9"},
+	} {
+		category := insert(s, &osCategory{name: names[0]})
+		for _, name := range names[1:] {
+			insert(s, &osType{name: name, category: category})
+		}
+	}
+	const name = "CentOS 5.6 (64-bit) no GUI (Simulator)"
+	insert(s, &template{
+		owner: owner{s.systemAccount()}, name: name, displayText: name, format: "VHD", hypervisor: hypervisorName,
+		url:  "http://nfs1.lab.vmops.com/templates/centos53-x86_64/latest/" + newUUID() + ".vhd.bz2",
+		kind: "BUILTIN", arch: "x86_64", checksum: new(""), size: 2 * gibibyte, zones: []*zone{s.zone}, crossZones: true,
+		osType: first(s, func(o *osType) bool { return o.name == "CentOS 5.6 (64-bit)" }),
+		status: downloadComplete, ready: true, public: true, featured: true,
+	})
+}
+
+type osTypeReply struct {
+	ID            string `json:"id"`
+	CategoryID    string `json:"oscategoryid"`
+	CategoryName  string `json:"oscategoryname"`
+	Name          string `json:"name"`
+	Description   string `json:"description"`
+	IsUserDefined bool   `json:"isuserdefined"`
+	ForDisplay    bool   `json:"fordisplay"`
+}
+
+func listOsTypes(c *call, p struct {
+	ID                   *osType
+	Category             *osCategory `param:"oscategoryid"`
+	Description, Keyword string
+}) (reply, error) {
+	description, keyword := like(p.Description), like(p.Keyword)
+	rows := narrow(c, p.ID, func(o *osType) bool { return is(p.Category, o.category) && description(o.name) && keyword(o.name) })
+	slices.SortFunc(rows, func(a, b *osType) int { return cmp.Compare(fold(a.name), fold(b.name)) })
+	return page(c, "ostype", rows, func(o *osType) osTypeReply {
+		return osTypeReply{o.id, o.category.id, o.category.name, o.name, o.name, false, true}
+	}), nil
+}
+
+// templateSummary is what the replies to updates hold. They leave the readiness and the featured and cross-zone flags false.
+type templateSummary struct {
+	ID                  string            `json:"id"`
+	Name                string            `json:"name"`
+	DisplayText         string            `json:"displaytext"`
+	IsPublic            bool              `json:"ispublic"`
+	Created             string            `json:"created"`
+	IsReady             bool              `json:"isready"`
+	Format              string            `json:"format"`
+	Bootable            bool              `json:"bootable,omitempty"`
+	IsFeatured          bool              `json:"isfeatured"`
+	CrossZones          bool              `json:"crossZones"`
+	OSTypeID            string            `json:"ostypeid"`
+	OSTypeName          string            `json:"ostypename"`
+	Kind                string            `json:"templatetype"`
+	Hypervisor          string            `json:"hypervisor"`
+	Details             map[string]string `json:"details,omitzero"`
+	Bits                int               `json:"bits"`
+	DynamicallyScalable bool              `json:"isdynamicallyscalable"`
+	UserDataID          string            `json:"userdataid,omitempty"`
+	UserDataName        string            `json:"userdataname,omitempty"`
+	UserDataPolicy      string            `json:"userdatapolicy,omitempty"`
+	UserDataParams      string            `json:"userdataparams,omitempty"`
+	Tags                []tagReply        `json:"tags"`
+	ownerFields
+}
+
+func (t *template) summary() templateSummary {
+	r := templateSummary{
+		ID: t.id, Name: t.name, DisplayText: t.displayText, IsPublic: t.public, Created: date(t.created), Format: t.format,
+		OSTypeID: t.osType.id, OSTypeName: t.osType.name, Kind: t.kind, Hypervisor: t.hypervisor,
+		Details: t.details, DynamicallyScalable: t.dynamicallyScalable, Tags: tagReplies("Template", t), ownerFields: t.ownerFields(),
+	}
+	if u := t.userData; u != nil {
+		r.UserDataID, r.UserDataName, r.UserDataPolicy, r.UserDataParams = u.id, u.name, t.userDataPolicy, u.params
+	}
+	return r
+}
+
+func (t *template) updateReply() reply {
+	r := t.summary()
+	r.Bootable = true
+	for i := range r.Tags {
+		r.Tags[i].DomainPath = r.DomainPath
+	}
+	return one("template", r)
+}
+
+type templateReply struct {
+	templateSummary
+	PasswordEnabled bool                `json:"passwordenabled"`
+	ZoneID          string              `json:"zoneid"`
+	ZoneName        string              `json:"zonename"`
+	Status          string              `json:"status"`
+	Size            int64               `json:"size,omitempty"`
+	PhysicalSize    int64               `json:"physicalsize,omitempty"`
+	IsExtractable   bool                `json:"isextractable"`
+	Checksum        *string             `json:"checksum,omitempty"`
+	DownloadDetails []map[string]string `json:"downloaddetails"`
+	Arch            string              `json:"arch"`
+	HostTag         string              `json:"templatetag,omitempty"`
+	SSHKeyEnabled   bool                `json:"sshkeyenabled"`
+	DirectDownload  bool                `json:"directdownload"`
+	DeployAsIs      bool                `json:"deployasis"`
+	ForKubernetes   bool                `json:"forcks"`
+	RequiresHVM     bool                `json:"requireshvm"`
+	URL             string              `json:"url"`
+	HasAnnotations  bool                `json:"hasannotations"`
+}
+
+// A templateCopy is one row of a list: a template in one zone.
+type templateCopy struct {
+	*template
+	zone *zone
+}
+
+func (t templateCopy) reply() templateReply {
+	r := templateReply{
+		templateSummary: t.summary(), PasswordEnabled: t.passwordEnabled, ZoneID: t.zone.id, ZoneName: t.zone.name, Status: t.status,
+		Size: t.size, PhysicalSize: t.size, IsExtractable: t.extractable, Checksum: t.checksum, Arch: t.arch, HostTag: t.hostTag,
+		SSHKeyEnabled: t.sshKeyEnabled, DirectDownload: t.directDownload, DeployAsIs: t.deployAsIs, ForKubernetes: t.forKubernetes,
+		RequiresHVM: t.requiresHVM, URL: t.url, DownloadDetails: []map[string]string{},
+	}
+	r.IsReady, r.IsFeatured, r.CrossZones, r.Details = t.ready, t.featured, t.crossZones, map[string]string{}
+	maps.Copy(r.Details, t.details)
+	return r
+}
+
+// copiesIn returns the template's rows, in one zone or, for nil, in all.
+func (t *template) copiesIn(only *zone) (copies []templateCopy) {
+	for _, z := range t.zones {
+		if is(only, z) {
+			copies = append(copies, templateCopy{t, z})
+		}
+	}
+	return copies
+}
+
+// templateFilter returns the test for which templates a value of templatefilter shows.
+func (c *call) templateFilter(name string, p scopeParams) (func(*template) bool, error) {
+	// The listall parameter counts for nothing.
+	if p.ListAll = name == "all"; p.ListAll && !c.isAdmin() {
+		return nil, invalid("Filter all can be specified by admin only")
+	}
+	own, err := c.scope(p, false)
+	filter := map[string]func(*template) bool{
+		"featured":         func(t *template) bool { return t.ready && t.public && t.featured },
+		"community":        func(t *template) bool { return t.ready && t.public && !t.featured },
+		"self":             func(t *template) bool { return own(t.account) },
+		"selfexecutable":   func(t *template) bool { return t.ready && own(t.account) },
+		"executable":       func(t *template) bool { return t.public || own(t.account) },
+		"all":              func(t *template) bool { return t.public || own(t.account) },
+		"shared":           func(*template) bool { return false },
+		"sharedexecutable": func(*template) bool { return false },
+	}[name]
+	if filter == nil {
+		return nil, failure(codeInvalid, "No enum constant com.cloud.template.VirtualMachineTemplate.TemplateFilter.%s", name)
+	}
+	return filter, err
+}
+
+func listTemplates(c *call, p struct {
+	scopeParams
+	TemplateFilter         string `param:",required"`
+	ID                     *template
+	IDs                    []*template `param:",since"`
+	Zone                   *zone       `param:"zoneid"`
+	Name, Hypervisor, Arch *string
+	ForCKS                 *bool `param:",added=4.21"`
+	Keyword                string
+	ShowUnique             bool
+	Tags                   paramMap
+}) (reply, error) {
+	shown, err := c.templateFilter(p.TemplateFilter, p.scopeParams)
+	if err == nil && p.ID != nil && p.ID.account != nil && !p.ID.public {
+		err = c.checkAccess(p.ID.account)
+	}
+	if err != nil {
+		return reply{}, err
+	}
+	keyword := like(p.Keyword)
+	var rows []templateCopy
+	for _, t := range narrow(c, p.ID, func(t *template) bool {
+		// A template for a hypervisor that no cluster has is never listed.
+		return t.hypervisor == hypervisorName && (p.ID != nil || shown(t) && (len(p.IDs) == 0 || slices.Contains(p.IDs, t))) &&
+			nameIs(p.Name, t.name) && nameIs(p.Hypervisor, t.hypervisor) && nameIs(p.Arch, t.arch) &&
+			equals(p.ForCKS, t.forKubernetes) && keyword(t.name, t.displayText) && t.hasAnyTag(p.Tags)
+	}) {
+		copies := t.copiesIn(p.Zone)
+		if p.ShowUnique {
+			copies = copies[:min(len(copies), 1)]
+		}
+		rows = append(rows, copies...)
+	}
+	return page(c, "template", rows, templateCopy.reply), nil
+}

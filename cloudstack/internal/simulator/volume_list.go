@@ -1,0 +1,135 @@
+package simulator
+
+import "slices"
+
+type volumeReply struct {
+	ID                      string     `json:"id"`
+	Name                    string     `json:"name"`
+	ZoneID                  string     `json:"zoneid"`
+	ZoneName                string     `json:"zonename"`
+	Type                    string     `json:"type"`
+	ProvisioningType        string     `json:"provisioningtype"`
+	Size                    int64      `json:"size"`
+	MinIOPS                 *int64     `json:"miniops,omitempty"`
+	MaxIOPS                 *int64     `json:"maxiops,omitempty"`
+	Created                 string     `json:"created"`
+	State                   string     `json:"state"`
+	StorageType             string     `json:"storagetype"`
+	Hypervisor              string     `json:"hypervisor,omitempty"`
+	Destroyed               bool       `json:"destroyed"`
+	IsExtractable           bool       `json:"isextractable"`
+	Display                 bool       `json:"displayvolume,omitempty"`
+	QuiesceVM               bool       `json:"quiescevm"`
+	SupportsStorageSnapshot bool       `json:"supportsstoragesnapshot"`
+	DeleteProtection        bool       `json:"deleteprotection"`
+	Tags                    []tagReply `json:"tags"`
+	HasAnnotations          bool       `json:"hasannotations"`
+	// The result of a job shows that job as pending.
+	JobID     string `json:"jobid,omitempty"`
+	JobStatus *int   `json:"jobstatus,omitempty"`
+	ownerFields
+	volumeOrigin
+	volumeAttachment
+	volumePlace
+}
+
+type volumeOrigin struct {
+	TemplateID                 string `json:"templateid,omitempty"`
+	TemplateName               string `json:"templatename,omitempty"`
+	TemplateDisplayText        string `json:"templatedisplaytext,omitempty"`
+	DiskOfferingID             string `json:"diskofferingid,omitempty"`
+	DiskOfferingName           string `json:"diskofferingname,omitempty"`
+	DiskOfferingDisplayText    string `json:"diskofferingdisplaytext,omitempty"`
+	ServiceOfferingID          string `json:"serviceofferingid,omitempty"`
+	ServiceOfferingName        string `json:"serviceofferingname,omitempty"`
+	ServiceOfferingDisplayText string `json:"serviceofferingdisplaytext,omitempty"`
+}
+
+type volumeAttachment struct {
+	DeviceID      *int64 `json:"deviceid,omitempty"`
+	InstanceID    string `json:"virtualmachineid,omitempty"`
+	VMName        string `json:"vmname,omitempty"`
+	VMDisplayName string `json:"vmdisplayname,omitempty"`
+	VMState       string `json:"vmstate,omitempty"`
+	VMType        string `json:"vmtype,omitempty"`
+	Attached      string `json:"attached,omitempty"`
+}
+
+// volumePlace is for the root admin only.
+type volumePlace struct {
+	Storage     string `json:"storage,omitempty"`
+	StorageID   string `json:"storageid,omitempty"`
+	Path        string `json:"path,omitempty"`
+	ClusterID   string `json:"clusterid,omitempty"`
+	ClusterName string `json:"clustername,omitempty"`
+	PodID       string `json:"podid,omitempty"`
+	PodName     string `json:"podname,omitempty"`
+}
+
+func (v *volume) origin() (r volumeOrigin) {
+	if t := v.template; t != nil {
+		r.TemplateID, r.TemplateName, r.TemplateDisplayText = t.id, t.name, t.displayText
+	}
+	if o := v.offering; o.computeOnly {
+		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = o.id, o.name, o.displayText
+	} else {
+		r.DiskOfferingID, r.DiskOfferingName, r.DiskOfferingDisplayText = o.id, o.name, o.displayText
+	}
+	return r
+}
+
+func (c *call) volumeReply(v *volume) volumeReply {
+	r := volumeReply{
+		ID: v.id, Name: v.name, ZoneID: v.zone.id, ZoneName: v.zone.name, Type: v.kind(), ProvisioningType: v.offering.provisioningType,
+		Size: v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.created), State: v.state, StorageType: v.offering.storageType,
+		Destroyed: v.state == volumeDestroyed, IsExtractable: !v.isRoot() || v.template.extractable, DeleteProtection: v.deleteProtection,
+		Tags: tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
+	}
+	if vm := v.instance; vm != nil {
+		r.volumeAttachment = volumeAttachment{&v.deviceID, vm.id, vm.name, vm.displayName, vm.state, "User", ""}
+		if !v.attached.IsZero() {
+			r.Attached = date(v.attached)
+		}
+	}
+	if !c.isRoot() {
+		return r
+	}
+	r.Display, r.Hypervisor = true, "None"
+	if pool := v.pool; pool != nil {
+		r.Hypervisor = hypervisorName
+		r.volumePlace = volumePlace{pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name}
+	}
+	return r
+}
+
+// volumeResult is the result of a job on the volume.
+func (c *call) volumeResult(v *volume) reply {
+	r := c.volumeReply(v)
+	r.JobID, r.JobStatus = c.jobID, new(jobPending)
+	return one("volume", r)
+}
+
+func listVolumes(c *call, p struct {
+	scopeParams
+	ID                *volume
+	IDs               []*volume     `param:",since"`
+	Instance          *instance     `param:"virtualmachineid"`
+	Zone              *zone         `param:"zoneid"`
+	Offering          *diskOffering `param:"diskofferingid,since"`
+	Name, Type, State *string
+	Keyword           string
+	Tags              paramMap
+}) (reply, error) {
+	visible, err := c.scope(p.scopeParams, p.ID != nil)
+	if err != nil {
+		return reply{}, err
+	}
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(v *volume) bool {
+		return visible(v.account) && (len(p.IDs) == 0 || slices.Contains(p.IDs, v)) && is(p.Instance, v.instance) && is(p.Zone, v.zone) &&
+			is(p.Offering, v.offering) && nameIs(p.Name, v.name) && nameIs(p.Type, v.kind()) && nameIs(p.State, v.state) &&
+			keyword(v.name, v.kind(), v.state) && v.hasAnyTag(p.Tags)
+	})
+	slices.Reverse(rows)
+	return page(c, "volume", rows, c.volumeReply), nil
+}
