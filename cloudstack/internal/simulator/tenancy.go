@@ -30,7 +30,18 @@ var tenancyFamily = family{
 		jobCommand("updateProject", anyone, updateProject).javaClass("user.project.UpdateProjectCmd"),
 		asyncCommand("deleteProject", anyone, deleteProject).javaClass("user.project.DeleteProjectCmd"),
 		syncCommand("listProjects", anyone, listProjects),
+
+		jobCommand("addAccountToProject", anyone, addAccountToProject).javaClass("user.account.AddAccountToProjectCmd"),
+		jobCommand("addUserToProject", anyone, addUserToProject).javaClass("user.account.AddUserToProjectCmd"),
+		jobCommand("deleteAccountFromProject", anyone, deleteAccountFromProject).javaClass("user.account.DeleteAccountFromProjectCmd"),
+		jobCommand("deleteUserFromProject", anyone, deleteUserFromProject).javaClass("user.account.DeleteUserFromProjectCmd"),
+		syncCommand("listProjectAccounts", anyone, listProjectAccounts),
+
+		syncCommand("updateResourceLimit", domainAdmin, updateResourceLimit),
+		syncCommand("listResourceLimits", anyone, listResourceLimits),
 	},
+	settings: []setting{{name: hostLimitTags}, {name: storageLimitTags}},
+	taggable: []tagKind{taggable[*project]("Project")},
 	usage: func(s *Server, a *account, total *amounts) {
 		total[resourceProject] += int64(len(s.projectsManagedBy(a)))
 	},

@@ -124,7 +124,9 @@ func updateAccount(c *call, p struct {
 	maps.Copy(details, a.details)
 	maps.Copy(details, p.AccountDetails.merged())
 	a.details = details
-	return one("account", c.accountReply(a)), nil
+	r := c.accountReply(a)
+	r.fields.APIKeyAccess = ""
+	return one("account", r), nil
 }
 
 func deleteAccount(c *call, p struct {
@@ -187,12 +189,9 @@ func listAccounts(c *call, p struct {
 	if p.Domain != nil && p.Domain.removed {
 		return reply{}, invalid("Domain id=%d doesn't exist", p.Domain.num)
 	}
-	visible, err := c.scope(scopeParams{ownerParams{Domain: p.Domain}, p.ListAll, p.IsRecursive}, p.ID != nil)
+	visible, err := c.scope(scopeParams{ownerParams{Domain: p.Domain}, p.ListAll, p.IsRecursive || p.ListAll}, p.ID != nil)
 	if err != nil {
 		return reply{}, err
-	}
-	if p.Domain != nil && p.Name != nil && c.findAccount(*p.Name, p.Domain) == nil {
-		return reply{}, invalid("Unable to find account by name %s in domain %d", *p.Name, p.Domain.num)
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(a *account) bool {

@@ -81,7 +81,7 @@ func createProject(c *call, p struct {
 	case (p.Account == nil) != (p.Domain == nil):
 		return work{}, invalid("Account name and domain id must be specified together")
 	case p.User != nil && (p.AccountID == nil || p.Domain == nil):
-		return work{}, invalid("Account ID and Domain ID must be specified with userID")
+		return work{}, invalid("Domain ID and account ID must be provided with User ID")
 	case p.User != nil && (p.User.removed || p.User.account != p.AccountID):
 		return work{}, invalid("Invalid user ID provided")
 	}
@@ -112,9 +112,7 @@ func updateProject(c *call, p struct {
 	if err := p.apply(c, p.Project); err != nil {
 		return reply{}, err
 	}
-	if name := valueOr(p.Name, ""); strings.TrimSpace(name) != "" {
-		p.Project.name = name
-	}
+	assign(&p.Project.name, p.Name)
 	assign(&p.Project.displayText, p.DisplayText)
 	return one("project", c.projectReply(p.Project)), nil
 }

@@ -36,9 +36,9 @@ func listRoles(c *call, p struct {
 	Name, Type *string
 	Keyword    string
 }) (reply, error) {
-	name, keyword := like(valueOr(p.Name, "")), like(p.Keyword)
+	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(r *role) bool {
-		return r.rank <= c.caller.rank() && (p.Name == nil || name(r.name) && sameName(*p.Name, r.name)) && nameIs(p.Type, r.roleType) && keyword(r.name)
+		return r.rank <= c.caller.rank() && nameIs(p.Name, r.name) && nameIs(p.Type, r.roleType) && keyword(r.name)
 	})
 	return page(c, "role", rows, func(r *role) roleReply {
 		return roleReply{r.id, r.name, r.roleType, r.description, true, true, "enabled"}

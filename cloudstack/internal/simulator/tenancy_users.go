@@ -90,6 +90,7 @@ func updateUser(c *call, p struct {
 	User                                    *user `param:"id,required"`
 	Username, Password, FirstName, LastName *string
 	Email, Timezone, CurrentPassword        string
+	UserAPIKey, UserSecretKey               string
 }) (reply, error) {
 	u := p.User
 	if u.removed {
@@ -113,6 +114,13 @@ func updateUser(c *call, p struct {
 		return reply{}, invalid("To set a new password the current password must be provided.")
 	case p.Password != nil && p.CurrentPassword != "" && p.CurrentPassword != u.password:
 		return reply{}, invalid("Current password is incorrect.")
+	case (p.UserAPIKey == "") != (p.UserSecretKey == ""):
+		return reply{}, invalid("Please provide a userApiKey/userSecretKey pair")
+	case p.UserAPIKey != "":
+		if !c.atLeast("4.23") {
+			c.revokeKeys(u)
+		}
+		insert(c, &apiKeyPair{user: u, apiKey: p.UserAPIKey, secretKey: p.UserSecretKey})
 	}
 	assign(&u.name, p.Username)
 	assign(&u.password, p.Password)
@@ -179,6 +187,12 @@ func listUsers(c *call, p struct {
 	Keyword                  string
 	ListAll, IsRecursive     bool
 }) (reply, error) {
+	if !c.isAdmin() {
+		if !is(p.ID, c.user) {
+			return reply{}, denied("Calling user is not authorized to see the user requested by id")
+		}
+		p.ID = c.user
+	}
 	visible, err := c.scope(scopeParams{ownerParams{Account: p.Account, Domain: p.Domain}, p.ListAll, p.IsRecursive}, p.ID != nil)
 	if err != nil {
 		return reply{}, err
