@@ -18,7 +18,11 @@ type envelope struct {
 }
 
 func (e envelope) refuse(cause apiError, cited ...citedID) answer {
-	return e.wrap(cause.code, flat(errorReply{append([]citedID{}, cited...), cause.code, cause.cause, cause.text}))
+	refusal := errorReply{UUIDList: append([]citedID{}, cited...), Code: cause.code, Text: cause.text}
+	if cause.cause != 0 {
+		refusal.Cause = new(max(cause.cause, 0))
+	}
+	return e.wrap(cause.code, flat(refusal))
 }
 
 func (e envelope) wrap(status int, r reply) answer {

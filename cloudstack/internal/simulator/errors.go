@@ -23,6 +23,7 @@ const (
 
 // Values of cserrorcode, which tells the Java exception behind an error.
 const (
+	causeUnlisted   = -1 // an exception without a code of its own, which is sent as 0
 	causeRuntime    = 4250
 	causeInvalid    = 4350
 	causeDenied     = 4365
@@ -86,6 +87,6 @@ type citedID struct {
 type errorReply struct {
 	UUIDList []citedID `json:"uuidList,omitzero"`
 	Code     int       `json:"errorcode"`
-	Cause    int       `json:"cserrorcode,omitempty"`
+	Cause    *int      `json:"cserrorcode,omitempty"`
 	Text     string    `json:"errortext"`
 }

@@ -31,6 +31,7 @@ var families = []*family{
 	&tagFamily,
 
 	// Instances.
+	&instanceFamily,
 
 	// Kubernetes.
 }

@@ -4,7 +4,95 @@ import (
 	"fmt"
 	"net/netip"
 	"strconv"
+	"time"
 )
+
+var instanceFamily = family{
+	commands: []command{
+		asyncCommand("deployVirtualMachine", anyone, deployVirtualMachine).javaClass("user.vm.DeployVMCmd"),
+		syncCommand("listVirtualMachines", anyone, listVirtualMachines),
+		instanceJob("startVirtualMachine", startVirtualMachine),
+		instanceJob("stopVirtualMachine", stopVirtualMachine),
+		instanceJob("rebootVirtualMachine", rebootVirtualMachine),
+		instanceJob("destroyVirtualMachine", destroyVirtualMachine),
+		instanceJob("expungeVirtualMachine", expungeVirtualMachine),
+		syncCommand("recoverVirtualMachine", anyone, recoverVirtualMachine),
+		instanceJob("scaleVirtualMachine", scaleVirtualMachine),
+		syncCommand("changeServiceForVirtualMachine", anyone, changeServiceForVirtualMachine),
+		syncCommand("updateVirtualMachine", anyone, updateVirtualMachine),
+		syncCommand("resetUserDataForVirtualMachine", anyone, resetUserDataForVirtualMachine),
+		instanceJob("resetSSHKeyForVirtualMachine", resetSSHKeyForVirtualMachine),
+		instanceJob("updateVMAffinityGroup", updateVMAffinityGroup).answersAs("updatevirtualmachineresponse"),
+		instanceJob("addNicToVirtualMachine", addNicToVirtualMachine),
+		instanceJob("removeNicFromVirtualMachine", removeNicFromVirtualMachine),
+		instanceJob("updateDefaultNicForVirtualMachine", updateDefaultNicForVirtualMachine),
+		syncCommand("listNics", anyone, listNics),
+		asyncCommand("addIpToNic", anyone, addIPToNic).answersAs("addiptovmnicresponse"),
+		jobCommand("removeIpFromNic", anyone, removeIPFromNic),
+	},
+	settings: []setting{
+		{name: "vm.userdata.max.length", value: "32768"},
+		{name: "user.vm.denied.details", value: "rootdisksize, cpuOvercommitRatio, memoryOvercommitRatio, " + detailCapacityFreed},
+		{name: "user.vm.readonly.details", value: "dataDiskController, rootDiskController, backupValidationCommandTimeout, " +
+			"backupValidationScreenshotWait, backupValidationBootTimeout"},
+		{name: "expunge.delay", value: "86400"},
+	},
+	usage: func(s *Server, a *account, total *amounts) {
+		for _, vm := range where(s, func(vm *instance) bool { return vm.account == a && vm.live() }) {
+			for t, amount := range instanceAmounts(vm.offering, vm.size()) {
+				total[t] += amount
+			}
+		}
+	},
+	owned: func(s *Server, a *account) []string {
+		if first(s, func(vm *instance) bool { return vm.account == a }) != nil {
+			return []string{"instances"}
+		}
+		return nil
+	},
+	cleanUp: func(s *Server, a *account) {
+		for _, vm := range where(s, func(vm *instance) bool { return vm.account == a }) {
+			s.expungeInstance(vm)
+		}
+	},
+	taggable: []tagKind{taggable[*instance]("UserVm")},
+	network: networkHooks{inUse: func(s *Server, n *network) bool {
+		return first(s, func(card *nic) bool { return card.network == n }) != nil
+	}},
+}
+
+// instanceParam is what the parameters of a command on one instance embed.
+type instanceParam struct {
+	VM *instance `param:"id,required"`
+}
+
+func (p instanceParam) target() *instance { return p.VM }
+
+// instanceJob declares an asynchronous command on an instance that exists and that the caller may use.
+func instanceJob[P interface{ target() *instance }](name string, handle func(*call, P) (reply, error)) command {
+	return asyncCommand(name, anyone, func(c *call, p P) (work, error) {
+		vm := p.target()
+		if !vm.removed {
+			if err := c.checkAccess(vm.account); err != nil {
+				return work{}, err
+			}
+		}
+		return work{instanceType: "VirtualMachine", instanceID: vm.id, run: func() (reply, error) {
+			if err := c.checkInstance(vm); err != nil {
+				return reply{}, err
+			}
+			return handle(c, p)
+		}}, nil
+	})
+}
+
+// checkInstance refuses an instance that is expunged or is not the caller's.
+func (c *call) checkInstance(vm *instance) error {
+	if vm.removed {
+		return invalid("unable to find a virtual machine with id %d", vm.num)
+	}
+	return c.checkAccess(vm.account)
+}
 
 // States of an instance. An expunged one is a removed row in state Expunging.
 const (
@@ -20,23 +108,37 @@ type instance struct {
 	record
 	owner
 	tagged
+	// displayName is "" until one is chosen.
 	name, displayName, state string
+	creator                  *user
+	updated                  time.Time
 	zone                     *zone
 	offering                 *serviceOffering
+	template                 *template
 	// host is set while the instance runs, and lastHost once it has run.
 	host, lastHost *host
 	// nics is in the order of the device IDs.
-	nics    []*nic
-	details map[string]string
+	nics           []*nic
+	details        map[string]string
+	group          *instanceGroup
+	affinityGroups []*affinityGroup
+	securityGroups []*securityGroup
+	guestData
+	// vmType is "cksnode" for the node of a Kubernetes cluster.
+	vmType                                 string
+	highlyAvailable, scalable, isProtected bool
+}
 
-	template           *template
-	affinityGroups     []*affinityGroup
-	registeredUserData *userData
+type instanceGroup struct {
+	record
+	owner
+	name string
 }
 
 type nic struct {
 	record
 	instance *instance
+	network  *network
 	// ip and ip6 are invalid where the network gives no such address.
 	ip, ip6     netip.Addr
 	mac         string
@@ -76,6 +178,16 @@ func (vm *instance) defaultNIC() *nic {
 	return nil
 }
 
+// nicOn returns the instance's NIC in the network, or nil.
+func (vm *instance) nicOn(in *network) *nic {
+	for _, n := range vm.nics {
+		if n.network == in {
+			return n
+		}
+	}
+	return nil
+}
+
 // holds reports whether the address is the NIC's own or one of its secondary ones.
 func (n *nic) holds(ip netip.Addr) bool {
 	for _, secondary := range n.secondaries {
@@ -91,6 +203,16 @@ const (
 	detailCPUNumber = "cpuNumber"
 	detailCPUSpeed  = "cpuSpeed"
 	detailMemory    = "memory"
+)
+
+// Keys of the details that the server writes.
+const (
+	detailRootSize      = "rootdisksize"
+	detailNeverStarted  = "deployvm"
+	detailCapacityFreed = "Message.ReservedCapacityFreed.Flag"
+	detailPublicKey     = "SSH.PublicKey"
+	detailKeyPairs      = "SSH.KeyPairNames"
+	detailUEFI          = "UEFI"
 )
 
 // An instanceSize is a number of CPUs, their speed in MHz, and memory in MB.
@@ -113,4 +235,9 @@ func (o *serviceOffering) gpus() int {
 		return 0
 	}
 	return valueOr(o.gpuCount, 1)
+}
+
+// instanceAmounts is what an instance of that offering and size counts toward the limits, its volumes aside.
+func instanceAmounts(o *serviceOffering, size instanceSize) amounts {
+	return amounts{resourceInstance: 1, resourceCPU: int64(size.cpuNumber), resourceMemory: int64(size.memory), resourceGPU: int64(o.gpus())}
 }

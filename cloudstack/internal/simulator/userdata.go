@@ -82,7 +82,7 @@ func deleteUserData(c *call, p struct {
 		return reply{}, holder.lacks(fmt.Sprintf("A UserData with id '%d'", u.num))
 	case first(c, func(t *template) bool { return t.userData == u }) != nil:
 		return reply{}, internal("Userdata %s cannot be removed as it is linked to active template/templates", u.name)
-	case first(c, func(vm *instance) bool { return vm.registeredUserData == u }) != nil:
+	case first(c, func(vm *instance) bool { return vm.registered == u }) != nil:
 		return reply{}, internal("Userdata %s cannot be removed as it is being used by some instances", u.name)
 	}
 	u.removed = true

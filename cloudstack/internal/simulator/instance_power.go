@@ -1,0 +1,184 @@
+package simulator
+
+import (
+	"crypto/rand"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// placementParams narrow the hosts for one start.
+type placementParams struct {
+	Host    *host    `param:"hostid"`
+	Cluster *cluster `param:"clusterid,admin"`
+	Pod     *pod     `param:"podid,admin"`
+}
+
+func (p placementParams) check(c *call) error {
+	switch {
+	case p.Host == nil:
+		return nil
+	case !c.isRoot():
+		return denied("Parameter hostid can only be specified by a Root Admin, permission denied")
+	case p.Host.removed:
+		return invalid("Unable to find the host to deploy the VM, host id=%d", p.Host.num)
+	}
+	return nil
+}
+
+// place returns the first host that can run the instance, trying its last one first, or nil.
+func (s *Server) place(vm *instance, within placementParams) *host {
+	hosts := all[*host](s)
+	if vm.lastHost != nil {
+		hosts = slices.Insert(hosts, 0, vm.lastHost)
+	}
+	others := where(s, func(other *instance) bool { return other != vm && other.host != nil })
+	for _, strict := range []bool{false, true} {
+		for _, h := range hosts {
+			if h.zone() == vm.zone && is(within.Host, h) && is(within.Cluster, h.cluster) && is(within.Pod, h.cluster.pod) &&
+				s.hasRoom(h, vm, others) && vm.mayJoin(h, others, strict) {
+				return h
+			}
+		}
+	}
+	return nil
+}
+
+// hasRoom checks the host's CPUs, memory and GPUs. No host has a tag, so an offering with one fits nowhere.
+func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
+	size := vm.size()
+	cpu, memory := size.cpuNumber*size.cpuSpeed, size.memory
+	for _, other := range others {
+		if other.host == h {
+			used := other.size()
+			cpu, memory = cpu+used.cpuNumber*used.cpuSpeed, memory+used.memory
+		}
+	}
+	o := vm.offering
+	return valueOr(o.hostTags, "") == "" && size.cpuNumber <= h.cpuNumber && size.cpuSpeed <= h.cpuSpeed &&
+		cpu <= h.cpuNumber*h.cpuSpeed*overprovisioning && memory <= h.memory*overprovisioning &&
+		(o.profile == nil || len(s.availableGPUs(h, o.profile, vm)) >= o.gpus())
+}
+
+// mayJoin applies the instance's affinity groups, or only the strict ones among them.
+func (vm *instance) mayJoin(h *host, others []*instance, strictOnly bool) bool {
+	for _, g := range vm.affinityGroups {
+		if g.removed || strictOnly && strings.HasPrefix(g.kind, "non-strict") {
+			continue
+		}
+		apart := strings.HasSuffix(g.kind, "anti-affinity")
+		if slices.ContainsFunc(others, func(other *instance) bool {
+			return slices.Contains(other.affinityGroups, g) && (other.host == h) == apart
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// startInstance runs a stopped instance, with the GPUs of its offering. If it cannot, the instance stays stopped.
+func (s *Server) startInstance(vm *instance, within placementParams) error {
+	if vm.size().cpuNumber == 0 {
+		return internal("Command failed due to Internal Server Error")
+	}
+	h := s.place(vm, within)
+	if h == nil || !vm.template.ready {
+		return vm.noCapacity()
+	}
+	for _, n := range vm.nics {
+		if err := s.implementNetwork(n.network); err != nil {
+			return err
+		}
+	}
+	if o := vm.offering; o.profile == nil {
+		s.releaseIdleGPUs(vm)
+	} else if slices.ContainsFunc(s.allocateGPUs(h, o.profile, o.gpus(), vm), func(d *gpuDevice) bool { return !d.reported() }) {
+		return internal("Unable to orchestrate the start of %s", vm)
+	}
+	s.provisionVolumes(vm, h)
+	vm.state, vm.host, vm.lastHost, vm.updated = instanceRunning, h, h, s.now()
+	delete(vm.details, detailNeverStarted)
+	ratio := strconv.Itoa(overprovisioning) + ".0"
+	vm.details["cpuOvercommitRatio"], vm.details["memoryOvercommitRatio"] = ratio, ratio
+	return nil
+}
+
+// releaseIdleGPUs frees the devices of an instance that runs without a GPU, once its host reports that.
+func (s *Server) releaseIdleGPUs(vm *instance) {
+	s.after(statsInterval, func() {
+		if vm.state == instanceRunning && vm.offering.profile == nil {
+			s.freeGPUs(vm)
+		}
+	})
+}
+
+// noCapacity is the error of a start that finds no host. It never says what was short.
+func (vm *instance) noCapacity() error {
+	switch {
+	case vm.lastHost != nil:
+		return internal("Unable to start a VM [%s] due to [Unable to create a deployment for %s after 2 attempts].", vm.id, vm)
+	case len(vm.affinityGroups) > 0:
+		return failure(codeInsufficientCapacity, "No destination found for a deployment for %s, Please check the affinity groups "+
+			"provided, there may not be sufficient capacity to follow them", vm)
+	}
+	return failure(codeInsufficientCapacity, "No destination found for a deployment for %s", vm)
+}
+
+// startAndAnswer starts an instance for a caller. Only the first start of an instance reveals its password.
+func (c *call) startAndAnswer(vm *instance, within placementParams, password string) (reply, error) {
+	first := vm.lastHost == nil
+	if err := c.startInstance(vm, within); err != nil {
+		if !c.isRoot() && strings.Contains(err.Error(), "Unable to create a deployment") {
+			err = internal("Unable to start a VM [%s] due to insufficient capacity", vm.id)
+		}
+		return reply{}, err
+	}
+	r := c.instanceInJob(vm)
+	if first && vm.template.passwordEnabled {
+		r.Password = password
+	}
+	return one("virtualmachine", r), nil
+}
+
+// stopInstance stops an instance if it runs.
+func (s *Server) stopInstance(vm *instance) {
+	if vm.state != instanceRunning {
+		return
+	}
+	vm.state, vm.host, vm.updated = instanceStopped, nil, s.now()
+	vm.details[detailCapacityFreed] = "false"
+	if s.settingBool("gpu.detach.on.stop", vm.account.domain) {
+		s.freeGPUs(vm)
+	}
+}
+
+func startVirtualMachine(c *call, p struct {
+	instanceParam
+	placementParams
+}) (reply, error) {
+	switch err := p.check(c); {
+	case err != nil:
+		return reply{}, err
+	case p.VM.state == instanceRunning:
+		return reply{}, invalid("The virtual machine %s (%s) is already running", p.VM.id, p.VM.displayName)
+	case p.VM.state != instanceStopped:
+		return reply{}, internal("Unable to start %s, because it is in state %s", p.VM, p.VM.state)
+	}
+	return c.startAndAnswer(p.VM, p.placementParams, rand.Text()[:6])
+}
+
+func stopVirtualMachine(c *call, p instanceParam) (reply, error) {
+	c.stopInstance(p.VM)
+	return c.instanceAnswer(p.VM), nil
+}
+
+func rebootVirtualMachine(c *call, p instanceParam) (reply, error) {
+	vm, o := p.VM, p.VM.offering
+	if vm.state != instanceRunning {
+		return reply{}, invalid("The Instance %s (%s) is not running, unable to reboot it", vm.id, vm.displayName)
+	}
+	if o.profile != nil && c.allocateGPUs(vm.host, o.profile, o.gpus(), vm) == nil {
+		return reply{}, internal("Not enough GPU devices available for %s", vm)
+	}
+	return c.instanceAnswer(vm), nil
+}
