@@ -4,6 +4,7 @@ package cloudstack
 import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
 )
 
@@ -31,6 +32,10 @@ func Provider() *schema.Provider {
 		},
 		DataSourcesMap: map[string]*schema.Resource{
 			// GPUs
+			"cloudstack_gpu_card":      gpu.CardSource(),
+			"cloudstack_gpu_cards":     gpu.CardsSource(),
+			"cloudstack_vgpu_profile":  gpu.ProfileSource(),
+			"cloudstack_vgpu_profiles": gpu.ProfilesSource(),
 
 			// Offerings
 

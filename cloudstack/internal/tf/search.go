@@ -92,6 +92,9 @@ func (s *search[T]) list(ctx context.Context, narrowing api.Params) ([]candidate
 			return nil, nil
 		}
 	}
+	if s.source.IfForbidden != "" && api.Refused(err, api.CodeForbidden) {
+		return nil, fmt.Errorf("%w. %s", err, s.source.IfForbidden)
+	}
 	candidates, seen := make([]candidate[T], 0, len(rows)), map[string]bool{}
 	for _, row := range rows {
 		if s.source.Keep != nil && !s.source.Keep(s.d, row) {

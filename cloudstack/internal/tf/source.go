@@ -32,6 +32,8 @@ type Source[T any] struct {
 	Keep func(*schema.ResourceData, *T) bool
 	// Complete, if set, gives a singular source's attributes that cost further requests.
 	Complete func(context.Context, *schema.ResourceData, *Meta, *T) (Values, error)
+	// IfForbidden, if set, is a sentence that tells a role that may not list these objects what to use instead.
+	IfForbidden string
 }
 
 // Singular returns the data source that finds exactly one object.
