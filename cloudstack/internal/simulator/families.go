@@ -21,6 +21,8 @@ var families = []*family{
 	&affinityFamily,
 
 	// Networks and VPCs.
+	&networkFamily,
+	&vpcFamily,
 
 	// Public addresses and security groups.
 	&addressFamily,

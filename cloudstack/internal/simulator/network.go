@@ -101,6 +101,7 @@ type network struct {
 	// sharedWith is the domain whose accounts may all use a shared network, or nil if only the owner may.
 	sharedWith *domain
 	leases     map[netip.Addr]bool
+	resolvers  resolvers
 }
 
 func (n *network) String() string {

@@ -1,0 +1,169 @@
+package simulator
+
+import (
+	"cmp"
+	"slices"
+)
+
+var networkFamily = family{
+	seed: seedNetworkOfferings,
+	commands: []command{
+		syncCommand("listNetworkOfferings", anyone, listNetworkOfferings),
+		syncCommand("createNetwork", anyone, createNetwork),
+		syncCommand("listNetworks", anyone, listNetworks),
+		jobCommand("updateNetwork", anyone, updateNetwork),
+		asyncCommand("deleteNetwork", anyone, deleteNetwork),
+		syncCommand("listVlanIpRanges", rootAdmin, listVlanIPRanges),
+	},
+	settings: []setting{{name: "network.guest.cidr.limit", value: "22"}},
+	usage: func(s *Server, a *account, total *amounts) {
+		total[resourceNetwork] += int64(len(s.networksOf(a)))
+	},
+	owned: func(s *Server, a *account) []string {
+		if len(s.networksOf(a)) > 0 {
+			return []string{"networks"}
+		}
+		return nil
+	},
+	cleanUp: func(s *Server, a *account) {
+		for _, n := range s.networksOf(a) {
+			s.removeNetwork(n)
+		}
+	},
+	domainDeleted: func(s *Server, d *domain) {
+		for _, n := range where(s, func(n *network) bool { return n.sharedWith != nil && d.contains(n.sharedWith) }) {
+			s.removeNetwork(n)
+		}
+	},
+	taggable: []tagKind{taggable[*network]("Network")},
+}
+
+func (s *Server) networksOf(a *account) []*network {
+	return where(s, func(n *network) bool { return n.account == a && n.sharedWith == nil })
+}
+
+// seenNetworks returns the test for which networks a list shows. Unlike other lists, it gives an ID no wider scope.
+func (c *call) seenNetworks(p scopeParams) (func(*network) bool, error) {
+	viewer := c.caller
+	if p.Project != nil && !p.Project.removed {
+		viewer = p.Project.account
+	}
+	// A plain user's own networks come with those of all their projects, and an admin sees every account.
+	p.ListAll = p.ListAll || c.isAdmin() == (p.Project == nil)
+	visible, err := c.scope(p, false)
+	return func(n *network) bool {
+		if n.sharedWith != nil {
+			return n.sharedWith.contains(viewer.domain) || c.isAdmin() && p.ListAll && c.caller.domain.contains(n.sharedWith)
+		}
+		return visible(n.account)
+	}, err
+}
+
+func listNetworks(c *call, p struct {
+	scopeParams
+	ID                         *network
+	Zone                       *zone            `param:"zoneid"`
+	VPC                        *vpc             `param:"vpcid"`
+	Offering                   *networkOffering `param:"networkofferingid"`
+	Name                       *string          `param:",added=4.22"`
+	VLAN                       *string          `param:",admin"`
+	Type, TrafficType, ACLType *string
+	Keyword                    string
+	ForVPC, SpecifyIPRanges    *bool
+	SupportedServices          []string
+	Tags                       paramMap
+}) (reply, error) {
+	seen, err := c.seenNetworks(p.scopeParams)
+	if err != nil {
+		return reply{}, err
+	}
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(n *network) bool {
+		return seen(n) && is(p.Zone, n.zone) && is(p.VPC, n.vpc) && is(p.Offering, n.offering) && nameIs(p.Name, n.name) &&
+			keyword(n.name) && nameIs(p.VLAN, n.vlan) && nameIs(p.Type, n.offering.guestType) && nameIs(p.TrafficType, "Guest") &&
+			nameIs(p.ACLType, n.aclType()) && equals(p.ForVPC, n.vpc != nil) && equals(p.SpecifyIPRanges, n.offering.specifyIPRanges) &&
+			offersAll(n.offering.services, p.SupportedServices) && n.hasAnyTag(p.Tags)
+	})
+	slices.Reverse(rows)
+	return page(c, "network", rows, c.networkReply), nil
+}
+
+func updateNetwork(c *call, p struct {
+	Network                          *network         `param:"id,required"`
+	Offering                         *networkOffering `param:"networkofferingid"`
+	Name, DisplayText, NetworkDomain *string
+	Forced                           bool
+	resolverParams
+}) (reply, error) {
+	n := p.Network
+	if n.removed {
+		return reply{}, invalid("Couldn't find network by ID")
+	}
+	offering := cmp.Or(p.Offering, n.offering)
+	resolvers, err := n.resolvers.with(p.resolverParams, n)
+	if err := cmp.Or(c.checkAccess(n.account), n.checkOfferingChange(offering, p.Forced), checkNetworkDomain(p.NetworkDomain), err); err != nil {
+		return reply{}, err
+	}
+	if p.NetworkDomain != nil && !offering.offers("Dns") {
+		return reply{}, invalid("Domain name change is not supported by the network offering %s", offering.id)
+	}
+	assign(&n.name, p.Name)
+	assign(&n.displayText, p.DisplayText)
+	assign(&n.networkDomain, p.NetworkDomain)
+	n.offering, n.resolvers = offering, resolvers
+	return one("network", c.networkReply(n)), nil
+}
+
+func (n *network) checkOfferingChange(to *networkOffering, forced bool) error {
+	switch from := n.offering; {
+	case to.removed:
+		return invalid("Unable to find network offering with specified id")
+	case to.forVPC && n.vpc == nil:
+		return invalid("Can't update as the new offering is a vpc offering ")
+	case !to.forVPC && n.vpc != nil:
+		return invalid("Network offering can't be used for VPC networks")
+	case to.guestType != from.guestType || to.specifyVLAN != from.specifyVLAN:
+		return invalid("Can't upgrade from network offering %s to %s; check logs for more information", from.id, to.id)
+	case !forced && !offersAll(to.services, from.services):
+		return internal("The new offering:%s will remove services along with all the related configuration currently in use. "+
+			"will not proceed with the network update.set forced parameter to true for forcing an update.", to.name)
+	}
+	return nil
+}
+
+func deleteNetwork(c *call, p struct {
+	Network *network `param:"id,required"`
+}) (work, error) {
+	n := p.Network
+	if n.removed {
+		return work{}, invalid("Network ID=%d doesn't exist", n.num)
+	}
+	return work{instanceType: "Network", instanceID: n.id, run: func() (reply, error) {
+		if err := c.checkAccess(n.account); err != nil {
+			return reply{}, err
+		}
+		if n.removed || c.networkInUse(n) {
+			return reply{}, failure(codeInternal, "Failed to delete network")
+		}
+		c.removeNetwork(n)
+		return success, nil
+	}}, nil
+}
+
+// An ipRange is the row behind the addresses of a network that was given its range.
+type ipRange struct {
+	record
+	network *network
+	// hasIPv6Range is false where instances make their own IPv6 addresses.
+	hasIPv6Range bool
+}
+
+func listVlanIPRanges(c *call, p struct {
+	ID      *ipRange
+	Network *network `param:"networkid"`
+	Project *project `param:"projectid"`
+}) (reply, error) {
+	// A project selects the public ranges that are dedicated to it, and there are none.
+	rows := narrow(c, p.ID, func(r *ipRange) bool { return !r.network.removed && is(p.Network, r.network) && p.Project == nil })
+	return page(c, "vlaniprange", rows, (*ipRange).reply), nil
+}

@@ -1,0 +1,136 @@
+package simulator
+
+import "cmp"
+
+type subnetFields struct {
+	Gateway    string `json:"gateway,omitempty"`
+	Netmask    string `json:"netmask,omitempty"`
+	CIDR       string `json:"cidr,omitempty"`
+	IP6Gateway string `json:"ip6gateway,omitempty"`
+	IP6CIDR    string `json:"ip6cidr,omitempty"`
+}
+
+func (n *network) subnetFields() subnetFields {
+	return subnetFields{n.ip4.gatewayText(), n.ip4.netmask(), n.ip4.cidr(), n.ip6.gatewayText(), n.ip6.cidr()}
+}
+
+type networkReply struct {
+	ID                   string         `json:"id"`
+	Name                 string         `json:"name"`
+	DisplayText          string         `json:"displaytext"`
+	BroadcastDomainType  string         `json:"broadcastdomaintype"`
+	TrafficType          string         `json:"traffictype"`
+	ZoneID               string         `json:"zoneid"`
+	ZoneName             string         `json:"zonename"`
+	OfferingID           string         `json:"networkofferingid"`
+	OfferingName         string         `json:"networkofferingname"`
+	OfferingDisplayText  string         `json:"networkofferingdisplaytext"`
+	OfferingConserveMode bool           `json:"networkofferingconservemode"`
+	OfferingAvailability string         `json:"networkofferingavailability"`
+	IsSystem             bool           `json:"issystem"`
+	State                string         `json:"state"`
+	Related              string         `json:"related"`
+	BroadcastURI         string         `json:"broadcasturi,omitempty"`
+	DNS1                 string         `json:"dns1,omitempty"`
+	DNS2                 string         `json:"dns2,omitempty"`
+	IP6DNS1              string         `json:"ip6dns1,omitempty"`
+	IP6DNS2              string         `json:"ip6dns2,omitempty"`
+	Type                 string         `json:"type"`
+	VLAN                 string         `json:"vlan,omitempty"`
+	ACLType              string         `json:"acltype"`
+	SubdomainAccess      bool           `json:"subdomainaccess,omitempty"`
+	Services             []serviceReply `json:"service"`
+	NetworkDomain        string         `json:"networkdomain,omitempty"`
+	RestartRequired      bool           `json:"restartrequired"`
+	SpecifyVLAN          bool           `json:"specifyvlan"`
+	SpecifyIPRanges      bool           `json:"specifyipranges"`
+	VPCID                string         `json:"vpcid,omitempty"`
+	VPCName              string         `json:"vpcname,omitempty"`
+	CanUseForDeploy      bool           `json:"canusefordeploy"`
+	IsPersistent         bool           `json:"ispersistent"`
+	Tags                 []tagReply     `json:"tags"`
+	Details              struct{}       `json:"details"`
+	Display              bool           `json:"displaynetwork"`
+	ACLID                string         `json:"aclid,omitempty"`
+	ACLName              string         `json:"aclname,omitempty"`
+	StretchedL2          bool           `json:"strechedl2subnet"`
+	RedundantRouter      bool           `json:"redundantrouter"`
+	SupportsAutoscaling  bool           `json:"supportsvmautoscaling"`
+	Created              string         `json:"created"`
+	ReceivedBytes        int            `json:"receivedbytes"`
+	SentBytes            int            `json:"sentbytes"`
+	EgressAllowed        *bool          `json:"egressdefaultpolicy,omitempty"`
+	PublicMTU            int            `json:"publicmtu"`
+	PrivateMTU           int            `json:"privatemtu"`
+	KeepMACAddress       bool           `json:"keepmacaddressonpublicnic,omitempty"`
+	HasAnnotations       bool           `json:"hasannotations"`
+	subnetFields
+	ownerFields
+}
+
+const defaultMTU = 1500
+
+func (n *network) aclType() string {
+	if n.sharedWith != nil {
+		return "Domain"
+	}
+	return "Account"
+}
+
+func (c *call) networkReply(n *network) networkReply {
+	o := n.offering
+	r := networkReply{
+		ID: n.id, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest", ZoneID: n.zone.id,
+		ZoneName: n.zone.name, OfferingID: o.id, OfferingName: o.name, OfferingDisplayText: o.displayText,
+		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.id,
+		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1, IP6DNS2: n.resolvers.ip6DNS2,
+		Type: o.guestType, ACLType: n.aclType(), Services: serviceReplies(o.services, o.forVPC), NetworkDomain: n.networkDomain,
+		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true, Display: true,
+		// A network's tags have only their key and value.
+		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),
+		SupportsAutoscaling: o.offers("Lb"), Created: date(n.created), PublicMTU: defaultMTU, PrivateMTU: defaultMTU,
+		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
+	}
+	if c.isRoot() && n.vlan != "" {
+		r.VLAN, r.BroadcastURI = n.vlan, "vlan://"+n.vlan
+	}
+	if d := n.sharedWith; d != nil {
+		r.SubdomainAccess, r.ownerFields = true, ownerFields{DomainID: d.id, Domain: d.name, DomainPath: d.path()}
+	}
+	if n.vpc != nil {
+		r.VPCID, r.VPCName = n.vpc.id, n.vpc.name
+	} else if o.guestType == guestIsolated {
+		r.EgressAllowed, r.KeepMACAddress = &o.egressAllowed, true
+	}
+	if n.acl != nil {
+		r.ACLID, r.ACLName = n.acl.id, n.acl.name
+	}
+	return r
+}
+
+type ipRangeReply struct {
+	ID                string `json:"id"`
+	ForVirtualNetwork bool   `json:"forvirtualnetwork"`
+	ZoneID            string `json:"zoneid"`
+	VLAN              string `json:"vlan"`
+	StartIP           string `json:"startip"`
+	EndIP             string `json:"endip"`
+	StartIPv6         string `json:"startipv6,omitempty"`
+	EndIPv6           string `json:"endipv6,omitempty"`
+	NetworkID         string `json:"networkid"`
+	ForSystemVMs      bool   `json:"forsystemvms"`
+	subnetFields
+	ownerFields
+}
+
+func (r *ipRange) reply() ipRangeReply {
+	n := r.network
+	fields := ipRangeReply{
+		ID: r.id, ZoneID: n.zone.id, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(), NetworkID: n.id,
+		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
+	}
+	if r.hasIPv6Range {
+		fields.StartIPv6, fields.EndIPv6 = n.ip6.first.String(), n.ip6.last.String()
+	}
+	return fields
+}
