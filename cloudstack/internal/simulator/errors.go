@@ -23,12 +23,13 @@ const (
 
 // Values of cserrorcode, which tells the Java exception behind an error.
 const (
-	causeUnlisted   = -1 // an exception without a code of its own, which is sent as 0
-	causeRuntime    = 4250
-	causeInvalid    = 4350
-	causeDenied     = 4365
-	causeAllocation = 4370
-	causeAPI        = 9999
+	causeUnlisted    = -1 // an exception without a code of its own, which is sent as 0
+	causeRuntime     = 4250
+	causeInvalid     = 4350
+	causeDenied      = 4365
+	causeAllocation  = 4370
+	causeUnsupported = 4390
+	causeAPI         = 9999
 )
 
 type apiError struct {

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -43,6 +44,14 @@ func (c *call) deviceReply(d *gpuDevice) deviceReply {
 		r.ParentID = d.parent.id
 	}
 	return r
+}
+
+func (d *gpuDevice) String() string {
+	if d.removed {
+		return d.id
+	}
+	return fmt.Sprintf(`GpuDevice {"busAddress":%q,"cardId":%d,"hostId":%d,"id":%d,"numaNode":%q,"state":%q,"uuid":%q,"vgpuProfileId":%d}`,
+		d.busAddress, d.card.num, d.host.num, d.num, d.numaNode, d.state, d.id, d.profile.num)
 }
 
 // deviceParams are what create and update share.
@@ -108,7 +117,7 @@ func updateGpuDevice(c *call, p struct {
 	Profile *vgpuProfile `param:"vgpuprofileid"`
 	deviceParams
 }) (reply, error) {
-	if err := p.Device.checkIdle("Cannot update GPU device %s as it is currently allocated to VM %d"); err != nil {
+	if err := p.Device.checkIdle("update GPU device "+p.Device.id, "currently allocated to"); err != nil {
 		return reply{}, err
 	}
 	if err := p.apply(p.Device, p.Card, p.Profile); err != nil {
@@ -117,13 +126,13 @@ func updateGpuDevice(c *call, p struct {
 	return one("gpudevice", c.deviceReply(p.Device)), nil
 }
 
-// checkIdle refuses a device that an instance holds. The format takes the device's ID and the instance's row number.
-func (d *gpuDevice) checkIdle(format string) error {
+// checkIdle refuses a device that an instance holds.
+func (d *gpuDevice) checkIdle(action, relation string) error {
 	switch {
 	case d.removed:
 		return invalid("GPU device with ID %d not found", d.num)
 	case d.holder != nil:
-		return invalid(format, d.id, d.holder.base().num)
+		return invalid("Cannot %s as it is %s VM %d", action, relation, d.holder.base().num)
 	}
 	return nil
 }
@@ -138,7 +147,7 @@ func deleteGpuDevice(c *call, p deviceListParams) (reply, error) {
 		return reply{}, invalid("No GPU devices found for the provided IDs")
 	}
 	for _, d := range devices {
-		if err := d.checkIdle("Cannot delete GPU device %s as it is currently allocated to VM %d"); err != nil {
+		if err := d.checkIdle("delete GPU device "+d.id, "currently allocated to"); err != nil {
 			return reply{}, err
 		}
 		erase(c, d)
@@ -159,7 +168,7 @@ func (s *Server) setUnmanaged(devices []*gpuDevice, unmanaged bool) error {
 		return invalid("GPU device IDs cannot be empty")
 	}
 	for _, d := range devices {
-		if err := d.checkIdle("Cannot change resource state of GPU device %s as it is in use by VM %d"); err != nil {
+		if err := d.checkIdle("change resource state of GPU device "+d.String(), "in use by"); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ func (s *Server) checkUsersWithin(o *serviceOffering, changed offering) error {
 	}
 	checks := s.atLeast("4.22.1") || s.atLeast("4.20.3") && !s.atLeast("4.21")
 	if checks && len(changed.domains) > 0 && first(s, outside) != nil {
-		return internal("There are Instances associated to this service offering outside of the specified domains.")
+		return &apiError{codeInternal, causeUnsupported, "There are Instances associated to this service offering outside of the specified domains."}
 	}
 	return nil
 }
@@ -39,7 +39,8 @@ func (o *serviceOffering) checkHostTags(s store, tags *string) error {
 		return err
 	}
 	if vm := first(s, func(vm *instance) bool { return vm.offering == o && vm.host != nil }); vm != nil {
-		return invalid("There are active VMs using offering [%s], and the hosts [%s] don't have the new tags", o.id, vm.host.name)
+		return invalid(`There are active VMs using offering [Service offering {"id":%d,"name":null,"uuid":null}.], and the hosts `+
+			`[[Host {"id":%d,"name":null,"type":null,"uuid":%q}]] don't have the new tags`, o.num, vm.host.num, vm.host.id)
 	}
 	return nil
 }
