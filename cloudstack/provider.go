@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
+	"terraform-provider-cloudstack/cloudstack/internal/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
 )
 
@@ -13,10 +14,14 @@ func Provider() *schema.Provider {
 	return &schema.Provider{
 		Schema:               settings.Schema(),
 		ConfigureContextFunc: settings.Configure,
-		ResourcesMap:         map[string]*schema.Resource{
+		ResourcesMap: map[string]*schema.Resource{
 			// GPUs
 
 			// Offerings
+			"cloudstack_service_offering":               offering.Service(),
+			"cloudstack_service_offering_constrained":   offering.Constrained(),
+			"cloudstack_service_offering_fixed":         offering.Fixed(),
+			"cloudstack_service_offering_unconstrained": offering.Unconstrained(),
 
 			// Instances
 
@@ -38,6 +43,8 @@ func Provider() *schema.Provider {
 			"cloudstack_vgpu_profiles": gpu.ProfilesSource(),
 
 			// Offerings
+			"cloudstack_service_offering":  offering.ServiceSource(),
+			"cloudstack_service_offerings": offering.ServicesSource(),
 
 			// Zones and hosts
 

@@ -1,6 +1,8 @@
 package tf
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,6 +85,14 @@ func (c Config) Int(path string) int {
 func (c Config) Bool(path string) bool {
 	value, ok := c.primitive(path, cty.Bool)
 	return ok && value.True()
+}
+
+// Names returns the sorted names of a block's arguments, or none if there is no such block.
+func (c Config) Names(path string) []string {
+	if value := c.At(path).value; !value.IsNull() && value.Type().IsObjectType() {
+		return slices.Sorted(maps.Keys(value.Type().AttributeTypes()))
+	}
+	return nil
 }
 
 // Items returns the elements of a list, a set or a repeated block.

@@ -1,0 +1,60 @@
+package cloudstack_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/acctest"
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+)
+
+const examples = "../website/examples"
+
+// The examples use the names of the simulator's inventory, and fixed names of their own.
+func TestAccExamples(t *testing.T) {
+	t.Parallel()
+	var files []string
+	for _, pattern := range []string{"provider/provider.tf", "resources/*/resource.tf", "data-sources/*/data-source.tf"} {
+		found, err := filepath.Glob(filepath.Join(examples, pattern))
+		require.NoError(t, err)
+		require.NotEmpty(t, found, pattern)
+		files = append(files, found...)
+	}
+	for _, file := range files {
+		dir := filepath.Dir(file)
+		t.Run(strings.TrimPrefix(filepath.ToSlash(dir), examples+"/"), func(t *testing.T) {
+			w := acctest.Simulated(t, simulator.Options{}).Workdir(acctest.ReadFile(t, file))
+			w.Apply()
+			assert.NotEmpty(t, w.State())
+			w.Destroy()
+		})
+	}
+}
+
+func TestAccGPUOfferingScenario(t *testing.T) {
+	cloud := acctest.New(t).NeedGPUs()
+	if len(cloud.List("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})) == 0 {
+		t.Skip("the scenario needs the simulator hypervisor's GPUs")
+	}
+	w := cloud.Workdir(acctest.ReadFile(t, "testdata/scenarios/gpu-offering/main.tf"))
+	training := func() acctest.Row {
+		return cloud.One("listServiceOfferings", "serviceoffering", api.Params{"id": w.State()["output"]["offering_ids.training"]})
+	}
+	w.Apply()
+	w.Check("output", acctest.Attributes{"a100_video_ram": "40960"})
+	cloud.Check(training(), acctest.Attributes{
+		"gpucardname": "NVIDIA Corporation GA100 [A100 PCIe 40GB]", "vgpuprofilename": "passthrough", "gpucount": "2", "storagetags": "nvme",
+	})
+
+	zone, disk := cloud.Zone().ID(), cloud.One("listDiskOfferings", "diskoffering", api.Params{"name": "Medium"}).ID()
+	assert.Contains(t, w.Apply(`-var=zone_ids=["`+zone+`"]`, "-var=disk_offering_id="+disk), "tags is ignored beside disk_offering_id")
+	cloud.Check(training(), acctest.Attributes{"zoneid": zone, "diskofferingid": disk, "storagetags": ""})
+
+	w.Destroy()
+	assert.Empty(t, cloud.List("listServiceOfferings", "serviceoffering", api.Params{"keyword": "gpu.a100."}))
+}

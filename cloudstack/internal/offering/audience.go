@@ -1,0 +1,98 @@
+package offering
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// audienceSchema says where and to whom an offering of either sort is offered.
+func audienceSchema() tf.Schema {
+	ids := func(source, description string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeSet, Optional: true, Description: description,
+			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the " + source + " data source"))},
+		}
+	}
+	return tf.Schema{
+		"zone_ids":   ids("cloudstack_zone", "IDs of the zones that offer it. None means all zones."),
+		"domain_ids": ids("cloudstack_domain", "IDs of the domains that may use it, with their subdomains. None means public."),
+	}
+}
+
+// expandAudienceChange returns the update parameters for changed zones and domains. An empty value would mean "keep".
+func expandAudienceChange(d *schema.ResourceData) api.Params {
+	params := api.Params{}
+	if d.HasChange("zone_ids") {
+		params["zoneid"] = cmp.Or(strings.Join(tf.Strings(d, "zone_ids"), ","), "all")
+	}
+	if d.HasChange("domain_ids") {
+		params["domainid"] = cmp.Or(strings.Join(tf.Strings(d, "domain_ids"), ","), "public")
+	}
+	return params
+}
+
+var domains = api.Kind[cloudstack.Domain]{Noun: "domain", Command: "listDomains", Key: "domain", Params: api.Params{"listall": "true", "details": "min"}}
+
+// keepCoveredDomains returns the server's list of domain IDs, plus those of the state that it dropped only because
+// an ancestor is listed too.
+func keepCoveredDomains(ctx context.Context, c *api.Client, d *schema.ResourceData, list string) ([]string, error) {
+	stored := tf.SplitList(list)
+	dropped := slices.DeleteFunc(tf.Strings(d, "domain_ids"), func(id string) bool { return slices.Contains(stored, id) })
+	if len(stored) == 0 || len(dropped) == 0 {
+		return stored, nil
+	}
+	all, err := domains.ListOnce(ctx, c, nil)
+	if err != nil {
+		return nil, err
+	}
+	paths := make(map[string]string, len(all))
+	for _, domain := range all {
+		paths[domain.Id] = domain.Path
+	}
+	return append(stored, slices.DeleteFunc(dropped, func(id string) bool {
+		return !slices.ContainsFunc(stored, func(ancestor string) bool { return strings.HasPrefix(paths[id], paths[ancestor]+"/") })
+	})...), nil
+}
+
+// stateSchema is the state argument of an offering of either sort; [planState] goes with it.
+func stateSchema() *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeString, Optional: true, Computed: true,
+		ValidateDiagFunc: tf.OneOf(stateActive, stateInactive), DiffSuppressFunc: tf.IgnoreCase,
+		Description: "`Active` (the default) or `Inactive`. CloudStack deletes an offering by making it inactive, so one that was " +
+			"deleted or disabled outside Terraform is made active again, under the same ID.",
+	}
+}
+
+func planState(d *schema.ResourceDiff) error {
+	if !tf.ConfigOf(d).Given("state") && tf.Get[string](tf.Old(d), "state") == stateInactive {
+		return d.SetNew("state", stateActive)
+	}
+	return nil
+}
+
+func expandState(d tf.Getter) string {
+	return cmp.Or(tf.Canonical(tf.Get[string](d, "state"), stateActive, stateInactive), stateActive)
+}
+
+// tagListSchema is a comma-separated list of host or storage tags.
+func tagListSchema(description string) *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description,
+		DiffSuppressFunc: func(path, old, _ string, d *schema.ResourceData) bool {
+			config := tf.ConfigOf(d)
+			return d.Id() != "" && config.Known(path) && tf.SameList(old, config.String(path))
+		},
+	}
+}
+
+// expandTagList spells a list of tags as the server does, which it does not do itself for a new offering's host tags.
+func expandTagList(list string) string { return strings.Join(tf.SplitList(list), ",") }

@@ -1,0 +1,96 @@
+package offering
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const externalPrefix = "External:"
+
+// serverDetails are the keys in which the server keeps other arguments.
+var serverDetails = []string{
+	"mincpunumber", "maxcpunumber", "minmemory", "maxmemory", "zoneid", "domainid", "storagepolicy", "purge.db.entities",
+	"leaseduration", "leaseexpiryaction",
+}
+
+// plainKey can be part of a parameter's name.
+var plainKey = regexp.MustCompile(`^[\w.:-]+$`)
+
+func detailsSchema() *schema.Schema {
+	return detailMap("Further settings, such as `pciDevice` and `vgpuType`, the form of a GPU before CloudStack 4.21.", false)
+}
+
+func externalDetailsSchema() *schema.Schema {
+	// Updating these would erase those of every other offering.
+	return detailMap("Settings for the extension of an External hypervisor.", true)
+}
+
+func detailMap(description string, keyInName bool) *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true, Description: description,
+		ValidateDiagFunc: tf.EachEntry(func(key, value string) string {
+			if (keyInName || value == "" || key == "") && !plainKey.MatchString(key) {
+				return "needs a key of only letters, digits and . : - _"
+			}
+			return tf.TextProblem(key, tf.MaxText) + tf.TextProblem(value, tf.MaxText)
+		}),
+	}
+}
+
+// expandDetails spells out both maps, since cloudstack-go sends external details and empty values in a form that the
+// server misreads.
+func expandDetails(d tf.Getter) api.Params {
+	params, details := api.Params{}, tf.StringMap(d, "service_offering_details")
+	for i, key := range slices.Sorted(maps.Keys(details)) {
+		entry, value := fmt.Sprintf("serviceofferingdetails[%d].", i), details[key]
+		if strings.HasPrefix(key, "extraconfig") {
+			value = url.QueryEscape(value) // The server decodes these once more.
+		}
+		if value == "" {
+			params[entry+key] = ""
+		} else {
+			params[entry+"key"], params[entry+"value"] = key, value
+		}
+	}
+	for key, value := range tf.StringMap(d, "external_details") {
+		params["externaldetails[0]."+key] = value
+	}
+	return params
+}
+
+func flattenDetails(o *serviceOffering) tf.Values {
+	details, external := map[string]string{}, map[string]string{}
+	for key, value := range o.Serviceofferingdetails {
+		if name, isExternal := strings.CutPrefix(key, externalPrefix); isExternal {
+			external[name] = value
+		} else if !slices.Contains(serverDetails, key) {
+			details[key] = value
+		}
+	}
+	return tf.Values{"service_offering_details": details, "external_details": external}
+}
+
+// keepUnreturnedDetails keeps the configured details that [flattenDetails] cannot give back: two that the server moves
+// to the hidden disk offering, and those that stand for another argument.
+func keepUnreturnedDetails(d tf.Getter, values tf.Values) {
+	details, _ := values["service_offering_details"].(map[string]string)
+	external, _ := values["external_details"].(map[string]string)
+	for key, value := range tf.StringMap(d, "service_offering_details") {
+		name, isExternal := strings.CutPrefix(key, externalPrefix)
+		if isExternal {
+			delete(external, name)
+		}
+		if isExternal || slices.Contains(serverDetails, key) || strings.EqualFold(key, "bandwidthLimitInMbps") || strings.EqualFold(key, "iopsLimit") {
+			details[key] = value
+		}
+	}
+}

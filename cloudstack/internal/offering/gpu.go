@@ -1,0 +1,81 @@
+package offering
+
+import (
+	"fmt"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const profileRemedy = "Look the profile up with the cloudstack_vgpu_profile data source, and use its id"
+
+// gpuSchema is not Computed, or removing the block would plan nothing, and each argument needs its own ForceNew.
+func gpuSchema() *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeList, Optional: true, ForceNew: true, MaxItems: 1,
+		Description: "The GPUs of each instance. Needs CloudStack 4.21 or later. Adding, changing or removing the block replaces the offering.",
+		Elem: &schema.Resource{Schema: tf.Schema{
+			"vgpu_profile_id": {
+				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID(profileRemedy)),
+				Description: "ID of the vGPU profile. A whole card is its `passthrough` profile.",
+			},
+			"count": {
+				Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 1, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
+				Description: "How many, all on one host. Defaults to 1.",
+			},
+			"display":           fixedFlag("Use the GPU as the instance's display."),
+			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the profile."),
+			"gpu_card_id":       tf.Computed(schema.TypeString, "ID of the profile's card."),
+			"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the profile's card."),
+		}},
+	}
+}
+
+func expandGPU(d tf.Getter, p *cloudstack.CreateServiceOfferingParams) {
+	if profile := tf.Get[string](d, "gpu.0.vgpu_profile_id"); profile != "" {
+		p.SetVgpuprofileid(profile)
+		p.SetGpucount(tf.Get[int](d, "gpu.0.count"))
+		p.SetGpudisplay(tf.Get[bool](d, "gpu.0.display"))
+	}
+}
+
+func flattenGPU(o *serviceOffering) []tf.Values {
+	if o.Vgpuprofileid == "" {
+		return nil
+	}
+	return []tf.Values{{
+		"vgpu_profile_id":   o.Vgpuprofileid,
+		"count":             gpuCount(o),
+		"display":           o.Gpudisplay,
+		"vgpu_profile_name": o.Vgpuprofilename,
+		"gpu_card_id":       o.Gpucardid,
+		"gpu_card_name":     o.Gpucardname,
+	}}
+}
+
+// gpuCount is how many GPUs an instance gets. The server stores a count without a profile too, and reads none as 1.
+func gpuCount(o *serviceOffering) int {
+	if o.Vgpuprofileid == "" {
+		return 0
+	}
+	return max(o.Gpucount, 1)
+}
+
+// checkGPU fails if a new offering lacks the GPU that was asked for. Servers ignore parameters that they do not know.
+func checkGPU(d tf.Getter, o *serviceOffering) error {
+	profile, count := tf.Get[string](d, "gpu.0.vgpu_profile_id"), tf.Get[int](d, "gpu.0.count")
+	if o.Vgpuprofileid == profile && gpuCount(o) == count && o.Gpudisplay == tf.Get[bool](d, "gpu.0.display") {
+		return nil
+	}
+	return fmt.Errorf("the server ignored the gpu block of offering %q. GPUs need CloudStack 4.21 or later on every management server", o.Name)
+}
+
+func explainUnknownProfile(d tf.Getter, err error) error {
+	if profile := tf.Get[string](d, "gpu.0.vgpu_profile_id"); profile != "" && api.IsNotFound(err, profile) {
+		return fmt.Errorf("gpu.vgpu_profile_id: there is no vGPU profile with ID %s. %s", profile, profileRemedy)
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package offering
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// expandService returns the create request. An attribute that the resource's type lacks reads as unset.
+func expandService(d *schema.ResourceData, k kind) api.Request {
+	p := api.SDK.ServiceOffering.NewCreateServiceOfferingParams(expandDisplayText(d), tf.Get[string](d, "name"))
+	p.SetOfferha(tf.Get[bool](d, "offer_ha"))
+	p.SetLimitcpuuse(tf.Get[bool](d, "limit_cpu_use"))
+	p.SetIsvolatile(tf.Get[bool](d, "is_volatile"))
+	p.SetPurgeresources(tf.Get[bool](d, "purge_resources"))
+	p.SetIssystem(tf.Get[bool](d, "is_system"))
+	if enabled, isArgument := d.Get("dynamic_scaling_enabled").(bool); isArgument {
+		p.SetDynamicscalingenabled(enabled)
+	}
+	if tf.ConfigOf(d).Has("network_rate") {
+		p.SetNetworkrate(tf.Get[int](d, "network_rate"))
+	}
+	unlessZero(p.SetHosttags, expandTagList(tf.Get[string](d, "host_tags")))
+	unlessZero(p.SetDeploymentplanner, tf.Get[string](d, "deployment_planner"))
+	unlessZero(p.SetSystemvmtype, tf.Canonical(tf.Get[string](d, "system_vm_type"), systemVMTypes...))
+	unlessZero(p.SetLeaseduration, tf.Get[int](d, "lease_duration"))
+	unlessZero(p.SetLeaseexpiryaction, tf.Canonical(tf.Get[string](d, "lease_expiry_action"), leaseActions...))
+	if zones := tf.Strings(d, "zone_ids"); len(zones) > 0 {
+		p.SetZoneid(zones)
+	}
+	if domains := tf.Strings(d, "domain_ids"); len(domains) > 0 {
+		p.SetDomainid(domains)
+	}
+	expandSize(d, k, p)
+	expandGPU(d, p)
+	rates := expandRootDisk(d, p)
+	return api.Build(api.SDK.ServiceOffering.CreateServiceOffering, p).With(rates).With(expandDetails(d))
+}
+
+// flattenService returns every attribute of every service offering type, as the server has it.
+func flattenService(o *serviceOffering) tf.Values {
+	values := tf.Merge(flattenSize(o), flattenRootDisk(o), flattenDetails(o), tf.Values{
+		"name":                    o.Name,
+		"display_text":            o.Displaytext,
+		"state":                   o.State,
+		"host_tags":               o.Hosttags,
+		"offer_ha":                o.Offerha,
+		"limit_cpu_use":           o.Limitcpuuse,
+		"is_volatile":             o.Isvolatile,
+		"dynamic_scaling_enabled": o.Dynamicscalingenabled,
+		"deployment_planner":      o.Deploymentplanner,
+		"purge_resources":         o.Purgeresources,
+		"lease_duration":          o.Leaseduration,
+		"lease_expiry_action":     o.Leaseexpiryaction,
+		"is_system":               o.Issystem,
+		"system_vm_type":          o.Systemvmtype,
+		"zone_ids":                tf.SplitList(o.Zoneid),
+		"domain_ids":              tf.SplitList(o.Domainid),
+		"gpu":                     flattenGPU(o),
+	})
+	if o.Networkrate != nil {
+		values["network_rate"] = *o.Networkrate
+	}
+	return values
+}
+
+func expandDisplayText(d *schema.ResourceData) string {
+	if tf.ConfigOf(d).Has("display_text") {
+		return tf.Get[string](d, "display_text")
+	}
+	return tf.Get[string](d, "name")
+}
+
+func unlessZero[T comparable](set func(T), value T) {
+	var zero T
+	if value != zero {
+		set(value)
+	}
+}
+
+// keepWrittenForms puts values back in the form that the state has, where that means the same as the server's.
+func keepWrittenForms(d *schema.ResourceData, o *serviceOffering, values tf.Values) {
+	if tf.Get[string](d, "display_text") == "" && o.Displaytext == o.Name {
+		values["display_text"] = ""
+	}
+	for _, name := range []string{"host_tags", "storage_tags", "tags"} {
+		if stored, _ := values[name].(string); tf.SameList(tf.Get[string](d, name), stored) {
+			values[name] = tf.Get[string](d, name)
+		}
+	}
+	keepStorageTagsPlace(d, values)
+	keepUnreturnedDetails(d, values)
+}
+
+// discardable are the arguments that the server can accept and not store, with the reason. None of them can be
+// updated, so a missing value is never drift.
+var discardable = []struct {
+	paths  []string
+	reason string
+}{
+	{[]string{"lease_duration", "lease_expiry_action"}, "Leases are off on this cloud, or were when the offering was made. Set instance.lease.enabled"},
+	{[]string{"disk_storage.0.min_iops", "disk_storage.0.max_iops"}, "It keeps them only beside customized_iops = false, which the official provider did not send"},
+	{[]string{"min_cpu_number", "max_cpu_number", "min_memory", "max_memory"}, "An offering with a fixed size has no bounds"},
+}
+
+// keepDiscarded warns of arguments that have no effect, and leaves them in the state: reading them as unset would
+// replace the offering at every apply.
+func keepDiscarded(ctx context.Context, d *schema.ResourceData, o *serviceOffering, values tf.Values) {
+	for _, group := range discardable {
+		var lost []string
+		for _, path := range group.paths {
+			holder, name := locate(values, path)
+			if written, isSet := d.GetOk(path); isSet && isZero(holder[name]) {
+				if block, _, nested := strings.Cut(path, ".0."); nested {
+					values[block] = []tf.Values{holder}
+				}
+				holder[name] = written
+				lost = append(lost, label(path))
+			}
+		}
+		if len(lost) > 0 {
+			tf.Warn(ctx, "CloudStack ignored "+strings.Join(lost, ", "),
+				"Offering %q does not have these values. %s. Remove them, or replace the offering once the cause is gone.", o.Name, group.reason)
+		}
+	}
+}
+
+// locate returns the values that hold "name" or "block.0.name", and the name. A missing block gives new, empty values.
+func locate(values tf.Values, path string) (holder tf.Values, name string) {
+	block, name, nested := strings.Cut(path, ".0.")
+	if !nested {
+		return values, path
+	}
+	if blocks, _ := values[block].([]tf.Values); len(blocks) > 0 {
+		return blocks[0], name
+	}
+	return tf.Values{}, name
+}
+
+func isZero(value any) bool { return value == nil || value == 0 || value == "" || value == false }

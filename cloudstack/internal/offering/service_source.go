@@ -1,0 +1,66 @@
+package offering
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// ServiceSource is the cloudstack_service_offering data source.
+func ServiceSource() *schema.Resource {
+	return serviceSource().Singular("Finds an active service offering. Every role may read offerings, so this is how tenants, " +
+		"who may not list cards or profiles, find a GPU.")
+}
+
+// ServicesSource is the cloudstack_service_offerings data source.
+func ServicesSource() *schema.Resource {
+	return serviceSource().Plural("service_offerings", "Lists active service offerings. Each has its `kind`, which names the resource type to import it into.")
+}
+
+func serviceSource() tf.Source[serviceOffering] {
+	attributes := tf.Merge(commonSchema(), sizeSchema(kindFixed), sizeSchema(kindConstrained), tf.Schema{
+		"name":              tf.Computed(schema.TypeString, "Name."),
+		"display_text":      tf.Computed(schema.TypeString, "Description."),
+		"kind":              tf.Computed(schema.TypeString, "`fixed`, `constrained` or `unconstrained`."),
+		"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the GPU's profile."),
+		"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the GPU's profile."),
+		"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the GPU's card."),
+		"gpu_count":         tf.Computed(schema.TypeInt, "GPUs per instance; 0 for none."),
+	})
+	attributes["gpu"].Description = "The GPUs of each instance, if any."
+	attributes["disk_offering"].Description = "The root disk."
+	for _, name := range []string{"state", "is_system", "system_vm_type", "disk_offering_id", "disk_offering_linked"} {
+		delete(attributes, name)
+	}
+	active := serviceOfferings
+	active.Params = nil
+	return tf.Source[serviceOffering]{
+		Kind: active, Attributes: attributes,
+		Keys: map[string]string{
+			"name": "name", "vgpu_profile_id": "vgpuprofileid",
+			"kind": "", "vgpu_profile_name": "", "gpu_card_name": "", "gpu_count": "", "cpu_number": "", "memory": "",
+		},
+		Options: tf.Schema{"zone_id": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_zone data source"),
+			Description: "Only offerings that can be used in this zone.",
+		}},
+		Scope: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Params, error) {
+			scope := api.Params{}
+			unlessZero(func(id string) { scope["zoneid"] = id }, tf.Get[string](d, "zone_id"))
+			return scope, nil
+		},
+		Flatten: func(o *serviceOffering) tf.Values {
+			values := tf.Merge(flattenService(o), tf.Values{
+				"kind": string(kindOf(o)), "gpu_count": gpuCount(o),
+				"vgpu_profile_id": o.Vgpuprofileid, "vgpu_profile_name": o.Vgpuprofilename, "gpu_card_name": o.Gpucardname,
+			})
+			maps.DeleteFunc(values, func(name string, _ any) bool { return attributes[name] == nil })
+			values["id"] = o.Id
+			return values
+		},
+	}
+}

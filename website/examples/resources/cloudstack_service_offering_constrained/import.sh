@@ -1,0 +1,2 @@
+# By name or by ID. Inactive and system offerings need their ID.
+terraform import cloudstack_service_offering_constrained.training gpu.a100.training
