@@ -183,8 +183,7 @@ func (w *Workdir) CheckImport(ids map[string]string) (generated string) {
 	assert.Empty(w.t, same.Plan(), "the plan after importing into the same configuration")
 	require.NoError(w.t, os.Remove(filepath.Join(same.Dir, stateFile)))
 
-	// The provider argument keeps Terraform from looking for the type in the registry's default namespace.
-	fresh := w.sibling(strings.ReplaceAll(blocks.String(), "import {\n", "import {\n  provider = cloudstack\n"))
+	fresh := w.sibling(blocks.String())
 	assert.Empty(w.t, fresh.Plan("-generate-config-out=generated.tf"), "the plan of the generated configuration")
 	return ReadFile(w.t, fresh.Dir, "generated.tf")
 }

@@ -37,6 +37,7 @@ func externalDetailsSchema() *schema.Schema {
 func detailMap(description string, keyInName bool) *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true, Description: description,
+		DiffSuppressFunc: tf.SameJSON,
 		ValidateDiagFunc: tf.EachEntry(func(key, value string) string {
 			if (keyInName || value == "" || key == "") && !plainKey.MatchString(key) {
 				return "needs a key of only letters, digits and . : - _"

@@ -97,7 +97,7 @@ func fixedChoice(description string, choices []string) *schema.Schema {
 }
 
 // defaultsToName lets an omitted display text stand for the name, as it does after an import.
-func defaultsToName(path, old, _ string, d *schema.ResourceData) bool {
+func defaultsToName(path, old, planned string, d *schema.ResourceData) bool {
 	config := tf.ConfigOf(d)
-	return d.Id() != "" && !config.Has(path) && old == config.String("name")
+	return d.Id() != "" && !config.Has(path) && old == config.String("name") || tf.SameJSON(path, old, planned, d)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/structure"
 )
 
 // Values are attribute values by name: what a flatten function returns. A block is a []Values.
@@ -113,6 +114,12 @@ func ReadOnly(arguments Schema) Schema {
 		attributes[name] = attribute
 	}
 	return attributes
+}
+
+// SameJSON suppresses a diff in the layout of a JSON document. Generated configuration writes any text that looks like
+// one with jsonencode, which respells it.
+func SameJSON(path, old, planned string, d *schema.ResourceData) bool {
+	return strings.ContainsAny(old, "{[") && structure.SuppressJsonDiff(path, old, planned, d)
 }
 
 // IgnoreCase suppresses a diff in letter case.

@@ -11,9 +11,8 @@ output "imports" {
   value = join("\n", [
     for o in data.cloudstack_service_offerings.all.service_offerings : <<-EOT
       import {
-        provider = cloudstack
-        to       = cloudstack_service_offering_${o.kind}.o_${replace(lower(o.name), "/[^a-z0-9]+/", "_")}_${substr(o.id, 0, 8)}
-        id       = "${o.id}"
+        to = cloudstack_service_offering_${o.kind}.o_${replace(lower(o.name), "/[^a-z0-9]+/", "_")}_${substr(o.id, 0, 8)}
+        id = "${o.id}"
       }
     EOT
   ])

@@ -1,0 +1,139 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+)
+
+// stocked returns a client that has written nothing, for a cloud with that many more offerings.
+func stocked(t testing.TB, options simulator.Options, count int) (*Client, *simulator.Server, []string) {
+	t.Helper()
+	writer, sim := simulated(t, options)
+	ids := make([]string, count)
+	for i := range ids {
+		ids[i] = createOffering(t, writer, fmt.Sprint("o", i)).Id
+	}
+	reader, err := New(writer.config)
+	require.NoError(t, err)
+	sim.ResetRequests()
+	return reader, sim, ids
+}
+
+// readAll reads ten at a time, as a refresh does.
+func readAll(ctx context.Context, t testing.TB, c *Client, ids []string) {
+	t.Helper()
+	var group errgroup.Group
+	group.SetLimit(10)
+	for _, id := range ids {
+		group.Go(func() error {
+			found, err := offerings.Get(ctx, c, id)
+			if err == nil {
+				assert.Equal(t, id, found.Id)
+			}
+			return err
+		})
+	}
+	require.NoError(t, group.Wait())
+}
+
+func TestListFollowsTheServersPageSize(t *testing.T) {
+	client, sim, _ := stocked(t, simulator.Options{PageSize: 2}, 4)
+	rows, err := offerings.List(t.Context(), client, nil)
+	require.NoError(t, err)
+	assert.Len(t, rows, 7)
+	assert.Len(t, sim.Requests(), 4)
+}
+
+func TestOnlyTheObjectsOwnIDCountsAsGone(t *testing.T) {
+	client, sim, ids := stocked(t, simulator.Options{}, 1)
+	_, err := offerings.Get(t.Context(), client, noSuchID)
+	assert.True(t, IsNotFound(err, noSuchID))
+
+	inMissingZone := offerings
+	inMissingZone.Params = Params{"zoneid": noSuchID}
+	_, err = inMissingZone.Get(t.Context(), client, ids[0])
+	require.Error(t, err)
+	assert.False(t, IsNotFound(err, ids[0]))
+
+	sim.ResetRequests()
+	_, err = offerings.Get(t.Context(), client, "1")
+	require.ErrorContains(t, err, "an ID is a UUID")
+	assert.Empty(t, sim.Requests())
+}
+
+func TestSharedReadsCostWhatTheCloudsSizeJustifies(t *testing.T) {
+	for _, c := range []struct{ cloud, reads, requests int }{
+		{cloud: 500, reads: 500, requests: soloReads + 1 + 2},
+		{cloud: 2000, reads: 5, requests: 5},
+		{cloud: 2000, reads: 10, requests: 10 + 1},
+	} {
+		client, sim, ids := stocked(t, simulator.Options{}, c.cloud)
+		readAll(Refreshing(t.Context()), t, client, ids[:c.reads])
+		assert.Len(t, sim.Requests(), c.requests, "%+v", c)
+	}
+}
+
+func TestSharedReadsAreNeverStale(t *testing.T) {
+	client, sim, ids := stocked(t, simulator.Options{}, 10)
+	ctx := Refreshing(t.Context())
+	readAll(ctx, t, client, ids)
+
+	// What the listing lacks is asked for, and nothing is shared outside a refresh.
+	other, err := New(client.config)
+	require.NoError(t, err)
+	late := createOffering(t, other, "late").Id
+	sim.ResetRequests()
+	readAll(ctx, t, client, []string{late, ids[0]})
+	readAll(t.Context(), t, client, ids[:1])
+	assert.Len(t, sim.Requests(), 2)
+
+	require.NoError(t, client.Exec(ctx, Command("updateServiceOffering", Params{"id": ids[0], "name": "renamed"})))
+	found, err := offerings.Get(ctx, client, ids[0])
+	require.NoError(t, err)
+	assert.Equal(t, "renamed", found.Name)
+}
+
+func TestFailedSharedListingFallsBackToIDs(t *testing.T) {
+	client, sim, ids := stocked(t, simulator.Options{}, 10)
+	ctx := Refreshing(t.Context())
+	readAll(ctx, t, client, ids[:soloReads])
+	sim.Inject(simulator.Fault{Kind: simulator.BadGateway, Times: 2})
+	readAll(ctx, t, client, ids[soloReads:])
+	assert.Len(t, sim.Requests(), len(ids)+2)
+}
+
+func TestListOnceLastsUntilThatKindIsWritten(t *testing.T) {
+	client, sim, _ := stocked(t, simulator.Options{}, 1)
+	named := func() int {
+		rows, err := offerings.ListOnce(t.Context(), client, Params{"name": "o0"})
+		require.NoError(t, err)
+		return len(rows)
+	}
+	assert.Equal(t, 1, named())
+	require.NoError(t, client.Exec(t.Context(), Command("createDomain", Params{"name": "other"})))
+	assert.Equal(t, 1, named())
+	assert.Len(t, sim.Requests(), 2)
+
+	createOffering(t, client, "o0")
+	assert.Equal(t, 2, named())
+}
+
+func BenchmarkRefresh(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		template, _, ids := stocked(b, simulator.Options{}, count)
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				client, err := New(template.config)
+				require.NoError(b, err)
+				readAll(Refreshing(b.Context()), b, client, ids)
+			}
+		})
+	}
+}
