@@ -33,9 +33,10 @@ func (n Creation[T]) Run(ctx context.Context, c *Client) (*T, error) {
 		return nil, err
 	}
 	defer unlock()
-	before, err := n.Kind.List(ctx, c, n.Filters)
-	if err != nil {
-		return nil, err
+	// A role that may not list can still create, or is better told why it cannot. It only loses the recovery.
+	before, unlisted := n.Kind.List(ctx, c, n.Filters)
+	if unlisted != nil && (!Refused(unlisted, 0) || isTransient(unlisted)) {
+		return nil, unlisted
 	}
 	ctx, cancel := c.uninterrupted(ctx)
 	defer cancel()
@@ -44,7 +45,7 @@ func (n Creation[T]) Run(ctx context.Context, c *Client) (*T, error) {
 		key = n.Kind.Key
 	}
 	created, err := Call[T](ctx, c, n.Request, key)
-	if !OutcomeUnknown(err) {
+	if !OutcomeUnknown(err) || unlisted != nil {
 		return created, err
 	}
 	created, lost := recoverLost(ctx, func(ctx context.Context) (*T, error) { return n.newcomer(ctx, c, before) })
