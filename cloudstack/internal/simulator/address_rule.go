@@ -52,12 +52,6 @@ type balancer struct {
 	certificate                       *sslCertificate
 }
 
-type sslCertificate struct {
-	record
-	owner
-	name, pem string
-}
-
 func (r *addressRule) state() string {
 	if r.pending || r.purpose == purposeBalancer &&
 		!slices.ContainsFunc(r.members, func(m guestTarget) bool { return m.vm.state == instanceRunning }) {

@@ -3,6 +3,16 @@ package simulator
 import "fmt"
 
 var securityGroupFamily = family{
+	commands: []command{
+		syncCommand("createSecurityGroup", anyone, createSecurityGroup),
+		syncCommand("deleteSecurityGroup", anyone, deleteSecurityGroup),
+		syncCommand("listSecurityGroups", anyone, listSecurityGroups),
+		syncCommand("updateSecurityGroup", domainAdmin, updateSecurityGroup),
+		jobCommand("authorizeSecurityGroupIngress", anyone, authorizeSecurityGroup("ingress")),
+		jobCommand("authorizeSecurityGroupEgress", anyone, authorizeSecurityGroup("egress")),
+		jobCommand("revokeSecurityGroupIngress", anyone, revokeSecurityGroup("ingress")),
+		jobCommand("revokeSecurityGroupEgress", anyone, revokeSecurityGroup("egress")),
+	},
 	taggable: []tagKind{taggable[*securityGroup]("SecurityGroup"), taggable[*groupRule]("SecurityGroupRule")},
 	cleanUp: func(s *Server, a *account) {
 		for _, g := range where(s, func(g *securityGroup) bool { return g.account == a }) {

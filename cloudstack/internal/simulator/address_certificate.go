@@ -1,0 +1,124 @@
+package simulator
+
+import (
+	"cmp"
+	"crypto/tls"
+)
+
+// An sslCertificate is what a load balancer rule of protocol ssl presents.
+type sslCertificate struct {
+	record
+	owner
+	name, pem string
+}
+
+type certificateReply struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Certificate string   `json:"certificate"`
+	Rules       []string `json:"loadbalancerrulelist,omitempty"`
+	ownerFields
+}
+
+func (s *Server) balancersWith(cert *sslCertificate) []*addressRule {
+	return where(s, func(r *addressRule) bool { return r.certificate == cert })
+}
+
+func (s *Server) certificateReply(cert *sslCertificate) certificateReply {
+	rules := each(s.balancersWith(cert), func(r *addressRule) string { return r.id })
+	return certificateReply{cert.id, cert.name, cert.pem, rules, cert.ownerFields()}
+}
+
+func uploadSSLCert(c *call, p struct {
+	ownerParams
+	Name                    string `param:",required"`
+	Certificate, PrivateKey string `param:",required,max=16384"`
+}) (reply, error) {
+	o, err := c.resolveOwner(p.ownerParams)
+	if err != nil {
+		return reply{}, err
+	}
+	if _, err := tls.X509KeyPair([]byte(p.Certificate), []byte(p.PrivateKey)); err != nil {
+		return reply{}, failure(codeInternal, "Parsing certificate/key failed: %s", err)
+	}
+	return one("sslcert", c.certificateReply(insert(c, &sslCertificate{owner: o, name: p.Name, pem: p.Certificate}))), nil
+}
+
+func (c *call) checkCertificate(cert *sslCertificate) error {
+	if cert.removed {
+		return invalid("Invalid certificate id: %d", cert.num)
+	}
+	return c.checkAccess(cert.account)
+}
+
+func deleteSSLCert(c *call, p struct {
+	Cert *sslCertificate `param:"id,required"`
+}) (reply, error) {
+	if err := c.checkCertificate(p.Cert); err != nil {
+		return reply{}, err
+	}
+	if users := c.balancersWith(p.Cert); len(users) > 0 {
+		return reply{}, failure(codeInternal, "Certificate in use by a loadbalancer(s) %s ", users[0].name)
+	}
+	erase(c, p.Cert)
+	return success, nil
+}
+
+func listSSLCerts(c *call, p struct {
+	Cert    *sslCertificate `param:"certid"`
+	Rule    *addressRule    `param:"lbruleid"`
+	Account *account        `param:"accountid"`
+	Project *project        `param:"projectid"`
+}) (reply, error) {
+	var err error
+	var match func(*sslCertificate) bool
+	switch {
+	case p.Cert != nil:
+		err, match = c.checkCertificate(p.Cert), func(cert *sslCertificate) bool { return cert == p.Cert }
+	case p.Rule != nil:
+		err, match = c.checkBalancer(p.Rule), func(cert *sslCertificate) bool { return cert == p.Rule.certificate }
+	case p.Project != nil:
+		match = func(cert *sslCertificate) bool { return cert.account == p.Project.account && c.canAccess(cert.account) }
+	case p.Account != nil:
+		match = func(cert *sslCertificate) bool { return cert.account == p.Account && c.canAccess(cert.account) }
+	default:
+		err = invalid("Invalid parameters either certificate ID or Account ID or Loadbalancer ID or Project ID required")
+	}
+	if err != nil {
+		return reply{}, failure(codeInternal, "%s", err)
+	}
+	certs := where(c, match)
+	return listOf("sslcert", len(certs), each(certs, c.certificateReply)), nil
+}
+
+func assignCertToLoadBalancer(c *call, p struct {
+	Rule   *addressRule    `param:"lbruleid,required"`
+	Cert   *sslCertificate `param:"certid,required"`
+	Forced bool            `param:",added=4.22"`
+}) (reply, error) {
+	switch err := cmp.Or(c.checkBalancer(p.Rule), c.checkCertificate(p.Cert)); {
+	case err != nil:
+		return reply{}, err
+	case p.Rule.owner != p.Cert.owner:
+		return reply{}, invalid("Access denied for Account %d", p.Cert.account.num)
+	case p.Rule.certificate != nil && !p.Forced:
+		return reply{}, invalid("Another certificate is already bound to the LB")
+	case valueOr(p.Rule.lbProtocol, "") != "ssl":
+		return reply{}, invalid("Bad LB protocol: Expected ssl got %s", valueOr(p.Rule.lbProtocol, "null"))
+	}
+	p.Rule.certificate = p.Cert
+	return success, nil
+}
+
+func removeCertFromLoadBalancer(c *call, p struct {
+	Rule *addressRule `param:"lbruleid,required"`
+}) (reply, error) {
+	if err := c.checkBalancer(p.Rule); err != nil {
+		return reply{}, err
+	}
+	if p.Rule.certificate == nil {
+		return reply{}, invalid("No certificate is bound to lb with id: %d", p.Rule.num)
+	}
+	p.Rule.certificate = nil
+	return success, nil
+}
