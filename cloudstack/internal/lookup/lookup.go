@@ -41,6 +41,7 @@ type Row struct {
 	Description string `json:"description"`
 	Username    string `json:"username"`
 	Path        string `json:"path"`
+	IPAddress   string `json:"ipaddress"`
 }
 
 // ID returns the ID for a name or ID. An ID costs no request, and a name one per run. scope holds further list

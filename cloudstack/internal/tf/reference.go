@@ -3,6 +3,7 @@ package tf
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -90,6 +91,19 @@ func (m *Meta) ProjectID(ctx context.Context, d Getter) (string, error) {
 		return "", nil
 	}
 	return lookup.Project.ID(ctx, m.Client, project, nil)
+}
+
+// CheckInheritedProject refuses a project argument that is not the project of the parent, which parentKey names. The
+// server would ignore it, and the resource would be replaced on every apply.
+func CheckInheritedProject(d Getter, parents lookup.Ref, parentKey string) error {
+	written := Get[string](d, "project")
+	switch {
+	case written == "" || parents.Is(written):
+		return nil
+	case parents.ID == "":
+		return fmt.Errorf("project is %q, but %s names an object outside any project. Remove project, which is inherited", written, parentKey)
+	}
+	return fmt.Errorf("project is %q, but %s names an object in the project %q. Remove project, which is inherited", written, parentKey, parents.Name)
 }
 
 // InProject returns the parameters that put a request in the project with this ID; none for "".

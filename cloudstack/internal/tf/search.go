@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -53,7 +54,8 @@ func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], err
 			len(found), s.source.Kind.Noun, s.describe(), Enumerate(s.labels(found)))
 	}
 	// Lists without dates, such as those of GPUs, come in order of creation.
-	slices.SortStableFunc(found, func(a, b candidate[T]) int { return strings.Compare(s.text(a, "created"), s.text(b, "created")) })
+	born := func(c candidate[T]) string { return cmp.Or(s.text(c, "created"), s.text(c, "allocated")) }
+	slices.SortStableFunc(found, func(a, b candidate[T]) int { return strings.Compare(born(a), born(b)) })
 	return found[len(found)-1], nil
 }
 
@@ -181,7 +183,7 @@ func (s *search[T]) labels(found []candidate[T]) []string {
 				where = " of " + name
 			}
 		}
-		labels[i] = fmt.Sprintf("%q%s (%s)", s.text(c, "name"), where, s.text(c, "id"))
+		labels[i] = fmt.Sprintf("%q%s (%s)", cmp.Or(s.text(c, "name"), s.text(c, "ipaddress")), where, s.text(c, "id"))
 	}
 	return labels
 }
