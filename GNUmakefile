@@ -1,0 +1,60 @@
+ADDRESS ?= localdomain/provider/cloudstack
+VERSION ?= 0.1.0
+# What to test, and further flags for go test, such as TESTARGS='-run Offering -v'.
+TEST ?= ./...
+TESTARGS ?=
+# RACE=1 tests with the race detector, in the provider's own process too.
+RACE ?=
+
+BINARY := terraform-provider-cloudstack$(shell go env GOEXE)
+PLUGINS := $(HOME)/.terraform.d/plugins/$(ADDRESS)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+race := $(if $(RACE),-race)
+tested := $(CURDIR)/bin$(if $(RACE),/race)
+# A tool from PATH, or else from its Go module.
+tool = $(or $(shell command -v $(1)),go run $(2))
+
+.PHONY: build install test testacc lint docs demo bench fuzz sweep dist
+
+build:
+	go build -o bin/$(BINARY) .
+
+install: build
+	mkdir -p "$(PLUGINS)"
+	rm -f "$(PLUGINS)"/terraform-provider-cloudstack*
+	cp bin/$(BINARY) "$(PLUGINS)/terraform-provider-cloudstack_v$(VERSION)$(shell go env GOEXE)"
+	@echo 'Installed as source = "$(ADDRESS)", version $(VERSION).'
+	@echo 'Where an earlier build of this version was used, delete .terraform.lock.hcl before init.'
+
+test:
+	TF_ACC= go test $(race) $(TEST) $(TESTARGS)
+
+# Packages take turns on a real cloud, so that their instances fit.
+testacc:
+	go build $(race) -o "$(tested)/$(BINARY)" .
+	cli=$$(scripts/cli.sh) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" CLOUDSTACK_TEST_PROVIDER_DIR="$(tested)" GORACE="atexit_sleep_ms=0 halt_on_error=1" \
+		go test $(race) -count=1 -timeout 120m -parallel 4 $(if $(CLOUDSTACK_API_URL),-p 1) $(TEST) $(TESTARGS)
+
+lint:
+	go vet ./...
+	$(call tool,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2) run ./...
+
+docs: build
+	scripts/docs.sh
+
+demo: build
+	scripts/demo.sh
+
+bench: build
+	cli=$$(scripts/cli.sh) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" CLOUDSTACK_API_URL= \
+		go test -run '^$$' -bench . -benchtime 3x -timeout 120m ./cloudstack/internal/speed $(TESTARGS)
+
+fuzz:
+	scripts/fuzz.sh
+
+sweep:
+	go run ./cloudstack/internal/sweep $(SWEEPARGS)
+
+# ONLY=linux_amd64 builds that platform alone.
+dist:
+	VERSION=$(VERSION) ONLY=$(ONLY) $(call tool,goreleaser,github.com/goreleaser/goreleaser/v2@v2.11.2) release --snapshot --clean --skip=publish
+	cp scripts/registry-manifest.json dist/terraform-provider-cloudstack_$(VERSION)_manifest.json
