@@ -32,11 +32,11 @@ type Cloud struct {
 	// Sim is nil on a real cloud.
 	Sim *simulator.Server
 
-	t *testing.T
+	t testing.TB
 }
 
 // New starts an acceptance test, in parallel with others, as root admin of the cloud under test.
-func New(t *testing.T) *Cloud {
+func New(t testing.TB) *Cloud {
 	t.Helper()
 	url := os.Getenv("CLOUDSTACK_API_URL")
 	if url == "" {
@@ -48,7 +48,7 @@ func New(t *testing.T) *Cloud {
 
 // Simulated starts an acceptance test that injects faults, counts requests or needs a cloud to itself. It is skipped
 // in a run against a real cloud.
-func Simulated(t *testing.T, options simulator.Options) *Cloud {
+func Simulated(t testing.TB, options simulator.Options) *Cloud {
 	t.Helper()
 	if os.Getenv("CLOUDSTACK_API_URL") != "" {
 		t.Skip("runs on the simulator only")
@@ -63,12 +63,14 @@ func Simulated(t *testing.T, options simulator.Options) *Cloud {
 	return (&Cloud{URL: server.URL + "/client/api", Sim: sim, t: t}).As(sim.AdminKeys())
 }
 
-func begin(t *testing.T) {
+func begin(t testing.TB) {
 	t.Helper()
 	if os.Getenv("TF_ACC") == "" {
 		t.Skip("an acceptance test: run make testacc")
 	}
-	t.Parallel()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 }
 
 // As returns the same cloud with another user's keys.

@@ -22,7 +22,7 @@ type Workdir struct {
 	// Env holds "NAME=value" entries for the CLI. It starts with the cloud's URL and keys.
 	Env []string
 
-	t     *testing.T
+	t     testing.TB
 	cloud *Cloud
 	cli   string
 }
@@ -69,6 +69,18 @@ func (w *Workdir) Write(config string, args ...any) *Workdir {
 	return w
 }
 
+// WrapProvider makes the CLI run a shell script in place of the provider, whose path the script finds in $provider.
+func (w *Workdir) WrapProvider(script string) {
+	w.t.Helper()
+	const binary = "terraform-provider-cloudstack"
+	built, err := providerDir()
+	require.NoError(w.t, err)
+	dir := w.t.TempDir()
+	script = fmt.Sprintf("#!/bin/sh\nprovider=%q\n%s\n", filepath.Join(built, binary), script)
+	require.NoError(w.t, os.WriteFile(filepath.Join(dir, binary), []byte(script), 0o700)) //nolint:gosec // It is a program.
+	w.WriteFile("cli.tfrc", cliConfig(dir))
+}
+
 // WriteFile writes another file into the directory.
 func (w *Workdir) WriteFile(name, content string) {
 	w.t.Helper()
@@ -76,7 +88,7 @@ func (w *Workdir) WriteFile(name, content string) {
 }
 
 // ReadFile returns the content of a file that must exist.
-func ReadFile(t *testing.T, path ...string) string {
+func ReadFile(t testing.TB, path ...string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
 	require.NoError(t, err)
