@@ -7,6 +7,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
+	"terraform-provider-cloudstack/cloudstack/internal/tenancy"
 )
 
 // Provider returns a new, unconfigured provider.
@@ -34,6 +35,13 @@ func Provider() *schema.Provider {
 			// Kubernetes
 
 			// Tenancy
+			"cloudstack_account":        tenancy.Account(),
+			"cloudstack_domain":         tenancy.Domain(),
+			"cloudstack_limits":         tenancy.Limits(),
+			"cloudstack_project":        tenancy.Project(),
+			"cloudstack_project_member": tenancy.ProjectMember(),
+			"cloudstack_user":           tenancy.User(),
+			"cloudstack_user_keys":      tenancy.UserKeys(),
 		},
 		DataSourcesMap: map[string]*schema.Resource{
 			// GPUs
@@ -59,6 +67,12 @@ func Provider() *schema.Provider {
 			// Kubernetes
 
 			// Tenancy
+			"cloudstack_account": tenancy.AccountSource(),
+			"cloudstack_domain":  tenancy.DomainSource(),
+			"cloudstack_limits":  tenancy.LimitsSource(),
+			"cloudstack_project": tenancy.ProjectSource(),
+			"cloudstack_role":    tenancy.RoleSource(),
+			"cloudstack_user":    tenancy.UserSource(),
 		},
 	}
 }

@@ -1,0 +1,232 @@
+package tenancy
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const maxKeyDescription = 1024
+
+// revokedPrefix marks a pair that nobody holds. It stands in for a revoked one on servers that cannot delete keys.
+const revokedPrefix = "revoked-"
+
+// keyPair is decoded here because cloudstack-go knows only the reply of servers before 4.23.
+type keyPair struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	UserID      string `json:"userid"`
+	APIKey      string `json:"apikey"`
+	SecretKey   string `json:"secretkey"`
+}
+
+// UserKeys is the cloudstack_user_keys resource.
+func UserKeys() *schema.Resource {
+	return tf.Resource{
+		Description: "An API key pair of a user. The keys are kept in the state, and destroying the resource revokes them.\n\n" +
+			"From CloudStack 4.23 on, a user can have many pairs, and this adds one. Before that, a user has one pair: creating " +
+			"the resource then fails if there is one, unless `replace_existing` is set, and revoking overwrites it with a pair that nobody holds.",
+		Schema: tf.Schema{
+			"user_id": {
+				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the user.",
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the user_id of a cloudstack_account, or the id of a cloudstack_user")),
+			},
+			"name": {
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+				Description: "Name of the pair. Needs CloudStack 4.23.",
+			},
+			"description": {
+				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(maxKeyDescription),
+				Description: "What the pair is for. Needs CloudStack 4.23.",
+			},
+			"replace_existing": {
+				Type: schema.TypeBool, Optional: true,
+				Description: "Before CloudStack 4.23, let the new pair replace the one that the user has, which then stops working. Later servers keep both.",
+			},
+			"api_key":    {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The API key."},
+			"secret_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The secret key."},
+		},
+		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys,
+		// Only replace_existing changes in place, and it is not stored on the server.
+		Update:  func(context.Context, *schema.ResourceData, *tf.Meta) error { return nil },
+		Timeout: timeout,
+	}.Build()
+}
+
+// pairsOf returns the user's pairs. Before 4.23 there is at most one, which goes by the user's ID, and several is false.
+func pairsOf(ctx context.Context, c *api.Client, userID string) (pairs []*keyPair, several bool, err error) {
+	pairs, err = api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"userid": userID}), "userapikey")
+	if !api.IsUnknownCommand(err) {
+		return pairs, true, err
+	}
+	pair, err := api.Call[keyPair](ctx, c, api.Build(api.SDK.User.GetUserKeys, api.SDK.User.NewGetUserKeysParams(userID)), "userkeys")
+	if err != nil || pair.APIKey == "" || strings.HasPrefix(pair.APIKey, revokedPrefix) {
+		return nil, false, err
+	}
+	pair.ID, pair.UserID = userID, userID
+	return []*keyPair{pair}, false, nil
+}
+
+func createKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	userID := tf.Get[string](d, "user_id")
+	unlock, err := m.Client.Lock(ctx, "the keys of user "+userID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	existing, several, err := pairsOf(ctx, m.Client, userID)
+	if err != nil {
+		return err
+	}
+	labels := api.Params{}
+	for _, key := range []string{"name", "description"} {
+		if value := tf.Get[string](d, key); value != "" {
+			labels[key] = value
+		}
+	}
+	switch {
+	case several:
+	case len(labels) > 0:
+		return errors.New("key pairs have a name and a description only from CloudStack 4.23 on. Remove those arguments")
+	case len(existing) > 0 && !tf.Get[bool](d, "replace_existing"):
+		return fmt.Errorf("the user already has API keys, and on this server new ones would replace them. "+
+			"To keep them, import this resource with the ID %s. To replace them, set replace_existing = true", userID)
+	}
+	// The result is the only thing that tells the new pair from others, so Ctrl-C does not end the wait for it.
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	defer cancel()
+	request := api.Build(api.SDK.User.RegisterUserKeys, api.SDK.User.NewRegisterUserKeysParams(userID)).With(labels)
+	var pair *keyPair
+	if several {
+		pair, err = addPair(ctx, m.Client, request)
+	} else {
+		pair, err = replacePair(ctx, m.Client, request, userID, existing)
+	}
+	if err != nil {
+		return err
+	}
+	d.SetId(pair.ID)
+	return tf.Set(d, tf.Values{"api_key": pair.APIKey, "secret_key": pair.SecretKey})
+}
+
+func addPair(ctx context.Context, c *api.Client, request api.Request) (*keyPair, error) {
+	reply, err := c.RunJob(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return api.Decode[keyPair](reply, "userkeys")
+}
+
+// replacePair registers the only pair of a user. If the reply is lost, a pair that differs from the old one is the new one.
+func replacePair(ctx context.Context, c *api.Client, request api.Request, userID string, before []*keyPair) (*keyPair, error) {
+	pair, err := api.Call[keyPair](ctx, c, request, "userkeys")
+	if err == nil {
+		pair.ID = userID
+	}
+	if api.OutcomeUnknown(err) {
+		if after, _, _ := pairsOf(ctx, c, userID); len(after) == 1 && (len(before) == 0 || after[0].APIKey != before[0].APIKey) {
+			return after[0], nil
+		}
+	}
+	return pair, err
+}
+
+// managedPair returns the resource's pair. One that goes by its user's ID is known by its key, also once the server has
+// been upgraded and has given it an ID of its own.
+func managedPair(ctx context.Context, d *schema.ResourceData, c *api.Client) (*keyPair, error) {
+	if d.Id() != tf.Get[string](d, "user_id") {
+		pairs, err := api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"keypairid": d.Id()}), "userapikey")
+		if api.Refused(err, api.CodeInvalid, "could not complete request") || err == nil && len(pairs) == 0 {
+			return nil, tf.ErrGone
+		}
+		if err != nil {
+			return nil, err
+		}
+		return pairs[0], nil
+	}
+	if _, err := users.Get(ctx, c, d.Id()); err != nil {
+		return nil, err
+	}
+	pairs, _, err := pairsOf(ctx, c, d.Id())
+	if err != nil {
+		return nil, err
+	}
+	for _, pair := range pairs {
+		if pair.APIKey == tf.Get[string](d, "api_key") {
+			return pair, nil
+		}
+	}
+	return nil, tf.ErrGone
+}
+
+func readKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	pair, err := managedPair(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	d.SetId(pair.ID)
+	return tf.Set(d, tf.Values{
+		"user_id": pair.UserID, "name": pair.Name, "description": pair.Description, "api_key": pair.APIKey, "secret_key": pair.SecretKey,
+	})
+}
+
+func deleteKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	pair, err := managedPair(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	if pair.ID != pair.UserID {
+		_, err = m.Client.RunJob(ctx, api.Command("deleteUserKeys", api.Params{"keypairid": pair.ID}))
+		return err
+	}
+	p := api.SDK.User.NewUpdateUserParams(pair.UserID)
+	p.SetUserapikey(revokedPrefix + rand.Text())
+	p.SetUsersecretkey(rand.Text() + rand.Text())
+	return m.Client.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
+}
+
+func importKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	given := d.Id()
+	if err := findKeys(ctx, d, m.Client); err != nil {
+		return fmt.Errorf("cannot import %q: %w. The accepted forms are the ID of a key pair and, for a user with one pair, "+
+			"the user's ID, NAME or DOMAIN/NAME", given, err)
+	}
+	return nil
+}
+
+func findKeys(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+	id, err := findInDomain(ctx, c, userFinder, d.Id())
+	if err != nil {
+		return err
+	}
+	d.SetId(id)
+	if _, err := users.Get(ctx, c, id); api.IsNotFound(err, id) {
+		return nil // It is no user, so Read tries it as a pair.
+	} else if err != nil {
+		return err
+	}
+	pairs, _, err := pairsOf(ctx, c, id)
+	switch {
+	case err != nil:
+		return err
+	case len(pairs) == 0:
+		return errors.New("the user has no API keys")
+	case len(pairs) > 1:
+		names := make([]string, len(pairs))
+		for i, pair := range pairs {
+			names[i] = fmt.Sprintf("%q (%s)", pair.Name, pair.ID)
+		}
+		return fmt.Errorf("the user has several pairs: %s", tf.Enumerate(names))
+	}
+	d.SetId(pairs[0].ID)
+	return tf.Set(d, tf.Values{"user_id": id, "api_key": pairs[0].APIKey})
+}

@@ -1,0 +1,159 @@
+package tenancy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// holder is whom limits apply to: a project, an account in a domain, or a whole domain. The zero value is the caller.
+type holder struct{ projectID, account, domainID string }
+
+func expandHolder(ctx context.Context, d tf.Getter, c *api.Client) (holder, error) {
+	if project := tf.Get[string](d, "project"); project != "" {
+		id, err := lookup.Project.ID(ctx, c, project, nil)
+		return holder{projectID: id}, err
+	}
+	h := holder{account: strings.TrimSpace(tf.Get[string](d, "account")), domainID: tf.Get[string](d, "domain_id")}
+	var err error
+	if h.account != "" {
+		h.domainID, err = domainOrCallers(ctx, c, h.domainID)
+	}
+	return h, err
+}
+
+func (h holder) params() api.Params {
+	params := api.Params{}
+	for name, value := range map[string]string{"projectid": h.projectID, "account": h.account, "domainid": h.domainID} {
+		if value != "" {
+			params[name] = value
+		}
+	}
+	return params
+}
+
+func (h holder) owns(row *cloudstack.ResourceLimit) bool {
+	if h.projectID != "" {
+		return row.Projectid == h.projectID
+	}
+	return h == holder{} || row.Domainid == h.domainID && asWritten(h.account, row.Account) == h.account
+}
+
+// limits returns all limits of the holder, or [tf.ErrGone]. It never asks for one type: a leftover limit with an
+// unlisted tag would then hide the untagged one.
+func (h holder) limits(ctx context.Context, c *api.Client) ([]*cloudstack.ResourceLimit, error) {
+	rows, err := api.List[cloudstack.ResourceLimit](ctx, c, api.Command("listResourceLimits", h.params()), "resourcelimit")
+	switch {
+	case api.IsUnknownID(err), api.Refused(err, api.CodeInvalid, "unable to find account", "unable to find project"), err == nil && len(rows) == 0:
+		return nil, fmt.Errorf("found no %s: %w", h, tf.ErrGone)
+	case err != nil:
+		return nil, err
+	case !h.owns(rows[0]):
+		return nil, fmt.Errorf("the server answered with the caller's own limits, because only an admin may list those of the %s. "+
+			"The cloudstack_project data source gives a project's GPU limit to any member", h)
+	}
+	return rows, nil
+}
+
+func (h holder) String() string {
+	switch {
+	case h.projectID != "":
+		return "project " + h.projectID
+	case h.account != "":
+		return fmt.Sprintf("account %q in the domain %s", h.account, h.domainID)
+	}
+	return "domain " + h.domainID
+}
+
+// limitKey names one limit.
+type limitKey struct {
+	holder
+	number int
+	tag    string
+}
+
+// id has the official provider's form, followed by the tag if there is one.
+func (k limitKey) id() string {
+	id := fmt.Sprintf("%d-domain-%s", k.number, k.domainID)
+	if k.projectID != "" {
+		id = fmt.Sprintf("%d-project-%s", k.number, k.projectID)
+	} else if k.account != "" {
+		id = fmt.Sprintf("%d-account-%s-%s", k.number, k.account, k.domainID)
+	}
+	if k.tag != "" {
+		id += "/" + k.tag
+	}
+	return id
+}
+
+var limitIDPattern = regexp.MustCompile(`(?is)^(\w+)-(?:account-(.+?)|(domain|project))-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:/(.+))?$`)
+
+func parseLimitID(id string) (limitKey, error) {
+	parts := limitIDPattern.FindStringSubmatch(strings.TrimSpace(id))
+	if parts == nil {
+		return limitKey{}, errors.New("the accepted forms are TYPE-account-NAME-DOMAINID, TYPE-domain-ID and TYPE-project-ID, each with /TAG for a tagged limit")
+	}
+	number, err := strconv.Atoi(parts[1])
+	if err != nil {
+		number = limitTypeNumber(parts[1])
+	}
+	if number < 0 || number >= len(limitTypes) {
+		return limitKey{}, fmt.Errorf("the type must be a number up to %d or one of %s", len(limitTypes)-1, allLimitTypes)
+	}
+	k := limitKey{holder{account: parts[2], domainID: strings.ToLower(parts[4])}, number, parts[5]}
+	if strings.EqualFold(parts[3], "project") {
+		k.holder = holder{projectID: k.domainID}
+	}
+	return k, nil
+}
+
+// errNoSuchLimit is a limit that the server neither reports nor enforces.
+var errNoSuchLimit = errors.New("the server has no such limit")
+
+func (k limitKey) get(ctx context.Context, c *api.Client) (*cloudstack.ResourceLimit, error) {
+	rows, err := k.limits(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	rows = slices.DeleteFunc(rows, func(row *cloudstack.ResourceLimit) bool { return row.Resourcetype != strconv.Itoa(k.number) })
+	t := limitTypes[k.number]
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("%w: the type %s needs CloudStack 4.21 or later", errNoSuchLimit, t.name)
+	}
+	for _, row := range rows {
+		if row.Tag == k.tag {
+			return row, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: the tag %q is not in the global setting %s, so the limit would be accepted but not enforced. Add the tag there first",
+		errNoSuchLimit, k.tag, t.tagSetting)
+}
+
+// set writes the limit and checks that the server stored it, which also settles a lost reply.
+func (k limitKey) set(ctx context.Context, c *api.Client, limit int64) error {
+	p := api.SDK.Limit.NewUpdateResourceLimitParams(k.number)
+	p.SetMax(limit)
+	setGiven(p.SetTag, k.tag)
+	sent := c.Exec(ctx, api.Build(api.SDK.Limit.UpdateResourceLimit, p).With(k.params()))
+	if sent != nil && !api.OutcomeUnknown(sent) {
+		return sent
+	}
+	row, err := k.get(ctx, c)
+	if err == nil && row.Max != limit {
+		err = fmt.Errorf("the server did not store the limit of %d: it reports %d", limit, row.Max)
+	}
+	if err != nil {
+		return errors.Join(sent, err)
+	}
+	return nil
+}

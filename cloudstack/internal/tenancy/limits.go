@@ -1,0 +1,259 @@
+package tenancy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// Limits is the cloudstack_limits resource.
+func Limits() *schema.Resource {
+	return tf.Resource{
+		Description: "One resource limit of an account, a project or a whole domain. It needs a root or domain admin.\n\n" +
+			"CloudStack cannot delete a limit, so destroying the resource writes back `previous_max`. " +
+			"That number then no longer follows the server's default.",
+		Schema: tf.Merge(
+			tf.Reference("project", schema.Schema{Optional: true, ForceNew: true, Description: "Name or ID of the project to limit."}),
+			tf.Schema{
+				"type": {
+					Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validLimitType),
+					DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
+						return old != "" && limitTypeNumber(old) == limitTypeNumber(planned)
+					},
+					Description: "What is limited: " + allLimitTypes + ". The API's names, such as `user_vm`, work too. The last five need CloudStack 4.21.",
+				},
+				"max": {
+					Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(unlimited, math.MaxInt),
+					Description: "The limit: a count, MiB for memory, or GiB for storage. -1 is unlimited. 0, the default, allows none.",
+				},
+				"account": {
+					Type: schema.TypeString, Optional: true, ForceNew: true, DiffSuppressFunc: tf.IgnoreCase,
+					ValidateDiagFunc: tf.Check(accountNameProblem("Use the account attribute of the cloudstack_account")),
+					Description:      "Name of the account to limit.",
+				},
+				"domain_id": homeDomain("Alone, the ID of the domain whose total is limited. With `account`, the account's domain, by default the caller's."),
+				"tag": {
+					Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+					Description: "Limit only what carries this host or storage tag. It must be listed in the global setting `" + hostTags + "` or `" +
+						storageTags + "`. For the types " + taggableLimitTypes + ".",
+				},
+				"account_id":     tf.Computed(schema.TypeString, "ID of the account."),
+				"previous_max":   tf.Computed(schema.TypeInt, "The limit that was in force when the resource was created or imported, and that a destroy restores."),
+				"configured_max": tf.Computed(schema.TypeInt, "The same as `max`."),
+			},
+		),
+		Create: createLimit, Read: readLimit, Update: updateLimit, Delete: deleteLimit, Import: importLimit, Validate: validateLimit,
+		Plan: func(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+			if tf.Changing(d, "max") {
+				return recompute(d, "configured_max")
+			}
+			return nil
+		},
+	}.Build()
+}
+
+func validateLimit(config tf.Config) (found diag.Diagnostics) {
+	number := limitTypeNumber(config.String("type"))
+	switch {
+	case !config.Given("account") && !config.Given("domain_id") && !config.Given("project"):
+		return diag.Errorf("the limit applies to nobody. Set account, project or domain_id")
+	case config.String("account") != "" && config.String("project") != "":
+		return diag.Errorf("account and project are both set, but a limit applies to one of them. Use two resources")
+	case config.String("tag") != "" && number >= 0 && limitTypes[number].tagSetting == "":
+		return diag.Errorf("tag does not work with the type %s, only with %s. Remove it", limitTypes[number].name, taggableLimitTypes)
+	case !config.Has("max"):
+		return diag.Diagnostics{tf.Warning("max", "max is not set, so the limit is 0", "That allows none at all. Set max = 0 to confirm it, or -1 for no limit.")}
+	}
+	return nil
+}
+
+func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	h, err := expandHolder(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	key := limitKey{h, limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")}
+	found, err := key.get(ctx, m.Client)
+	if err != nil {
+		return err
+	}
+	// Saved first: once the write may have run, the value that was found exists nowhere else.
+	d.SetId(key.id())
+	if err := tf.Set(d, tf.Values{"previous_max": int(found.Max)}); err != nil {
+		return err
+	}
+	err = key.set(ctx, m.Client, int64(tf.Get[int](d, "max")))
+	if refusal, ok := errors.AsType[*api.Error](err); ok && !api.IsRead(refusal.Command) {
+		d.SetId("")
+	}
+	return err
+}
+
+// currentKey returns the resource's limit. The server finds an account's limits by name, so it follows a rename.
+func currentKey(ctx context.Context, d *schema.ResourceData, c *api.Client) (key limitKey, accountID string, err error) {
+	if key, err = parseLimitID(d.Id()); err != nil || key.account == "" {
+		return key, "", err
+	}
+	if accountID = tf.Get[string](d, "account_id"); accountID == "" {
+		if _, err := key.limits(ctx, c); err != nil {
+			return key, "", err
+		}
+	}
+	account, err := accountIn(ctx, c, cmp.Or(accountID, key.account), key.domainID)
+	if api.IsNotFound(err, accountID) {
+		err = fmt.Errorf("found no %s: %w", key.holder, tf.ErrGone)
+	}
+	if err != nil {
+		return key, "", err
+	}
+	key.account = asWritten(key.account, account.Name)
+	return key, account.Id, nil
+}
+
+func readLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	key, accountID, err := currentKey(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	row, err := key.get(ctx, m.Client)
+	if err != nil {
+		return goneIfNoLimit(err)
+	}
+	d.SetId(key.id())
+	values := tf.Merge(tf.FlattenReference(d, "project", lookup.Ref{ID: row.Projectid, Name: row.Project}), tf.Values{
+		"max": int(row.Max), "configured_max": int(row.Max), "tag": row.Tag, "account": key.account, "account_id": accountID,
+		"domain_id": row.Domainid,
+	})
+	if key.projectID != "" {
+		values["domain_id"] = tf.Get[string](d, "domain_id") // The server ignores it beside a project.
+	}
+	if limitTypeNumber(tf.Get[string](d, "type")) != key.number {
+		values["type"] = limitTypes[key.number].name
+	}
+	if !d.IsNewResource() && !tf.StateOf(d).Has("previous_max") {
+		values["previous_max"] = int(row.Max)
+	}
+	return tf.Set(d, values)
+}
+
+func goneIfNoLimit(err error) error {
+	if errors.Is(err, errNoSuchLimit) {
+		return fmt.Errorf("%w: %w", tf.ErrGone, err)
+	}
+	return err
+}
+
+func updateLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	key, _, err := currentKey(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	return key.set(ctx, m.Client, int64(tf.Get[int](d, "max")))
+}
+
+func deleteLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	key, _, err := currentKey(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	row, err := key.get(ctx, m.Client)
+	if err != nil {
+		return goneIfNoLimit(err)
+	}
+	previous := int64(tf.Get[int](d, "previous_max"))
+	if !tf.StateOf(d).Has("previous_max") || previous == row.Max {
+		return nil
+	}
+	err = key.set(ctx, m.Client, previous)
+	if api.Refused(err, api.CodeInvalid, "has maximum allowed resource limit", "maximum untagged resource limit") {
+		tf.Warn(ctx, "The limit was left as it is", "The %s limit of the %s stays at %d, because the previous one, %d, is now above a wider limit: %v.",
+			limitTypes[key.number].name, key.holder, row.Max, previous, err)
+		return nil
+	}
+	return err
+}
+
+func importLimit(_ context.Context, d *schema.ResourceData, _ *tf.Meta) error {
+	key, err := parseLimitID(d.Id())
+	if err != nil {
+		return fmt.Errorf("cannot import %q: %w", d.Id(), err)
+	}
+	d.SetId(key.id())
+	return nil
+}
+
+// LimitsSource is the cloudstack_limits data source.
+func LimitsSource() *schema.Resource {
+	row := tf.Schema{
+		"resourcetype":     tf.Computed(schema.TypeString, "Number of the type."),
+		"resourcetypename": tf.Computed(schema.TypeString, "The API's name for the type, such as `user_vm` or `gpu`."),
+		"max":              tf.Computed(schema.TypeInt, "The limit in force, be it set or a default; -1 is unlimited."),
+		"tag":              tf.Computed(schema.TypeString, "The tag of a tagged limit."),
+		"account":          tf.Computed(schema.TypeString, "Name of the account."),
+		"domain":           tf.Computed(schema.TypeString, "Name of the domain."),
+		"domain_id":        tf.Computed(schema.TypeString, "ID of the domain."),
+		"project":          tf.Computed(schema.TypeString, "Name of the project."),
+		"projectid":        tf.Computed(schema.TypeString, "ID of the project."),
+	}
+	return tf.DataSource("Lists the resource limits of an account, a project or a domain; by default those of the caller's account, "+
+		"which is all that a plain user may list.", tf.Schema{
+		"type":    {Type: schema.TypeString, Optional: true, ValidateDiagFunc: validLimitType, Description: "List only this type: " + allLimitTypes + "."},
+		"tag":     {Type: schema.TypeString, Optional: true, Description: "List only the limits with this tag."},
+		"account": {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"project"}, Description: "Name of an account."},
+		"project": {Type: schema.TypeString, Optional: true, Description: "Name or ID of a project."},
+		"domain_id": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: validDomainID,
+			Description: "Alone, the ID of a domain. With `account`, the account's domain, by default the caller's.",
+		},
+		"limits": {
+			Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: row},
+			Description: "The limits, ordered by type. Within a type, the untagged one comes first.",
+		},
+	}, readLimitsSource)
+}
+
+func readLimitsSource(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	h, err := expandHolder(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	rows, err := h.limits(ctx, m.Client)
+	if err != nil {
+		return err
+	}
+	number, tag := limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")
+	numberOf := func(row *cloudstack.ResourceLimit) int {
+		n, _ := strconv.Atoi(row.Resourcetype) // The server sends the number as text.
+		return n
+	}
+	slices.SortFunc(rows, func(a, b *cloudstack.ResourceLimit) int {
+		return cmp.Or(numberOf(a)-numberOf(b), cmp.Compare(a.Tag, b.Tag))
+	})
+	var limits []tf.Values
+	for _, row := range rows {
+		if (number < 0 || numberOf(row) == number) && (tag == "" || row.Tag == tag) {
+			limits = append(limits, flattenLimit(row))
+		}
+	}
+	d.SetId(strconv.Itoa(schema.HashString(fmt.Sprint(h.params(), number, tag))))
+	return tf.Set(d, tf.Values{"limits": limits})
+}
+
+func flattenLimit(row *cloudstack.ResourceLimit) tf.Values {
+	return tf.Values{
+		"resourcetype": row.Resourcetype, "resourcetypename": row.Resourcetypename, "max": int(row.Max), "tag": row.Tag,
+		"account": row.Account, "domain": row.Domain, "domain_id": row.Domainid, "project": row.Project, "projectid": row.Projectid,
+	}
+}

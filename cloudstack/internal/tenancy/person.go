@@ -1,0 +1,116 @@
+package tenancy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// personSchema describes a user. An account has these arguments too, for the user that comes with it.
+func personSchema() tf.Schema {
+	return tf.Schema{
+		"username":   requiredText("Login name of the user, unique in the domain."),
+		"email":      requiredText("Email address of the user."),
+		"first_name": requiredText("First name of the user."),
+		"last_name":  requiredText("Last name of the user."),
+		"timezone": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(maxTimezone),
+			Description: "Time zone of the user, such as `Europe/Berlin`. Once set, it can be changed but not removed.",
+		},
+	}
+}
+
+const maxTimezone = 30
+
+func passwordSchema() tf.Schema {
+	return tf.Schema{
+		"password": {
+			Type: schema.TypeString, Optional: true, Sensitive: true, ConflictsWith: []string{"password_wo"}, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "Password of the user, which is kept in the state. A new user needs this or `password_wo`. The server never " +
+				"reveals a password, so a change made elsewhere goes unnoticed, and the first apply after an import sets it.",
+		},
+		"password_wo": {
+			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "Password of the user, which stays out of the plan and the state. It is sent when the user is created, when it " +
+				"takes the place of `password`, and when `password_wo_version` changes. Needs Terraform or OpenTofu 1.11.",
+		},
+		"password_wo_version": {
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(0),
+			Description: "Change this number to send `password_wo` again.",
+		},
+	}
+}
+
+// planPassword refuses a plan that would need a password and has none.
+func planPassword(d *schema.ResourceDiff, newUser bool) error {
+	switch config := tf.ConfigOf(d); {
+	case config.Given("password_wo_version") && !config.Given("password_wo"):
+		return errors.New("password_wo_version has no effect without password_wo. Set that, or remove the version")
+	case newUser && !config.Given("password") && !config.Given("password_wo"):
+		return errors.New("a new user needs a password. Set password, or password_wo to keep it out of the state")
+	}
+	return nil
+}
+
+type person struct{ username, email, firstName, lastName, timezone, password string }
+
+func expandPerson(d *schema.ResourceData) person {
+	return person{
+		username: tf.Get[string](d, "username"), email: tf.Get[string](d, "email"),
+		firstName: tf.Get[string](d, "first_name"), lastName: tf.Get[string](d, "last_name"), timezone: tf.Get[string](d, "timezone"),
+		password: cmp.Or(tf.ConfigOf(d).String("password_wo"), tf.ConfigOf(d).String("password")),
+	}
+}
+
+func flattenPerson(u *cloudstack.User) tf.Values {
+	return tf.Values{"username": u.Username, "email": u.Email, "first_name": u.Firstname, "last_name": u.Lastname, "timezone": u.Timezone}
+}
+
+// addTo creates the person as a user of the account, and returns the user's ID.
+func (who person) addTo(ctx context.Context, c *api.Client, account *cloudstack.Account) (string, error) {
+	p := api.SDK.User.NewCreateUserParams(account.Name, who.email, who.firstName, who.lastName, who.password, who.username)
+	p.SetDomainid(account.Domainid)
+	setGiven(p.SetTimezone, who.timezone)
+	created, err := api.Creation[cloudstack.User]{
+		Kind: users, Request: api.Build(api.SDK.User.CreateUser, p), Name: who.username,
+		Filters: api.Params{"username": who.username, "domainid": account.Domainid},
+		Matches: func(row *cloudstack.User) bool { return row.Accountid == account.Id },
+		ID:      func(row *cloudstack.User) string { return row.Id },
+	}.Run(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	return created.Id, nil
+}
+
+func updatePerson(ctx context.Context, d *schema.ResourceData, c *api.Client, userID string) error {
+	who := expandPerson(d)
+	newPassword := who.password != "" && d.HasChanges("password", "password_wo_version")
+	if !newPassword && !d.HasChanges("username", "email", "first_name", "last_name", "timezone") {
+		return nil
+	}
+	p := api.SDK.User.NewUpdateUserParams(userID)
+	p.SetEmail(who.email)
+	p.SetFirstname(who.firstName)
+	p.SetLastname(who.lastName)
+	setGiven(p.SetTimezone, who.timezone)
+	if d.HasChange("username") {
+		p.SetUsername(who.username)
+	}
+	if newPassword {
+		p.SetPassword(who.password)
+	}
+	err := c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
+	// Only those who change their own password are asked for the old one. From an admin, a stale one would be refused.
+	if old := tf.Get[string](tf.Old(d), "password"); old != "" && api.Refused(err, api.CodeInvalid, "current password must be provided") {
+		p.SetCurrentpassword(old)
+		err = c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
+	}
+	return err
+}

@@ -1,0 +1,215 @@
+package tenancy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// Project is the cloudstack_project resource.
+func Project() *schema.Resource {
+	return tf.Resource{
+		Description: "A project: resources and limits that several accounts share. Its owner is its first Admin, by default the caller. " +
+			"Changing the owner makes the new one an Admin and the old one a Regular member.",
+		Schema: tf.Merge(ownerSchema(),
+			tf.Reference("domain", schema.Schema{
+				Optional: true, Computed: true, ForceNew: true,
+				Description: "Name or ID of the domain. Defaults to that of `accountid` or `userid`, and then to the caller's. " +
+					"Prefer the ID: a different name, even that of a domain which is being renamed, replaces the project.",
+			}),
+			tf.Schema{
+				"name": requiredText("Name of the project, unique in the domain."),
+				"displaytext": {
+					Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+					Description: "Description of the project. A new project has its name by default.",
+				},
+				"force_destroy": forceDestroy("the instances, networks, VPCs, volumes, templates and snapshots of the project"),
+			},
+		),
+		Create: createProject, Read: readProject, Update: updateProject, Delete: deleteProject, Import: importInDomain(lookup.Project),
+		Plan: planOwner, Timeout: timeout,
+	}.Build()
+}
+
+func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	var domainID string
+	if domain := tf.Get[string](d, "domain"); domain != "" {
+		var err error
+		if domainID, err = lookup.Domain.ID(ctx, m.Client, domain, nil); api.Refused(err, api.CodeForbidden) {
+			domainID, err = ownDomainNamed(ctx, m.Client, domain)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	owner, domainID, err := expandOwner(ctx, d, m.Client, domainID)
+	if err != nil {
+		return err
+	}
+	name := tf.Get[string](d, "name")
+	p := api.SDK.Project.NewCreateProjectParams(cmp.Or(tf.Get[string](d, "displaytext"), name), name)
+	// The server goes by account and domainid. It ignores a lone accountid, but wants that too for a user.
+	p.SetAccount(owner.Account)
+	p.SetDomainid(domainID)
+	if owner.isUser() {
+		p.SetAccountid(owner.AccountID)
+		p.SetUserid(owner.UserID)
+	}
+	job, err := m.Client.Start(ctx, api.Build(api.SDK.Project.CreateProject, p))
+	if err != nil {
+		return err
+	}
+	d.SetId(job.ObjectID)
+	reply, err := job.Wait(ctx)
+	if err != nil {
+		return err
+	}
+	// A job that was found again after a lost reply names its project only in the result.
+	created, err := api.Decode[cloudstack.Project](reply, "project")
+	if err != nil {
+		return err
+	}
+	d.SetId(created.Id)
+	return nil
+}
+
+// ownDomainNamed resolves a domain's name for a plain user, who may not list domains.
+func ownDomainNamed(ctx context.Context, c *api.Client, name string) (string, error) {
+	own, err := caller(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	if !(lookup.Ref{Name: own.Domain}).Is(name) {
+		return "", fmt.Errorf("domain is %q, but the caller can make projects only in their own domain, %q", name, own.Domain)
+	}
+	return own.Domainid, nil
+}
+
+// getProject returns a project with its members. The list of members comes first, because it tells a deleted project
+// from one that the caller has been removed from, and the list of projects does not.
+func getProject(ctx context.Context, c *api.Client, id string) (*cloudstack.Project, roster, error) {
+	members, err := rosterOf(ctx, c, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	row, err := projects.Get(ctx, c, id)
+	if api.IsNotFound(err, id) {
+		return nil, nil, fmt.Errorf("the project %s exists, but the caller may not see it. Use the keys of a member, or of an admin of its domain", id)
+	}
+	return row, members, err
+}
+
+func readProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	row, members, err := getProject(ctx, m.Client, d.Id())
+	if err != nil {
+		return err
+	}
+	return tf.Set(d, tf.Merge(
+		tf.Values{"name": row.Name, "displaytext": row.Displaytext},
+		tf.FlattenReference(d, "domain", lookup.Ref{ID: row.Domainid, Name: row.Domain}), flattenOwner(d, members),
+	))
+}
+
+func updateProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if d.HasChanges("name", "displaytext") {
+		p := api.SDK.Project.NewUpdateProjectParams(d.Id())
+		p.SetName(tf.Get[string](d, "name"))
+		p.SetDisplaytext(tf.Get[string](d, "displaytext"))
+		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.Project.UpdateProject, p)); err != nil {
+			return err
+		}
+	}
+	if d.HasChanges(ownerKeys...) {
+		return handOver(ctx, d, m.Client)
+	}
+	return nil
+}
+
+func deleteProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	row, _, err := getProject(ctx, m.Client, d.Id())
+	if err != nil {
+		return err
+	}
+	force := tf.Get[bool](d, "force_destroy")
+	if !force {
+		held, err := contents(ctx, m.Client, ownedShelves, tf.InProject(row.Id), func(i *item) bool { return i.ProjectID == row.Id })
+		if err := refuseUnlessEmpty("project", row.Name, held, err); err != nil {
+			return err
+		}
+	}
+	p := api.SDK.Project.NewDeleteProjectParams(row.Id)
+	p.SetCleanup(force)
+	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Project.DeleteProject, p))
+	if api.Refused(err, api.CodeInternal, "can't delete the project yet") {
+		return errors.Join(err, errors.New("the caller may not see them, as with destroyed instances. Apply force_destroy = true to delete them with the project"))
+	}
+	return err
+}
+
+// ProjectSource is the cloudstack_project data source.
+func ProjectSource() *schema.Resource {
+	return tf.Source[cloudstack.Project]{
+		Kind: projects,
+		Attributes: tf.Merge(gpuQuotaSchema("project"), projectTags(), tf.Schema{
+			"name":        tf.Computed(schema.TypeString, "Name of the project."),
+			"displaytext": tf.Computed(schema.TypeString, "Description of the project."),
+			"domain":      tf.Computed(schema.TypeString, "Name of the domain."),
+			"domain_id":   tf.Computed(schema.TypeString, "ID of the domain."),
+			"account":     tf.Computed(schema.TypeString, "Name of the owner's account; of the first, if there are several Admins."),
+			"state":       tf.Computed(schema.TypeString, "`Active`, `Suspended` or `Disabled`."),
+		}),
+		Flatten: flattenProject,
+		Keys:    map[string]string{"name": "name", "domain_id": ""},
+		Options: projectTags(),
+		Keep: func(d *schema.ResourceData, row *cloudstack.Project) bool {
+			have := tagsOf(row)
+			for key, want := range tf.ConfigOf(d).StringMap("tags") {
+				if value, ok := have[key]; !ok || value != want {
+					return false
+				}
+			}
+			return true
+		},
+		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
+			if m.Project == "" || searches(d, "name", "domain_id", "tags") {
+				return nil, nil
+			}
+			id, err := lookup.Project.ID(ctx, m.Client, m.Project, nil)
+			return api.Params{"id": id}, err
+		},
+	}.Singular("Finds a project, with its GPU quota, which any member may read. Without arguments it is the provider's `project`.")
+}
+
+func projectTags() tf.Schema {
+	return tf.Schema{"tags": {
+		Type: schema.TypeMap, Optional: true, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
+		Description: "Tags of the project. As an argument, tags that it must have.",
+	}}
+}
+
+func tagsOf(row *cloudstack.Project) map[string]string {
+	tags := make(map[string]string, len(row.Tags))
+	for _, tag := range row.Tags {
+		tags[tag.Key] = tag.Value
+	}
+	return tags
+}
+
+func flattenProject(row *cloudstack.Project) tf.Values {
+	var owner string
+	if len(row.Owner) > 0 {
+		owner = row.Owner[0]["account"]
+	}
+	return tf.Merge(flattenGPUQuota(row.Gpulimit, row.Gputotal), tf.Values{
+		"id": row.Id, "name": row.Name, "displaytext": row.Displaytext, "domain": row.Domain, "domain_id": row.Domainid,
+		"account": owner, "state": row.State, "tags": tagsOf(row),
+	})
+}

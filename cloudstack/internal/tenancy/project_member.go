@@ -1,0 +1,198 @@
+package tenancy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// ProjectMember is the cloudstack_project_member resource.
+func ProjectMember() *schema.Resource {
+	return tf.Resource{
+		Description: "The membership of an account, or of one user, in a project of the same domain. It never changes who else is an Admin, " +
+			"and it never removes or demotes the last one. The project's owner is a member already.",
+		Schema: tf.Merge(
+			tf.Reference("project", schema.Schema{
+				Optional: true, Computed: true, ForceNew: true, Description: "Name or ID of the project. Defaults to the provider's `project`.",
+			}),
+			tf.Reference("account", schema.Schema{
+				Optional: true, ForceNew: true, Description: "Name or ID of an account, all of whose users become members. Set this or `user`.",
+			}),
+			tf.Reference("user", schema.Schema{
+				Optional: true, ForceNew: true,
+				Description: "Username or ID of a user whose account is not a member. A plain user, who cannot look others up, must give names.",
+			}),
+			tf.Schema{"role": {
+				Type: schema.TypeString, Optional: true, Default: roleRegular,
+				ValidateDiagFunc: tf.NonZero(tf.OneOf(roleRegular, roleAdmin)), DiffSuppressFunc: tf.IgnoreCase,
+				Description: "`Regular`, or `Admin` to manage members and delete the project too.",
+			}},
+		),
+		Create: createMember, Read: readMember, Update: updateMember, Delete: deleteMember, Import: importMember,
+		Plan: planMember, Timeout: timeout,
+	}.Build()
+}
+
+func planMember(_ context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	switch config := tf.ConfigOf(d); {
+	case config.Known("account") && config.Known("user") && config.Given("account") == config.Given("user"):
+		return errors.New("set either account or user: a member is a whole account, or one user")
+	case d.Id() == "" && !config.Given("project") && m.Client.Configured() && m.Project == "":
+		return errors.New("project is missing. Set it here, or on the provider")
+	}
+	return nil
+}
+
+// expandMember returns whom a name or an ID stands for. kind is "account" or "user".
+func expandMember(kind, nameOrID string) member {
+	var id string
+	name := strings.TrimSpace(nameOrID)
+	if api.IsUUID(name) {
+		id, name = strings.ToLower(name), ""
+	}
+	if kind == "user" {
+		return member{UserID: id, Username: name}
+	}
+	return member{AccountID: id, Account: name}
+}
+
+func expandMemberRole(d *schema.ResourceData) string {
+	return tf.Canonical(tf.Get[string](d, "role"), roleRegular, roleAdmin)
+}
+
+func createMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	projectID, err := m.ProjectID(ctx, d)
+	if err != nil {
+		return err
+	}
+	members, unlock, err := lockRoster(ctx, m.Client, projectID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	who := expandMember("account", tf.Get[string](d, "account"))
+	if user := tf.Get[string](d, "user"); user != "" {
+		who = expandMember("user", user)
+	}
+	// The server would report success and keep the old role.
+	if existing := members.find(&who); existing != nil {
+		return fmt.Errorf("the %s is already a member of the project %q, as %s. To manage that membership, import this resource with the ID %s",
+			existing, existing.Project, existing.Role, existing.resourceID())
+	}
+	added, err := addMember(ctx, m.Client, projectID, who, expandMemberRole(d))
+	if err != nil {
+		return err
+	}
+	d.SetId(added.resourceID())
+	return nil
+}
+
+var memberIDPattern = regexp.MustCompile(`(?is)^(.+?)/(account|user)/(.+)$`)
+
+func parseMemberID(id string) (project string, who member, err error) {
+	parts := memberIDPattern.FindStringSubmatch(id)
+	if parts == nil || strings.TrimSpace(parts[3]) == "" {
+		return "", member{}, errors.New("it does not name a project and a member")
+	}
+	return parts[1], expandMember(strings.ToLower(parts[2]), parts[3]), nil
+}
+
+// withMember runs act on the resource's membership, while no other member of the project changes.
+func withMember(ctx context.Context, d *schema.ResourceData, c *api.Client, act func(*member, roster) error) error {
+	projectID, who, err := parseMemberID(d.Id())
+	if err != nil {
+		return err
+	}
+	members, unlock, err := lockRoster(ctx, c, projectID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	found := members.find(&who)
+	if found == nil {
+		return fmt.Errorf("membership %s: %w", d.Id(), tf.ErrGone)
+	}
+	return act(found, members)
+}
+
+func readMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	return withMember(ctx, d, m.Client, func(found *member, _ roster) error {
+		account := tf.FlattenReference(d, "account", lookup.Ref{ID: found.AccountID, Name: found.Account})
+		if found.isUser() {
+			account["account"] = ""
+		}
+		return tf.Set(d, tf.Merge(
+			tf.FlattenReference(d, "project", lookup.Ref{ID: found.ProjectID, Name: found.Project}),
+			tf.FlattenReference(d, "user", lookup.Ref{ID: found.UserID, Name: found.Username}),
+			account, tf.Values{"role": asWritten(tf.Get[string](d, "role"), found.Role)},
+		))
+	})
+}
+
+func updateMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	return withMember(ctx, d, m.Client, func(found *member, members roster) error {
+		role := expandMemberRole(d)
+		if err := keepLastAdmin(found, members); err != nil && role != roleAdmin {
+			return err
+		}
+		return setRole(ctx, m.Client, found, role)
+	})
+}
+
+func deleteMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	return withMember(ctx, d, m.Client, func(found *member, members roster) error {
+		if err := keepLastAdmin(found, members); err != nil {
+			return err
+		}
+		_, err := m.Client.RunJob(ctx, removeRequest(found))
+		return err
+	})
+}
+
+// keepLastAdmin protects a user too, whom the server would let go.
+func keepLastAdmin(leaving *member, members roster) error {
+	if leaving.Role == roleAdmin && len(members.admins()) == 1 {
+		return fmt.Errorf("the %s is the last Admin of the project %q. Make another member an Admin first", leaving, leaving.Project)
+	}
+	return nil
+}
+
+func importMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	found, err := findMember(ctx, m.Client, d.Id())
+	if err != nil {
+		return fmt.Errorf("cannot import %q: %w. The accepted forms are PROJECT/account/ACCOUNT and PROJECT/user/USER, with names or IDs", d.Id(), err)
+	}
+	d.SetId(found.resourceID())
+	return nil
+}
+
+func findMember(ctx context.Context, c *api.Client, id string) (*member, error) {
+	project, who, err := parseMemberID(id)
+	if err != nil {
+		return nil, err
+	}
+	projectID, err := lookup.Project.ID(ctx, c, project, nil)
+	if err != nil {
+		return nil, err
+	}
+	members, err := rosterOf(ctx, c, projectID)
+	if err != nil {
+		return nil, err
+	}
+	if found := members.find(&who); found != nil {
+		return found, nil
+	}
+	names := make([]string, len(members))
+	for i, other := range members {
+		names[i] = other.String()
+	}
+	return nil, fmt.Errorf("the project's members are %s", tf.Enumerate(names))
+}

@@ -1,0 +1,148 @@
+package tenancy
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// ownerKeys are three ways to name a project's owner. Those that the configuration leaves out are filled in.
+var ownerKeys = []string{"account", "accountid", "userid"}
+
+func ownerSchema() tf.Schema {
+	return tf.Schema{
+		"account": {
+			Type: schema.TypeString, Optional: true, Computed: true, DiffSuppressFunc: tf.IgnoreCase,
+			ValidateDiagFunc: tf.Check(accountNameProblem("Set accountid")), Description: "Name of the account that owns the project.",
+		},
+		"accountid": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID("To give a name, use account"),
+			Description: "ID of the account that owns the project.",
+		},
+		"userid": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user"),
+			Description: "ID of a user who owns the project without the rest of their account.",
+		},
+	}
+}
+
+func accountNameProblem(remedy string) func(string) string {
+	return func(name string) string {
+		if api.IsUUID(name) {
+			return "takes a name, not an ID. " + remedy
+		}
+		return tf.TextProblem(name, tf.MaxText)
+	}
+}
+
+func planOwner(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	if d.Id() != "" && tf.Changing(d, ownerKeys...) {
+		return recompute(d, ownerKeys...)
+	}
+	return nil
+}
+
+// expandOwner returns the owner that the configuration names, by default the caller, with every name and ID, and the
+// owner's domain. domainID is the project's domain, or "" if that is open.
+func expandOwner(ctx context.Context, d *schema.ResourceData, c *api.Client, domainID string) (*member, string, error) {
+	config := tf.ConfigOf(d)
+	name, accountID := config.String("account"), config.String("accountid")
+	owner := &member{AccountID: accountID, UserID: config.String("userid")}
+	if owner.AccountID == "" && owner.UserID == "" {
+		var err error
+		if owner.AccountID, err = ownerAccountID(ctx, c, name, domainID); err != nil {
+			return nil, "", err
+		}
+	}
+	ownerDomainID, err := fillNames(ctx, c, owner)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case accountID != "" && accountID != owner.AccountID, name != "" && asWritten(name, owner.Account) != name:
+		return nil, "", fmt.Errorf("account, accountid and userid disagree: one of them means the account %q (%s). Set only one", owner.Account, owner.AccountID)
+	case domainID != "" && domainID != ownerDomainID:
+		return nil, "", fmt.Errorf("the owner, %s, is not in the project's domain. Set account to an account of that domain", owner)
+	}
+	return owner, ownerDomainID, nil
+}
+
+func ownerAccountID(ctx context.Context, c *api.Client, name, domainID string) (string, error) {
+	if name == "" {
+		own, err := caller(ctx, c)
+		if err != nil {
+			return "", err
+		}
+		return own.Accountid, nil
+	}
+	domainID, err := domainOrCallers(ctx, c, domainID)
+	if err != nil {
+		return "", err
+	}
+	account, err := accountIn(ctx, c, name, domainID)
+	if err != nil {
+		return "", err
+	}
+	return account.Id, nil
+}
+
+func storedOwner(d tf.Getter) *member {
+	return &member{Account: tf.Get[string](d, "account"), AccountID: tf.Get[string](d, "accountid"), UserID: tf.Get[string](d, "userid")}
+}
+
+// flattenOwner keeps the known owner for as long as it is an Admin, however many others there are.
+func flattenOwner(d tf.Getter, members roster) tf.Values {
+	admins := members.admins()
+	owner := admins.find(storedOwner(d))
+	if owner == nil {
+		owner = append(admins, &member{})[0]
+	}
+	return tf.Values{"account": asWritten(tf.Get[string](d, "account"), owner.Account), "accountid": owner.AccountID, "userid": owner.UserID}
+}
+
+// handOver promotes before it demotes, so that the project always has an Admin. The server's own swap fails as soon as
+// there are two.
+func handOver(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+	project, err := projects.Get(ctx, c, d.Id())
+	if err != nil {
+		return err
+	}
+	members, unlock, err := lockRoster(ctx, c, project.Id)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	next, err := nextOwner(ctx, d, c, members, project.Domainid)
+	if err != nil {
+		return err
+	}
+	if err := setRole(ctx, c, next, roleAdmin); err != nil {
+		return err
+	}
+	if old := members.find(storedOwner(tf.Old(d))); old != nil && old.resourceID() != next.resourceID() {
+		if err := setRole(ctx, c, old, roleRegular); err != nil {
+			return err
+		}
+	}
+	return tf.Set(d, tf.Values{"accountid": next.AccountID, "userid": next.UserID})
+}
+
+// nextOwner returns the membership of the configured owner, adding one if need be.
+func nextOwner(ctx context.Context, d *schema.ResourceData, c *api.Client, members roster, domainID string) (*member, error) {
+	config := tf.ConfigOf(d)
+	owner := &member{Account: config.String("account")}
+	// A name alone needs no look-up, which a plain user could not make.
+	if config.Given("accountid") || config.Given("userid") {
+		var err error
+		if owner, _, err = expandOwner(ctx, d, c, domainID); err != nil {
+			return nil, err
+		}
+	}
+	if found := members.find(owner); found != nil {
+		return found, nil
+	}
+	return addMember(ctx, c, d.Id(), *owner, roleAdmin)
+}

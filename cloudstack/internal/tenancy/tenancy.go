@@ -1,0 +1,130 @@
+// Package tenancy manages who uses a cloud and how much of it: domains, accounts, users, API keys, projects, their
+// members, and resource limits.
+package tenancy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// timeout leaves room for a delete that has instances to expunge.
+const timeout = 30 * time.Minute
+
+// everyOwner widens a list to all that the caller may see. Without it, an admin finds no project that they are not in.
+var everyOwner = api.Params{"listall": "true"}
+
+var (
+	domains = api.Kind[cloudstack.Domain]{
+		Noun: "domain", Command: "listDomains", Key: "domain", Params: everyOwner, GoneTexts: []string{"doesn't exist"},
+	}
+	accounts = api.Kind[cloudstack.Account]{
+		Noun: "account", Command: "listAccounts", Key: "account", Params: everyOwner, GoneTexts: []string{"unable to find account", "doesn't exist"},
+	}
+	users    = api.Kind[cloudstack.User]{Noun: "user", Command: "listUsers", Key: "user", Params: everyOwner}
+	projects = api.Kind[cloudstack.Project]{Noun: "project", Command: "listProjects", Key: "project", Params: everyOwner}
+	roles    = api.Kind[cloudstack.Role]{Noun: "role", Command: "listRoles", Key: "role"}
+
+	accountFinder = lookup.Finder{Noun: "account", Command: "listAccounts", Key: "account", Params: everyOwner}
+	userFinder    = lookup.Finder{
+		Noun: "user", Command: "listUsers", Key: "user", Params: everyOwner, NameParam: "username",
+		Name: func(row lookup.Row) string { return row.Username },
+	}
+)
+
+// caller returns a user of the account that the provider's keys belong to.
+func caller(ctx context.Context, c *api.Client) (*cloudstack.User, error) {
+	own := users
+	own.Params = nil
+	rows, err := own.ListOnce(ctx, c, nil)
+	if err != nil {
+		return nil, fmt.Errorf("looking up the caller's account: %w", err)
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("the server lists no user in the caller's account. Name the account and the domain")
+	}
+	return rows[0], nil
+}
+
+// domainOrCallers returns id or, if that is empty, the caller's domain.
+func domainOrCallers(ctx context.Context, c *api.Client, id string) (string, error) {
+	if id != "" {
+		return id, nil
+	}
+	own, err := caller(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	return own.Domainid, nil
+}
+
+// searches reports whether a data source was given an id, a filter or one of these arguments.
+func searches(d *schema.ResourceData, keys ...string) bool {
+	return slices.ContainsFunc(append(keys, "id", "filter"), tf.ConfigOf(d).Given)
+}
+
+// accountIn returns the account with this ID, or with this name in exactly that domain.
+func accountIn(ctx context.Context, c *api.Client, nameOrID, domainID string) (*cloudstack.Account, error) {
+	nameOrID = strings.TrimSpace(nameOrID)
+	if api.IsUUID(nameOrID) {
+		return accounts.Get(ctx, c, nameOrID)
+	}
+	rows, err := accounts.List(ctx, c, api.Params{"name": nameOrID, "domainid": domainID})
+	if err != nil {
+		return nil, fmt.Errorf("looking up the account %q: %w", nameOrID, err)
+	}
+	// The list reaches into subdomains.
+	for _, row := range rows {
+		if row.Domainid == domainID {
+			return row, nil
+		}
+	}
+	return nil, fmt.Errorf("found no account named %q in the domain %s. Check the name and the domain", nameOrID, domainID)
+}
+
+// asWritten keeps the user's spelling of a name, since the server ignores letter case when it looks one up.
+func asWritten(written, actual string) string {
+	if (lookup.Ref{Name: actual}).Is(written) {
+		return written
+	}
+	return actual
+}
+
+// recompute marks attributes as not yet known, unless the configuration sets them.
+func recompute(d *schema.ResourceDiff, keys ...string) error {
+	var failures []error
+	for _, key := range keys {
+		if !tf.ConfigOf(d).Has(key) {
+			failures = append(failures, d.SetNewComputed(key))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// setGiven passes a value to a setter of cloudstack-go, unless it is empty.
+func setGiven(set func(string), value string) {
+	if value != "" {
+		set(value)
+	}
+}
+
+func requiredText(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: description}
+}
+
+var validDomainID = tf.UUID("Use the id of a cloudstack_domain resource or data source")
+
+// homeDomain is the schema of the domain that an object is created in.
+func homeDomain(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validDomainID, Description: description}
+}

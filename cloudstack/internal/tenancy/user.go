@@ -1,0 +1,128 @@
+package tenancy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// User is the cloudstack_user resource.
+func User() *schema.Resource {
+	return tf.Resource{
+		Description: "A further user of an account. The first one comes with `cloudstack_account`.",
+		Schema: tf.Merge(personSchema(), passwordSchema(),
+			tf.Reference("account", schema.Schema{
+				Optional: true, Computed: true,
+				Description: "Name or ID of the account; a new user needs it. A change moves the user within the domain, which revokes " +
+					"the user's API keys. The user is replaced if the new account does not exist yet.",
+			}),
+			tf.Schema{"domain_id": homeDomain("ID of the account's domain. An account that is given by name is sought in the caller's domain by default.")},
+		),
+		Create: createUser, Read: readUser, Update: updateUser, Import: importInDomain(userFinder), Plan: planUser,
+		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+			err := m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUser, api.SDK.User.NewDeleteUserParams(d.Id())))
+			if api.Refused(err, api.CodeInvalid, "user doesn't exist") {
+				return tf.ErrGone
+			}
+			return err
+		},
+	}.Build()
+}
+
+// UserSource is the cloudstack_user data source.
+func UserSource() *schema.Resource {
+	return tf.Source[cloudstack.User]{
+		Kind: users,
+		Attributes: tf.Merge(personSchema(), tf.Schema{
+			"account":    tf.Computed(schema.TypeString, "Name of the account."),
+			"account_id": tf.Computed(schema.TypeString, "ID of the account."),
+			"domain_id":  tf.Computed(schema.TypeString, "ID of the domain."),
+			"role_id":    tf.Computed(schema.TypeString, "ID of the account's role."),
+			"state":      tf.Computed(schema.TypeString, "`enabled`, `disabled` or `locked`."),
+		}),
+		Flatten: func(row *cloudstack.User) tf.Values {
+			return tf.Merge(flattenPerson(row), tf.Values{
+				"id": row.Id, "account": row.Account, "account_id": row.Accountid, "domain_id": row.Domainid, "role_id": row.Roleid, "state": row.State,
+			})
+		},
+		Keys: map[string]string{"username": "username", "domain_id": "domainid", "account": "", "email": ""},
+	}.Singular("Finds a user. A plain user sees only themselves.")
+}
+
+func planUser(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	config := tf.ConfigOf(d)
+	if d.Id() == "" && !config.Given("account") {
+		return errors.New("a new user needs an account. Set account to its name or ID")
+	}
+	// An account that is being replaced takes its users along, so there would be nobody left to move.
+	if d.Id() != "" && !config.Known("account") {
+		if err := errors.Join(d.SetNewComputed("account"), d.ForceNew("account")); err != nil {
+			return err
+		}
+	}
+	return errors.Join(planPassword(d, d.Id() == ""), tf.PlanReference(d, "account"))
+}
+
+func expandUserAccount(ctx context.Context, d *schema.ResourceData, c *api.Client) (*cloudstack.Account, error) {
+	written := tf.Get[string](d, "domain_id")
+	domainID, err := domainOrCallers(ctx, c, written)
+	if err != nil {
+		return nil, err
+	}
+	account, err := accountIn(ctx, c, tf.Get[string](d, "account"), domainID)
+	if err == nil && written != "" && account.Domainid != written {
+		return nil, fmt.Errorf("the account %q is in the domain %s, not in %s. Set domain_id to the account's domain", account.Name, account.Domainid, written)
+	}
+	return account, err
+}
+
+func createUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	account, err := expandUserAccount(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	id, err := expandPerson(d).addTo(ctx, m.Client, account)
+	d.SetId(id)
+	return err
+}
+
+func readUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	row, err := users.Get(ctx, m.Client, d.Id())
+	if accountID := tf.Get[string](d, "account_id"); api.IsNotFound(err, d.Id()) && accountID != "" {
+		// A user outside the caller's domains is an empty list too, but the account is then a refusal.
+		if _, hidden := accounts.Get(ctx, m.Client, accountID); hidden != nil && !api.IsNotFound(hidden, accountID) {
+			return hidden
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return tf.Set(d, tf.Merge(
+		flattenPerson(row), tf.FlattenReference(d, "account", lookup.Ref{ID: row.Accountid, Name: row.Account}), tf.Values{"domain_id": row.Domainid},
+	))
+}
+
+func updateUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if d.HasChange("account") {
+		account, err := expandUserAccount(ctx, d, m.Client)
+		if err != nil {
+			return err
+		}
+		// A renamed account is still the same one.
+		if account.Id != tf.Get[string](tf.Old(d), "account_id") {
+			p := api.SDK.User.NewMoveUserParams(d.Id())
+			p.SetAccountid(account.Id)
+			if err := m.Client.Exec(ctx, api.Build(api.SDK.User.MoveUser, p)); err != nil {
+				return err
+			}
+		}
+	}
+	return updatePerson(ctx, d, m.Client, d.Id())
+}

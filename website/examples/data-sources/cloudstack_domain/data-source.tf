@@ -1,0 +1,3 @@
+data "cloudstack_domain" "root" {
+  path = "ROOT"
+}

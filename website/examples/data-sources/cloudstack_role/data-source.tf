@@ -1,0 +1,3 @@
+data "cloudstack_role" "domain_admin" {
+  name = "Domain Admin"
+}

@@ -1,0 +1,3 @@
+data "cloudstack_user" "admin" {
+  username = "admin"
+}

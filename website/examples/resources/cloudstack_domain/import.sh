@@ -1,0 +1,2 @@
+# By path, by name or by ID.
+terraform import cloudstack_domain.vision ROOT/research/vision
