@@ -56,3 +56,22 @@ func TestTenantsSeeLittleOfGPUs(t *testing.T) {
 		assert.Equal(t, "0 of 80", zoneGPUs(tenant))
 	}
 }
+
+func TestAnExpungedInstanceBlocksItsProfileUntilItIsPurged(t *testing.T) {
+	c := newTestClient(t, Options{})
+	card := c.create("createGpuCard", "name=x", "vendorid=1", "vendorname=x", "deviceid=1", "devicename=x")
+	profile := c.column("id", "listVgpuProfiles", "gpucardid="+card)[0]
+	offering := c.create("createServiceOffering", "name=x", "cpunumber=1", "cpuspeed=100", "memory=64", "vgpuprofileid="+profile, "purgeresources=true")
+	zone := "zoneid=" + c.server.zone.id
+	network := c.create("createNetwork", "name=x", zone, "networkofferingid="+c.column("id", "listNetworkOfferings", "name=DefaultL2NetworkOffering")[0])
+	vm := c.create("deployVirtualMachine", zone, "serviceofferingid="+offering, "networkids="+network, "startvm=false",
+		"templateid="+c.column("id", "listTemplates", "templatefilter=featured")[0])
+	c.call("destroyVirtualMachine", "id="+vm, "expunge=true")
+	c.call("deleteServiceOffering", "id="+offering)
+
+	c.refused(530, "a foreign key constraint fails", "deleteVgpuProfile", "id="+profile)
+	c.refused(530, "Unable to expunge on DB", "deleteGpuCard", "id="+card)
+	c.wait(purgeDelay)
+	c.call("deleteGpuCard", "id="+card)
+	c.refused(431, "entity does not exist", "listServiceOfferings", "id="+offering, "state=all")
+}
