@@ -8,7 +8,10 @@ import (
 	"time"
 )
 
-var identityFamily = family{seed: seedIdentities}
+var identityFamily = family{
+	seed:     seedIdentities,
+	taggable: []tagKind{taggable[*domain]("Domain"), taggable[*account]("Account"), taggable[*user]("User")},
+}
 
 // A rank is the type of a role. A command names the lowest rank that may call it.
 type rank int
@@ -35,6 +38,8 @@ type domain struct {
 	name, networkDomain string
 	parent              *domain
 	limits              limits
+	// owner is the account that created the domain, which its tags belong to.
+	owner
 }
 
 // path is the domain's place as most replies give it: "ROOT/a/b".
@@ -78,6 +83,8 @@ type account struct {
 	window              callWindow
 }
 
+func (a *account) ownerAccount() *account { return a }
+
 func (a *account) rank() rank {
 	if a.role == nil {
 		return anyone
@@ -96,6 +103,8 @@ type user struct {
 	name, password, email, firstName, lastName, timezone string
 	disabled                                             bool
 }
+
+func (u *user) ownerAccount() *account { return u.account }
 
 func (u *user) String() string {
 	return fmt.Sprintf(`User {"id":%d,"username":%q,"uuid":%q}.`, u.num, u.name, u.id)
@@ -173,7 +182,7 @@ func seedIdentities(s *Server) {
 
 	s.root = insert(s, &domain{name: "ROOT"})
 	// The system account is row 1 and is in no list.
-	insert(s, &account{name: "system", domain: s.root, role: adminRole}).removed = true
+	s.root.account = insert(s, &account{record: record{removed: true}, name: "system", domain: s.root, role: adminRole})
 	s.admin = insert(s, &account{name: "admin", domain: s.root, role: adminRole})
 	s.adminKeys = s.newAPIKeyPair(insert(s, &user{account: s.admin, name: "admin", firstName: "Admin", lastName: "User", email: "admin@example.com"}))
 }

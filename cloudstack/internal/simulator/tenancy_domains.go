@@ -77,7 +77,7 @@ func createDomain(c *call, p struct {
 	if find[*domain](c, p.DomainID) != nil {
 		return reply{}, failure(codeInternal, "Failed to create domain")
 	}
-	r := c.domainReply(insert(c, &domain{record: record{id: p.DomainID}, name: p.Name, parent: parent, networkDomain: p.NetworkDomain}))
+	r := c.domainReply(insert(c, &domain{owner: owner{c.caller}, record: record{id: p.DomainID}, name: p.Name, parent: parent, networkDomain: p.NetworkDomain}))
 	r.fields.Created = ""
 	return one("domain", r), nil
 }
