@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
+	"terraform-provider-cloudstack/cloudstack/internal/network"
 	"terraform-provider-cloudstack/cloudstack/internal/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
 	"terraform-provider-cloudstack/cloudstack/internal/tenancy"
@@ -29,6 +30,9 @@ func Provider() *schema.Provider {
 			// Disks, templates, keys and groups
 
 			// Networks and VPCs
+			"cloudstack_network":     network.Resource(),
+			"cloudstack_vpc":         network.VPCResource(),
+			"cloudstack_network_acl": network.ACLResource(),
 
 			// Public addresses and security groups
 
@@ -61,6 +65,10 @@ func Provider() *schema.Provider {
 			// Disks, templates, keys and groups
 
 			// Networks and VPCs
+			"cloudstack_network":          network.Source(),
+			"cloudstack_network_offering": network.OfferingSource(),
+			"cloudstack_vpc":              network.VPCSource(),
+			"cloudstack_vpc_offering":     network.VPCOfferingSource(),
 
 			// Public addresses and security groups
 

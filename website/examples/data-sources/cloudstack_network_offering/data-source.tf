@@ -1,0 +1,3 @@
+data "cloudstack_network_offering" "tier" {
+  name = "DefaultIsolatedNetworkOfferingForVpcNetworks"
+}

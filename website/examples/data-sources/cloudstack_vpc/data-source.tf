@@ -1,0 +1,10 @@
+resource "cloudstack_vpc" "platform" {
+  name         = "platform"
+  cidr         = "10.20.0.0/16"
+  vpc_offering = "Default VPC offering"
+  zone         = "Sandbox-simulator"
+}
+
+data "cloudstack_vpc" "platform" {
+  name = cloudstack_vpc.platform.name
+}

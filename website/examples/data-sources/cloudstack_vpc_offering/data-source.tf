@@ -1,0 +1,3 @@
+data "cloudstack_vpc_offering" "redundant" {
+  name = "Redundant VPC offering"
+}

@@ -1,0 +1,3 @@
+# By ID or name, with PROJECT/ in front if it is in a project.
+terraform import cloudstack_vpc.platform platform
+terraform import cloudstack_vpc.platform research/platform
