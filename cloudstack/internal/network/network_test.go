@@ -122,7 +122,8 @@ data "cloudstack_network_offering" "tier" {
 }
 
 func TestAccNetworkNamesTheInstancesThatBlockIt(t *testing.T) {
-	cloud, project := acctest.New(t).Tenant()
+	admin := acctest.New(t)
+	cloud, project := admin.Tenant()
 	name, zone := acctest.Name(), cloud.Zone().ID()
 	w := cloud.Workdir(`
 resource "cloudstack_network" "n" {
@@ -144,7 +145,7 @@ resource "cloudstack_network" "n" {
 	output := w.Fails("destroy", "-auto-approve")
 	assert.Contains(t, output, fmt.Sprintf("still has these instances: %s (Stopped, %s). Expunge them", name, vm.ID()))
 	assert.Equal(t, id, w.ID("cloudstack_network.n"))
-	cloud.Do("destroyVirtualMachine", api.Params{"id": vm.ID(), "expunge": "true"})
+	admin.Do("destroyVirtualMachine", api.Params{"id": vm.ID(), "expunge": "true"})
 	w.Destroy()
 }
 
