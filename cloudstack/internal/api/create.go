@@ -17,6 +17,8 @@ type Creation[T any] struct {
 	Request Request
 	// Key holds the object in the reply, where that differs from Kind.Key.
 	Key string
+	// Listed marks a command that answers with a list. Its first row is the object.
+	Listed bool
 	// Name is what the user calls the object. Creations of one name take turns.
 	Name string
 	// Filters list at least every object that the request could have made, and Matches tells those from the rest.
@@ -44,7 +46,7 @@ func (n Creation[T]) Run(ctx context.Context, c *Client) (*T, error) {
 	if key == "" {
 		key = n.Kind.Key
 	}
-	created, err := Call[T](ctx, c, n.Request, key)
+	created, err := n.call(ctx, c, key)
 	if !OutcomeUnknown(err) || unlisted != nil {
 		return created, err
 	}
@@ -55,6 +57,20 @@ func (n Creation[T]) Run(ctx context.Context, c *Client) (*T, error) {
 	}
 	c.memo.forget(n.Request.command)
 	return created, nil
+}
+
+func (n Creation[T]) call(ctx context.Context, c *Client, key string) (*T, error) {
+	if !n.Listed {
+		return Call[T](ctx, c, n.Request, key)
+	}
+	rows, err := Call[[]*T](ctx, c, n.Request, key)
+	if err != nil {
+		return nil, err
+	}
+	if len(*rows) == 0 {
+		return nil, &TransportError{Command: n.Request.command, Problem: fmt.Sprintf("the reply holds no %q", key), mayHaveRun: true}
+	}
+	return (*rows)[0], nil
 }
 
 func (n Creation[T]) newcomer(ctx context.Context, c *Client, before []*T) (*T, error) {

@@ -19,6 +19,10 @@ func ConfigOf(d interface{ GetRawConfig() cty.Value }) Config { return Config{d.
 // StateOf returns the prior state in the same form. It is empty before a create.
 func StateOf(d interface{ GetRawState() cty.Value }) Config { return Config{d.GetRawState()} }
 
+// PlanOf returns the planned state in the same form. Unlike the configuration at apply time it honours ignore_changes,
+// and unlike ResourceData it does not give the old value for an unknown one.
+func PlanOf(d interface{ GetRawPlan() cty.Value }) Config { return Config{d.GetRawPlan()} }
+
 // At returns the part at a path. Below a null or unknown value, everything is null or unknown.
 func (c Config) At(path string) Config {
 	value := c.value

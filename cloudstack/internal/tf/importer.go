@@ -3,6 +3,8 @@ package tf
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -35,20 +37,27 @@ func ImportByName(finder lookup.Finder) Operation {
 
 // ImportInProject imports by ID, NAME, PROJECT/ID or PROJECT/NAME, and sets project. A zero finder accepts no names.
 func ImportInProject(finder lookup.Finder) Operation {
+	return importOwned(finder, "project", "project_id")
+}
+
+// ImportOwned is [ImportInProject] for a resource that has project_id but no project.
+func ImportOwned(finder lookup.Finder) Operation { return importOwned(finder, "project_id") }
+
+func importOwned(finder lookup.Finder, keys ...string) Operation {
 	return func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 		forms := "ID, NAME, PROJECT/ID and PROJECT/NAME (/NAME for a name with a slash, outside projects)"
 		if finder.Command == "" {
 			forms = "ID and PROJECT/ID"
 		}
 		given := d.Id()
-		if err := importInProject(ctx, d, m, finder); err != nil {
+		if err := importInProject(ctx, d, m, finder, keys); err != nil {
 			return fmt.Errorf("cannot import %q: %w. The accepted forms are %s", given, err, forms)
 		}
 		return nil
 	}
 }
 
-func importInProject(ctx context.Context, d *schema.ResourceData, m *Meta, finder lookup.Finder) error {
+func importInProject(ctx context.Context, d *schema.ResourceData, m *Meta, finder lookup.Finder, keys []string) error {
 	project, object, explicit := SplitImportID(d.Id())
 	if !explicit {
 		project = m.Project
@@ -68,7 +77,9 @@ func importInProject(ctx context.Context, d *schema.ResourceData, m *Meta, finde
 		return err
 	}
 	d.SetId(id)
-	return Set(d, Values{"project": project, "project_id": projectID})
+	values := Values{"project": project, "project_id": projectID}
+	maps.DeleteFunc(values, func(key string, _ any) bool { return !slices.Contains(keys, key) })
+	return Set(d, values)
 }
 
 // SplitImportID splits "PROJECT/OBJECT" at its first slash, trimming spaces. explicit is false if there is no slash.
