@@ -5,9 +5,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
+	"terraform-provider-cloudstack/cloudstack/internal/guest"
 	"terraform-provider-cloudstack/cloudstack/internal/network"
 	"terraform-provider-cloudstack/cloudstack/internal/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
+	"terraform-provider-cloudstack/cloudstack/internal/storage"
 	"terraform-provider-cloudstack/cloudstack/internal/tenancy"
 )
 
@@ -28,6 +30,13 @@ func Provider() *schema.Provider {
 			// Instances
 
 			// Disks, templates, keys and groups
+			"cloudstack_affinity_group": guest.AffinityGroup(),
+			"cloudstack_attach_volume":  storage.AttachVolume(),
+			"cloudstack_disk":           storage.Disk(),
+			"cloudstack_ssh_keypair":    guest.SSHKeyPair(),
+			"cloudstack_template":       guest.Template(),
+			"cloudstack_user_data":      guest.UserData(),
+			"cloudstack_volume":         storage.Volume(),
 
 			// Networks and VPCs
 			"cloudstack_network":     network.Resource(),
@@ -63,6 +72,10 @@ func Provider() *schema.Provider {
 			// Instances
 
 			// Disks, templates, keys and groups
+			"cloudstack_ssh_keypair": guest.SSHKeyPairSource(),
+			"cloudstack_template":    guest.TemplateSource(),
+			"cloudstack_user_data":   guest.UserDataSource(),
+			"cloudstack_volume":      storage.VolumeSource(),
 
 			// Networks and VPCs
 			"cloudstack_network":          network.Source(),

@@ -1,0 +1,92 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// AttachVolume is the cloudstack_attach_volume resource. Its ID is the volume's.
+func AttachVolume() *schema.Resource {
+	return tf.Resource{
+		Description: "Attaches a volume to an instance. Destroying it detaches the volume and keeps the data. " +
+			"A `cloudstack_disk` that is attached this way must leave out its own `attach`.",
+		Schema: tf.Schema{
+			"volume_id": {
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_volume or cloudstack_disk")), Description: "ID of the volume.",
+			},
+			"virtual_machine_id": {
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")), Description: "ID of the instance.",
+			},
+			"device_id": {
+				Type: schema.TypeInt, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validateDevice,
+				DiffSuppressFunc: func(_, _, planned string, d *schema.ResourceData) bool { return planned == "0" && d.Id() != "" },
+				Description:      "Position among the instance's disks: 1, 2, or 4 and up. Defaults to the lowest that is free.",
+			},
+			"attached":   tf.Computed(schema.TypeString, "When the volume was attached."),
+			"project_id": tf.Computed(schema.TypeString, "ID of the volume's project."),
+		},
+		Create:  createAttachment,
+		Read:    readAttachment,
+		Delete:  deleteAttachment,
+		Import:  importAttachment,
+		Timeout: timeout,
+	}.Build()
+}
+
+func createAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	volumeID := tf.Get[string](d, "volume_id")
+	wanted := placement{tf.Get[string](d, "virtual_machine_id"), tf.Get[int](d, "device_id")}
+	job, err := m.Client.Start(ctx, wanted.attachRequest(volumeID))
+	if err != nil {
+		return err
+	}
+	d.SetId(volumeID)
+	_, err = job.Wait(ctx)
+	if api.Refused(err, 0) && ctx.Err() == nil {
+		d.SetId("") // An attachment that exists after a refusal is someone else's.
+	}
+	if api.Refused(err, api.CodeInvalid, "not attached to any VM") {
+		return fmt.Errorf("volume_id %s is attached already. Detach it, or import this resource by the volume's ID: %w", volumeID, err)
+	}
+	return err
+}
+
+func readAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	v, err := getVolume(ctx, d, m)
+	if err != nil {
+		return err
+	}
+	if v.Virtualmachineid != tf.Get[string](d, "virtual_machine_id") {
+		return tf.ErrGone
+	}
+	return tf.Set(d, tf.Values{"volume_id": v.Id, "device_id": int(v.Deviceid), "attached": v.Attached, "project_id": v.Projectid})
+}
+
+func deleteAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	// A volume that has moved on to another instance stays there.
+	if err := readAttachment(ctx, d, m); err != nil {
+		return err
+	}
+	return detach(ctx, m.Client, d.Id())
+}
+
+func importAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if err := tf.ImportOwned(volumeFinder)(ctx, d, m); err != nil {
+		return err
+	}
+	v, err := getVolume(ctx, d, m)
+	if err != nil {
+		return err
+	}
+	if v.Virtualmachineid == "" {
+		return fmt.Errorf("cannot import: the volume %q is not attached to an instance", v.Name)
+	}
+	return tf.Set(d, tf.Values{"virtual_machine_id": v.Virtualmachineid})
+}

@@ -1,0 +1,103 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// Volume is the cloudstack_volume resource.
+func Volume() *schema.Resource {
+	return tf.Resource{
+		Description: "A data volume that is never attached by this resource; see `cloudstack_attach_volume`, or `cloudstack_disk` for both in one. " +
+			"Destroying or replacing it deletes its data at once.",
+		Schema: tf.Merge(volumeSchema(), tf.Schema{
+			"zone_id": {
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the cloudstack_zone data source")), Description: "ID of the zone.",
+			},
+			"disk_offering_id": {
+				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_disk_offering")),
+				Description: "ID of the disk offering. It changes in place, and a fixed one brings its size.",
+			},
+		}),
+		Create: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+			projectID, err := m.ProjectID(ctx, d)
+			if err != nil {
+				return err
+			}
+			return createVolume(ctx, d, m, tf.Get[string](d, "zone_id"), tf.Get[string](d, "disk_offering_id"), projectID)
+		},
+		Read:   readVolume,
+		Update: updateVolume,
+		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+			return deleteVolume(ctx, d, m, "")
+		},
+		Import: tf.ImportInProject(volumeFinder),
+		Plan: func(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+			return planSize(ctx, d, m, d.Id() == "" || tf.Changing(d, "zone_id", "project"), "disk_offering_id",
+				func() (string, error) { return tf.Get[string](d, "disk_offering_id"), nil })
+		},
+		Timeout: timeout,
+		TagType: "Volume",
+	}.Build()
+}
+
+func readVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	v, err := getVolume(ctx, d, m)
+	if err != nil {
+		return err
+	}
+	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), tf.Values{"zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid}))
+}
+
+func updateVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	v, err := getVolume(ctx, d, m)
+	if err != nil {
+		return err
+	}
+	steps, err := resizeSteps(ctx, d, m, v, tf.Get[string](d, "disk_offering_id"))
+	if err != nil {
+		return err
+	}
+	if d.HasChanges("name", "delete_protection") {
+		if err := updateSettings(ctx, d, m); err != nil {
+			return err
+		}
+	}
+	return resize(ctx, m.Client, v.Id, steps, tf.Get[bool](d, "shrink_ok"))
+}
+
+// VolumeSource is the cloudstack_volume data source.
+func VolumeSource() *schema.Resource {
+	return tf.Source[cloudstack.Volume]{
+		Kind: volumes,
+		Attributes: tf.Schema{
+			"name":               tf.Computed(schema.TypeString, "Name."),
+			"size":               tf.Computed(schema.TypeInt, "Size in GiB."),
+			"type":               tf.Computed(schema.TypeString, "`ROOT` or `DATADISK`."),
+			"state":              tf.Computed(schema.TypeString, "State, such as `Ready`, or `Allocated` until the volume is first used."),
+			"delete_protection":  tf.Computed(schema.TypeBool, "Whether CloudStack refuses to delete it."),
+			"zone_id":            tf.Computed(schema.TypeString, "ID of the zone."),
+			"disk_offering_id":   tf.Computed(schema.TypeString, "ID of the disk offering."),
+			"project_id":         tf.Computed(schema.TypeString, "ID of the project."),
+			"attach":             tf.Computed(schema.TypeBool, "Whether it is attached."),
+			"virtual_machine_id": tf.Computed(schema.TypeString, "ID of the instance that it is attached to."),
+			"device_id":          tf.Computed(schema.TypeInt, "Position among the instance's disks."),
+			"tags":               {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Description: "Tags."},
+		},
+		Flatten: func(v *cloudstack.Volume) tf.Values {
+			return tf.Merge(flattenVolume(v), flattenPlacement(v), tf.Values{
+				"id": v.Id, "type": v.Type, "state": v.State, "zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid,
+				"project_id": v.Projectid, "tags": tf.TagMap(v.Tags),
+			})
+		},
+		Keys:    map[string]string{"name": "name", "type": "type", "zone_id": "zoneid", "virtual_machine_id": "virtualmachineid"},
+		Options: tf.ProjectOption(),
+		Scope:   tf.ProjectScope,
+		Keep:    func(_ *schema.ResourceData, v *cloudstack.Volume) bool { return !isDeleted(v) },
+	}.Singular("Finds one root or data volume.")
+}
