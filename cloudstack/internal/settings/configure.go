@@ -36,6 +36,7 @@ func Configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics
 			Unknown:         !in.written.Known("default_tags") || !in.written.Known("ignore_tags"),
 		},
 	}
+	in.err = errors.Join(in.err, meta.Tags.Check())
 	// Keys that another resource is about to make must not fall back to the environment's.
 	connection := []string{"api_url", "api_key", "secret_key", "config", "profile", "ca_file", "insecure", "project"}
 	if slices.ContainsFunc(connection, func(name string) bool { return !in.written.Known(name) }) {

@@ -131,17 +131,19 @@ func (r Resource) refresh(ctx context.Context, d *schema.ResourceData, m *Meta) 
 }
 
 func (r Resource) update(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-	var err error
 	if r.Update != nil {
-		err = r.Update(ctx, d, m)
+		if err := r.Update(ctx, d, m); err != nil {
+			_, kept := errors.AsType[keptState](err)
+			d.Partial(!kept)
+			return errors.Join(err, r.keepOldTags(d))
+		}
 	}
-	if err == nil {
-		err = r.writeTags(ctx, d, m)
-	}
-	if err != nil {
-		_, kept := errors.AsType[keptState](err)
-		d.Partial(!kept)
-		return err
+	if err := r.writeTags(ctx, d, m); err != nil {
+		// The rest of the update stands. Read records which tags are left, if it still can.
+		if kept := r.keepOldTags(d); kept != nil || ctx.Err() != nil {
+			return errors.Join(err, kept)
+		}
+		return errors.Join(err, r.Read(ctx, d, m))
 	}
 	return r.Read(ctx, d, m)
 }

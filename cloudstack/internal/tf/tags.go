@@ -1,13 +1,17 @@
 package tf
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -25,19 +29,38 @@ type TagPolicy struct {
 // Ignores reports whether another system owns a key. Like the server, it disregards letter case.
 func (p TagPolicy) Ignores(key string) bool {
 	key = strings.ToLower(key)
+	// A prefix that is not known yet reads as "", and must not hide every tag from a refresh.
+	starts := func(prefix string) bool { return prefix != "" && strings.HasPrefix(key, strings.ToLower(prefix)) }
 	return slices.ContainsFunc(p.IgnoredKeys, func(ignored string) bool { return strings.ToLower(ignored) == key }) ||
-		slices.ContainsFunc(p.IgnoredPrefixes, func(prefix string) bool { return strings.HasPrefix(key, strings.ToLower(prefix)) })
+		slices.ContainsFunc(p.IgnoredPrefixes, starts)
+}
+
+// Check refuses defaults that could never be written.
+func (p TagPolicy) Check() error { return p.checkNotIgnored("default_tags", p.Defaults) }
+
+func (p TagPolicy) checkNotIgnored(argument string, tags map[string]string) error {
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		if p.Ignores(key) {
+			return fmt.Errorf("%s has the key %q, which the provider's ignore_tags leaves to another system. Remove it from one of them", argument, key)
+		}
+	}
+	return nil
 }
 
 // all returns a resource's own tags over the defaults.
 func (p TagPolicy) all(own map[string]string) map[string]string {
-	overridden := map[string]bool{}
-	for key := range own {
-		overridden[strings.ToLower(key)] = true
+	return p.managed(Merge(withoutKeysOf(p.Defaults, own), own))
+}
+
+// withoutKeysOf returns the tags whose keys are not in others, in any letter case.
+func withoutKeysOf(tags, others map[string]string) map[string]string {
+	taken := make(map[string]bool, len(others))
+	for key := range others {
+		taken[strings.ToLower(key)] = true
 	}
-	defaults := Merge(p.Defaults)
-	maps.DeleteFunc(defaults, func(key, _ string) bool { return overridden[strings.ToLower(key)] })
-	return p.managed(Merge(defaults, own))
+	tags = Merge(tags)
+	maps.DeleteFunc(tags, func(key, _ string) bool { return taken[strings.ToLower(key)] })
+	return tags
 }
 
 func (p TagPolicy) managed(tags map[string]string) map[string]string {
@@ -47,21 +70,31 @@ func (p TagPolicy) managed(tags map[string]string) map[string]string {
 }
 
 // ValidateTags accepts the tags that the server stores unchanged.
-var ValidateTags = EachEntry(func(key, value string) string {
+func ValidateTags(value any, path cty.Path) diag.Diagnostics {
+	found := EachEntry(tagProblem)(value, path)
+	entries, _ := value.(map[string]any)
+	folded := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if twin, taken := folded[strings.ToLower(key)]; taken {
+			found = append(found, invalid(path, fmt.Sprintf("has both %q and %q, which are one key to CloudStack. Remove one", twin, key))...)
+		}
+		folded[strings.ToLower(key)] = key
+	}
+	return found
+}
+
+func tagProblem(key, value string) string {
 	if strings.TrimSpace(key) == "" || strings.TrimSpace(value) == "" {
 		return "is empty, and CloudStack needs both a key and a value. Leave it out"
 	}
-	if problem := TextProblem(key, MaxText); problem != "" {
-		return problem
-	}
-	return TextProblem(value, MaxText)
-})
+	return cmp.Or(TextProblem(key, MaxText), TextProblem(value, MaxText))
+}
 
 func tagSchema() Schema {
 	return Schema{
 		"tags": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true, ValidateDiagFunc: ValidateTags,
-			Description: "Tags. Left out, existing tags stay as they are; `{}` removes them.",
+			Description: "Tags. Left out, existing tags stay as they are, apart from the keys in the provider's `default_tags`; `{}` removes them.",
 		},
 		"tags_all": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true,
@@ -83,7 +116,7 @@ func TagMap(tags []cloudstack.Tags) map[string]string {
 // stays out of tags, so that removing it from the defaults removes it from the object.
 func FlattenTags(d *schema.ResourceData, m *Meta, tags []cloudstack.Tags) Values {
 	all := m.Tags.managed(TagMap(tags))
-	knownOwn, knownAll := ownTags(d, ConfigOf(d)), StringMap(Old(d), "tags_all")
+	knownOwn, knownAll := StringMap(d, "tags"), StringMap(Old(d), "tags_all")
 	own := Merge(all)
 	maps.DeleteFunc(own, func(key, value string) bool {
 		_, isOwn := knownOwn[key]
@@ -93,11 +126,13 @@ func FlattenTags(d *schema.ResourceData, m *Meta, tags []cloudstack.Tags) Values
 	return Values{"tags": own, "tags_all": all}
 }
 
-func ownTags(d Getter, config Config) map[string]string {
+// ownTags returns the configured tags. If those are left out, it returns what the object has, less the keys that the
+// defaults set: only a configuration overrides a default.
+func ownTags(d Getter, config Config, policy TagPolicy) map[string]string {
 	if config.Has("tags") {
 		return config.StringMap("tags")
 	}
-	return StringMap(Old(d), "tags")
+	return withoutKeysOf(StringMap(Old(d), "tags"), policy.Defaults)
 }
 
 // storedTags returns the managed tags that the object had. The official provider's state has no tags_all.
@@ -106,21 +141,23 @@ func storedTags(d Getter, policy TagPolicy) map[string]string {
 }
 
 func planTags(d *schema.ResourceDiff, policy TagPolicy) error {
-	config := ConfigOf(d)
-	if !config.Known("tags") || policy.Unknown {
+	config, had := ConfigOf(d), StringMap(Old(d), "tags")
+	if policy.Unknown && !config.Has("tags") && len(had) > 0 {
+		return errors.Join(d.SetNewComputed("tags"), d.SetNewComputed("tags_all"))
+	}
+	if policy.Unknown || !config.Known("tags") {
 		return d.SetNewComputed("tags_all")
 	}
-	folded := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(config.StringMap("tags"))) {
-		if policy.Ignores(key) {
-			return fmt.Errorf("tags has the key %q, which the provider's ignore_tags leaves to another system. Remove it from one of them", key)
-		}
-		if twin, taken := folded[strings.ToLower(key)]; taken {
-			return fmt.Errorf("tags has both %q and %q, which are one key to CloudStack. Remove one", twin, key)
-		}
-		folded[strings.ToLower(key)] = key
+	if err := policy.checkNotIgnored("tags", config.StringMap("tags")); err != nil {
+		return err
 	}
-	wanted := policy.all(ownTags(d, config))
+	own := ownTags(d, config, policy)
+	if !config.Has("tags") && len(own) < len(had) {
+		if err := d.SetNew("tags", own); err != nil {
+			return err
+		}
+	}
+	wanted := policy.all(own)
 	if d.Id() != "" && maps.Equal(wanted, storedTags(d, policy)) {
 		return d.Clear("tags_all")
 	}
@@ -128,27 +165,65 @@ func planTags(d *schema.ResourceDiff, policy TagPolicy) error {
 }
 
 // writeTags makes the object's tags the planned ones. The server cannot overwrite a tag, so a changed one is deleted
-// first.
+// first. It also gets there if the state is behind the server, as after a lost reply or with -refresh=false.
 func (r Resource) writeTags(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 	if r.TagType == "" {
 		return nil
 	}
-	stored, wanted := storedTags(d, m.Tags), m.Tags.all(ownTags(d, ConfigOf(d)))
+	stored, wanted := storedTags(d, m.Tags), m.Tags.all(PlanOf(d).StringMap("tags"))
 	stale, fresh := Merge(stored), Merge(wanted)
 	maps.DeleteFunc(stale, func(key, value string) bool { return wanted[key] == value })
 	maps.DeleteFunc(fresh, func(key, value string) bool { return stored[key] == value })
-	// Without tags, deleteTags would remove every one.
-	if len(stale) > 0 {
-		p := api.SDK.Resourcetags.NewDeleteTagsParams([]string{d.Id()}, r.TagType)
-		p.SetTags(stale)
-		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.Resourcetags.DeleteTags, p)); err != nil {
-			return err
-		}
+	target := tagTarget{m.Client, r.TagType, d.Id()}
+	if err := target.delete(ctx, stale); err != nil {
+		return err
 	}
-	if len(fresh) == 0 {
+	err := target.create(ctx, fresh)
+	if !api.Refused(err, api.CodeInternal, "already on") {
+		return err
+	}
+	if err := target.delete(ctx, fresh); err != nil {
+		return err
+	}
+	return target.create(ctx, fresh)
+}
+
+// keepOldTags takes the planned tags back out of a state that is saved although they were not written.
+func (r Resource) keepOldTags(d *schema.ResourceData) error {
+	if r.TagType == "" {
 		return nil
 	}
-	p := api.SDK.Resourcetags.NewCreateTagsParams([]string{d.Id()}, r.TagType, fresh)
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Resourcetags.CreateTags, p))
+	return Set(d, Values{"tags": StringMap(Old(d), "tags"), "tags_all": StringMap(Old(d), "tags_all")})
+}
+
+type tagTarget struct {
+	client           *api.Client
+	resourceType, id string
+}
+
+func (t tagTarget) create(ctx context.Context, tags map[string]string) error {
+	if len(tags) == 0 {
+		return nil
+	}
+	p := api.SDK.Resourcetags.NewCreateTagsParams([]string{t.id}, t.resourceType, tags)
+	_, err := t.client.RunJob(ctx, api.Build(api.SDK.Resourcetags.CreateTags, p))
+	return err
+}
+
+// delete removes these keys, whatever their values are by now.
+func (t tagTarget) delete(ctx context.Context, tags map[string]string) error {
+	if len(tags) == 0 {
+		return nil // Without tags, deleteTags would remove every one.
+	}
+	keys := make(map[string]string, len(tags))
+	for key := range tags {
+		keys[key] = ""
+	}
+	p := api.SDK.Resourcetags.NewDeleteTagsParams([]string{t.id}, t.resourceType)
+	p.SetTags(keys)
+	_, err := t.client.RunJob(ctx, api.Build(api.SDK.Resourcetags.DeleteTags, p))
+	if api.Refused(err, api.CodeInternal, "Failed to delete tags") {
+		return nil // The server's words for "none of them was there".
+	}
 	return err
 }
