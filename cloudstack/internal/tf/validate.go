@@ -56,7 +56,7 @@ func TextProblem(text string, limit int) string {
 	if length := len(utf16.Encode([]rune(text))); length > limit {
 		return fmt.Sprintf("has %d characters, and CloudStack stores at most %d. Shorten it", length, limit)
 	}
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' || r == '\x7f' }) {
 		return "holds a tab or another control character, which CloudStack refuses. Use spaces"
 	}
 	return ""
