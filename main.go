@@ -12,5 +12,5 @@ import (
 func main() {
 	debug := flag.Bool("debug", false, "wait for a debugger, and print the TF_REATTACH_PROVIDERS value for the CLI")
 	flag.Parse()
-	plugin.Serve(&plugin.ServeOpts{ProviderFunc: cloudstack.Provider, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug})
+	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: cloudstack.Server, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug})
 }
