@@ -15,7 +15,8 @@ var infrastructureFamily = family{
 
 type zone struct {
 	record
-	name, token string
+	name, token       string
+	physicalNetworkID string
 	// networkType is "Advanced" or "Basic".
 	networkType    string
 	dns, guestCIDR string
@@ -64,7 +65,8 @@ const (
 
 func seedInfrastructure(s *Server) {
 	s.zone = insert(s, &zone{
-		name: "Sandbox-simulator", token: newUUID(), networkType: "Advanced", dns: "192.0.2.6", guestCIDR: "10.1.1.0/24",
+		physicalNetworkID: newUUID(),
+		name:              "Sandbox-simulator", token: newUUID(), networkType: "Advanced", dns: "192.0.2.6", guestCIDR: "10.1.1.0/24",
 	})
 	p := insert(s, &pod{
 		name: "POD0", zone: s.zone, gateway: "172.16.15.1", netmask: "255.255.255.0", startIP: "172.16.15.2", endIP: "172.16.15.200",

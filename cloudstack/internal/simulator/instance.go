@@ -26,6 +26,7 @@ var instanceFamily = family{
 		instanceJob("addNicToVirtualMachine", addNicToVirtualMachine),
 		instanceJob("removeNicFromVirtualMachine", removeNicFromVirtualMachine),
 		instanceJob("updateDefaultNicForVirtualMachine", updateDefaultNicForVirtualMachine),
+		jobCommand("updateVmNicIp", anyone, updateVMNicIP),
 		syncCommand("listNics", anyone, listNics),
 		asyncCommand("addIpToNic", anyone, addIPToNic).answersAs("addiptovmnicresponse"),
 		jobCommand("removeIpFromNic", anyone, removeIPFromNic),

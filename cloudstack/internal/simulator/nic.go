@@ -202,7 +202,7 @@ func removeNicFromVirtualMachine(c *call, p nicParams) (reply, error) {
 		return reply{}, invalid("Unable to remove NIC from %s in %s, NIC has associated Port forwarding or Load balancer or Static NAT rules.", p.VM, n.network)
 	}
 	c.removeNIC(n)
-	return c.nicAnswer(p.VM), nil
+	return one("virtualmachine", c.instanceReply(p.VM, instanceView{parts: []string{"nics", "diskoff"}})), nil
 }
 
 func updateDefaultNicForVirtualMachine(c *call, p nicParams) (reply, error) {
@@ -217,6 +217,51 @@ func updateDefaultNicForVirtualMachine(c *call, p nicParams) (reply, error) {
 	old.deviceID, chosen.deviceID = chosen.deviceID, old.deviceID
 	slices.SortFunc(p.VM.nics, func(a, b *nic) int { return cmp.Compare(a.deviceID, b.deviceID) })
 	return c.nicAnswer(p.VM), nil
+}
+
+// updateVMNicIP gives a NIC another IPv4 address, to which its rules follow.
+func updateVMNicIP(c *call, p struct {
+	NIC       *nic `param:"nicid,required"`
+	IPAddress string
+}) (reply, error) {
+	n := p.NIC
+	if n.removed {
+		return reply{}, invalid("There is no nic for the %d", n.num)
+	}
+	switch err := c.checkAccess(n.instance.account); {
+	case err != nil:
+		return reply{}, err
+	case n.network.offering.guestType == guestL2:
+		return reply{}, invalid("UpdateVmNicIpCmd is not supported in L2 network")
+	case n.instance.state != instanceStopped:
+		return reply{}, invalid("VM is not Stopped, unable to update the vm nic having the specified id")
+	}
+	text, err := n.network.allocateIP(p.IPAddress)
+	if err != nil {
+		return reply{}, invalid("Allocating IP to guest NIC %s failed, please choose another IP", n.id)
+	}
+	n.network.releaseIP(n.ip.String())
+	from := guestTarget{n.instance, n.ip}
+	n.ip = netip.MustParseAddr(text)
+	c.moveRules(from, guestTarget{n.instance, n.ip})
+	return c.nicAnswer(n.instance), nil
+}
+
+func (s *Server) moveRules(from, to guestTarget) {
+	move := func(target *guestTarget) {
+		if *target == from {
+			*target = to
+		}
+	}
+	for _, ip := range all[*publicIP](s) {
+		move(&ip.staticNAT)
+	}
+	for _, r := range all[*addressRule](s) {
+		move(&r.target)
+		for i := range r.members {
+			move(&r.members[i])
+		}
+	}
 }
 
 func listNics(c *call, p struct {
