@@ -4,6 +4,7 @@ package cloudstack
 import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/compute"
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/guest"
 	"terraform-provider-cloudstack/cloudstack/internal/network"
@@ -28,6 +29,9 @@ func Provider() *schema.Provider {
 			"cloudstack_service_offering_unconstrained": offering.Unconstrained(),
 
 			// Instances
+			"cloudstack_instance":            compute.Instance(),
+			"cloudstack_nic":                 compute.NIC(),
+			"cloudstack_secondary_ipaddress": compute.SecondaryIPAddress(),
 
 			// Disks, templates, keys and groups
 			"cloudstack_affinity_group": guest.AffinityGroup(),
@@ -70,6 +74,8 @@ func Provider() *schema.Provider {
 			// Zones and hosts
 
 			// Instances
+			"cloudstack_instance":  compute.InstanceSource(),
+			"cloudstack_instances": compute.InstancesSource(),
 
 			// Disks, templates, keys and groups
 			"cloudstack_ssh_keypair": guest.SSHKeyPairSource(),

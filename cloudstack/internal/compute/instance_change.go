@@ -1,0 +1,51 @@
+package compute
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+)
+
+// A change is the difference between an instance and its configuration, at plan time or at apply time.
+type change struct {
+	d arguments
+	// vm is the instance before the change.
+	vm *instance
+	// has reports whether any of the arguments changes.
+	has func(keys ...string) bool
+}
+
+// stopReasons says why the instance cannot take the change while it runs. r may be nil.
+func (ch change) stopReasons(ctx context.Context, c *api.Client, r *resize) (reasons []string, err error) {
+	if r != nil && r.stopReason(ch.vm) != "" {
+		reasons = append(reasons, r.stopReason(ch.vm))
+	}
+	wanted := expandPlacement(ch.d)
+	actual := wanted
+	if ch.has(placementArguments...) {
+		actual, err = wanted.actual(ctx, c, ch.vm)
+	}
+	for reason, applies := range map[string]bool{
+		"its key pairs change":                     ch.has(keyPairArguments...),
+		"its affinity groups change":               ch.has(affinityGroups.ids, affinityGroups.names),
+		"its security groups change":               ch.has(securityGroups.ids, securityGroups.names),
+		"its boot settings change":                 ch.has("uefi", "boot_mode"),
+		"user data is removed":                     ch.clearsUserData(),
+		"it moves to another host":                 actual != wanted,
+		"its hypervisor grows no root disk in use": ch.has("root_disk_size") && slices.Contains([]string{"XenServer", "VMware"}, ch.vm.Hypervisor),
+	} {
+		if applies {
+			reasons = append(reasons, reason)
+		}
+	}
+	slices.Sort(reasons)
+	return reasons, err
+}
+
+func stopForbidden(vm *instance, reasons []string) error {
+	return fmt.Errorf("allow_stop_for_update is false, but instance %q has to be stopped, because %s. Set allow_stop_for_update = true, "+
+		"or power_state = \"stopped\"", vm.Name, strings.Join(reasons, " and "))
+}

@@ -1,0 +1,166 @@
+package compute
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/capacity"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// A deployment is an instance to create, with every name resolved.
+type deployment struct {
+	owner   api.Params
+	need    capacity.Need
+	request api.Request
+}
+
+// createInstance deploys the instance stopped and then starts it. A deploy that starts it too would leave a failure in
+// state Error, where a plain user can neither rename nor remove it, and so could never use its name again.
+func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	plan, err := expandDeployment(ctx, d, m)
+	if err != nil {
+		return err
+	}
+	if err := tf.Set(d, tf.Values{"fixed_address": asksForAddress(tf.ConfigOf(d))}); err != nil {
+		return err
+	}
+	if err := plan.deploy(ctx, d, m.Client); err != nil {
+		return err
+	}
+	if wantsRunning(d, tf.Get[bool](d, "start_vm")) {
+		result, err := m.Client.RunJob(ctx, startRequest(d.Id(), expandPlacement(d)))
+		if err != nil {
+			return capacity.Explain(ctx, m.Client, err, plan.need)
+		}
+		if err := keepPassword(d, result); err != nil {
+			return err
+		}
+	}
+	if !tf.Get[bool](d, "delete_protection") {
+		return nil
+	}
+	// A deploy ignores this. It comes last so that an instance that failed to start can be replaced.
+	vm, err := liveInstance(ctx, m.Client, d.Id(), "")
+	if err != nil {
+		return err
+	}
+	return sendUpdate(ctx, m.Client, vm, tf.ConfigOf(d), api.Params{"deleteprotection": "true"})
+}
+
+func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+	config := tf.ConfigOf(d)
+	networkIDs := []string{config.String("network_id")}
+	for _, block := range config.Items("network_interface") {
+		networkIDs = append(networkIDs, block.String("network_id"))
+	}
+	job, err := c.Start(ctx, plan.request)
+	if isNameTaken(err) && reclaimName(ctx, c, config.String("name"), plan.owner, networkIDs) {
+		job, err = c.Start(ctx, plan.request)
+	}
+	if err != nil {
+		return explainDeploy(err)
+	}
+	d.SetId(job.ObjectID)
+	result, err := job.Wait(ctx)
+	if err != nil {
+		return err
+	}
+	vm, err := api.Decode[instance](result, instances.Key)
+	if err == nil {
+		d.SetId(vm.Id)
+	}
+	return err
+}
+
+func explainDeploy(err error) error {
+	switch {
+	case isNameTaken(err):
+		return fmt.Errorf("%w. Choose another name, or import that instance. A destroyed instance keeps its name until an admin expunges it", err)
+	case api.Refused(err, 0, "Unable to acquire Guest IP"):
+		return fmt.Errorf("%w. The address is taken or outside the network, or the network is full. A destroyed instance keeps its "+
+			"addresses until it is expunged", err)
+	case api.OutcomeUnknown(err):
+		return fmt.Errorf("%w. If the instance exists, import it by its name or ID; otherwise apply again", err)
+	}
+	return explainOpaque(err, "an address is taken or outside its network, or the template denies user data")
+}
+
+func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (deployment, error) {
+	projectID, err := instanceProject(ctx, d, m)
+	if err != nil {
+		return deployment{}, err
+	}
+	owner := tf.InProject(projectID)
+	zoneID, err := lookup.Zone.ID(ctx, m.Client, tf.Get[string](d, "zone"), nil)
+	if err != nil {
+		return deployment{}, err
+	}
+	templateID, err := lookup.Template.ID(ctx, m.Client, tf.Get[string](d, "template"), owner.With(api.Params{"zoneid": zoneID}))
+	if err != nil {
+		return deployment{}, err
+	}
+	o, err := resolveOffering(ctx, m.Client, d, zoneID)
+	if err != nil {
+		return deployment{}, err
+	}
+	params, err := expandEquipment(ctx, m.Client, d, o, owner)
+	p := api.SDK.VirtualMachine.NewDeployVirtualMachineParams(o.Id, templateID, zoneID)
+	p.SetStartvm(false)
+	return deployment{
+		owner: owner, need: capacity.Need{OfferingID: o.Id, ZoneID: zoneID},
+		request: api.Build(api.SDK.VirtualMachine.DeployVirtualMachine, p).With(owner).With(params),
+	}, err
+}
+
+type network struct {
+	ProjectID string `json:"projectid"`
+}
+
+var networks = api.Kind[network]{Noun: "network", Command: "listNetworks", Key: "network", Owned: true}
+
+// instanceProject returns the ID of the project that is written, or else the default network's, or else the provider's.
+func instanceProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (string, error) {
+	config := tf.ConfigOf(d)
+	networkID := config.String("network_id")
+	if networkID == "" {
+		networkID = config.String("network_interface.0.network_id")
+	}
+	if !config.Given("project") && networkID != "" {
+		found, err := networks.ListOnce(ctx, m.Client, api.Params{"id": networkID, "listall": "true", "projectid": "-1"})
+		if err != nil && !api.IsUnknownID(err) {
+			return "", err
+		}
+		if len(found) > 0 && found[0].ProjectID != "" {
+			return found[0].ProjectID, nil
+		}
+	}
+	return m.ProjectID(ctx, d)
+}
+
+// expandEquipment returns the optional parameters of a deploy.
+func expandEquipment(ctx context.Context, c *api.Client, d *schema.ResourceData, o *offering, owner api.Params) (api.Params, error) {
+	config := tf.ConfigOf(d)
+	fitted, err := fitSize(o, expandSize(d), size{})
+	if err != nil {
+		return nil, err
+	}
+	params, err := expandDisks(ctx, c, config, o)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range []groupKind{affinityGroups, securityGroups} {
+		groups, err := kind.expand(ctx, c, config, owner)
+		if err != nil {
+			return nil, err
+		}
+		params = params.With(withoutEmpty(groups))
+	}
+	labels := api.Params{"name": config.String("name"), "displayname": config.String("display_name"), "group": config.String("group")}
+	return tf.Merge(params, withoutEmpty(labels), expandNetworks(config), expandDetails(config), detailParams(fitted.details(o)),
+		expandUserData(config), keyPairParams(expandKeyPairs(d))), nil
+}

@@ -1,0 +1,240 @@
+package compute
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// Details that stand for other arguments.
+const (
+	detailUEFI      = "UEFI"
+	detailRootSize  = "rootdisksize"
+	detailPublicKey = "SSH.PublicKey"
+	detailKeyPairs  = "SSH.KeyPairNames"
+)
+
+const bootLegacy = "Legacy"
+
+var (
+	// hiddenDetails are shown to root admins only.
+	hiddenDetails = []string{detailRootSize, "cpuOvercommitRatio", "memoryOvercommitRatio", "Message.ReservedCapacityFreed.Flag"}
+	// serverDetails are written by the server itself.
+	serverDetails = append([]string{detailUEFI, detailPublicKey, detailKeyPairs, "BIOS", "deployvm", "Encrypted.Password"}, hiddenDetails...)
+	// adminDetails can be changed by root admins only, whatever readonlydetails says.
+	adminDetails = append([]string{"guest.cpu.mode", "guest.cpu.model"}, hiddenDetails...)
+)
+
+func detailSchema() tf.Schema {
+	deployOnly := func(what string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
+			Description: what + " The server does not give them back, so after an import list this in `ignore_changes`.",
+		}
+	}
+	return tf.Schema{
+		"details": {
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true,
+			ValidateDiagFunc: tf.EachEntry(detailProblem), DiffSuppressFunc: sameDetails,
+			Description: "Hypervisor settings, which take effect at the next start. Keys that are not listed here are left alone. " +
+				"`cpuNumber`, `cpuSpeed` and `memory` are other names for `cpu_number`, `cpu_speed` and `memory`.",
+		},
+		"uefi": {Type: schema.TypeBool, Optional: true, Default: false, Description: "Boot with UEFI in place of BIOS."},
+		"boot_mode": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(bootLegacy, "Secure"),
+			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
+				return d.Id() != "" && bootMode(old) == bootMode(planned)
+			},
+			Description: "With `uefi`, `Legacy` (the default) or `Secure`.",
+		},
+		"properties":     deployOnly("Values for the properties of a VMware OVA template."),
+		"nicnetworklist": deployOnly("For a VMware OVA template, the ID of the network for each of its NIC numbers."),
+	}
+}
+
+func bootMode(written string) string { return strings.ToUpper(cmp.Or(written, bootLegacy)) }
+
+func isSizeDetail(key string) bool {
+	return slices.ContainsFunc(dimensions[:], func(dim dimension) bool { return dim.detail == key })
+}
+
+func withoutSize(details map[string]string) map[string]string {
+	details = tf.Merge(details)
+	maps.DeleteFunc(details, func(key, _ string) bool { return isSizeDetail(key) })
+	return details
+}
+
+// maxDetail is the length of the column that holds a value.
+const maxDetail = 5120
+
+func detailProblem(key, value string) string {
+	switch {
+	case key == "" || strings.ContainsAny(key, "[]"):
+		return "has a key that is empty or holds a square bracket, which cannot be sent. Rename it"
+	case strings.HasPrefix(strings.ToLower(key), "extraconfig"):
+		return "starts with extraconfig, which CloudStack refuses in details. Remove it"
+	case isSizeDetail(key) && number(value) < 1:
+		return fmt.Sprintf("must be a whole number of at least 1, not %q", value)
+	}
+	return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, maxDetail))
+}
+
+// sameDetails hides a size that only moves between details and the arguments of its own.
+func sameDetails(_, _, _ string, d *schema.ResourceData) bool {
+	config, old := tf.ConfigOf(d), tf.Old(d)
+	written := config.StringMap("details")
+	for _, dim := range dimensions {
+		if value, ok := written[dim.detail]; ok && number(value) != tf.Get[int](old, dim.argument) {
+			return false
+		}
+	}
+	return d.Id() != "" && config.Known("details") && maps.Equal(withoutSize(written), withoutSize(tf.StringMap(old, "details")))
+}
+
+// detailParams puts every key under one index, the only one that an update reads.
+func detailParams(details map[string]string) api.Params {
+	params := api.Params{}
+	for key, value := range details {
+		params["details[0]."+key] = value
+	}
+	return params
+}
+
+func expandDetails(config tf.Config) api.Params {
+	params := detailParams(withoutSize(config.StringMap("details")))
+	if config.Bool("uefi") {
+		params["boottype"], params["bootmode"] = detailUEFI, bootMode(config.String("boot_mode"))
+	}
+	for name, fields := range map[string][2]string{"properties": {"key", "value"}, "nicnetworklist": {"nic", "network"}} {
+		entries := config.StringMap(name)
+		for i, key := range slices.Sorted(maps.Keys(entries)) {
+			params[fmt.Sprintf("%s[%d].%s", name, i, fields[0])] = key
+			params[fmt.Sprintf("%s[%d].%s", name, i, fields[1])] = entries[key]
+		}
+	}
+	return params
+}
+
+// details reports the keys that are managed. An import takes those that neither the server nor the template wrote.
+func (r reading) details(ctx context.Context) (tf.Values, error) {
+	managed := tf.StringMap(r.d, "details")
+	mode, uefi := r.vm.Details[detailUEFI]
+	unasked := uefi && !tf.Get[bool](r.d, "uefi")
+	var inherited map[string]string
+	if r.importing || unasked {
+		t, err := templateOf(ctx, r.m.Client, r.vm)
+		if err != nil {
+			return nil, err
+		}
+		inherited = t.Details
+	}
+	if r.importing {
+		managed = withoutSize(r.vm.Details)
+		maps.DeleteFunc(managed, func(key, value string) bool { return slices.Contains(serverDetails, key) || inherited[key] == value })
+	}
+	values := tf.Values{"details": flattenDetails(managed, r.vm)}
+	if unasked && (inherited[detailUEFI] != "" || managed[detailUEFI] != "") {
+		return values, nil
+	}
+	values["uefi"] = uefi
+	if bootMode(mode) != bootMode(tf.Get[string](r.d, "boot_mode")) {
+		values["boot_mode"] = tf.Canonical(bootMode(mode), bootLegacy, "Secure")
+	}
+	return values, nil
+}
+
+func flattenDetails(managed map[string]string, vm *instance) map[string]string {
+	actual := tf.Merge(vm.Details)
+	for i, dim := range dimensions {
+		actual[dim.detail] = strconv.Itoa(instanceSize(vm)[i])
+	}
+	details := map[string]string{}
+	for key, stored := range managed {
+		if value, shown := actual[key]; shown {
+			details[key] = value
+		} else if slices.Contains(hiddenDetails, key) {
+			details[key] = stored
+		}
+	}
+	return details
+}
+
+// wantedDetails applies the change to all that the instance has, since the server replaces the map as a whole.
+func (ch change) wantedDetails() map[string]string {
+	details := tf.Merge(ch.vm.Details)
+	if ch.has("details") {
+		for key := range withoutSize(tf.StringMap(tf.Old(ch.d), "details")) {
+			delete(details, key)
+		}
+		maps.Copy(details, withoutSize(tf.StringMap(ch.d, "details")))
+		for _, key := range hiddenDetails {
+			if _, shown := ch.vm.Details[key]; !shown && ch.d.Get("details."+key) == tf.Old(ch.d).Get("details."+key) {
+				delete(details, key)
+			}
+		}
+	}
+	if ch.has("uefi", "boot_mode") {
+		delete(details, detailUEFI)
+		if tf.Get[bool](ch.d, "uefi") {
+			details[detailUEFI] = bootMode(tf.Get[string](ch.d, "boot_mode"))
+		}
+	}
+	if ch.has(keyPairArguments...) && len(expandKeyPairs(ch.d)) == 0 {
+		delete(details, detailPublicKey)
+		delete(details, detailKeyPairs)
+	}
+	return details
+}
+
+// lockedDetails returns the keys that the caller may not send. Root admins are told of none.
+func lockedDetails(vm *instance) []string {
+	if vm.Readonlydetails == "" {
+		return nil
+	}
+	return append(tf.SplitList(vm.Readonlydetails), adminDetails...)
+}
+
+// checkDetails refuses what the server would refuse with no reason given, or would store without acting on it.
+func (ch change) checkDetails() error {
+	wanted := ch.wantedDetails()
+	if wanted[detailRootSize] != "" && wanted[detailRootSize] != ch.vm.Details[detailRootSize] {
+		return fmt.Errorf("details.%s acts only at creation. To grow the disk, set root_disk_size", detailRootSize)
+	}
+	for _, key := range lockedDetails(ch.vm) {
+		if wanted[key] != ch.vm.Details[key] {
+			return fmt.Errorf("details.%s can be changed only by a root admin once the instance exists. Put it back, or have the instance "+
+				"replaced with terraform taint", key)
+		}
+	}
+	return nil
+}
+
+func (u *update) writeDetails(ctx context.Context) error {
+	wanted := u.wantedDetails()
+	if maps.Equal(wanted, u.vm.Details) {
+		return nil
+	}
+	u.undo = append(u.undo, func(ctx context.Context) error { return u.replaceDetails(ctx, u.vm.Details) })
+	return u.replaceDetails(ctx, wanted)
+}
+
+func (u *update) replaceDetails(ctx context.Context, details map[string]string) error {
+	details = tf.Merge(details)
+	for _, key := range lockedDetails(u.vm) {
+		delete(details, key)
+	}
+	if len(details) == 0 {
+		// On a custom offering this would wipe the size for good, but there the size is among the details.
+		return u.send(ctx, api.Params{"cleanupdetails": "true"})
+	}
+	return u.send(ctx, detailParams(details))
+}

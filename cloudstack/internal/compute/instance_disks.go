@@ -1,0 +1,160 @@
+package compute
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const gibibyte = 1 << 30
+
+var (
+	volumes       = api.Kind[cloudstack.Volume]{Noun: "volume", Command: "listVolumes", Key: "volume", Owned: true}
+	diskOfferings = api.Kind[cloudstack.DiskOffering]{Noun: "disk offering", Command: "listDiskOfferings", Key: "diskoffering"}
+)
+
+func diskSchema() tf.Schema {
+	data := tf.Reference("disk_offering", schema.Schema{
+		Optional: true, Computed: true, ForceNew: true,
+		Description: "Name or ID of a fixed-size disk offering, for a data disk made with the instance. That disk outlives the " +
+			"instance; to manage a disk, use `cloudstack_disk`.",
+	})
+	sameOffering := data["disk_offering"].DiffSuppressFunc
+	data["disk_offering"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
+		// The official provider stored the offering of any attached disk here. The first refresh puts that right.
+		return sameOffering(key, old, planned, d) || d.Id() != "" && old != "" && tf.Get[string](tf.Old(d), "zone_id") == ""
+	}
+	return tf.Merge(data,
+		tf.Reference("override_disk_offering", schema.Schema{
+			Optional: true, Computed: true, ForceNew: true,
+			Description: "Name or ID of the disk offering of the root disk, in place of the service offering's.",
+		}),
+		tf.Schema{
+			"root_disk_size": {
+				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
+				Description: "Size of the root disk, in GiB. Defaults to the template's or the offering's. It grows in place and cannot shrink.",
+			},
+			"root_volume_id": tf.Computed(schema.TypeString, "ID of the root disk."),
+			"data_volume_id": tf.Computed(schema.TypeString, "ID of the disk that `disk_offering` made."),
+		})
+}
+
+// disks reads the root disk by its ID, so that the read is shared, and searches for it only the first time.
+func (r reading) disks(ctx context.Context, o *offering) (tf.Values, error) {
+	knownID := tf.Get[string](r.d, "root_volume_id")
+	if knownID != "" {
+		root, err := volumes.Get(ctx, r.m.Client, knownID)
+		if err == nil && root.Virtualmachineid == r.vm.Id {
+			return flattenRoot(root), nil
+		}
+		if err != nil && !api.IsNotFound(err, knownID) {
+			return nil, err
+		}
+	}
+	root, data, err := deployedVolumes(ctx, r.m.Client, r.vm)
+	if root == nil {
+		return nil, err
+	}
+	if knownID != "" {
+		return flattenRoot(root), nil
+	}
+	// These say how the instance was deployed. Later changes to its disks are no reason to replace it.
+	values := flattenRoot(root)
+	if data != nil {
+		values = tf.Merge(values, r.diskOffering("disk_offering", data), tf.Values{"data_volume_id": data.Id})
+	}
+	if root.Diskofferingid != "" && (o == nil || root.Diskofferingid != o.Diskofferingid || tf.Get[string](r.d, "override_disk_offering") != "") {
+		values = tf.Merge(values, r.diskOffering("override_disk_offering", root))
+	}
+	return values, nil
+}
+
+func (r reading) diskOffering(key string, v *cloudstack.Volume) tf.Values {
+	return tf.FlattenReference(r.d, key, lookup.Ref{ID: v.Diskofferingid, Name: v.Diskofferingname})
+}
+
+func flattenRoot(root *cloudstack.Volume) tf.Values {
+	return tf.Values{"root_volume_id": root.Id, "root_disk_size": wholeGibibytes(root.Size)}
+}
+
+// wholeGibibytes rounds up, so that the size of a template's disk is one that a deploy accepts.
+func wholeGibibytes(bytes int64) int { return int((bytes + gibibyte - 1) / gibibyte) }
+
+// deployedVolumes returns the root disk and the data disk made with it, which the server names ROOT-n and DATA-n.
+// Either can be nil.
+func deployedVolumes(ctx context.Context, c *api.Client, vm *instance) (root, data *cloudstack.Volume, err error) {
+	attached, err := volumes.List(ctx, c, tf.InProject(vm.Projectid).With(api.Params{"virtualmachineid": vm.Id, "listall": "true"}))
+	for _, v := range attached {
+		if v.Type == "ROOT" && (root == nil || v.Deviceid == 0) {
+			root = v
+		}
+	}
+	for _, v := range attached {
+		if root != nil && v.Name == "DATA-"+strings.TrimPrefix(root.Name, "ROOT-") {
+			data = v
+		}
+	}
+	return root, data, err
+}
+
+func expandDisks(ctx context.Context, c *api.Client, config tf.Config, o *offering) (api.Params, error) {
+	params := api.Params{}
+	for key, param := range map[string]string{"disk_offering": "diskofferingid", "override_disk_offering": "overridediskofferingid"} {
+		if config.Given(key) {
+			id, err := lookup.DiskOffering.ID(ctx, c, config.String(key), nil)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", key, err)
+			}
+			params[param] = id
+		}
+	}
+	if !config.Given("root_disk_size") {
+		return params, nil
+	}
+	params["rootdisksize"] = strconv.Itoa(config.Int("root_disk_size"))
+	if id := params["overridediskofferingid"]; id != "" {
+		override, err := diskOfferings.Get(ctx, c, id)
+		if err != nil {
+			return nil, err
+		}
+		return params, checkRootSize(config, override.Name, override.Disksize)
+	}
+	return params, checkRootSize(config, o.Name, o.Rootdisksize)
+}
+
+// checkRootSize refuses a size that the server would silently replace with the offering's.
+func checkRootSize(config tf.Config, offeringName string, fixed int64) error {
+	if written := config.Int("root_disk_size"); written != 0 && fixed != 0 && int64(written) != fixed {
+		return fmt.Errorf("root_disk_size is %d, but offering %q fixes the root disk at %d GiB. Leave it out, or choose another offering",
+			written, offeringName, fixed)
+	}
+	return nil
+}
+
+func (u *update) growRootDisk(ctx context.Context) error {
+	wanted := tf.Get[int](u.d, "root_disk_size")
+	if !u.has("root_disk_size") || wanted == 0 {
+		return nil
+	}
+	root, _, err := deployedVolumes(ctx, u.c, u.vm)
+	switch {
+	case err != nil:
+		return err
+	case root == nil:
+		return fmt.Errorf("instance %q has no root disk to resize", u.vm.Name)
+	case wholeGibibytes(root.Size) == wanted:
+		return nil
+	}
+	p := api.SDK.Volume.NewResizeVolumeParams(root.Id)
+	p.SetSize(int64(wanted))
+	_, err = u.job(ctx, api.Build(api.SDK.Volume.ResizeVolume, p))
+	return err
+}

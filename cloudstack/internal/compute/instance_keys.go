@@ -1,0 +1,84 @@
+package compute
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+var keyPairArguments = []string{"keypair", "keypairs"}
+
+func keyPairSchema() tf.Schema {
+	name := tf.Check(func(name string) string {
+		if strings.Contains(name, ",") {
+			return "holds a comma, at which the server would split it. List several key pairs in keypairs"
+		}
+		return tf.TextProblem(name, tf.MaxText)
+	})
+	same := func(_, _, _ string, d *schema.ResourceData) bool {
+		config := tf.ConfigOf(d)
+		return d.Id() != "" && config.Known("keypair") && config.Known("keypairs") && sameNames(expandKeyPairs(d), storedKeyPairs(tf.Old(d)))
+	}
+	return tf.Schema{
+		"keypair": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: name, DiffSuppressFunc: same,
+			Description: "Name of an SSH key pair of the instance's owner.",
+		},
+		"keypairs": {
+			Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: name}, DiffSuppressFunc: same,
+			Description: "Names of several key pairs, in any order, in place of `keypair`. Whether a key that is taken away also " +
+				"leaves `authorized_keys` is up to the guest.",
+		},
+	}
+}
+
+func keyPairNames(one string, many []string) []string {
+	return tf.SplitList(one + "," + strings.Join(many, ","))
+}
+
+func expandKeyPairs(d arguments) []string {
+	config := tf.ConfigOf(d)
+	return keyPairNames(config.String("keypair"), config.Strings("keypairs"))
+}
+
+func storedKeyPairs(d tf.Getter) []string {
+	return keyPairNames(tf.Get[string](d, "keypair"), tf.Strings(d, "keypairs"))
+}
+
+func sameNames(a, b []string) bool {
+	return tf.SameList(strings.ToLower(strings.Join(a, ",")), strings.ToLower(strings.Join(b, ",")))
+}
+
+func flattenKeyPairs(d tf.Getter, vm *instance) tf.Values {
+	switch names := tf.SplitList(vm.Keypairs); {
+	case sameNames(names, storedKeyPairs(d)):
+		return nil
+	case len(names) == 1 && len(tf.Strings(d, "keypairs")) == 0:
+		return tf.Values{"keypair": names[0], "keypairs": nil}
+	default:
+		return tf.Values{"keypair": "", "keypairs": names}
+	}
+}
+
+func keyPairParams(names []string) api.Params {
+	return withoutEmpty(api.Params{"keypairs": strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")})
+}
+
+// writeKeyPairs cannot remove the last key pair. That is done with the details.
+func (u *update) writeKeyPairs(ctx context.Context) error {
+	names := expandKeyPairs(u.d)
+	if !u.has(keyPairArguments...) || len(names) == 0 {
+		return nil
+	}
+	p := api.SDK.SSH.NewResetSSHKeyForVirtualMachineParams(u.vm.Id)
+	result, err := u.job(ctx, api.Build(api.SDK.SSH.ResetSSHKeyForVirtualMachine, p).With(ownerOf(u.vm)).With(keyPairParams(names)))
+	if err != nil {
+		return err
+	}
+	return keepPassword(u.state, result)
+}

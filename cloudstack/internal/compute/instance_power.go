@@ -1,0 +1,140 @@
+package compute
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// Values of power_state.
+const (
+	powerRunning = "running"
+	powerStopped = "stopped"
+)
+
+var hosts = api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"type": "Routing", "details": "min"}}
+
+func powerSchema() tf.Schema {
+	place := func(what string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the ID of the " + what),
+			Description: "ID of the " + what + " on which the instance starts; root admins only. An instance that runs elsewhere is restarted there.",
+		}
+	}
+	host := place("host")
+	host.DiffSuppressFunc = func(_, old, planned string, d *schema.ResourceData) bool {
+		return old == "" && planned != "" && planned == tf.Get[string](tf.Old(d), "current_host_id")
+	}
+	return tf.Schema{
+		"power_state": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(powerRunning, powerStopped), DiffSuppressFunc: tf.IgnoreCase,
+			Description: "`running` or `stopped`. Left out, the power state is reported but not managed. By default a stopped instance keeps its GPUs.",
+		},
+		"start_vm": {
+			Type: schema.TypeBool, Optional: true, Default: true,
+			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
+			Description:      "Whether to start the instance when it is created, unless `power_state` is set. Changing it later does nothing.",
+		},
+		"allow_stop_for_update": {
+			Type: schema.TypeBool, Optional: true, Default: true,
+			// The official provider's state does not have it.
+			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
+				return d.Id() != "" && old == "" && planned == "true"
+			},
+			Description: "Whether a running instance may be stopped and started to make a change. If `false`, such a change fails at plan time.",
+		},
+		"host_id":         host,
+		"cluster_id":      place("cluster"),
+		"pod_id":          place("pod"),
+		"state":           tf.Computed(schema.TypeString, "State as the server gives it, such as `Running`, `Stopped` or `Starting`."),
+		"current_host_id": tf.Computed(schema.TypeString, "ID of the host on which the instance runs. Only root admins see it."),
+	}
+}
+
+func isUp(vm *instance) bool {
+	return slices.Contains([]string{stateRunning, "Starting", "Migrating"}, vm.State)
+}
+
+func flattenPowerState(vm *instance) string {
+	if isUp(vm) {
+		return powerRunning
+	}
+	return powerStopped
+}
+
+// wantsRunning returns what power_state asks for, or the fallback if it is left out.
+func wantsRunning(d arguments, fallback bool) bool {
+	if !tf.ConfigOf(d).Given("power_state") {
+		return fallback
+	}
+	return !strings.EqualFold(tf.Get[string](d, "power_state"), powerStopped)
+}
+
+func allowsStop(d arguments) bool {
+	config := tf.ConfigOf(d)
+	return !config.Has("allow_stop_for_update") || !config.Known("allow_stop_for_update") || config.Bool("allow_stop_for_update")
+}
+
+// A placement is where an instance runs or has to run. An empty part is free.
+type placement struct{ host, cluster, pod string }
+
+func expandPlacement(d tf.Getter) placement {
+	return placement{tf.Get[string](d, "host_id"), tf.Get[string](d, "cluster_id"), tf.Get[string](d, "pod_id")}
+}
+
+// actual returns where the instance is, in the parts that are not free. A stopped instance is wherever it has to be.
+func (p placement) actual(ctx context.Context, c *api.Client, vm *instance) (placement, error) {
+	if vm.Hostid == "" {
+		return p, nil
+	}
+	if p.host != "" {
+		p.host = vm.Hostid
+	}
+	if p.cluster == "" && p.pod == "" {
+		return p, nil
+	}
+	host, err := hosts.Get(ctx, c, vm.Hostid)
+	if err != nil {
+		return p, err
+	}
+	if p.cluster != "" {
+		p.cluster = host.Clusterid
+	}
+	if p.pod != "" {
+		p.pod = host.Podid
+	}
+	return p, nil
+}
+
+func (r reading) power(ctx context.Context) (tf.Values, error) {
+	at, err := expandPlacement(r.d).actual(ctx, r.m.Client, r.vm)
+	return tf.Values{
+		"power_state": flattenPowerState(r.vm), "state": r.vm.State, "current_host_id": r.vm.Hostid,
+		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,
+	}, err
+}
+
+func startRequest(id string, at placement) api.Request {
+	p := api.SDK.VirtualMachine.NewStartVirtualMachineParams(id)
+	return api.Build(api.SDK.VirtualMachine.StartVirtualMachine, p).
+		With(withoutEmpty(api.Params{"hostid": at.host, "clusterid": at.cluster, "podid": at.pod}))
+}
+
+func stopRequest(id string) api.Request {
+	return api.Build(api.SDK.VirtualMachine.StopVirtualMachine, api.SDK.VirtualMachine.NewStopVirtualMachineParams(id))
+}
+
+// keepPassword stores the password in a job's result, which is the only place where the server shows one.
+func keepPassword(d *schema.ResourceData, result api.Reply) error {
+	vm, err := api.Decode[instance](result, instances.Key)
+	if err != nil || vm.Password == "" {
+		return err
+	}
+	return tf.Set(d, tf.Values{"password": vm.Password})
+}

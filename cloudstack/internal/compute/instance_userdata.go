@@ -1,0 +1,188 @@
+package compute
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha1" //nolint:gosec // The official provider's state fixes the hash.
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// maxUserData is the most that any server takes, in Base64 characters.
+const maxUserData = 1 << 20
+
+var userDataArguments = []string{"user_data", "userdata_id", "userdata_details"}
+
+var templates = api.Kind[cloudstack.Template]{
+	Noun: "template", Command: "listTemplates", Key: "template", Params: api.Params{"templatefilter": "executable"},
+}
+
+func userDataSchema() tf.Schema {
+	return tf.Schema{
+		"user_data": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(userDataProblem),
+			StateFunc: func(value any) string {
+				text, _ := value.(string)
+				return digest(text)
+			},
+			DiffSuppressFunc: func(_, old, _ string, d *schema.ResourceData) bool {
+				config := tf.ConfigOf(d)
+				written := config.String("user_data")
+				return config.Known("user_data") && (old == written || standsFor(old, decodeUserData(written)))
+			},
+			Description: "User data, as text or in Base64. By default the server takes 32,768 characters of Base64. A change restarts " +
+				"nothing: the guest sees it when it next asks. The state holds its SHA-1, or after an import the data itself.",
+		},
+		"userdata_id": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user_data"),
+			Description: "ID of registered user data, in place of `user_data`.",
+		},
+		"userdata_details": {
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true,
+			Description: "Values for the parameters of the registered user data.",
+		},
+	}
+}
+
+func digest(text string) string {
+	if text == "" {
+		return ""
+	}
+	sum := sha1.Sum([]byte(text)) //nolint:gosec // It detects changes and protects nothing.
+	return hex.EncodeToString(sum[:])
+}
+
+// decodeUserData returns the content of user data. Whatever is valid Base64 is taken as that.
+func decodeUserData(written string) []byte {
+	if content, err := base64.StdEncoding.DecodeString(strings.TrimSpace(written)); err == nil {
+		return content
+	}
+	return []byte(written)
+}
+
+func encodeUserData(written string) string {
+	return base64.StdEncoding.EncodeToString(decodeUserData(written))
+}
+
+// standsFor reports whether a value of the state is this content, or the digest of it as text or in Base64.
+func standsFor(stored string, content []byte) bool {
+	return bytes.Equal(decodeUserData(stored), content) ||
+		slices.Contains([]string{digest(string(content)), digest(base64.StdEncoding.EncodeToString(content))}, stored)
+}
+
+func userDataProblem(written string) string {
+	if length := base64.StdEncoding.EncodedLen(len(decodeUserData(written))); length > maxUserData {
+		return fmt.Sprintf("has %d characters in Base64, and no CloudStack takes more than %d. Shorten it, or use base64gzip()", length, maxUserData)
+	}
+	return ""
+}
+
+func expandUserData(config tf.Config) api.Params {
+	params := withoutEmpty(api.Params{"userdata": encodeUserData(config.String("user_data")), "userdataid": config.String("userdata_id")})
+	for key, value := range config.StringMap("userdata_details") {
+		params["userdatadetails[0]."+key] = value
+	}
+	return params
+}
+
+// templateOf returns the instance's template, or an empty one if the caller can no longer see it.
+func templateOf(ctx context.Context, c *api.Client, vm *instance) (*cloudstack.Template, error) {
+	found, err := templates.ListOnce(ctx, c, tf.InProject(vm.Projectid).With(api.Params{"id": vm.Templateid}))
+	if len(found) > 0 {
+		return found[0], nil
+	}
+	if api.Refused(err, api.CodeInvalid) || api.Refused(err, api.CodeDenied) || api.Refused(err, api.CodeForbidden) {
+		err = nil
+	}
+	return &cloudstack.Template{}, err
+}
+
+func (r reading) userData(ctx context.Context) (tf.Values, error) {
+	values := tf.Values{"userdata_id": r.vm.Userdataid}
+	if r.vm.Userdataid != "" {
+		values["userdata_details"] = flattenVariables(tf.StringMap(r.d, "userdata_details"), r.vm.Userdatadetails)
+		return values, nil
+	}
+	stored, content := tf.Get[string](r.d, "user_data"), decodeUserData(r.vm.Userdata)
+	if standsFor(stored, content) {
+		return values, nil
+	}
+	t, err := templateOf(ctx, r.m.Client, r.vm)
+	switch {
+	case t.Userdataid != "" && (stored == "" || t.Userdatapolicy == "APPEND"):
+		// What the server holds came from the template, in whole or in part.
+	case !r.importing:
+		values["user_data"] = digest(string(content))
+	case utf8.Valid(content) && bytes.Equal(decodeUserData(string(content)), content):
+		values["user_data"] = string(content)
+	default:
+		values["user_data"] = r.vm.Userdata
+	}
+	return values, err
+}
+
+// flattenVariables reads "{a=1, b=2}". The server escapes nothing, so stored values that spell the same text are kept.
+func flattenVariables(stored map[string]string, printed string) map[string]string {
+	items := strings.Split(strings.TrimSuffix(strings.TrimPrefix(printed, "{"), "}"), ", ")
+	var expected []string
+	for key, value := range stored {
+		expected = append(expected, strings.Split(key+"="+value, ", ")...)
+	}
+	if slices.Equal(slices.Sorted(slices.Values(items)), slices.Sorted(slices.Values(expected))) {
+		return stored
+	}
+	variables, last := map[string]string{}, ""
+	for _, item := range items {
+		if key, value, ok := strings.Cut(item, "="); ok {
+			variables[key], last = value, key
+		} else if last != "" {
+			variables[last] += ", " + item
+		}
+	}
+	return variables
+}
+
+// clearsUserData reports whether the change takes something away, which only the reset of a stopped instance can.
+func (ch change) clearsUserData() bool {
+	config := tf.ConfigOf(ch.d)
+	return ch.has(userDataArguments...) && (ch.vm.Userdata != "" && !config.Given("user_data") && !config.Given("userdata_id") ||
+		ch.vm.Userdataid != "" && !config.Given("userdata_id") ||
+		ch.vm.Userdatadetails != "" && !config.Given("userdata_details"))
+}
+
+func (u *update) writeUserData(ctx context.Context) error {
+	if !u.has(userDataArguments...) {
+		return nil
+	}
+	params := expandUserData(tf.ConfigOf(u.d))
+	if u.clearsUserData() {
+		p := api.SDK.VirtualMachine.NewResetUserDataForVirtualMachineParams(u.vm.Id)
+		return u.c.Exec(ctx, api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).With(params))
+	}
+	return explainOpaque(u.c.Exec(ctx, updateRequest(u.vm.Id, params)), "the user data is longer than vm.userdata.max.length, or the template denies it")
+}
+
+// keepUserData returns what every update has to carry if the template has user data of its own, which would otherwise
+// take the place of the instance's.
+func keepUserData(ctx context.Context, c *api.Client, vm *instance, config tf.Config) (api.Params, error) {
+	t, err := templateOf(ctx, c, vm)
+	switch {
+	case t.Userdataid == "" || t.Userdatapolicy == "DENYOVERRIDE":
+		return api.Params{}, err
+	case vm.Userdataid != "":
+		return api.Params{"userdataid": vm.Userdataid}, nil
+	case t.Userdatapolicy == "APPEND":
+		return expandUserData(config), nil
+	}
+	return withoutEmpty(api.Params{"userdata": vm.Userdata}), nil
+}

@@ -1,0 +1,88 @@
+package compute
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// SecondaryIPAddress is the resource cloudstack_secondary_ipaddress.
+func SecondaryIPAddress() *schema.Resource {
+	return tf.Resource{
+		Description: "A further address of a NIC. CloudStack reserves it; the guest has to configure it itself.",
+		Schema: tf.Schema{
+			"virtual_machine_id": instanceIDArgument(),
+			"nic_id": {
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_nic"),
+				Description: "ID of the NIC. Defaults to the instance's default NIC.",
+			},
+			"ip_address": ipArgument("The address, in the NIC's network.", "IP", netip.Addr.IsValid),
+		},
+		Create: createSecondaryIP, Read: readSecondaryIP, Delete: deleteSecondaryIP, Timeout: nicTimeout,
+		Import: importFromInstance("secondary address", func(n cloudstack.Nic, id string) bool { return secondaryIP(n, id) != nil }),
+	}.Build()
+}
+
+// secondaryIP returns the NIC's secondary address with that ID, or nil.
+func secondaryIP(n cloudstack.Nic, id string) *string {
+	for _, address := range n.Secondaryip {
+		if address.Id == id {
+			return &address.Ipaddress
+		}
+	}
+	return nil
+}
+
+func createSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	vm, err := liveInstance(ctx, m.Client, tf.Get[string](d, "virtual_machine_id"), "")
+	if err != nil {
+		return err
+	}
+	nicID := tf.ConfigOf(d).String("nic_id")
+	n, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Id == nicID || nicID == "" && n.Isdefault })
+	if !found {
+		return fmt.Errorf("nic_id: instance %q has no NIC with ID %q. Take one from the instance's nic attribute, or from a cloudstack_nic", vm.Name, nicID)
+	}
+	request := api.Build(api.SDK.Nic.AddIpToNic, api.SDK.Nic.NewAddIpToNicParams(n.Id))
+	job, err := m.Client.Start(ctx, request.With(withoutEmpty(api.Params{"ipaddress": cleanIP(tf.Get[string](d, "ip_address"))})))
+	if api.Refused(err, api.CodeInternal, "Failed to assign secondary IP") {
+		return fmt.Errorf("%w. The address is taken or outside network %q, or that network has none to give", err, n.Networkname)
+	}
+	if err != nil {
+		return err
+	}
+	d.SetId(job.ObjectID)
+	result, err := job.Wait(ctx)
+	if err != nil {
+		return err
+	}
+	added, err := api.Decode[struct{ ID string }](result, "nicsecondaryip")
+	if err == nil {
+		d.SetId(added.ID)
+	}
+	return err
+}
+
+func readSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	n, err := hostingNIC(ctx, d, m, func(n cloudstack.Nic) bool { return secondaryIP(n, d.Id()) != nil })
+	if err != nil {
+		return err
+	}
+	values := tf.Values{"nic_id": n.Id}
+	// The server gives an IPv6 address under a name that cloudstack-go does not read.
+	if address := *secondaryIP(n, d.Id()); address != "" {
+		values["ip_address"] = address
+	}
+	return tf.Set(d, values)
+}
+
+func deleteSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Nic.RemoveIpFromNic, api.SDK.Nic.NewRemoveIpFromNicParams(d.Id())))
+	return err
+}
