@@ -161,7 +161,12 @@ resource "cloudstack_instance" "cold" {
 	assert.Equal(t, "Stopped", s.instance(few).Text("state"))
 
 	cold = w.ID("cloudstack_instance.cold")
-	w.Destroy()
-	assert.Empty(t, s.admin.List("listVirtualMachines", "virtualmachine", api.Params{"id": full}))
+	output = w.Must("destroy", "-auto-approve")
+	if s.Cloud == s.admin {
+		assert.Empty(t, s.List("listVirtualMachines", "virtualmachine", api.Params{"id": full}))
+	} else {
+		assert.Contains(t, output, "this account may not expunge")
+		assert.Equal(t, "Destroyed", s.instance(full).Text("state"))
+	}
 	s.Check(s.instance(cold), acctest.Attributes{"state": "Destroyed", "name": s.fill("@NAME@-cold-") + cold[:8], "displayname": s.fill("@NAME@-cold")})
 }
