@@ -43,9 +43,11 @@ func Provider() *schema.Provider {
 			"cloudstack_volume":         storage.Volume(),
 
 			// Networks and VPCs
-			"cloudstack_network":     network.Resource(),
-			"cloudstack_vpc":         network.VPCResource(),
-			"cloudstack_network_acl": network.ACLResource(),
+			"cloudstack_network":             network.Resource(),
+			"cloudstack_vpc":                 network.VPCResource(),
+			"cloudstack_network_acl":         network.ACLResource(),
+			"cloudstack_network_acl_rule":    network.ACLRuleResource(),
+			"cloudstack_network_acl_ruleset": network.ACLRulesetResource(),
 
 			// Public addresses and security groups
 
