@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -24,6 +25,8 @@ type condition struct {
 	literal string
 	// exactOnly is set if no other text can match.
 	exactOnly bool
+	// unlikely is set for a literal such as "gpu-.*", which matches itself but is not worth a request.
+	unlikely bool
 }
 
 func newFilter(name, value string) (condition, error) {
@@ -32,8 +35,14 @@ func newFilter(name, value string) (condition, error) {
 		return condition{}, fmt.Errorf("filter %q: %w", name, err)
 	}
 	c := condition{name: name, value: value, pattern: pattern}
-	if c.literal, c.exactOnly = literalOf(value); c.literal == "" && pattern.MatchString(value) {
-		c.literal = value // Such as "gpu.small", where the dot was meant as a dot.
+	if c.literal, c.exactOnly = literalOf(value); c.literal != "" {
+		return c, nil
+	}
+	// In "gpu.small" the dot was most likely meant as a dot.
+	if dotted, _ := literalOf(strings.ReplaceAll(value, ".", `\.`)); dotted != "" && pattern.MatchString(dotted) {
+		c.literal = dotted
+	} else if pattern.MatchString(value) {
+		c.literal, c.unlikely = value, true
 	}
 	return c, nil
 }
@@ -88,8 +97,10 @@ func fieldsOf(attributes Schema, row reflect.Type) fields {
 	f := fields{attributes: map[string]string{"id": "id"}, reply: map[string][]int{}}
 	for name, attribute := range attributes {
 		if block, ok := attribute.Elem.(*schema.Resource); ok {
-			for inner := range block.Schema {
-				f.attributes[normalName(name+"."+inner)] = name + "." + inner
+			for inner, nested := range block.Schema {
+				if !attribute.Sensitive && !nested.Sensitive {
+					f.attributes[normalName(name+"."+inner)] = name + "." + inner
+				}
 			}
 		} else if !attribute.Sensitive {
 			f.attributes[normalName(name)] = name
@@ -120,15 +131,16 @@ func (f fields) nameProblem(name string) string {
 
 // valuesOf returns a field of one row as text. Lists have several values, and maps one "key=value" per entry.
 func (f fields) valuesOf(name string, row reflect.Value, flat Values) []string {
-	path, isAttribute := f.attributes[normalName(name)]
-	if !isAttribute {
-		index, isField := f.reply[normalName(name)]
+	name = normalName(name)
+	outer, inner, nested := strings.Cut(f.attributes[name], ".")
+	if _, flattened := flat[outer]; !flattened {
+		index, isField := f.reply[name]
 		if !isField {
 			return nil
 		}
-		return texts(row.FieldByIndex(index))
+		field, _ := row.FieldByIndexErr(index) // Below a nil pointer there is no value.
+		return texts(field)
 	}
-	outer, inner, nested := strings.Cut(path, ".")
 	if !nested {
 		return texts(reflect.ValueOf(flat[outer]))
 	}
@@ -143,6 +155,8 @@ func (f fields) valuesOf(name string, row reflect.Value, flat Values) []string {
 func texts(value reflect.Value) (found []string) {
 	switch value = reflect.Indirect(value); value.Kind() {
 	case reflect.Invalid:
+	case reflect.Float32, reflect.Float64:
+		found = []string{strconv.FormatFloat(value.Float(), 'f', -1, value.Type().Bits())}
 	case reflect.Slice:
 		for _, item := range value.Seq2() {
 			found = append(found, fmt.Sprint(item))
@@ -151,6 +165,7 @@ func texts(value reflect.Value) (found []string) {
 		for key, item := range value.Seq2() {
 			found = append(found, fmt.Sprintf("%v=%v", key, item))
 		}
+		slices.Sort(found)
 	default:
 		found = []string{fmt.Sprint(value)}
 	}

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 )
 
 // search is one read of a [Source]. The server only narrows the list: every condition is tested here, so the result
@@ -23,26 +24,29 @@ type search[T any] struct {
 	client     *api.Client
 	scope      api.Params
 	conditions []condition
+	// sawAll is set once the list has been read without narrowing, after which no request can add anything.
+	sawAll bool
 }
 
 type candidate[T any] struct {
-	row   *T
-	flat  Values
-	order string
-	exact int // how many conditions it meets exactly
+	row      *T
+	flat     Values
+	id, name string
+	exact    int // how many conditions it meets exactly
 }
 
 // one returns the single best match. It first asks for exact matches alone, since one of those would win anyway.
 func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], error) {
 	hopeful, certain := s.narrowing(true), s.narrowing(false)
 	rows, err := s.list(ctx, hopeful)
-	found := best(s.matching(rows))
-	if err == nil && len(hopeful) > len(certain) && (len(found) == 0 || found[0].exact < s.literals()) {
+	found := s.best(rows)
+	if err == nil && !s.sawAll && !maps.Equal(hopeful, certain) && (len(found) == 0 || found[0].exact < s.literals()) {
 		rows, err = s.list(ctx, certain)
-		found = best(s.matching(rows))
+		found = s.best(rows)
 	}
-	if err == nil && len(found) == 0 && len(certain) > 0 {
+	if err == nil && !s.sawAll && len(found) == 0 {
 		rows, err = s.list(ctx, nil)
+		found = s.best(rows)
 	}
 	switch {
 	case err != nil:
@@ -50,13 +54,19 @@ func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], err
 	case len(found) == 0:
 		return candidate[T]{}, s.noMatch(rows)
 	case len(found) > 1 && !mostRecent:
-		return candidate[T]{}, fmt.Errorf("found %d matches for a %s%s: %s. Narrow the search, or set most_recent = true",
-			len(found), s.source.Kind.Noun, s.describe(), Enumerate(s.labels(found)))
+		return candidate[T]{}, s.tooMany(found)
 	}
 	// Lists without dates, such as those of GPUs, come in order of creation.
-	born := func(c candidate[T]) string { return cmp.Or(s.text(c, "created"), s.text(c, "allocated")) }
-	slices.SortStableFunc(found, func(a, b candidate[T]) int { return strings.Compare(born(a), born(b)) })
+	slices.SortStableFunc(found, func(a, b candidate[T]) int { return s.created(a).Compare(s.created(b)) })
 	return found[len(found)-1], nil
+}
+
+// all returns every match, by name and then ID.
+func (s *search[T]) all(ctx context.Context) ([]candidate[T], error) {
+	rows, err := s.list(ctx, s.narrowing(false))
+	found := distinct(s.matching(rows))
+	slices.SortFunc(found, func(a, b candidate[T]) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id)) })
+	return found, err
 }
 
 // narrowing returns the conditions that the server can apply. With hopeful set, that includes unanchored literals.
@@ -66,12 +76,20 @@ func (s *search[T]) narrowing(hopeful bool) api.Params {
 		param := s.parameter(c.name)
 		// "deviceid" and "vendorid" hold PCI codes. Every other "...id" parameter misreads what is not a UUID.
 		takesID := strings.HasSuffix(param, "id") && param != "deviceid" && param != "vendorid"
-		sendable := param != "" && c.literal != "" && TextProblem(c.literal, MaxText) == "" && (!takesID || api.IsUUID(c.literal))
-		if sendable && (hopeful || c.exactOnly || takesID) {
+		if param == "" || c.unlikely || !sendable(c.literal) || takesID && !api.IsUUID(c.literal) {
+			continue
+		}
+		if c.exactOnly || takesID || hopeful && params[param] == "" {
 			params[param] = c.literal
 		}
 	}
 	return params
+}
+
+// sendable reports whether a list parameter finds every row that has this text. Many go into an SQL LIKE, where a
+// backslash is an escape.
+func sendable(text string) bool {
+	return strings.TrimSpace(text) != "" && TextProblem(text, MaxText) == "" && !strings.Contains(text, `\`)
 }
 
 // parameter returns the list parameter for a field, or "".
@@ -89,26 +107,39 @@ func (s *search[T]) parameter(name string) string {
 
 func (s *search[T]) list(ctx context.Context, narrowing api.Params) ([]candidate[T], error) {
 	rows, err := s.source.Kind.List(ctx, s.client, narrowing.With(s.scope))
-	for _, value := range narrowing {
-		if api.IsUUID(value) && s.source.Kind.SaysGone(err, value) {
-			return nil, nil
-		}
-	}
-	if s.source.IfForbidden != "" && api.Refused(err, api.CodeForbidden) {
+	switch {
+	case len(narrowing) > 0 && (api.Refused(err, api.CodeInvalid) || api.Refused(err, api.CodeInternal)):
+		// The server refuses some values that simply match nothing: a deleted ID, a state that does not exist.
+		return s.list(ctx, nil)
+	case s.source.IfForbidden != "" && api.Refused(err, api.CodeForbidden):
 		return nil, fmt.Errorf("%w. %s", err, s.source.IfForbidden)
+	case err != nil:
+		return nil, err
 	}
-	candidates, seen := make([]candidate[T], 0, len(rows)), map[string]bool{}
+	s.sawAll = len(narrowing) == 0
+	candidates := make([]candidate[T], 0, len(rows))
 	for _, row := range rows {
-		if s.source.Keep != nil && !s.source.Keep(s.d, row) {
-			continue
+		if s.source.Verify != nil {
+			if err := s.source.Verify(row); err != nil {
+				return nil, err
+			}
 		}
-		c := candidate[T]{row: row, flat: s.source.Flatten(row)}
-		if c.order = s.text(c, "name") + "\x00" + s.text(c, "id"); !seen[c.order] {
-			seen[c.order] = true
-			candidates = append(candidates, c)
+		if s.source.Keep == nil || s.source.Keep(s.d, row) {
+			candidates = append(candidates, s.candidate(row))
 		}
 	}
-	return candidates, err
+	return candidates, nil
+}
+
+func (s *search[T]) candidate(row *T) candidate[T] {
+	c := candidate[T]{row: row, flat: s.source.Flatten(row)}
+	c.id = s.text(c, "id")
+	if s.source.Name != nil {
+		c.name = s.source.Name(row)
+	} else {
+		c.name = cmp.Or(s.text(c, "name"), s.text(c, "username"), s.text(c, "ipaddress"))
+	}
+	return c
 }
 
 func (s *search[T]) matching(rows []candidate[T]) (found []candidate[T]) {
@@ -130,13 +161,24 @@ func (s *search[T]) matching(rows []candidate[T]) (found []candidate[T]) {
 	return found
 }
 
-// best keeps the matches that meet the most conditions exactly.
-func best[T any](found []candidate[T]) []candidate[T] {
-	most := 0
+// best returns the matches that meet the most conditions exactly.
+func (s *search[T]) best(rows []candidate[T]) []candidate[T] {
+	found, most := s.matching(rows), 0
 	for _, c := range found {
 		most = max(most, c.exact)
 	}
-	return slices.DeleteFunc(found, func(c candidate[T]) bool { return c.exact < most })
+	return distinct(slices.DeleteFunc(found, func(c candidate[T]) bool { return c.exact < most }))
+}
+
+// distinct keeps each object's first row. A template has a row per zone, and any of them may be the one that matches.
+func distinct[T any](rows []candidate[T]) []candidate[T] {
+	seen := make(map[[2]string]bool, len(rows))
+	return slices.DeleteFunc(rows, func(c candidate[T]) bool {
+		key := [2]string{c.id, c.name}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 }
 
 func (s *search[T]) literals() (count int) {
@@ -148,58 +190,16 @@ func (s *search[T]) literals() (count int) {
 	return count
 }
 
+// created is the zero time for a row without a date. Dates are in the server's time zone, whose offset changes.
+func (s *search[T]) created(c candidate[T]) time.Time {
+	date, _ := time.Parse("2006-01-02T15:04:05Z0700", cmp.Or(s.text(c, "created"), s.text(c, "allocated")))
+	return date
+}
+
 func (s *search[T]) values(c candidate[T], name string) []string {
 	return s.fields.valuesOf(name, reflect.ValueOf(c.row).Elem(), c.flat)
 }
 
 func (s *search[T]) text(c candidate[T], name string) string {
 	return strings.Join(s.values(c, name), ",")
-}
-
-func (s *search[T]) describe() string {
-	var parts []string
-	for _, c := range s.conditions {
-		parts = append(parts, c.String())
-	}
-	for name := range s.source.Options {
-		if ConfigOf(s.d).Given(name) {
-			parts = append(parts, fmt.Sprintf("%s = %v", name, s.d.Get(name)))
-		}
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	slices.Sort(parts)
-	return " with " + strings.Join(parts, " and ")
-}
-
-// labels name candidates, with the parent that tells namesakes apart where they have one.
-func (s *search[T]) labels(found []candidate[T]) []string {
-	labels := make([]string, len(found))
-	for i, c := range found {
-		where := ""
-		for _, parent := range []string{"zonename", "domain", "gpucardname"} {
-			if name := s.text(c, parent); name != "" {
-				where = " of " + name
-			}
-		}
-		labels[i] = fmt.Sprintf("%q%s (%s)", cmp.Or(s.text(c, "name"), s.text(c, "ipaddress")), where, s.text(c, "id"))
-	}
-	return labels
-}
-
-// noMatch names the search and the rows that come closest to it.
-func (s *search[T]) noMatch(rows []candidate[T]) error {
-	if len(rows) == 0 {
-		return fmt.Errorf("found no %s%s. The caller sees none at all in that scope", s.source.Kind.Noun, s.describe())
-	}
-	nearest := lookup.Nearest(rows, func(row candidate[T]) (distance int) {
-		for _, c := range s.conditions {
-			if matches, _ := c.test(s.values(row, c.name)); !matches {
-				distance += 1 + lookup.Distance(c.value, s.text(row, c.name))
-			}
-		}
-		return distance
-	})
-	return fmt.Errorf("found no %s%s. The nearest are %s", s.source.Kind.Noun, s.describe(), Enumerate(s.labels(nearest)))
 }

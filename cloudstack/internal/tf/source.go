@@ -1,7 +1,6 @@
 package tf
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -30,6 +29,10 @@ type Source[T any] struct {
 	Scope   func(context.Context, *schema.ResourceData, *Meta) (api.Params, error)
 	// Keep, if set, drops the rows that Options rule out but the server cannot.
 	Keep func(*schema.ResourceData, *T) bool
+	// Name, if set, returns what users call a row that has no name. It orders lists and appears in errors.
+	Name func(*T) string
+	// Verify, if set, fails the search for a row that the server cut down for the caller's role.
+	Verify func(*T) error
 	// Complete, if set, gives a singular source's attributes that cost further requests.
 	Complete func(context.Context, *schema.ResourceData, *Meta, *T) (Values, error)
 	// IfForbidden, if set, is a sentence that tells a role that may not list these objects what to use instead.
@@ -63,7 +66,7 @@ func (s Source[T]) Singular(description string) *schema.Resource {
 			}
 			values = Merge(values, more)
 		}
-		d.SetId(search.text(found, "id"))
+		d.SetId(found.id)
 		return Set(d, values)
 	})
 }
@@ -81,15 +84,13 @@ func (s Source[T]) Plural(name, description string) *schema.Resource {
 		if err != nil {
 			return err
 		}
-		rows, err := search.list(ctx, search.narrowing(false))
+		found, err := search.all(ctx)
 		if err != nil {
 			return err
 		}
-		found := search.matching(rows)
-		slices.SortFunc(found, func(a, b candidate[T]) int { return cmp.Compare(a.order, b.order) })
 		flats, ids := make([]Values, len(found)), make([]string, len(found))
 		for i, match := range found {
-			flats[i], ids[i] = match.flat, search.text(match, "id")
+			flats[i], ids[i] = match.flat, match.id
 		}
 		d.SetId(strconv.Itoa(schema.HashString(strings.Join(ids, ","))))
 		return Set(d, Values{name: flats, "ids": ids})
@@ -102,6 +103,10 @@ func (s Source[T]) arguments(f fields, alsoResults bool) Schema {
 		attribute := s.Attributes[key]
 		arguments[key] = &schema.Schema{
 			Type: attribute.Type, Optional: true, Computed: alsoResults, Description: attribute.Description + " As an argument it is matched exactly.",
+		}
+		// A name in place of an ID would otherwise give an empty list, with no reason.
+		if strings.HasSuffix(key, "_id") {
+			arguments[key].ValidateDiagFunc = attribute.ValidateDiagFunc
 		}
 	}
 	return arguments
