@@ -69,7 +69,9 @@ func seedGPUs(s *Server) {
 	var statsPass func()
 	statsPass = func() {
 		for _, h := range hosts {
-			s.discover(h)
+			if !s.options.BareHosts || len(h.gpus.summary) > 0 {
+				s.discover(h)
+			}
 		}
 		s.after(statsInterval, statsPass)
 	}

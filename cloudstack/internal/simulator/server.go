@@ -22,6 +22,8 @@ type Options struct {
 	PageSize int
 	// Version is the CloudStack release to imitate, such as "4.20.1.0".
 	Version string
+	// BareHosts leaves the GPUs of each host unknown until discoverGpuDevices is called for it.
+	BareHosts bool
 }
 
 // Server is one CloudStack cloud. It is an http.Handler that serves the API at /client/api.
