@@ -7,6 +7,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/compute"
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/guest"
+	"terraform-provider-cloudstack/cloudstack/internal/infrastructure"
 	"terraform-provider-cloudstack/cloudstack/internal/network"
 	"terraform-provider-cloudstack/cloudstack/internal/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
@@ -21,12 +22,17 @@ func Provider() *schema.Provider {
 		ConfigureContextFunc: settings.Configure,
 		ResourcesMap: map[string]*schema.Resource{
 			// GPUs
+			"cloudstack_gpu_card":      gpu.Card(),
+			"cloudstack_vgpu_profile":  gpu.Profile(),
+			"cloudstack_gpu_device":    gpu.Device(),
+			"cloudstack_gpu_discovery": gpu.Discovery(),
 
 			// Offerings
 			"cloudstack_service_offering":               offering.Service(),
 			"cloudstack_service_offering_constrained":   offering.Constrained(),
 			"cloudstack_service_offering_fixed":         offering.Fixed(),
 			"cloudstack_service_offering_unconstrained": offering.Unconstrained(),
+			"cloudstack_disk_offering":                  offering.Disk(),
 
 			// Instances
 			"cloudstack_instance":            compute.Instance(),
@@ -68,12 +74,18 @@ func Provider() *schema.Provider {
 			"cloudstack_gpu_cards":     gpu.CardsSource(),
 			"cloudstack_vgpu_profile":  gpu.ProfileSource(),
 			"cloudstack_vgpu_profiles": gpu.ProfilesSource(),
+			"cloudstack_gpu_devices":   gpu.DevicesSource(),
+			"cloudstack_gpu_capacity":  gpu.CapacitySource(),
 
 			// Offerings
 			"cloudstack_service_offering":  offering.ServiceSource(),
 			"cloudstack_service_offerings": offering.ServicesSource(),
+			"cloudstack_disk_offering":     offering.DiskSource(),
 
 			// Zones and hosts
+			"cloudstack_zone":  infrastructure.ZoneSource(),
+			"cloudstack_host":  infrastructure.HostSource(),
+			"cloudstack_hosts": infrastructure.HostsSource(),
 
 			// Instances
 			"cloudstack_instance":  compute.InstanceSource(),

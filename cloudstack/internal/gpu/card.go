@@ -1,14 +1,34 @@
 package gpu
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
+
+// Card is the cloudstack_gpu_card resource.
+func Card() *schema.Resource {
+	return tf.Resource{
+		Description: "A model of GPU, with the `passthrough` profile that CloudStack makes for it. Discovery registers the cards that hosts " +
+			"report, so import those, and use this resource to prepare offerings before the hardware arrives. " + deleteDescription,
+		Schema: tf.Merge(cardSchema(), tf.Schema{
+			"video_ram": {
+				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(0),
+				Description: "Video memory in MiB, which CloudStack keeps on the passthrough profile. Left out, it stays as it is.",
+			},
+			"passthrough_profile_id": tf.Computed(schema.TypeString,
+				"ID of the profile that gives an instance the whole GPU. If it is deleted outside Terraform, the next apply makes a new one."),
+		}),
+		Create: createCard, Read: readCard, Update: updateCard, Delete: deleteCard, Import: tf.ImportByName(cardFinder), Plan: planCard,
+	}.Build()
+}
 
 func cardSchema() tf.Schema {
 	return tf.Schema{
@@ -18,10 +38,6 @@ func cardSchema() tf.Schema {
 		"device_id":   pciCode("PCI device ID, such as `20f1`."),
 		"device_name": requiredText("The vendor's name for the model."),
 	}
-}
-
-func requiredText(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: description}
 }
 
 var pciCodePattern = regexp.MustCompile(`^[0-9A-Za-z]{1,4}$`)
@@ -36,6 +52,109 @@ func pciCode(description string) *schema.Schema {
 			return fmt.Sprintf("must be up to four letters and digits, not %q. Write it as lspci -nn prints it, without 0x", code)
 		})),
 	}
+}
+
+func planCard(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	// The ID is empty for a profile that has gone, and null for a card that was imported without one.
+	if state := tf.StateOf(d); d.Id() != "" && state.String("passthrough_profile_id") == "" &&
+		(state.Has("passthrough_profile_id") || tf.Changing(d, "video_ram")) {
+		return d.SetNewComputed("passthrough_profile_id")
+	}
+	return requireGPUs(ctx, d, m)
+}
+
+func createCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	vendor, device := tf.Get[string](d, "vendor_id"), tf.Get[string](d, "device_id")
+	p := api.SDK.GPU.NewCreateGpuCardParams(device, tf.Get[string](d, "device_name"), tf.Get[string](d, "name"), vendor, tf.Get[string](d, "vendor_name"))
+	if videoRAM := tf.Get[int](d, "video_ram"); videoRAM > 0 {
+		p.SetVideoram(int64(videoRAM))
+	}
+	return create(ctx, d, m, "cloudstack_gpu_card", api.Creation[cloudstack.GpuCard]{
+		Kind: cards, Request: api.Build(api.SDK.GPU.CreateGpuCard, p), Name: vendor + ":" + device,
+		Filters: api.Params{"vendorid": vendor, "deviceid": device},
+		Matches: func(c *cloudstack.GpuCard) bool {
+			return strings.EqualFold(c.Vendorid, vendor) && strings.EqualFold(c.Deviceid, device)
+		},
+		ID: func(c *cloudstack.GpuCard) string { return c.Id },
+	})
+}
+
+func readCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	card, err := cards.Get(ctx, m.Client, d.Id())
+	if err != nil {
+		return err
+	}
+	profile, err := passthroughOf(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	values := tf.Merge(flattenCard(card), tf.Values{"video_ram": profile.Videoram})
+	if profile.Id != "" || tf.Get[string](d, "passthrough_profile_id") != "" {
+		values["passthrough_profile_id"] = profile.Id
+	}
+	return tf.Set(d, values)
+}
+
+const passthrough = "passthrough"
+
+// passthroughOf returns the card's passthrough profile, even if it has been renamed since. It is zero if there is none.
+func passthroughOf(ctx context.Context, d *schema.ResourceData, c *api.Client) (*cloudstack.VgpuProfile, error) {
+	if id := tf.Get[string](d, "passthrough_profile_id"); id != "" {
+		if profile, err := profiles.Get(ctx, c, id); !api.IsNotFound(err, id) {
+			return profile, err
+		}
+	}
+	found, err := profiles.List(ctx, c, api.Params{"gpucardid": d.Id(), "name": passthrough})
+	if len(found) == 0 {
+		return &cloudstack.VgpuProfile{}, err
+	}
+	return found[0], nil
+}
+
+func updateCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if d.HasChanges("name", "vendor_name", "device_name") {
+		p := api.SDK.GPU.NewUpdateGpuCardParams(d.Id())
+		p.SetName(tf.Get[string](d, "name"))
+		p.SetVendorname(tf.Get[string](d, "vendor_name"))
+		p.SetDevicename(tf.Get[string](d, "device_name"))
+		if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateGpuCard, p)); err != nil {
+			return err
+		}
+		warnOfRename(ctx, d, m.Client, api.Params{"gpucardid": d.Id()})
+	}
+	if !d.HasChange("video_ram") && d.GetRawPlan().GetAttr("passthrough_profile_id").IsKnown() {
+		return nil
+	}
+	profile, err := passthroughOf(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	videoRAM := int64(tf.Get[int](d, "video_ram"))
+	if profile.Id != "" {
+		p := api.SDK.GPU.NewUpdateVgpuProfileParams(profile.Id)
+		p.SetVideoram(videoRAM)
+		return m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateVgpuProfile, p))
+	}
+	p := api.SDK.GPU.NewCreateVgpuProfileParams(d.Id(), passthrough)
+	p.SetDescription(passthrough)
+	p.SetMaxvgpuperphysicalgpu(1)
+	p.SetVideoram(videoRAM)
+	return m.Client.Exec(ctx, api.Build(api.SDK.GPU.CreateVgpuProfile, p))
+}
+
+func deleteCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	doomed, err := profiles.List(ctx, m.Client, api.Params{"gpucardid": d.Id()})
+	if err != nil {
+		return err
+	}
+	r := removal{
+		what: fmt.Sprintf("%s %q", cards.Noun, tf.Get[string](d, "name")), devices: api.Params{"gpucardid": d.Id()},
+		request: api.Build(api.SDK.GPU.DeleteGpuCard, api.SDK.GPU.NewDeleteGpuCardParams(d.Id())),
+	}
+	for _, profile := range doomed {
+		r.profileIDs = append(r.profileIDs, profile.Id)
+	}
+	return r.run(ctx, m.Client)
 }
 
 func flattenCard(card *cloudstack.GpuCard) tf.Values {

@@ -12,8 +12,8 @@ import (
 
 const (
 	profilesBelongToCards = "vGPU profiles belong to a card, not to a host: every host with that card shares them. "
-	forTenants            = "By default only root admins may list GPU cards and vGPU profiles. " +
-		"Other roles find GPUs in the `gpu` block of the `cloudstack_service_offering` data source"
+	tenantRemedy          = "Other roles find GPUs with the cloudstack_service_offering data source"
+	forTenants            = "By default only root admins may list GPU cards and vGPU profiles. " + tenantRemedy
 )
 
 // CardSource is the cloudstack_gpu_card data source.

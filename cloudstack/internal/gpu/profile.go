@@ -1,23 +1,36 @@
 package gpu
 
 import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
+
+// Profile is the cloudstack_vgpu_profile resource.
+func Profile() *schema.Resource {
+	return tf.Resource{
+		Description: "A way to use a GPU card, such as a vGPU of a certain size. " + profilesBelongToCards +
+			"Discovery matches them by name, so use the name that the vendor's driver reports. " + deleteDescription,
+		Schema: profileSchema(),
+		Create: createProfile, Read: readProfile, Update: updateProfile, Delete: deleteProfile, Import: importProfile, Plan: requireGPUs,
+	}.Build()
+}
 
 func profileSchema() tf.Schema {
 	number := func(description string) *schema.Schema {
 		return &schema.Schema{Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(0), Description: description + " 0 means not stated."}
 	}
 	return tf.Schema{
-		"name":        requiredText("Name of the profile, unique on its card."),
-		"description": {Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "Description of the profile."},
-		"gpu_card_id": {
-			Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the card.",
-			ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_gpu_card")),
-		},
+		"name":                      requiredText("Name of the profile, unique on its card."),
+		"description":               {Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "Description of the profile."},
+		"gpu_card_id":               forceNew(requiredID("ID of the card.", cardRemedy)),
 		"max_vgpu_per_physical_gpu": number("How many of these vGPUs one GPU holds."),
 		"video_ram":                 number("Video memory in MiB."),
 		"max_heads":                 number("Most displays."),
@@ -30,6 +43,94 @@ func profileSchema() tf.Schema {
 		"device_id":     tf.Computed(schema.TypeString, "The card's PCI device ID."),
 		"device_name":   tf.Computed(schema.TypeString, "The vendor's name for the card."),
 	}
+}
+
+func createProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	card, name := tf.Get[string](d, "gpu_card_id"), tf.Get[string](d, "name")
+	return create(ctx, d, m, "cloudstack_vgpu_profile", api.Creation[cloudstack.VgpuProfile]{
+		Kind: profiles, Name: strconv.Quote(name), Filters: api.Params{"gpucardid": card, "name": name},
+		Request: api.Build(api.SDK.GPU.CreateVgpuProfile, api.SDK.GPU.NewCreateVgpuProfileParams(card, name)).With(expandProfile(d)),
+		Matches: func(p *cloudstack.VgpuProfile) bool { return p.Gpucardid == card },
+		ID:      func(p *cloudstack.VgpuProfile) string { return p.Id },
+	})
+}
+
+func readProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	profile, err := profiles.Get(ctx, m.Client, d.Id())
+	if err != nil {
+		return err
+	}
+	return tf.Set(d, flattenProfile(profile))
+}
+
+func updateProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	update := func(name string) error {
+		p := api.SDK.GPU.NewUpdateVgpuProfileParams(d.Id())
+		p.SetName(name)
+		return m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateVgpuProfile, p).With(expandProfile(d)))
+	}
+	name := tf.Get[string](d, "name")
+	// The server takes a name that differs only in letter case for a duplicate of the profile itself.
+	if d.HasChange("name") && strings.EqualFold(name, tf.Get[string](tf.Old(d), "name")) {
+		if err := update(d.Id()); err != nil {
+			return err
+		}
+		ctx = context.WithoutCancel(ctx)
+	}
+	if err := update(name); err != nil {
+		return err
+	}
+	warnOfRename(ctx, d, m.Client, api.Params{"vgpuprofileid": d.Id()})
+	return nil
+}
+
+// warnOfRename warns if a card or profile that has these devices got a new name.
+func warnOfRename(ctx context.Context, d *schema.ResourceData, c *api.Client, itsDevices api.Params) {
+	old := tf.Get[string](tf.Old(d), "name")
+	if strings.EqualFold(old, tf.Get[string](d, "name")) {
+		return
+	}
+	if found, err := devices.List(ctx, c, itsDevices); err == nil && len(found) > 0 {
+		tf.Warn(ctx, "CloudStack's GPU totals will be too high", "Hosts keep their totals by name, so the devices of %q will count under both the "+
+			"old name and the new. Placement is not affected, and cloudstack_gpu_capacity counts each device once.", old)
+	}
+}
+
+func deleteProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	return removal{
+		what: fmt.Sprintf("%s %q", profiles.Noun, tf.Get[string](d, "name")), profileIDs: []string{d.Id()}, devices: api.Params{"vgpuprofileid": d.Id()},
+		request: api.Build(api.SDK.GPU.DeleteVgpuProfile, api.SDK.GPU.NewDeleteVgpuProfileParams(d.Id())),
+	}.run(ctx, m.Client)
+}
+
+func importProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	given := d.Id()
+	id, err := profileFinder.ID(ctx, m.Client, given, nil)
+	// The last slash, because the names of cards often have one.
+	if slash := strings.LastIndex(given, "/"); err != nil && slash >= 0 {
+		if id, err = cardFinder.ID(ctx, m.Client, given[:slash], nil); err == nil {
+			id, err = profileFinder.ID(ctx, m.Client, given[slash+1:], api.Params{"gpucardid": id})
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot import %q: %w. The accepted forms are ID, NAME and CARD/NAME", given, err)
+	}
+	d.SetId(id)
+	return nil
+}
+
+// expandProfile returns the optional arguments that are new or changed. A number cannot be unset, so a removed one is 0.
+func expandProfile(d *schema.ResourceData) api.Params {
+	params := api.Params{}
+	if d.HasChange("description") {
+		params["description"] = tf.Get[string](d, "description")
+	}
+	for _, name := range []string{"max_vgpu_per_physical_gpu", "video_ram", "max_heads", "max_resolution_x", "max_resolution_y"} {
+		if d.HasChange(name) {
+			params[strings.ReplaceAll(name, "_", "")] = strconv.Itoa(tf.Get[int](d, name))
+		}
+	}
+	return params
 }
 
 func flattenProfile(profile *cloudstack.VgpuProfile) tf.Values {

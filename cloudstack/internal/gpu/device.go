@@ -1,0 +1,259 @@
+package gpu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+var deviceTypes = []string{"PCI", "MDEV", "VGPUOnly"}
+
+// Device is the cloudstack_gpu_device resource.
+func Device() *schema.Resource {
+	return tf.Resource{
+		Description: "One assignable unit on a host: a whole GPU, a virtual function or a mediated device. Discovery registers the devices " +
+			"that a host reports, so the usual way is to import one, and to set `managed = false` while it is faulty. " +
+			"A device that its host does not report goes into the `Error` state within a minute, and a deleted one that it does report " +
+			"comes back, in service, under a new ID. Nothing can change while an instance holds the device.",
+		Schema: deviceSchema(),
+		Create: createDevice, Read: readDevice, Update: updateDevice, Delete: deleteDevice, Import: importDevice, Plan: planDevice,
+	}.Build()
+}
+
+// DevicesSource is the cloudstack_gpu_devices data source.
+func DevicesSource() *schema.Resource {
+	source := tf.Source[cloudstack.GpuDevice]{
+		Kind: devices, Attributes: deviceAttributes(), Flatten: flattenDevice, Name: deviceName, Verify: verifyDevice,
+		Keys: map[string]string{
+			"host_id": "hostid", "gpu_card_id": "gpucardid", "vgpu_profile_id": "vgpuprofileid", "virtual_machine_id": "virtualmachineid",
+			"bus_address": "", "type": "", "parent_id": "", "state": "", "managed": "",
+		},
+	}.Plural("gpu_devices", "Lists the GPU devices on hosts, for root admins. `cloudstack_gpu_capacity` counts the free ones.")
+	source.Schema["gpu_devices"].Description = "The matches, ordered by host name and then bus address."
+	return source
+}
+
+func deviceSchema() tf.Schema {
+	address := forceNew(requiredText("Address on the host, such as `3b:00.0`, or the UUID of a mediated device."))
+	address.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
+		return old != "" && sameAddress(old, planned)
+	}
+	return tf.Schema{
+		"host_id":         forceNew(requiredID("ID of the host.", hostRemedy)),
+		"bus_address":     address,
+		"gpu_card_id":     requiredID("ID of the card.", cardRemedy),
+		"vgpu_profile_id": requiredID("ID of one of that card's profiles.", profileRemedy),
+		"type": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...), DiffSuppressFunc: tf.IgnoreCase,
+			Description: "`PCI` (for a new device, the default), `MDEV`, or `VGPUOnly` for a GPU that only hosts vGPUs. Discovery overwrites it.",
+		},
+		"parent_id": optionalID("ID of the GPU that hosts this vGPU. CloudStack cannot clear it, so removing it replaces the device.",
+			"Use the id of another cloudstack_gpu_device"),
+		"numa_node": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "NUMA node; `-1` if unknown.",
+		},
+		"managed": {
+			Type: schema.TypeBool, Optional: true, Default: true,
+			Description: "`false` takes the device out of service, but not the vGPUs that it hosts. Defaults to `true`.",
+		},
+
+		"state":              tf.Computed(schema.TypeString, "`Free`, `Allocated`, `PartiallyAllocated` or `Error`."),
+		"host_name":          tf.Computed(schema.TypeString, "Name of the host."),
+		"gpu_card_name":      tf.Computed(schema.TypeString, "Name of the card."),
+		"vgpu_profile_name":  tf.Computed(schema.TypeString, "Name of the profile."),
+		"virtual_machine_id": tf.Computed(schema.TypeString, "ID of the instance that holds it, if any."),
+	}
+}
+
+// deviceAttributes describe a device that is only read.
+func deviceAttributes() tf.Schema {
+	return tf.Merge(deviceSchema(), tf.Schema{
+		"type":      tf.Computed(schema.TypeString, "`PCI`, `MDEV`, or `VGPUOnly` for a GPU that only hosts vGPUs."),
+		"parent_id": optionalID("ID of the GPU that hosts this vGPU, if any.", "Use the id of a cloudstack_gpu_device"),
+		"managed":   tf.Computed(schema.TypeBool, "Whether it is in service."),
+	})
+}
+
+func planDevice(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	if d.Id() == "" {
+		return requireGPUs(ctx, d, m)
+	}
+	var failures []error
+	for _, parent := range []string{"gpu_card", "vgpu_profile"} {
+		if tf.Changing(d, parent+"_id") {
+			failures = append(failures, d.SetNewComputed(parent+"_name"))
+		}
+	}
+	if tf.StateOf(d).Given("parent_id") && !tf.ConfigOf(d).Given("parent_id") {
+		failures = append(failures, d.ForceNew("parent_id"))
+	}
+	return errors.Join(failures...)
+}
+
+func createDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	host, address := tf.Get[string](d, "host_id"), strings.TrimSpace(tf.Get[string](d, "bus_address"))
+	p := api.SDK.GPU.NewCreateGpuDeviceParams(address, tf.Get[string](d, "gpu_card_id"), host, tf.Get[string](d, "vgpu_profile_id"))
+	err := create(ctx, d, m, "cloudstack_gpu_device", api.Creation[cloudstack.GpuDevice]{
+		Kind: devices, Request: api.Build(api.SDK.GPU.CreateGpuDevice, p).With(expandDevice(d)), Name: address + " of host " + host,
+		Filters: api.Params{"hostid": host},
+		Matches: func(device *cloudstack.GpuDevice) bool { return sameAddress(device.Busaddress, address) },
+		ID:      func(device *cloudstack.GpuDevice) string { return device.Id },
+	})
+	if err != nil {
+		return err
+	}
+	return setManaged(ctx, d, m.Client, tf.Get[bool](d, "managed"))
+}
+
+func readDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	device, err := devices.Get(ctx, m.Client, d.Id())
+	if err != nil {
+		return err
+	}
+	if err := verifyDevice(device); err != nil {
+		return err
+	}
+	if device.State == "Error" && isManaged(device) {
+		tf.Warn(ctx, "GPU device "+deviceName(device)+" is in the Error state", "No instance can use it. Most often the host does not report it: "+
+			"check bus_address and the hardware, or set managed = false.")
+	}
+	return tf.Set(d, flattenDevice(device))
+}
+
+func updateDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if !d.HasChangeExcept("managed") {
+		return setManaged(ctx, d, m.Client, tf.Get[bool](d, "managed"))
+	}
+	p := api.SDK.GPU.NewUpdateGpuDeviceParams(d.Id())
+	// The server checks the profile against the card only when it gets both.
+	p.SetGpucardid(tf.Get[string](d, "gpu_card_id"))
+	p.SetVgpuprofileid(tf.Get[string](d, "vgpu_profile_id"))
+	if err := outOfService(ctx, d, m.Client, api.Build(api.SDK.GPU.UpdateGpuDevice, p).With(expandDevice(d))); err != nil {
+		return err
+	}
+	return setManaged(context.WithoutCancel(ctx), d, m.Client, tf.Get[bool](d, "managed"))
+}
+
+func deleteDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	return outOfService(ctx, d, m.Client, api.Build(api.SDK.GPU.DeleteGpuDevice, api.SDK.GPU.NewDeleteGpuDeviceParams([]string{d.Id()})))
+}
+
+// outOfService unmanages the device and then changes or deletes it. Otherwise the host's totals would count the last
+// device of a profile for good. If the request fails, the device goes back into service.
+func outOfService(ctx context.Context, d *schema.ResourceData, c *api.Client, request api.Request) error {
+	if err := setManaged(ctx, d, c, false); err != nil {
+		return err
+	}
+	err := c.Exec(ctx, request)
+	if err == nil || !tf.Get[bool](tf.Old(d), "managed") {
+		return err
+	}
+	// If the device turns out to be gone, that is what the error says.
+	restoreErr := setManaged(context.WithoutCancel(ctx), d, c, true)
+	if api.IsNotFound(restoreErr, d.Id()) {
+		return restoreErr
+	}
+	return errors.Join(err, restoreErr)
+}
+
+// setManaged also makes the server recount the host's totals, which creating or updating a device does not.
+func setManaged(ctx context.Context, d *schema.ResourceData, c *api.Client, managed bool) error {
+	unlock, err := c.Lock(ctx, "GPU totals of "+tf.Get[string](d, "host_id"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	request := api.Build(api.SDK.GPU.UnmanageGpuDevice, api.SDK.GPU.NewUnmanageGpuDeviceParams([]string{d.Id()}))
+	if managed {
+		request = api.Build(api.SDK.GPU.ManageGpuDevice, api.SDK.GPU.NewManageGpuDeviceParams([]string{d.Id()}))
+	}
+	err = c.Exec(ctx, request)
+	if api.Refused(err, 0, "in use by VM") {
+		// The server names the instance by a row number that users never see.
+		if device, getErr := devices.Get(ctx, c, d.Id()); getErr == nil && device.Virtualmachineid != "" {
+			return fmt.Errorf("GPU device %s cannot be changed or deleted while instance %s (%s) holds it. Destroy the instance, or stop it "+
+				"in a domain that has gpu.detach.on.stop set", deviceName(device), device.Virtualmachineid, device.Virtualmachinename)
+		}
+	}
+	return err
+}
+
+func importDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	id, err := findDevice(ctx, m.Client, d.Id())
+	if err != nil {
+		return fmt.Errorf("cannot import %q: %w. The accepted forms are ID and HOST/BUS_ADDRESS, with the host's name or ID", d.Id(), err)
+	}
+	d.SetId(id)
+	return nil
+}
+
+func findDevice(ctx context.Context, c *api.Client, importID string) (string, error) {
+	host, address, onHost := tf.SplitImportID(importID)
+	if !onHost {
+		if !api.IsUUID(address) {
+			return "", errors.New("it is not a UUID")
+		}
+		return strings.ToLower(address), nil
+	}
+	hostID, err := hostFinder.ID(ctx, c, host, nil)
+	if err != nil {
+		return "", err
+	}
+	found, err := devices.ListOnce(ctx, c, api.Params{"hostid": hostID})
+	if err != nil {
+		return "", err
+	}
+	at := slices.IndexFunc(found, func(device *cloudstack.GpuDevice) bool { return sameAddress(device.Busaddress, address) })
+	if at < 0 {
+		return "", fmt.Errorf("the host has no GPU device at %q. The cloudstack_gpu_devices data source lists them", address)
+	}
+	return found[at].Id, nil
+}
+
+// expandDevice returns the optional arguments that are new or changed.
+func expandDevice(d *schema.ResourceData) api.Params {
+	params := api.Params{}
+	for name, param := range map[string]string{"type": "type", "parent_id": "parentgpudeviceid", "numa_node": "numanode"} {
+		if value := tf.Get[string](d, name); value != "" && d.HasChange(name) {
+			params[param] = value
+		}
+	}
+	return params
+}
+
+func flattenDevice(device *cloudstack.GpuDevice) tf.Values {
+	return tf.Values{
+		"id": device.Id, "host_id": device.Hostid, "host_name": device.Hostname, "bus_address": device.Busaddress,
+		"gpu_card_id": device.Gpucardid, "gpu_card_name": device.Gpucardname,
+		"vgpu_profile_id": device.Vgpuprofileid, "vgpu_profile_name": device.Vgpuprofilename,
+		"type": device.Gpudevicetype, "parent_id": device.Parentgpudeviceid, "numa_node": device.Numanode,
+		"managed": isManaged(device), "state": device.State, "virtual_machine_id": device.Virtualmachineid,
+	}
+}
+
+// verifyDevice refuses the stubs that the server sends to other roles, whose filters it also drops.
+func verifyDevice(device *cloudstack.GpuDevice) error {
+	if device.Busaddress == "" {
+		return errors.New("CloudStack shows the details of GPU devices to root admins only. " + tenantRemedy)
+	}
+	return nil
+}
+
+func isManaged(device *cloudstack.GpuDevice) bool { return device.Managedstate == "Managed" }
+
+func deviceName(device *cloudstack.GpuDevice) string {
+	return device.Hostname + "/" + device.Busaddress
+}
+
+func sameAddress(a, b string) bool {
+	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+}

@@ -1,0 +1,66 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// Discovery is the cloudstack_gpu_discovery resource. Its ID is the host's.
+func Discovery() *schema.Resource {
+	device := tf.Merge(tf.ReadOnly(deviceAttributes()), tf.Schema{"id": tf.Computed(schema.TypeString, "ID of the device.")})
+	return tf.Resource{
+		Description: "Asks a host for its GPUs, so that CloudStack registers their cards, profiles and devices. The host must be `Up`. " +
+			"Destroying this resource changes nothing in CloudStack.",
+		Schema: tf.Schema{
+			"host_id": forceNew(requiredID("ID of the host.", hostRemedy)),
+			"triggers": {
+				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
+				Description: "Any values, such as the version of the driver. Discovery runs again when they change. An import starts with none.",
+			},
+			"devices": {
+				Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: device},
+				Description: "The host's devices, ordered by bus address. Those that it no longer reports are in the `Error` state.",
+			},
+		},
+		Create: discover, Read: readDiscovery, Import: tf.ImportByName(hostFinder), Plan: requireGPUs,
+		Delete: func(context.Context, *schema.ResourceData, *tf.Meta) error { return nil },
+	}.Build()
+}
+
+func discover(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	// Hosts that report the same new card at the same moment would each try to register it.
+	unlock, err := m.Client.Lock(ctx, "GPU discovery")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	host := tf.Get[string](d, "host_id")
+	if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.DiscoverGpuDevices, api.SDK.GPU.NewDiscoverGpuDevicesParams(host))); err != nil {
+		return err
+	}
+	d.SetId(host)
+	return nil
+}
+
+func readDiscovery(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if _, err := hosts.Get(ctx, m.Client, d.Id()); err != nil {
+		return err
+	}
+	found, err := devices.List(ctx, m.Client, api.Params{"hostid": d.Id()})
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(found, func(a, b *cloudstack.GpuDevice) int { return cmp.Compare(a.Busaddress, b.Busaddress) })
+	flats := make([]tf.Values, len(found))
+	for i, device := range found {
+		flats[i] = flattenDevice(device)
+	}
+	return tf.Set(d, tf.Values{"host_id": d.Id(), "devices": flats})
+}

@@ -1,0 +1,131 @@
+package gpu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const deleteDescription = "CloudStack erases the service offerings of a profile along with the profile or its card, " +
+	"so the delete is refused while an active offering uses it; inactive ones are erased. " +
+	"The record of any instance that ever ran on one of those offerings blocks the delete, even after the instance is expunged. " +
+	"Give the offerings `purge_resources = true` from the start, and the delete waits the three minutes until CloudStack drops those records."
+
+// purgeWait outlasts the server's default delay of three minutes between an expunge and the purge of its record.
+const purgeWait = 5 * time.Minute
+
+const forgetRemedy = "leave it in CloudStack and take it out of the state, with a removed block or terraform state rm"
+
+var (
+	offerings = api.Kind[cloudstack.ServiceOffering]{
+		Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering", Params: api.Params{"state": "all"},
+	}
+	instances = api.Kind[cloudstack.VirtualMachine]{
+		Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Params: api.Params{"listall": "true", "projectid": "-1", "details": "min"},
+	}
+)
+
+// removal is the delete of a profile or a card, which the server's database cascades to service offerings.
+type removal struct {
+	what       string
+	request    api.Request
+	profileIDs []string
+	devices    api.Params // lists the devices that refer to it
+}
+
+func (r removal) run(ctx context.Context, c *api.Client) error {
+	deadline := time.Now().Add(purgeWait)
+	return api.Poll(ctx, "CloudStack to purge the instance records that keep the "+r.what, func() (bool, error) {
+		inactive, err := r.refuseActiveOfferings(ctx, c)
+		if err != nil {
+			return false, err
+		}
+		err = c.Exec(ctx, r.request)
+		if api.Refused(err, 0, "in use by one or more GPU devices") {
+			return false, r.explainDevices(ctx, c, err)
+		}
+		if !api.Refused(err, 0, "foreign key constraint") {
+			return true, err
+		}
+		if err := r.refuseInstances(ctx, c, inactive); err != nil {
+			return false, err
+		}
+		kept := slices.ContainsFunc(inactive, func(o *cloudstack.ServiceOffering) bool { return !o.Purgeresources })
+		if kept || len(inactive) == 0 || time.Now().After(deadline) {
+			return false, r.explainRecords(inactive, err)
+		}
+		return false, nil
+	})
+}
+
+// refuseActiveOfferings returns the offerings that the delete would erase, provided that all of them are inactive.
+func (r removal) refuseActiveOfferings(ctx context.Context, c *api.Client) ([]*cloudstack.ServiceOffering, error) {
+	var all []*cloudstack.ServiceOffering
+	for _, id := range r.profileIDs {
+		for _, system := range []string{"false", "true"} {
+			found, err := offerings.List(ctx, c, api.Params{"vgpuprofileid": id, "issystem": system})
+			if err != nil && !api.IsNotFound(err, id) {
+				return nil, fmt.Errorf("checking which offerings use the %s: %w", r.what, err)
+			}
+			all = append(all, found...)
+		}
+	}
+	if active := slices.DeleteFunc(slices.Clone(all), func(o *cloudstack.ServiceOffering) bool { return o.State == "Inactive" }); len(active) > 0 {
+		return nil, fmt.Errorf("the %s was not deleted, because CloudStack would erase these active service offerings with it: %s. "+
+			"Delete them first, or %s", r.what, nameOfferings(active), forgetRemedy)
+	}
+	return all, nil
+}
+
+func (r removal) refuseInstances(ctx context.Context, c *api.Client, inactive []*cloudstack.ServiceOffering) error {
+	var names []string
+	for _, offering := range inactive {
+		found, err := instances.List(ctx, c, api.Params{"serviceofferingid": offering.Id})
+		if err != nil {
+			return fmt.Errorf("checking which instances keep the %s: %w", r.what, err)
+		}
+		for _, instance := range found {
+			names = append(names, fmt.Sprintf("%q (%s)", instance.Name, instance.Id))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the %s cannot be deleted while these instances have an offering that uses it: %s. "+
+		"Give them another offering or expunge them, or %s", r.what, tf.Enumerate(names), forgetRemedy)
+}
+
+func (r removal) explainRecords(inactive []*cloudstack.ServiceOffering, refusal error) error {
+	return fmt.Errorf("the %s cannot be deleted, because CloudStack still has the record of an expunged instance, or an instance snapshot, "+
+		"that used one of its offerings: %s. Either %s; or have a root admin run purgeExpungedResources, with a startdate and an enddate "+
+		"because it erases the records of every account, and destroy again. Offerings with purge_resources = true avoid this. The server said: %w",
+		r.what, nameOfferings(inactive), forgetRemedy, refusal)
+}
+
+func (r removal) explainDevices(ctx context.Context, c *api.Client, refusal error) error {
+	found, err := devices.List(ctx, c, r.devices)
+	if len(found) == 0 {
+		return errors.Join(refusal, err)
+	}
+	names := make([]string, len(found))
+	for i, device := range found {
+		names[i] = deviceName(device)
+	}
+	return fmt.Errorf("the %s cannot be deleted while these GPU devices refer to it: %s. Delete them first, or, "+
+		"since discovery brings back whatever a host still has, %s", r.what, tf.Enumerate(names), forgetRemedy)
+}
+
+func nameOfferings(found []*cloudstack.ServiceOffering) string {
+	names := make([]string, len(found))
+	for i, offering := range found {
+		names[i] = fmt.Sprintf("%q (%s)", offering.Name, offering.Id)
+	}
+	return tf.Enumerate(names)
+}

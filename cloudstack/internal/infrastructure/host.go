@@ -1,0 +1,64 @@
+package infrastructure
+
+import (
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// HostSource is the cloudstack_host data source.
+func HostSource() *schema.Resource {
+	return hostSource().Singular("Finds one hypervisor host, for root admins.")
+}
+
+// HostsSource is the cloudstack_hosts data source.
+func HostsSource() *schema.Resource {
+	return hostSource().Plural("hosts", "Lists hypervisor hosts, for root admins.")
+}
+
+func hostSource() tf.Source[cloudstack.Host] {
+	place := func(noun, remedy string) *schema.Schema {
+		return &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.UUID(remedy), Description: "ID of its " + noun + "."}
+	}
+	return tf.Source[cloudstack.Host]{
+		// The other types of host are the agents of system VMs.
+		Kind: api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"type": "Routing"}},
+		Attributes: tf.Merge(gpuTotals(), tf.Schema{
+			"name":           text("Name of the host."),
+			"ip_address":     text("Its management address."),
+			"state":          text("State of its connection, such as `Up` or `Disconnected`."),
+			"resource_state": text("Such as `Enabled`, `Disabled` or `Maintenance`."),
+			"hypervisor":     text("Its hypervisor, such as `KVM`."),
+			"arch":           text("Its CPU architecture, such as `x86_64`."),
+			"host_tags":      text("Its comma-separated tags."),
+			"zone_id":        place("zone", "To search by name, use zone_name"),
+			"zone_name":      text("Name of its zone."),
+			"pod_id":         place("pod", "To search by name, use pod_name"),
+			"pod_name":       text("Name of its pod."),
+			"cluster_id":     place("cluster", "To search by name, use cluster_name"),
+			"cluster_name":   text("Name of its cluster."),
+			"cpu_number":     tf.Computed(schema.TypeInt, "Number of CPU cores."),
+			"cpu_speed":      tf.Computed(schema.TypeInt, "Speed of each, in MHz."),
+			"memory":         tf.Computed(schema.TypeInt, "Memory in MiB."),
+		}),
+		Keys: map[string]string{
+			"name": "name", "zone_id": "zoneid", "pod_id": "podid", "cluster_id": "clusterid",
+			"state": "state", "resource_state": "resourcestate", "hypervisor": "hypervisor",
+			"ip_address": "", "zone_name": "", "pod_name": "", "cluster_name": "",
+		},
+		Flatten: flattenHost,
+	}
+}
+
+func flattenHost(host *cloudstack.Host) tf.Values {
+	return tf.Values{
+		"id": host.Id, "name": host.Name, "ip_address": host.Ipaddress, "state": host.State, "resource_state": host.Resourcestate,
+		"hypervisor": host.Hypervisor, "arch": host.Arch, "host_tags": host.Hosttags,
+		"zone_id": host.Zoneid, "zone_name": host.Zonename, "pod_id": host.Podid, "pod_name": host.Podname,
+		"cluster_id": host.Clusterid, "cluster_name": host.Clustername,
+		"cpu_number": host.Cpunumber, "cpu_speed": host.Cpuspeed, "memory": host.Memorytotal >> 20,
+		"gpu_total": host.Gputotal, "gpu_used": host.Gpuused,
+	}
+}

@@ -1,0 +1,174 @@
+package offering
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// maxDiskText is how many characters a disk offering's display text holds, and a new one's tags.
+const maxDiskText = 4096
+
+// diskServerDetails are the keys in which the server keeps a disk offering's other arguments.
+var diskServerDetails = []string{"zoneid", "domainid", "storagepolicy"}
+
+func diskSchema() tf.Schema {
+	fixedNumber := func(description string) *schema.Schema {
+		number := diskNumber(description)
+		number.ForceNew = true
+		return number
+	}
+	flag := func(description string) *schema.Schema {
+		return &schema.Schema{Type: schema.TypeBool, Optional: true, ForceNew: true, Description: description}
+	}
+	tags := tagListSchema("Storage tags: comma-separated tags that a primary storage pool must have.")
+	tags.ValidateDiagFunc = tf.Text(maxDiskText)
+	cacheMode := fixedChoice("`none`, `writeback`, `writethrough` or, from CloudStack 4.22, `hypervisor_default`.", cacheModes)
+	cacheMode.ForceNew = false
+	return tf.Merge(audienceSchema(), rateSchema(), tf.Schema{
+		"name": baseSchema()["name"],
+		"display_text": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(maxDiskText), DiffSuppressFunc: defaultsToName,
+			Description: "Description. Left out, CloudStack shows the name; `\"\"` clears it.",
+		},
+		"state":     stateSchema(),
+		"disk_size": fixedNumber("Size in GiB. Set either this or `customized`."),
+		"customized": {
+			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true, Description: "Whether each disk chooses its own size.",
+		},
+		"disk_size_strictness": flag("Forbid disks to be resized."),
+		"encrypt":              flag("Encrypt disks."),
+		"tags":                 tags,
+		"cache_mode":           cacheMode,
+		"storage_type":         lateDefault(fixedChoice(storageTypeDescription, storageTypes), storageShared),
+		"provisioning_type":    lateDefault(fixedChoice("`thin` (the default), `sparse` or `fat`.", provisioningTypes), provisioningThin),
+		"display_offering": lateDefault(&schema.Schema{
+			Type: schema.TypeBool, Optional: true, Description: "Show the offering to users in the UI. Defaults to `true`.",
+		}, true),
+		"customized_iops":             flag("Let each disk choose its IOPS."),
+		"min_iops":                    fixedNumber("IOPS that the storage system guarantees each disk. Needs `max_iops`."),
+		"max_iops":                    fixedNumber("IOPS that the storage system allows each disk. Needs `min_iops`."),
+		"hypervisor_snapshot_reserve": fixedNumber("Space kept for hypervisor snapshots, as a percentage of the disk."),
+		"details": {
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
+			ValidateDiagFunc: tf.EachEntry(diskDetailProblem), Description: "Further settings, for the storage plugin.",
+		},
+	})
+}
+
+// lateDefault gives a default to an argument that the official provider's state lacks. Its offerings have the
+// server's defaults, so until a refresh a missing value stands for the default.
+func lateDefault[T string | bool](argument *schema.Schema, value T) *schema.Schema {
+	argument.Default = value
+	argument.DiffSuppressFunc = func(_, old, planned string, d *schema.ResourceData) bool {
+		return d.Id() != "" && strings.EqualFold(cmp.Or(old, fmt.Sprint(value)), planned)
+	}
+	return argument
+}
+
+func diskDetailProblem(key, value string) string {
+	switch {
+	case slices.Contains(diskServerDetails, key):
+		return "is one that CloudStack keeps for itself. Remove it; zone_ids and domain_ids set zones and domains"
+	case !plainKey.MatchString(key):
+		return "needs a key of only letters, digits and . : - _"
+	}
+	return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, tf.MaxText))
+}
+
+func expandDisk(d *schema.ResourceData) api.Request {
+	p := api.SDK.DiskOffering.NewCreateDiskOfferingParams(expandDisplayText(d), tf.Get[string](d, "name"))
+	size, low := int64(tf.Get[int](d, "disk_size")), int64(tf.Get[int](d, "min_iops"))
+	unlessZero(p.SetDisksize, size)
+	p.SetCustomized(size == 0)
+	p.SetDisksizestrictness(tf.Get[bool](d, "disk_size_strictness"))
+	p.SetEncrypt(tf.Get[bool](d, "encrypt"))
+	p.SetDisplayoffering(expandDisplayOffering(d))
+	unlessZero(p.SetTags, expandTagList(tf.Get[string](d, "tags")))
+	unlessZero(p.SetStoragetype, strings.ToLower(tf.Get[string](d, "storage_type")))
+	unlessZero(p.SetProvisioningtype, strings.ToLower(tf.Get[string](d, "provisioning_type")))
+	unlessZero(p.SetCachemode, strings.ToLower(tf.Get[string](d, "cache_mode")))
+	unlessZero(p.SetHypervisorsnapshotreserve, tf.Get[int](d, "hypervisor_snapshot_reserve"))
+	// The server keeps the two bounds only beside an explicit false.
+	if custom := tf.Get[bool](d, "customized_iops"); custom || low > 0 {
+		p.SetCustomizediops(custom)
+	}
+	unlessZero(p.SetMiniops, low)
+	unlessZero(p.SetMaxiops, int64(tf.Get[int](d, "max_iops")))
+	if zones := tf.Strings(d, "zone_ids"); len(zones) > 0 {
+		p.SetZoneid(zones)
+	}
+	if domains := tf.Strings(d, "domain_ids"); len(domains) > 0 {
+		p.SetDomainid(domains)
+	}
+	more := expandDiskRates(d)
+	for key, value := range tf.StringMap(d, "details") {
+		more["details[0]."+key] = value
+	}
+	return api.Build(api.SDK.DiskOffering.CreateDiskOffering, p).With(more)
+}
+
+// expandDisplayOffering reads the configuration, because a state without the value would read as false.
+func expandDisplayOffering(d *schema.ResourceData) bool {
+	config := tf.ConfigOf(d)
+	return !config.Has("display_offering") || config.Bool("display_offering")
+}
+
+// expandDiskRates returns the rate limits that are new or changed.
+func expandDiskRates(d *schema.ResourceData) api.Params {
+	rates := api.Params{}
+	for name := range rateSchema() {
+		if d.HasChange(name) {
+			rates[wireName(name)] = strconv.Itoa(tf.Get[int](d, name))
+		}
+	}
+	return rates
+}
+
+func flattenDisk(o *cloudstack.DiskOffering) tf.Values {
+	details := tf.Merge(o.Details)
+	maps.DeleteFunc(details, func(key, _ string) bool { return slices.Contains(diskServerDetails, key) })
+	return tf.Values{
+		"id":                          o.Id,
+		"name":                        o.Name,
+		"display_text":                o.Displaytext,
+		"state":                       o.State,
+		"disk_size":                   o.Disksize,
+		"customized":                  o.Iscustomized,
+		"disk_size_strictness":        o.Disksizestrictness,
+		"encrypt":                     o.Encrypt,
+		"tags":                        o.Tags,
+		"cache_mode":                  o.CacheMode,
+		"storage_type":                o.Storagetype,
+		"provisioning_type":           o.Provisioningtype,
+		"display_offering":            o.Displayoffering,
+		"customized_iops":             o.Iscustomizediops,
+		"min_iops":                    o.Miniops,
+		"max_iops":                    o.Maxiops,
+		"hypervisor_snapshot_reserve": o.Hypervisorsnapshotreserve,
+		"details":                     details,
+		"zone_ids":                    tf.SplitList(o.Zoneid),
+		"domain_ids":                  tf.SplitList(o.Domainid),
+		"bytes_read_rate":             o.DiskBytesReadRate,
+		"bytes_read_rate_max":         o.DiskBytesReadRateMax,
+		"bytes_read_rate_max_length":  o.DiskBytesReadRateMaxLength,
+		"bytes_write_rate":            o.DiskBytesWriteRate,
+		"bytes_write_rate_max":        o.DiskBytesWriteRateMax,
+		"bytes_write_rate_max_length": o.DiskBytesWriteRateMaxLength,
+		"iops_read_rate":              o.DiskIopsReadRate,
+		"iops_read_rate_max":          o.DiskIopsReadRateMax,
+		"iops_read_rate_max_length":   o.DiskIopsReadRateMaxLength,
+		"iops_write_rate":             o.DiskIopsWriteRate,
+		"iops_write_rate_max":         o.DiskIopsWriteRateMax,
+		"iops_write_rate_max_length":  o.DiskIopsWriteRateMaxLength,
+	}
+}

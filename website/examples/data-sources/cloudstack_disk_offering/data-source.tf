@@ -1,0 +1,7 @@
+data "cloudstack_disk_offering" "medium" {
+  name = "Medium"
+}
+
+data "cloudstack_disk_offering" "any_size" {
+  customized = true
+}

@@ -1,0 +1,2 @@
+# By name or by ID. An inactive offering needs its ID.
+terraform import cloudstack_disk_offering.scratch scratch.500
