@@ -4,12 +4,14 @@ package cloudstack
 import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/address"
 	"terraform-provider-cloudstack/cloudstack/internal/compute"
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/guest"
 	"terraform-provider-cloudstack/cloudstack/internal/infrastructure"
 	"terraform-provider-cloudstack/cloudstack/internal/network"
 	"terraform-provider-cloudstack/cloudstack/internal/offering"
+	"terraform-provider-cloudstack/cloudstack/internal/securitygroup"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
 	"terraform-provider-cloudstack/cloudstack/internal/storage"
 	"terraform-provider-cloudstack/cloudstack/internal/tenancy"
@@ -56,6 +58,14 @@ func Provider() *schema.Provider {
 			"cloudstack_network_acl_ruleset": network.ACLRulesetResource(),
 
 			// Public addresses and security groups
+			"cloudstack_egress_firewall":     address.EgressFirewall(),
+			"cloudstack_firewall":            address.Firewall(),
+			"cloudstack_ipaddress":           address.IPAddress(),
+			"cloudstack_loadbalancer_rule":   address.LoadBalancerRule(),
+			"cloudstack_port_forward":        address.PortForward(),
+			"cloudstack_security_group":      securitygroup.Group(),
+			"cloudstack_security_group_rule": securitygroup.Rules(),
+			"cloudstack_static_nat":          address.StaticNAT(),
 
 			// Kubernetes
 
@@ -104,6 +114,7 @@ func Provider() *schema.Provider {
 			"cloudstack_vpc_offering":     network.VPCOfferingSource(),
 
 			// Public addresses and security groups
+			"cloudstack_ipaddress": address.IPAddressSource(),
 
 			// Kubernetes
 

@@ -1,0 +1,152 @@
+// Package address holds public IP addresses and what is built on them: firewalls, port forwards, static NAT and load
+// balancer rules. Egress firewalls, which belong to a network, are here too.
+package address
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const defaultTimeout = 15 * time.Minute
+
+var (
+	addresses = api.Kind[cloudstack.PublicIpAddress]{Noun: "public IP address", Command: "listPublicIpAddresses", Key: "publicipaddress", Owned: true}
+	networks  = api.Kind[cloudstack.Network]{Noun: "network", Command: "listNetworks", Key: "network", Owned: true}
+	instances = api.Kind[instanceRow]{
+		Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Params: api.Params{"details": "nics"}, Owned: true,
+	}
+)
+
+type instanceRow struct {
+	ID   string   `json:"id"`
+	NICs []nicRow `json:"nic"`
+}
+
+type nicRow struct {
+	NetworkID   string `json:"networkid"`
+	VPCID       string `json:"vpcid"`
+	IPAddress   string `json:"ipaddress"`
+	IsDefault   bool   `json:"isdefault"`
+	Secondaries []struct {
+		IPAddress string `json:"ipaddress"`
+	} `json:"secondaryip"`
+}
+
+func (n nicRow) hasSecondary(ip string) bool {
+	for _, secondary := range n.Secondaries {
+		if secondary.IPAddress == ip {
+			return true
+		}
+	}
+	return false
+}
+
+func parentSchema(noun, resource string) *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the " + noun + ".",
+		ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a " + resource)),
+	}
+}
+
+// onAddressSchema has the attributes of a resource whose ID is that of its address.
+func onAddressSchema() tf.Schema {
+	return tf.Schema{
+		"ip_address_id": parentSchema("public IP address", "cloudstack_ipaddress"),
+		"network_id":    tf.Computed(schema.TypeString, "ID of the address's network. Empty in a VPC."),
+		"vpc_id":        tf.Computed(schema.TypeString, "ID of the address's VPC, if it has one."),
+	}
+}
+
+// flattenHolder returns the network or the VPC that holds an address. The tier of a VPC's address comes and goes with
+// its rules, so it does not count.
+func flattenHolder(ip *cloudstack.PublicIpAddress) tf.Values {
+	if ip.Vpcid != "" {
+		return tf.Values{"network_id": "", "vpc_id": ip.Vpcid}
+	}
+	return tf.Values{"network_id": ip.Associatednetworkid, "vpc_id": ""}
+}
+
+// heldAddress reads an address. A released one keeps its ID when it is handed out again, so one that has moved from
+// the network or VPC in the state is gone.
+func heldAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (*cloudstack.PublicIpAddress, error) {
+	ip, err := addresses.GetIn(ctx, m.Client, id, tf.Get[string](d, "project_id"))
+	if err != nil {
+		return nil, err
+	}
+	state := tf.StateOf(d)
+	moved := state.Given("network_id") && state.String("network_id") != ip.Associatednetworkid
+	if state.Given("vpc_id") {
+		moved = state.String("vpc_id") != ip.Vpcid
+	}
+	if ip.State == "Free" || moved && ip.State != "Allocating" && !ip.Isportable {
+		return nil, &api.NotFoundError{Noun: addresses.Noun, ID: id}
+	}
+	return ip, nil
+}
+
+func projectOf(ip *cloudstack.PublicIpAddress) lookup.Ref {
+	return lookup.Ref{ID: ip.Projectid, Name: ip.Project}
+}
+
+// within returns the parameters that list what an owner in this project, or in none, has.
+func within(projectID string) api.Params {
+	return tf.InProject(projectID).With(api.Params{"listall": "true"})
+}
+
+// networkTo returns the networkid parameter that an address of a VPC, or a portable one, needs to reach an instance.
+func networkTo(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, instanceID, guestIP string) (api.Params, error) {
+	if ip.Vpcid == "" && !ip.Isportable {
+		return nil, nil
+	}
+	vm, err := instances.GetIn(ctx, m.Client, instanceID, ip.Projectid)
+	if err != nil {
+		return nil, err
+	}
+	for _, fits := range []func(nicRow) bool{
+		func(n nicRow) bool { return guestIP != "" && (n.IPAddress == guestIP || n.hasSecondary(guestIP)) },
+		func(n nicRow) bool { return n.NetworkID == ip.Associatednetworkid },
+		func(n nicRow) bool { return ip.Vpcid != "" && n.VPCID == ip.Vpcid },
+		func(n nicRow) bool { return n.IsDefault },
+	} {
+		if at := slices.IndexFunc(vm.NICs, fits); at >= 0 {
+			return api.Params{"networkid": vm.NICs[at].NetworkID}, nil
+		}
+	}
+	return nil, nil
+}
+
+// create runs a job that makes an object, and returns the object's ID even with an error, if it is known.
+func create(ctx context.Context, m *tf.Meta, request api.Request, key string) (string, error) {
+	job, err := m.Client.Start(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	reply, err := job.Wait(ctx)
+	if err != nil || job.ObjectID != "" {
+		return job.ObjectID, err
+	}
+	made, err := api.Decode[lookup.Row](reply, key)
+	if err != nil {
+		return "", err
+	}
+	return made.ID, nil
+}
+
+// remove runs a job that deletes an object. The refusal for one that has gone may not say so, so it looks again.
+func remove[T any](ctx context.Context, m *tf.Meta, kind api.Kind[T], id string, request api.Request) error {
+	_, err := m.Client.RunJob(ctx, request)
+	if err != nil {
+		if _, missing := kind.Get(ctx, m.Client, id); api.IsNotFound(missing, id) {
+			return nil
+		}
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+package address
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+var egressRules = api.Kind[firewallRow]{Noun: "egress rule", Command: "listEgressFirewallRules", Key: "firewallrule", Owned: true}
+
+// EgressFirewall is the resource cloudstack_egress_firewall.
+func EgressFirewall() *schema.Resource {
+	block := tf.Merge(tf.Schema{
+		"cidr_list": rulelist.StringSet(rules.CIDRProblem,
+			"CIDRs inside the network that the traffic comes from. Left out, or as `0.0.0.0/0`, it is the whole network."),
+		"dest_cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic goes to. Defaults to anywhere."),
+	}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp", "all"),
+		"`tcp`, `udp`, `icmp` or `all`.", "Left out or empty, the rule is for all ports.", "port, `icmp`, `all` or `all_ports`"))
+	return rulelist.List[firewallRule]{
+		Description: "Rules for traffic that leaves an isolated network outside a VPC. They allow that traffic, or block it if the network's " +
+			"offering allows egress by default. Each port is a rule of its own in CloudStack, so adding or removing one leaves the others " +
+			"alone. An import takes every egress rule of the network.",
+		Parent: "network_id", Block: "rule", ImportNames: lookup.Network,
+		Schema: tf.Schema{
+			"network_id":   parentSchema("network", "cloudstack_network"),
+			"network_cidr": tf.Computed(schema.TypeString, "CIDR of the network, which a rule without `cidr_list` stands for."),
+			"managed":      rulelist.ManagedSchema("egress rule of the network"),
+			"parallelism":  rulelist.ParallelismSchema(),
+			"rule":         rulelist.TrafficBlocks(block, "Outgoing traffic."),
+		},
+		Format: firewallFormat(expandEgressRules, rulelist.CheckTraffic), Open: openEgress,
+	}.Build()
+}
+
+// expandEgressRules spells "the whole network" as the server stores it.
+func expandEgressRules(d tf.Getter, block tf.Config) []firewallRule {
+	whole, sources := tf.Get[string](d, "network_cidr"), block.Strings("cidr_list")
+	if len(sources) == 0 {
+		sources = []string{whole}
+	}
+	for i, source := range sources {
+		if strings.TrimSpace(source) == "0.0.0.0/0" {
+			sources[i] = whole
+		}
+	}
+	return expandFirewallRules(block, sources)
+}
+
+func openEgress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (rulelist.Remote[firewallRule], error) {
+	network, err := networks.GetIn(ctx, m.Client, id, tf.Get[string](d, "project_id"))
+	if err != nil {
+		return rulelist.Remote[firewallRule]{}, err
+	}
+	return rulelist.Remote[firewallRule]{
+		Project: lookup.Ref{ID: network.Projectid, Name: network.Project}, Values: tf.Values{"network_cidr": network.Cidr},
+		List: func(ctx context.Context) ([]rules.Existing[firewallRule], error) {
+			return listFirewall(ctx, m, egressRules, within(network.Projectid).With(api.Params{"networkid": id}))
+		},
+		Create: func(ctx context.Context, r firewallRule) (string, error) {
+			p := api.SDK.Firewall.NewCreateEgressFirewallRuleParams(id, r.Protocol)
+			return create(ctx, m, api.Build(api.SDK.Firewall.CreateEgressFirewallRule, p).With(r.params()), egressRules.Key)
+		},
+		Delete: func(ctx context.Context, e rules.Existing[firewallRule]) error {
+			p := api.SDK.Firewall.NewDeleteEgressFirewallRuleParams(e.ID)
+			return remove(ctx, m, egressRules, e.ID, api.Build(api.SDK.Firewall.DeleteEgressFirewallRule, p))
+		},
+	}, nil
+}

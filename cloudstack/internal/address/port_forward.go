@@ -1,0 +1,190 @@
+package address
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+var forwards = api.Kind[cloudstack.PortForwardingRule]{Noun: "port forward", Command: "listPortForwardingRules", Key: "portforwardingrule", Owned: true}
+
+var validPort = tf.Between(1, 65535)
+
+type forward struct {
+	protocol, instanceID string
+	public, private      rules.Ports
+	// guestIP is "" for the instance's main address.
+	guestIP   string
+	secondary bool
+}
+
+func (f forward) key() string {
+	return fmt.Sprintf("%s %s to port %s of instance %s", f.protocol, f.public, f.private, f.instanceID)
+}
+
+func (f forward) String() string { return strings.TrimSuffix(f.key()+" at "+f.guestIP, " at ") }
+
+// PortForward is the resource cloudstack_port_forward.
+func PortForward() *schema.Resource {
+	instanceID := parentSchema("instance", "cloudstack_instance")
+	instanceID.ForceNew = false
+	block := tf.Schema{
+		"protocol":     {Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf("tcp", "udp")), Description: "`tcp` or `udp`."},
+		"public_port":  {Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(validPort), Description: "Port on the public address."},
+		"private_port": {Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(validPort), Description: "Port on the instance."},
+		"public_end_port": {
+			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validPort,
+			Description: "Last public port of a range. A range must be the same on both sides.",
+		},
+		"private_end_port":   {Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validPort, Description: "Last private port of a range."},
+		"virtual_machine_id": instanceID,
+		// Computed only because the SDK would otherwise plan null for the stored "", and show untouched blocks as replaced.
+		"vm_guest_ip": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: validIPv4,
+			Description: "The instance's address to forward to. Defaults to its main address in the network.",
+		},
+		"is_secondary_ip": tf.Computed(schema.TypeBool, "Whether the traffic goes to a secondary address of the instance."),
+		"uuid":            tf.Computed(schema.TypeString, "ID of the rule in CloudStack."),
+	}
+	return rulelist.List[forward]{
+		Description: "Forwards ports of a public IP address to instances. It never opens the firewall: add a `cloudstack_firewall`, " +
+			"or in a VPC a rule in the tier's ACL. Changing one `forward` leaves the others alone. An import takes every port forward of the address.",
+		Parent: "ip_address_id", Block: "forward", ImportNames: byAddress,
+		Schema: tf.Merge(onAddressSchema(), tf.Schema{
+			"managed": rulelist.ManagedSchema("port forward of the address"),
+			"forward": {Type: schema.TypeSet, Required: true, Elem: &schema.Resource{Schema: block}, Description: "A port, or a range, to forward."},
+		}),
+		Format: rulelist.Format[forward]{
+			Expand:  func(_ tf.Getter, block tf.Config) []forward { return []forward{expandForward(block)} },
+			Flatten: flattenForwards, Key: forward.key, Check: checkForward,
+			Computed: func(_ []forward, found []rules.Existing[forward]) tf.Values {
+				return tf.Values{"uuid": found[0].ID, "is_secondary_ip": found[0].Rule.secondary}
+			},
+			Accepts: func(wanted, existing forward) bool {
+				return wanted.guestIP == existing.guestIP || wanted.guestIP == "" && !existing.secondary
+			},
+			Conflicts: func(a, b forward) bool { return a.protocol == b.protocol && a.public.Overlaps(b.public) },
+		},
+		Open: openForwards,
+	}.Build()
+}
+
+func expandForward(block tf.Config) forward {
+	ports := func(side string) rules.Ports {
+		start := block.Int(side + "_port")
+		return rules.Ports{Start: start, End: cmp.Or(block.Int(side+"_end_port"), start)}
+	}
+	return forward{
+		protocol: strings.ToLower(block.String("protocol")), instanceID: block.String("virtual_machine_id"),
+		public: ports("public"), private: ports("private"), guestIP: block.String("vm_guest_ip"), secondary: block.Bool("is_secondary_ip"),
+	}
+}
+
+func flattenForwards(existing []rules.Existing[forward]) (blocks []tf.Values) {
+	for _, e := range existing {
+		f := e.Rule
+		block := tf.Values{
+			"protocol": f.protocol, "public_port": f.public.Start, "private_port": f.private.Start, "virtual_machine_id": f.instanceID,
+			"vm_guest_ip": f.guestIP, "is_secondary_ip": f.secondary, "uuid": e.ID,
+		}
+		if f.public.End != f.public.Start {
+			block["public_end_port"], block["private_end_port"] = f.public.End, f.private.End
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func checkForward(block tf.Config) (problem, warning string) {
+	switch f := expandForward(block); {
+	case f.public.End < f.public.Start:
+		problem = fmt.Sprintf("public_end_port is %d, below public_port. Swap them", f.public.End)
+	case (f.public.Start != f.public.End || f.private.Start != f.private.End) && f.public != f.private:
+		problem = fmt.Sprintf("private_port and private_end_port give %s for the public %s, but CloudStack can remap single ports only. "+
+			"Use the same range on both sides", f.private, f.public)
+	}
+	return problem, ""
+}
+
+func openForwards(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (rulelist.Remote[forward], error) {
+	ip, err := heldAddress(ctx, d, m, id)
+	if err != nil {
+		return rulelist.Remote[forward]{}, err
+	}
+	return rulelist.Remote[forward]{
+		Project: projectOf(ip), Values: flattenHolder(ip),
+		List:   func(ctx context.Context) ([]rules.Existing[forward], error) { return listForwards(ctx, m, ip) },
+		Create: func(ctx context.Context, f forward) (string, error) { return createForward(ctx, m, ip, f) },
+		Delete: func(ctx context.Context, e rules.Existing[forward]) error {
+			p := api.SDK.Firewall.NewDeletePortForwardingRuleParams(e.ID)
+			return remove(ctx, m, forwards, e.ID, api.Build(api.SDK.Firewall.DeletePortForwardingRule, p))
+		},
+	}, nil
+}
+
+func listForwards(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress) ([]rules.Existing[forward], error) {
+	rows, err := forwards.List(ctx, m.Client, within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id}))
+	if err != nil {
+		return nil, err
+	}
+	var existing []rules.Existing[forward]
+	rows = slices.DeleteFunc(rows, func(row *cloudstack.PortForwardingRule) bool { return row.State == stateDeleting })
+	for _, group := range rulelist.Group(rows, func(row *cloudstack.PortForwardingRule) string { return row.Virtualmachineid }) {
+		nics, err := nicsOf(ctx, m, group[0].Virtualmachineid)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range group {
+			public, badPublic := rules.ParsePorts(row.Publicport + "-" + row.Publicendport)
+			private, badPrivate := rules.ParsePorts(row.Privateport + "-" + row.Privateendport)
+			if err := cmp.Or(badPublic, badPrivate); err != nil {
+				return nil, fmt.Errorf("a port of the port forward %s %w", row.Id, err)
+			}
+			existing = append(existing, rules.Existing[forward]{ID: row.Id, Rule: forward{
+				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public, private: private, guestIP: row.Vmguestip,
+				secondary: slices.ContainsFunc(nics, func(n nicRow) bool { return n.hasSecondary(row.Vmguestip) }),
+			}})
+		}
+	}
+	return existing, nil
+}
+
+// nicsOf returns no NICs for an instance that is destroyed, which its port forwards outlive.
+func nicsOf(ctx context.Context, m *tf.Meta, instanceID string) ([]nicRow, error) {
+	if instanceID == "" {
+		return nil, nil
+	}
+	vm, err := instances.Get(ctx, m.Client, instanceID)
+	if api.IsNotFound(err, instanceID) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return vm.NICs, nil
+}
+
+func createForward(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, f forward) (string, error) {
+	p := api.SDK.Firewall.NewCreatePortForwardingRuleParams(ip.Id, f.private.Start, f.protocol, f.public.Start, f.instanceID)
+	p.SetPublicendport(f.public.End)
+	p.SetPrivateendport(f.private.End)
+	p.SetOpenfirewall(false)
+	if f.guestIP != "" {
+		p.SetVmguestip(f.guestIP)
+	}
+	network, err := networkTo(ctx, m, ip, f.instanceID, f.guestIP)
+	if err != nil {
+		return "", err
+	}
+	return create(ctx, m, api.Build(api.SDK.Firewall.CreatePortForwardingRule, p).With(network), forwards.Key)
+}

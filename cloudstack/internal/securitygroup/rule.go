@@ -1,0 +1,148 @@
+package securitygroup
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+const ingress, egress = "ingress", "egress"
+
+// A rule is for one port or range, and for one CIDR or one other group.
+type rule struct {
+	rulelist.Traffic
+	direction string
+	// peer is the CIDR or the group's name, as written.
+	peer    string
+	isGroup bool
+}
+
+// peerKey is the same for every spelling of a peer.
+func (r rule) peerKey() string {
+	if r.isGroup {
+		return "group " + strings.ToLower(strings.TrimSpace(r.peer))
+	}
+	return rules.CIDRs([]string{r.peer})
+}
+
+func (r rule) String() string { return r.direction + " " + r.Traffic.String() + " for " + r.peerKey() }
+
+// Rules is the resource cloudstack_security_group_rule.
+func Rules() *schema.Resource {
+	block := tf.Merge(tf.Schema{
+		"cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic comes from, or for `egress` goes to."),
+		"user_security_group_list": rulelist.StringSet(func(name string) string { return tf.TextProblem(name, tf.MaxText) },
+			"Names of security groups of the same owner, whose instances the traffic comes from or goes to."),
+		"traffic_type": {
+			Type: schema.TypeString, Optional: true, Default: ingress, ValidateDiagFunc: tf.OneOf(ingress, egress),
+			Description: "`ingress` (the default) or `egress`.",
+		},
+	}, rulelist.TrafficSchema(tf.Check(protocolProblem), "`tcp`, `udp`, `icmp`, `all`, or a protocol number.",
+		"Required for those protocols.", "CIDR or group name followed by the port or the protocol"))
+	blocks := rulelist.TrafficBlocks(block, "Traffic to allow.")
+	blocks.Optional, blocks.Required = false, true
+	return rulelist.List[rule]{
+		Description: "Rules of a security group. Each pair of a port and a CIDR or group is a rule of its own in CloudStack, so adding or " +
+			"removing one leaves the others alone. Rules made elsewhere are left alone too. An import takes every rule of the group.",
+		Parent: "security_group_id", Block: "rule", ImportNames: lookup.SecurityGroup,
+		Schema: tf.Schema{
+			"security_group_id": {
+				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the security group.",
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_security_group")),
+			},
+			"parallelism": rulelist.ParallelismSchema(),
+			"rule":        blocks,
+		},
+		Format: rulelist.Format[rule]{
+			Expand: expandRules, Flatten: flattenRules, Computed: flattenComputed, Check: checkRule,
+			Key:     func(r rule) string { return r.direction + " " + r.Key() + " " + r.peerKey() },
+			Accepts: func(wanted, existing rule) bool { return wanted.Accepts(existing.Traffic) },
+		},
+		Open: openGroup,
+	}.Build()
+}
+
+func protocolProblem(protocol string) string {
+	if _, err := strconv.ParseUint(protocol, 10, 8); err == nil || slices.Contains([]string{"tcp", "udp", "icmp", "all"}, strings.ToLower(protocol)) {
+		return ""
+	}
+	return fmt.Sprintf("must be tcp, udp, icmp, all or a number up to 255, not %q", protocol)
+}
+
+func checkRule(block tf.Config) (problem, warning string) {
+	if !block.Given("cidr_list") && !block.Given("user_security_group_list") {
+		return "cidr_list and user_security_group_list are both empty, so the rule would allow nothing. Fill one, or remove the rule", ""
+	}
+	for _, t := range rulelist.ExpandTraffic(block) {
+		switch {
+		case t.HasPorts() && t.Ports == nil:
+			return `ports is required for ` + t.Protocol + `. For every port, write ports = ["1-65535"]`, ""
+		case t.ICMPType == -1 && t.ICMPCode != -1:
+			return "icmp_code must be -1 when the type is any. Leave it out, or set icmp_type", ""
+		}
+	}
+	return rulelist.CheckTraffic(block)
+}
+
+func expandRules(_ tf.Getter, block tf.Config) (expanded []rule) {
+	direction := cmp.Or(strings.ToLower(block.String("traffic_type")), ingress)
+	for _, t := range rulelist.ExpandTraffic(block) {
+		if t.Ports != nil && t.Ports.End == 0 {
+			t.Ports = &rules.Ports{End: 65535} // The server's reading of port 0.
+		}
+		for _, cidr := range block.Strings("cidr_list") {
+			expanded = append(expanded, rule{Traffic: t, direction: direction, peer: cidr})
+		}
+		for _, name := range block.Strings("user_security_group_list") {
+			expanded = append(expanded, rule{Traffic: t, direction: direction, peer: name, isGroup: true})
+		}
+	}
+	return expanded
+}
+
+func flattenComputed(wanted []rule, found []rules.Existing[rule]) tf.Values {
+	uuids := map[string]string{}
+	for i, r := range wanted {
+		uuids[r.peer+r.Slot()] = found[i].ID
+	}
+	return tf.Merge(wanted[0].FlattenICMP(found[0].Rule.Traffic), tf.Values{"uuids": uuids})
+}
+
+// flattenRules gathers each peer's ports, and then makes one block for the peers that have the same ones.
+func flattenRules(existing []rules.Existing[rule]) (blocks []tf.Values) {
+	perPeer := rulelist.Group(existing, func(e rules.Existing[rule]) string { return e.Rule.direction + e.Rule.Kind() + e.Rule.peerKey() })
+	for _, peers := range rulelist.Group(perPeer, func(peer []rules.Existing[rule]) string {
+		texts := make([]string, len(peer))
+		for i, e := range peer {
+			texts[i] = e.Rule.Traffic.String()
+		}
+		slices.Sort(texts)
+		return peer[0].Rule.direction + strings.Join(texts, ",")
+	}) {
+		var traffic []rulelist.Traffic
+		for _, e := range peers[0] {
+			traffic = append(traffic, e.Rule.Traffic)
+		}
+		cidrs, names, uuids := []string{}, []string{}, map[string]string{}
+		for _, e := range slices.Concat(peers...) {
+			if uuids[e.Rule.peer+e.Rule.Slot()] = e.ID; e.Rule.isGroup {
+				names = append(names, e.Rule.peer)
+			} else {
+				cidrs = append(cidrs, e.Rule.peer)
+			}
+		}
+		blocks = append(blocks, tf.Merge(rulelist.FlattenTraffic(traffic), tf.Values{
+			"traffic_type": peers[0][0].Rule.direction, "cidr_list": cidrs, "user_security_group_list": names, "uuids": uuids,
+		}))
+	}
+	return blocks
+}

@@ -1,0 +1,4 @@
+resource "cloudstack_security_group" "workers" {
+  name        = "workers"
+  description = "Training nodes"
+}
