@@ -49,6 +49,7 @@ func listCapabilities(c *call, _ struct{}) (reply, error) {
 		AllowUserExpungeRecoverVolume:    true,
 		AllowUserForceStopVM:             true,
 		KubernetesServiceEnabled:         c.settingBool("cloud.kubernetes.service.enabled"),
+		KubernetesExperimentalFeatures:   c.settingBool(kubernetesExperimental),
 		CustomHypervisorDisplayName:      "Custom",
 		DefaultUIPageSize:                20,
 		InstancesStatsRetentionTime:      720,

@@ -36,4 +36,5 @@ var families = []*family{
 	&instanceFamily,
 
 	// Kubernetes.
+	&kubernetesFamily,
 }

@@ -120,6 +120,9 @@ func (j *asyncJob) reply() jobReply {
 		UserID: j.user.id, Cmd: j.class, Status: j.status, ResultCode: j.resultCode, Result: j.result,
 		InstanceType: j.instanceType, InstanceID: j.instanceID, Created: date(j.created), JobID: j.id,
 	}
+	if j.instanceType == kubernetesJobType {
+		r.InstanceID = ""
+	}
 	if j.status != jobPending {
 		r.ResultType, r.Completed = "object", date(j.completed)
 	}
