@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/guest"
 	"terraform-provider-cloudstack/cloudstack/internal/infrastructure"
+	"terraform-provider-cloudstack/cloudstack/internal/kubernetes"
 	"terraform-provider-cloudstack/cloudstack/internal/network"
 	"terraform-provider-cloudstack/cloudstack/internal/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/securitygroup"
@@ -68,6 +69,8 @@ func Provider() *schema.Provider {
 			"cloudstack_static_nat":          address.StaticNAT(),
 
 			// Kubernetes
+			"cloudstack_kubernetes_cluster": kubernetes.ClusterResource(),
+			"cloudstack_kubernetes_version": kubernetes.VersionResource(),
 
 			// Tenancy
 			"cloudstack_account":        tenancy.Account(),
@@ -117,6 +120,8 @@ func Provider() *schema.Provider {
 			"cloudstack_ipaddress": address.IPAddressSource(),
 
 			// Kubernetes
+			"cloudstack_kubernetes_cluster_config": kubernetes.ClusterConfigDataSource(),
+			"cloudstack_kubernetes_version":        kubernetes.VersionDataSource(),
 
 			// Tenancy
 			"cloudstack_account": tenancy.AccountSource(),
