@@ -112,6 +112,7 @@ func planComputed(d *schema.ResourceDiff) error {
 	changing := map[string]bool{
 		"gpu":              newOffering,
 		"nic":              false,
+		"root_disk_size": false,
 		"state":            tf.Changing(d, "power_state"),
 		"current_host_id":  tf.Changing(d, "power_state") || tf.Changing(d, restartingArguments...),
 		"password":         tf.Changing(d, "power_state") && tf.Get[string](old, "password") == "",
@@ -129,7 +130,7 @@ func planComputed(d *schema.ResourceDiff) error {
 		case changes:
 			failures = append(failures, d.SetNewComputed(key))
 		default:
-			// The SDK would plan a list or a map that the official provider's state lacks.
+			// The SDK would plan a 0 that stands for "unset", and a list or a map that the official provider's state lacks.
 			failures = append(failures, d.Clear(key))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -163,10 +164,15 @@ func warnOfDeletedOffering(ctx context.Context, c *api.Client, vm *instance, o *
 	if o != nil && !isInactive(o) {
 		return
 	}
-	if successor, err := lookup.ServiceOffering.ID(ctx, c, vm.Serviceofferingname, nil); err == nil && successor != vm.Serviceofferingid {
+	// One listing serves a whole fleet. A caller who may not list offerings learns nothing about them.
+	active, err := offerings.ListOnce(ctx, c, api.Params{"state": "Active"})
+	if err != nil {
+		return
+	}
+	if at := slices.IndexFunc(active, func(a *offering) bool { return a.Name == vm.Serviceofferingname }); at >= 0 {
 		tf.Warn(ctx, "The instance's service offering was replaced",
 			"Instance %q still has the size and GPUs of the deleted offering %q (%s). The offering that now has that name is %s. "+
-				"To move the instance, set service_offering to that ID.", vm.Name, vm.Serviceofferingname, vm.Serviceofferingid, successor)
+				"To move the instance, set service_offering to that ID.", vm.Name, vm.Serviceofferingname, vm.Serviceofferingid, active[at].Id)
 		return
 	}
 	tf.Warn(ctx, "The instance's service offering was deleted",

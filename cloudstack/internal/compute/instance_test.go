@@ -57,6 +57,8 @@ resource "cloudstack_instance" "full" {
 resource "cloudstack_instance" "few" {
   @PLACE@
   service_offering = "@FIXED_NAME@"
+  memory           = 0
+  root_disk_size   = 0
   network_id       = "@FRONT@"
 }
 resource "cloudstack_instance" "cold" {
@@ -72,7 +74,7 @@ resource "cloudstack_instance" "cold" {
   boot_mode        = "Secure"
   start_vm         = false
 }`)
-	w.Apply()
+	assert.NotContains(t, w.Apply(), "service offering was")
 	full, few, cold := w.ID("cloudstack_instance.full"), w.ID("cloudstack_instance.few"), w.ID("cloudstack_instance.cold")
 	w.Check("cloudstack_instance.full", acctest.Attributes{
 		"gpu.0.count": "2", "gpu.0.vgpu_profile_name": "sim-2q", "gpu.0.gpu_card_name": "Simulator Graphics Card Pro",

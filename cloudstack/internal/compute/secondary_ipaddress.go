@@ -74,12 +74,7 @@ func readSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	if err != nil {
 		return err
 	}
-	values := tf.Values{"nic_id": n.Id}
-	// The server gives an IPv6 address under a name that cloudstack-go does not read.
-	if address := *secondaryIP(n, d.Id()); address != "" {
-		values["ip_address"] = address
-	}
-	return tf.Set(d, values)
+	return tf.Set(d, tf.Values{"nic_id": n.Id, "ip_address": *secondaryIP(n, d.Id())})
 }
 
 func deleteSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -9,7 +9,10 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 )
 
-const builtInTemplate = "CentOS 5.6 (64-bit) no GUI (Simulator)"
+const (
+	builtInTemplate   = "CentOS 5.6 (64-bit) no GUI (Simulator)"
+	sourceNATOffering = "DefaultIsolatedNetworkOfferingWithSourceNatService"
+)
 
 // A site is where a test's instances run: a user, perhaps in a project, with networks and tiny offerings.
 type site struct {
@@ -54,7 +57,7 @@ func (s *site) workdir(config string) *acctest.Workdir { return s.Workdir("").Wr
 // network makes the isolated network 10.90.n.0/24. When the test ends it is removed with all that is left in it.
 func (s *site) network(mark string, n int) string {
 	s.t.Helper()
-	offering := s.admin.One("listNetworkOfferings", "networkoffering", api.Params{"name": "DefaultIsolatedNetworkOfferingWithSourceNatService"})
+	offering := s.admin.One("listNetworkOfferings", "networkoffering", api.Params{"name": sourceNATOffering})
 	id := s.Make("createNetwork", "network", s.scope.With(api.Params{
 		"name": acctest.Name(), "zoneid": s.zone.ID(), "networkofferingid": offering.ID(),
 		"gateway": fmt.Sprintf("10.90.%d.1", n), "netmask": "255.255.255.0",
