@@ -118,8 +118,8 @@ func (r removal) explainDevices(ctx context.Context, c *api.Client, refusal erro
 	for i, device := range found {
 		names[i] = deviceName(device)
 	}
-	return fmt.Errorf("the %s cannot be deleted while these GPU devices refer to it: %s. Delete them first, or, "+
-		"since discovery brings back whatever a host still has, %s", r.what, tf.Enumerate(names), forgetRemedy)
+	return fmt.Errorf("the %s cannot be deleted while these GPU devices refer to it: %s. Delete or change them first "+
+		"(in a replacement, create_before_destroy does that), or, since discovery brings back whatever a host still has, %s", r.what, tf.Enumerate(names), forgetRemedy)
 }
 
 func nameOfferings(found []*cloudstack.ServiceOffering) string {
