@@ -32,6 +32,14 @@ func planInstance(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error
 	case tf.Changing(d, replacingArguments...):
 		return nil
 	}
+	for _, key := range []string{"cpu_number", "cpu_speed", "memory", "root_disk_size"} {
+		// A 0 stands for "unset", and so is no change.
+		if !tf.ConfigOf(d).Given(key) {
+			if err := d.Clear(key); err != nil {
+				return err
+			}
+		}
+	}
 	if old, planned := tf.Get[int](tf.Old(d), "root_disk_size"), tf.ConfigOf(d).Int("root_disk_size"); planned != 0 && planned < old {
 		return fmt.Errorf("root_disk_size is %d, but the disk has %d GiB and cannot shrink. Set it to %[2]d or more, or have the instance "+
 			"replaced with terraform taint", planned, old)
@@ -112,7 +120,6 @@ func planComputed(d *schema.ResourceDiff) error {
 	changing := map[string]bool{
 		"gpu":              newOffering,
 		"nic":              false,
-		"root_disk_size": false,
 		"state":            tf.Changing(d, "power_state"),
 		"current_host_id":  tf.Changing(d, "power_state") || tf.Changing(d, restartingArguments...),
 		"password":         tf.Changing(d, "power_state") && tf.Get[string](old, "password") == "",
@@ -130,7 +137,7 @@ func planComputed(d *schema.ResourceDiff) error {
 		case changes:
 			failures = append(failures, d.SetNewComputed(key))
 		default:
-			// The SDK would plan a 0 that stands for "unset", and a list or a map that the official provider's state lacks.
+			// The SDK would plan a list or a map that the official provider's state lacks.
 			failures = append(failures, d.Clear(key))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -21,7 +22,7 @@ func (s *site) template(params api.Params) string {
 		"url": "http://192.0.2.6/" + name + ".vhd",
 	}))
 	filters := s.scope.With(api.Params{"templatefilter": "self", "name": name})
-	assert.NoError(s.t, api.Poll(s.t.Context(), "the template", func() (bool, error) {
+	require.NoError(s.t, api.Poll(s.t.Context(), "the template", func() (bool, error) {
 		return s.One("listTemplates", "template", filters).Text("isready") == "true", nil
 	}))
 	id := s.One("listTemplates", "template", filters).ID()

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestUserDataSpellings(t *testing.T) {
@@ -27,7 +28,7 @@ func FuzzUserData(f *testing.F) {
 	f.Add("H4sIAAAAAAAA/w==")
 	f.Fuzz(func(t *testing.T, written string) {
 		onServer, err := base64.StdEncoding.DecodeString(encodeUserData(written))
-		assert.NoError(t, err)
+		require.NoError(t, err)
 		assert.True(t, standsFor(written, onServer))
 		assert.True(t, standsFor(digest(string(onServer)), decodeUserData(written)), "what a refresh stores plans no change")
 	})

@@ -35,7 +35,7 @@ type deployParams struct {
 }
 
 func deployVirtualMachine(c *call, p deployParams) (work, error) {
-	if err := cmp.Or(c.checkHostNameForm(p.Name), p.placementParams.check(c)); err != nil {
+	if err := cmp.Or(c.checkHostNameForm(p.Name), p.check(c)); err != nil {
 		return work{}, err
 	}
 	spec, err := p.spec(c)
@@ -165,6 +165,8 @@ func (p deployParams) equipment(c *call, spec instanceSpec) (func(*instance), er
 			return nil, invalid("Can't create vm with security groups; security group feature is not enabled per zone")
 		}
 		security = nil // Names are dropped without a word.
+	} else if fallback := c.findSecurityGroup(spec.account, "default"); len(security) == 0 && fallback != nil {
+		security = []*securityGroup{fallback}
 	}
 	return func(vm *instance) {
 		maps.Copy(vm.details, keys)
