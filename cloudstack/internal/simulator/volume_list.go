@@ -1,6 +1,9 @@
 package simulator
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 type volumeReply struct {
 	ID                      string     `json:"id"`
@@ -86,7 +89,7 @@ func (c *call) volumeReply(v *volume) volumeReply {
 		Tags: tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
 	}
 	if vm := v.instance; vm != nil {
-		r.volumeAttachment = volumeAttachment{&v.deviceID, vm.id, vm.name, vm.displayName, vm.state, "User", ""}
+		r.volumeAttachment = volumeAttachment{&v.deviceID, vm.id, vm.name, cmp.Or(vm.displayName, vm.name), vm.state, "User", ""}
 		if !v.attached.IsZero() {
 			r.Attached = date(v.attached)
 		}

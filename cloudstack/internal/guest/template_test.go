@@ -1,0 +1,196 @@
+package guest_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"terraform-provider-cloudstack/cloudstack/internal/acctest"
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+)
+
+// template returns a cloudstack_template. The simulator hypervisor downloads nothing.
+func template(key, name, arguments string) string {
+	return fmt.Sprintf(`
+resource "cloudstack_template" %q {
+  name       = %q
+  url        = "http://192.0.2.6/t.qcow2"
+  format     = "qcow2"
+  hypervisor = "simulator"
+  os_type    = "Other Linux (64-bit)"
+  %s
+}
+`, key, name, arguments)
+}
+
+func ownTemplates(cloud *acctest.Cloud, filters api.Params) []acctest.Row {
+	return cloud.List("listTemplates", "template", filters.With(api.Params{"templatefilter": "self"}))
+}
+
+func templateRow(cloud *acctest.Cloud, id string) acctest.Row {
+	return cloud.One("listTemplates", "template", api.Params{"templatefilter": "self", "id": id})
+}
+
+func needSimulatorHypervisor(t *testing.T, cloud *acctest.Cloud) *acctest.Cloud {
+	t.Helper()
+	if len(cloud.List("listTemplates", "template", api.Params{"templatefilter": "featured", "hypervisor": "Simulator"})) == 0 {
+		t.Skip("a real hypervisor would need an image to download")
+	}
+	return cloud
+}
+
+const link = "\nuserdata_link {\nuserdata_id = cloudstack_user_data.u.id\n%s\n}\n"
+
+func TestAccTemplate(t *testing.T) {
+	cloud, name := needSimulatorHypervisor(t, acctest.New(t)), acctest.Name()
+	userData := fmt.Sprintf("resource \"cloudstack_user_data\" \"u\" {\nname = %[1]q\nuserdata = \"# %[1]s\"\nparams = [\"role\"]\n}\n", name)
+	inZone := fmt.Sprintf("zone = %q\n", cloud.Zone().Text("name"))
+	const checksum = "checksum = \"{MD5}0123456789abcdef0123456789abcdef\"\n"
+	w := cloud.Workdir(userData + template("few", name, "") + template("all", name+"-all", `zone = "all"`) + template("many", name+"-many", inZone+checksum+`
+  display_text            = "Driver image"
+  arch                    = "aarch64"
+  is_dynamically_scalable = true
+  is_extractable          = true
+  is_public               = true
+  password_enabled        = true
+  for_cks                 = true
+  tags                    = { driver = "550" }`+fmt.Sprintf(link, `userdata_policy = "append"`)) + `
+data "cloudstack_template" "tagged" {
+  template_filter = "self"
+  tags            = { driver = "550" }
+  filter {
+    name  = "name"
+    value = "^${cloudstack_template.few.name}"
+  }
+  depends_on = [cloudstack_template.many]
+}
+data "cloudstack_template" "exact" {
+  `+inZone+`
+  filter {
+    name  = "name"
+    value = cloudstack_template.few.name
+  }
+  depends_on = [cloudstack_template.all]
+}`)
+	w.Apply()
+	few, many := w.ID("cloudstack_template.few"), w.ID("cloudstack_template.many")
+	cloud.Check(templateRow(cloud, few), attributes{"crossZones": "true", "displaytext": name, "format": "QCOW2", "ispublic": "false"})
+	cloud.Check(templateRow(cloud, many), attributes{
+		"crossZones": "false", "displaytext": "Driver image", "arch": "aarch64", "isdynamicallyscalable": "true", "isextractable": "true",
+		"ispublic": "true", "passwordenabled": "true", "forcks": "true", "userdatapolicy": "APPEND", "tags.0.value": "550",
+		"checksum": "0123456789abcdef0123456789abcdef",
+	})
+	w.Check("cloudstack_template.few", attributes{"zone": "all", "is_ready": "true"})
+	w.Check("cloudstack_template.many", attributes{"userdata_link.0.userdata_name": name, "userdata_link.0.userdata_params": "role"})
+	w.Check("data.cloudstack_template.tagged", attributes{"template_id": many, "size": "5242880", "format": "QCOW2", "account": "admin"})
+	w.Check("data.cloudstack_template.exact", attributes{"id": few})
+	w.CheckImport(map[string]string{"cloudstack_template.few": few, "cloudstack_template.all": name + "-all", "cloudstack_template.many": many})
+
+	cloud.Do("updateTemplate", api.Params{"id": few, "name": name + "-drifted"})
+	w.Write(userData + template("few", name, fmt.Sprintf(link, "")) + template("all", name+"-all", inZone) +
+		strings.NewReplacer("Other Linux (64-bit)", "Ubuntu 22.04 LTS", `"qcow2"`, `"RAW"`).Replace(template("many", name+"-new", inZone+checksum+`
+  display_text            = "New image"
+  arch                    = "x86_64"
+  is_dynamically_scalable = false
+  is_extractable          = false
+  is_public               = false
+  is_featured             = true
+  password_enabled        = false
+  for_cks                 = false`)))
+	assert.Contains(t, w.Apply(), "1 added, 2 changed, 1 destroyed")
+	cloud.Check(templateRow(cloud, few), attributes{"name": name, "userdatapolicy": "ALLOWOVERRIDE"})
+	cloud.Check(templateRow(cloud, w.ID("cloudstack_template.all")), attributes{"crossZones": "false"})
+	cloud.Check(templateRow(cloud, many), attributes{
+		"name": name + "-new", "displaytext": "New image", "arch": "x86_64", "isdynamicallyscalable": "false", "isextractable": "false",
+		"ispublic": "false", "isfeatured": "true", "passwordenabled": "false", "forcks": "false", "userdataid": "",
+		"ostypename": "Ubuntu 22.04 LTS", "format": "RAW",
+	})
+	assert.Equal(t, acctest.Changes{"cloudstack_template.all": "replace"},
+		w.Write(strings.Replace(acctest.ReadFile(t, w.Dir, "main.tf"), inZone, "zone = \"all\"\n", 1)).Plan())
+
+	w.Destroy()
+	assert.Empty(t, ownTemplates(cloud, api.Params{"keyword": name}))
+}
+
+func TestAccTemplateInProject(t *testing.T) {
+	tenant, project := needSimulatorHypervisor(t, acctest.New(t)).Tenant()
+	name := acctest.Name()
+	scope := fmt.Sprintf("zone = %q\nproject = %q\n", tenant.Zone().ID(), project.Text("name"))
+	source := "data \"cloudstack_template\" \"t\" {\n" + scope + "name = cloudstack_template.t.name\n}"
+	w := tenant.Workdir(template("t", name, scope+`tags = { a = "1" }`) + source)
+	w.Apply()
+	id := w.ID("cloudstack_template.t")
+	w.Check("data.cloudstack_template.t", attributes{"id": id, "tags.a": "1"})
+	w.CheckImport(map[string]string{"cloudstack_template.t": project.Text("name") + "/" + name})
+
+	unlisted := strings.Replace(template("kvm", name+"-kvm", scope), "simulator", "LXC", 1)
+	output := w.Write(template("t", name, scope+"password_enabled = true\nis_extractable = true") + unlisted).ApplyFails()
+	assert.Contains(t, output, "In a project, only an admin can")
+	assert.Contains(t, output, "only if a cluster runs the template's hypervisor")
+	assert.NotContains(t, w.State(), "cloudstack_template.kvm")
+	tenant.Check(templateRow(tenant, id), attributes{"projectid": project.ID(), "passwordenabled": "true", "isextractable": "false"})
+
+	tenant.Do("deleteTemplate", api.Params{"id": id})
+	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "create"}, w.Write(template("t", name, scope)).Plan())
+}
+
+func TestAccTemplateWaitsForItsDownload(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	var slowReads atomic.Int64
+	downloading := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := httptest.NewRecorder()
+		cloud.Sim.ServeHTTP(answer, r)
+		body := answer.Body.Bytes()
+		if bytes.Contains(body, []byte(`"isready":true`)) && slowReads.Add(-1) >= 0 {
+			body = []byte(strings.NewReplacer(`"isready":true`, `"isready":false`, "Download Complete", "40% Downloaded").Replace(string(body)))
+		}
+		w.WriteHeader(answer.Code)
+		_, _ = w.Write(body)
+	}))
+	t.Cleanup(downloading.Close)
+	w := cloud.Workdir(template("t", "t", "is_ready_timeout = 1"))
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+downloading.URL+"/client/api")
+
+	slowReads.Store(1000)
+	assert.Contains(t, w.ApplyFails(), `raise is_ready_timeout. Its status in zone Sandbox-simulator is "40% Downloaded"`)
+	w.Check("cloudstack_template.t", attributes{"(status)": "tainted"})
+	slowReads.Store(5)
+	w.Write(template("t", "t", "")).Must("apply", "-auto-approve")
+	w.Check("cloudstack_template.t", attributes{"is_ready": "true"})
+	assert.Len(t, ownTemplates(cloud, nil), 1)
+}
+
+func TestAccTemplateOnOlderServer(t *testing.T) {
+	w := acctest.Simulated(t, simulator.Options{Version: "4.20.1.0"}).Workdir(template("plain", "a", "") + template("nodes", "b", "for_cks = true"))
+	assert.Contains(t, w.ApplyFails(), "the server ignored for_cks")
+	w.Check("cloudstack_template.plain", attributes{"(status)": "", "is_ready": "true"})
+}
+
+func TestAccOfficialTemplates(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	zone := cloud.Zone().ID()
+	register := func(name, format, osType string, more api.Params) string {
+		cloud.Do("registerTemplate", api.Params{
+			"name": name, "format": format, "hypervisor": "Simulator", "url": "http://192.0.2.6/t." + strings.ToLower(format), "zoneid": zone,
+			"ostypeid": cloud.One("listOsTypes", "ostype", api.Params{"description": osType}).ID(),
+		}.With(more))
+		return ownTemplates(cloud, api.Params{"name": name})[0].ID()
+	}
+	many := register("st5-many", "QCOW2", "Ubuntu 22.04 LTS", api.Params{
+		"displaytext": "Driver image", "isdynamicallyscalable": "true", "isextractable": "true", "passwordenabled": "true",
+	})
+	cloud.Do("createTags", api.Params{"resourceids": many, "resourcetype": "Template", "tags[0].key": "driver", "tags[0].value": "550"})
+	cloud.Official("../../testdata/official/v0.5.0/template",
+		"ee4d69ad-295c-46cf-a553-c0af428e9747", zone,
+		"6bff2878-8efa-4979-949e-daf306d1f7ae", many,
+		"8750f688-2459-4527-9f49-92f80d8f0c3b", register("st5-few", "VHD", "Other Linux (64-bit)", nil),
+		"d8219d20-f6c2-4ac1-9a4d-31e4c4b1ef16", register("st5-all", "VHD", "Other Linux (64-bit)", api.Params{"zoneid": "-1"}),
+	).OpensUnchanged()
+}
