@@ -14,6 +14,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+const timeout = 15 * time.Minute
+
 var (
 	affinityGroups = api.Kind[cloudstack.AffinityGroup]{Noun: "affinity group", Command: "listAffinityGroups", Key: "affinitygroup", Owned: true}
 	affinityTypes  = []string{"host affinity", "host anti-affinity", "non-strict host affinity", "non-strict host anti-affinity", "ExplicitDedication"}
@@ -40,12 +42,11 @@ func AffinityGroup() *schema.Resource {
 				Description: "Description. Defaults to the name.",
 			},
 		}),
-		Create: createAffinityGroup,
-		Read:   readAffinityGroup,
-		Delete: deleteAffinityGroup,
-		Import: tf.ImportInProject(lookup.AffinityGroup),
-
-		Timeout: 15 * time.Minute,
+		Create:  createAffinityGroup,
+		Read:    readAffinityGroup,
+		Delete:  deleteAffinityGroup,
+		Import:  tf.ImportInProject(lookup.AffinityGroup),
+		Timeout: timeout,
 	}.Build()
 }
 

@@ -50,10 +50,11 @@ func SSHKeyPair() *schema.Resource {
 			"fingerprint": tf.Computed(schema.TypeString, "MD5 fingerprint of the public key."),
 			"keypair_id":  tf.Computed(schema.TypeString, "UUID of the key pair."),
 		}),
-		Create: createKeyPair,
-		Read:   readKeyPair,
-		Delete: deleteKeyPair,
-		Import: importKeyPair,
+		Create:  createKeyPair,
+		Read:    readKeyPair,
+		Delete:  deleteKeyPair,
+		Import:  importKeyPair,
+		Timeout: timeout,
 	}.Build()
 }
 

@@ -72,7 +72,7 @@ data "cloudstack_template" "tagged" {
   depends_on = [cloudstack_template.many]
 }
 data "cloudstack_template" "exact" {
-  `+inZone+`
+  ` + inZone + `
   filter {
     name  = "name"
     value = cloudstack_template.few.name
@@ -193,4 +193,23 @@ func TestAccOfficialTemplates(t *testing.T) {
 		"8750f688-2459-4527-9f49-92f80d8f0c3b", register("st5-few", "VHD", "Other Linux (64-bit)", nil),
 		"d8219d20-f6c2-4ac1-9a4d-31e4c4b1ef16", register("st5-all", "VHD", "Other Linux (64-bit)", api.Params{"zoneid": "-1"}),
 	).OpensUnchanged()
+}
+
+func TestAccTemplateAndUserDataInUse(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	user, _ := cloud.Account(cloud.Domain(), acctest.PlainUser)
+	zone := user.Zone().ID()
+	w := user.Workdir(template("t", "t", fmt.Sprintf("zone = %q\nis_featured = true", zone)) +
+		"resource \"cloudstack_user_data\" \"u\" {\nname = \"u\"\nuserdata = \"#!/bin/sh\"\n}")
+	w.Apply()
+	offering := user.One("listNetworkOfferings", "networkoffering", api.Params{"name": "DefaultIsolatedNetworkOfferingWithSourceNatService"})
+	user.Do("deployVirtualMachine", api.Params{
+		"zoneid": zone, "templateid": w.ID("cloudstack_template.t"), "userdataid": w.ID("cloudstack_user_data.u"),
+		"serviceofferingid": user.One("listServiceOfferings", "serviceoffering", api.Params{"name": "Small Instance"}).ID(),
+		"networkids":        user.Make("createNetwork", "network", api.Params{"name": "n", "zoneid": zone, "networkofferingid": offering.ID()}).ID(),
+	})
+	output := w.Fails("destroy", "-auto-approve")
+	assert.Contains(t, output, "Destroyed instances count until they are expunged")
+	assert.Contains(t, output, "CloudStack keeps user data while a template or an instance")
+	assert.Len(t, w.State(), 2)
 }

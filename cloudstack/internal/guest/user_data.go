@@ -64,6 +64,7 @@ func UserData() *schema.Resource {
 		Import:   tf.ImportOwned(lookup.Finder{Noun: userData.Noun, Command: userData.Command, Key: userData.Key}),
 		Plan:     planUserData,
 		Validate: validateUserData,
+		Timeout:  timeout,
 	}.Build()
 }
 

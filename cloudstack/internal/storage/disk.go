@@ -71,10 +71,7 @@ func createDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	if err := createVolume(ctx, d, m, zoneID, offeringID, projectID); err != nil {
-		return err
-	}
-	return wanted.attach(ctx, m.Client, d.Id())
+	return createVolume(ctx, d, m, zoneID, offeringID, projectID, wanted)
 }
 
 func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,11 +46,11 @@ func TestAccDiskFaults(t *testing.T) {
 
 	inject(simulator.ResetAfter, "createVolume")
 	inject(simulator.FailJob, "attachVolume")
-	w := cloud.Workdir(config(1, vms[0]))
+	w := cloud.Workdir(strings.Replace(config(1, vms[0]), "size", "delete_protection = true\nsize", 1))
 	w.ApplyFails()
 	w.Check("cloudstack_disk.d", attributes{"(status)": "tainted"})
 	inject(simulator.CutOff, "attachVolume")
-	w.Must("apply", "-auto-approve")
+	w.Write(config(1, vms[0])).Must("apply", "-auto-approve")
 	assert.Len(t, volumes(cloud, api.Params{"name": "d"}), 1)
 	id := w.ID("cloudstack_disk.d")
 

@@ -29,7 +29,7 @@ func Volume() *schema.Resource {
 			if err != nil {
 				return err
 			}
-			return createVolume(ctx, d, m, tf.Get[string](d, "zone_id"), tf.Get[string](d, "disk_offering_id"), projectID)
+			return createVolume(ctx, d, m, tf.Get[string](d, "zone_id"), tf.Get[string](d, "disk_offering_id"), projectID, placement{})
 		},
 		Read:   readVolume,
 		Update: updateVolume,

@@ -63,8 +63,8 @@ func getVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*clouds
 	return v, err
 }
 
-// createVolume makes a volume of the configured name, size and protection.
-func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneID, offeringID, projectID string) error {
+// createVolume makes a volume of the configured name, size and protection, and attaches it.
+func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneID, offeringID, projectID string, at placement) error {
 	o, err := getOffering(ctx, m.Client, offeringID)
 	if err != nil {
 		return err
@@ -88,7 +88,11 @@ func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneI
 	if _, err := job.Wait(ctx); err != nil {
 		return err
 	}
-	if err := resize(ctx, m.Client, d.Id(), steps[1:], false); err != nil || !tf.Get[bool](d, "delete_protection") {
+	if err := resize(ctx, m.Client, d.Id(), steps[1:], false); err != nil {
+		return err
+	}
+	// Protection comes last, so that a volume that failed on the way can still be replaced.
+	if err := at.attach(ctx, m.Client, d.Id()); err != nil || !tf.Get[bool](d, "delete_protection") {
 		return err
 	}
 	return updateSettings(ctx, d, m)
@@ -124,7 +128,7 @@ func deleteVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, detac
 	case err != nil:
 		return err
 	case v.Deleteprotection:
-		return fmt.Errorf("the volume %q has delete protection. Apply delete_protection = false first", v.Name)
+		return fmt.Errorf("the volume %q has delete protection. Apply delete_protection = false first, after untaint if it is tainted", v.Name)
 	case v.Virtualmachineid == "":
 	case v.Virtualmachineid != detachFrom:
 		return fmt.Errorf("the volume %q is attached to the instance %q (%s). Detach it first", v.Name, v.Vmname, v.Virtualmachineid)
