@@ -21,7 +21,7 @@ var instanceFamily = family{
 		syncCommand("changeServiceForVirtualMachine", anyone, changeServiceForVirtualMachine),
 		syncCommand("updateVirtualMachine", anyone, updateVirtualMachine),
 		syncCommand("resetUserDataForVirtualMachine", anyone, resetUserDataForVirtualMachine),
-		instanceJob("resetSSHKeyForVirtualMachine", resetSSHKeyForVirtualMachine),
+		instanceJob("resetSSHKeyForVirtualMachine", resetSSHKeyForVirtualMachine).answersAs("resetSSHKeyforvirtualmachineresponse"),
 		instanceJob("updateVMAffinityGroup", updateVMAffinityGroup).answersAs("updatevirtualmachineresponse"),
 		instanceJob("addNicToVirtualMachine", addNicToVirtualMachine),
 		instanceJob("removeNicFromVirtualMachine", removeNicFromVirtualMachine),

@@ -130,7 +130,7 @@ type templateReply struct {
 	PasswordEnabled bool                `json:"passwordenabled"`
 	ZoneID          string              `json:"zoneid"`
 	ZoneName        string              `json:"zonename"`
-	Status          string              `json:"status"`
+	Status          string              `json:"status,omitempty"`
 	Size            int64               `json:"size,omitempty"`
 	PhysicalSize    int64               `json:"physicalsize,omitempty"`
 	IsExtractable   bool                `json:"isextractable"`
@@ -143,7 +143,7 @@ type templateReply struct {
 	DeployAsIs      bool                `json:"deployasis"`
 	ForKubernetes   bool                `json:"forcks"`
 	RequiresHVM     bool                `json:"requireshvm"`
-	URL             string              `json:"url"`
+	URL             string              `json:"url,omitempty"`
 	HasAnnotations  bool                `json:"hasannotations"`
 }
 
@@ -153,7 +153,7 @@ type templateCopy struct {
 	zone *zone
 }
 
-func (t templateCopy) reply() templateReply {
+func (c *call) templateReply(t templateCopy) templateReply {
 	r := templateReply{
 		templateSummary: t.summary(), PasswordEnabled: t.passwordEnabled, ZoneID: t.zone.id, ZoneName: t.zone.name, Status: t.status,
 		Size: t.size, PhysicalSize: t.size, IsExtractable: t.extractable, Checksum: t.checksum, Arch: t.arch, HostTag: t.hostTag,
@@ -162,6 +162,9 @@ func (t templateCopy) reply() templateReply {
 	}
 	r.IsReady, r.IsFeatured, r.CrossZones, r.Details = t.ready, t.featured, t.crossZones, map[string]string{}
 	maps.Copy(r.Details, t.details)
+	if !c.isRoot() && t.account != c.caller && t.account.project == nil {
+		r.Status, r.URL = "", ""
+	}
 	return r
 }
 
@@ -231,5 +234,5 @@ func listTemplates(c *call, p struct {
 		}
 		rows = append(rows, copies...)
 	}
-	return page(c, "template", rows, templateCopy.reply), nil
+	return page(c, "template", rows, c.templateReply), nil
 }

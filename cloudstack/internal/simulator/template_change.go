@@ -121,7 +121,7 @@ func registerTemplate(c *call, p registerTemplateParams) (reply, error) {
 		return reply{}, err
 	}
 	copies := insert(c, t).copiesIn(nil)
-	return listOf("template", len(copies), each(copies, templateCopy.reply)), nil
+	return listOf("template", len(copies), each(copies, c.templateReply)), nil
 }
 
 func (c *call) checkMayChange(t *template) error {
