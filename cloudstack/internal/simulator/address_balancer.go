@@ -36,8 +36,9 @@ func (r *addressRule) balancerReply() balancerReply {
 	}
 }
 
-func checkBalancerProtocol(protocol *string) error {
-	if strings.EqualFold(valueOr(protocol, ""), "udp") {
+// checkBalancerProtocol is the router's check, so a network that has no router yet takes anything.
+func checkBalancerProtocol(n *network, protocol *string) error {
+	if n != nil && (n.vpc != nil || n.state != networkAllocated) && strings.EqualFold(valueOr(protocol, ""), "udp") {
 		return failure(codeInvalid, "LB service provider cannot support this rule")
 	}
 	return nil
@@ -77,14 +78,10 @@ func createLoadBalancerRule(c *call, p struct {
 	case !slices.Contains([]string{"roundrobin", "leastconn", "source"}, strings.ToLower(p.Algorithm)):
 		return work{}, failure(codeInvalid, "Invalid algorithm: %s", p.Algorithm)
 	}
-	if err := checkBalancerProtocol(p.Protocol); err != nil {
+	if err := checkBalancerProtocol(n, p.Protocol); err != nil {
 		return work{}, err
 	}
-	w, err := c.startRule(r, open, func() reply { return one("loadbalancer", r.balancerReply()) })
-	if err != nil {
-		return w, failure(asAPIError(err).code, "%s", err)
-	}
-	return w, nil
+	return rewrapped(c.startRule(r, open, func() reply { return one("loadbalancer", r.balancerReply()) }))
 }
 
 // checkBalancer refuses a rule that is no load balancer of the caller's.
@@ -103,7 +100,7 @@ func updateLoadBalancerRule(c *call, p struct {
 	CIDRList        []string `param:",added=4.22"`
 }) (reply, error) {
 	r := p.Rule
-	if err := cmp.Or(c.checkBalancer(r), checkRuleCIDRs("Source", p.CIDRList), checkBalancerProtocol(&p.Protocol)); err != nil {
+	if err := cmp.Or(c.checkBalancer(r), checkRuleCIDRs("Source", p.CIDRList), checkBalancerProtocol(r.network, &p.Protocol)); err != nil {
 		return reply{}, err
 	}
 	assign(&r.name, p.Name)

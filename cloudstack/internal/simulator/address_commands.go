@@ -138,7 +138,7 @@ func associateIPAddress(c *call, p associateParams) (work, error) {
 		return work{}, err
 	}
 	if p.IsPortable {
-		return work{}, failure(codeInsufficientCapacity, "Insufficient portable public ip addresses")
+		return work{}, failure(codeInsufficientCapacity, "Unable to find available portable IP addresses")
 	}
 	ip, err := c.allocatePublicIP(o, p.Zone, p.IPAddress)
 	if err != nil {
@@ -179,7 +179,7 @@ func disassociateIPAddress(c *call, p struct {
 }) (work, error) {
 	ip := p.IP
 	if ip.removed {
-		return work{}, internal("Internal Server Error")
+		return work{}, internal("Unable to persist on DB, due to: Data truncation: Out of range value for column 'account_id' at row 1")
 	}
 	return work{instanceType: "IpAddress", instanceID: ip.id, run: func() (reply, error) {
 		if ip.removed {

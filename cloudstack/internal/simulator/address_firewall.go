@@ -172,7 +172,15 @@ func createEgressFirewallRule(c *call, p struct {
 		}
 	}
 	r.destinations = p.DestCIDRList
-	return c.startRule(r, false, func() reply { return one("firewallrule", r.firewallReply()) })
+	return rewrapped(c.startRule(r, false, func() reply { return one("firewallrule", r.firewallReply()) }))
+}
+
+// rewrapped is for a command that catches a conflict and throws it again without its cause.
+func rewrapped(w work, err error) (work, error) {
+	if err != nil && asAPIError(err).code == codeRuleConflict {
+		return w, failure(codeRuleConflict, "%s", err)
+	}
+	return w, err
 }
 
 type ruleID struct {

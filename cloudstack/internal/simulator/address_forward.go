@@ -118,7 +118,8 @@ func updatePortForwardingRule(c *call, p struct {
 }
 
 func deletePortForwardingRule(c *call, p ruleID) (work, error) {
-	return c.deleteRule(p.Rule, purposeForward, internal("Internal Server Error"))
+	return c.deleteRule(p.Rule, purposeForward, failure(codeInternal,
+		`Cannot invoke "com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)" because "rule" is null`))
 }
 
 func listPortForwardingRules(c *call, p ruleListParams) (reply, error) {
