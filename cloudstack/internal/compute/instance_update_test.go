@@ -12,7 +12,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
-// template registers a template, and makes it the one that @PLACE@ names.
+// template registers a template, and makes it the one that @PLACE@ names. It is for the simulator only: a real
+// server would try to download it.
 func (s *site) template(params api.Params) string {
 	s.t.Helper()
 	name := acctest.Name()
@@ -131,7 +132,7 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 }
 
 func TestAccRegisteredAndLinkedUserData(t *testing.T) {
-	s := newSite(t, acctest.New(t))
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
 	register := func(text string) string {
 		id := s.Make("registerUserData", "userdata", api.Params{"name": acctest.Name(), "userdata": encoded(text), "params": "role"}).ID()
 		s.Later("deleteUserData", api.Params{"id": id})
