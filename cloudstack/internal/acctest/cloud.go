@@ -78,7 +78,7 @@ func (c *Cloud) As(apiKey, secretKey string) *Cloud {
 	c.t.Helper()
 	client, err := api.New(api.Config{
 		URL: c.URL, APIKey: apiKey, SecretKey: secretKey, URLSource: "CLOUDSTACK_API_URL", KeySource: "the test's keys",
-		RequestTimeout: time.Minute, MaxRetries: 5, Insecure: os.Getenv("CLOUDSTACK_INSECURE") == "true",
+		RequestTimeout: 5 * time.Minute, MaxRetries: 5, Insecure: os.Getenv("CLOUDSTACK_INSECURE") == "true",
 	})
 	require.NoError(c.t, err)
 	return &Cloud{URL: c.URL, APIKey: apiKey, SecretKey: secretKey, Client: client, Sim: c.Sim, t: c.t}
