@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -31,14 +30,6 @@ func ACLResource() *schema.Resource {
 		Create: createACL, Read: readACL, Update: updateACL, Delete: deleteACL,
 		Import: tf.ImportInProject(finderOf(aclLists)), Timeout: defaultTimeout,
 	}.Build()
-}
-
-// descriptionProblem also refuses a blank text, which the server's updates ignore.
-func descriptionProblem(text string) string {
-	if strings.TrimSpace(text) == "" {
-		return "holds only white space, which CloudStack ignores. Leave it out"
-	}
-	return tf.TextProblem(text, tf.MaxText)
 }
 
 func createACL(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

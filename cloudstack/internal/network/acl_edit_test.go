@@ -200,7 +200,7 @@ func randomBlocks(dice *rand.Rand, numberedShare float64) (blocks []block) {
 func TestAnyListConvergesInOneApply(t *testing.T) {
 	shared := newBench(t)
 	for seed := range uint64(150) {
-		b, dice := shared.withNewList(), rand.New(rand.NewPCG(seed, 0))
+		b, dice := shared.withNewList(), rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // Seeded on purpose.
 		share := []float64{0, 0.5, 1}[seed%3]
 		_, _, err := b.apply(randomBlocks(dice, share))
 		require.NoError(t, err, "seed %d", seed)

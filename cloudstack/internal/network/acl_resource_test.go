@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -131,6 +133,45 @@ func TestAccACLRulesUnderFaults(t *testing.T) {
 	cloud.Do("deleteNetworkACLList", api.Params{"id": a})
 	assert.Equal(t, acctest.Changes{"cloudstack_network_acl.a": "create", ruleAddress: "create"}, w.Plan())
 	w.Destroy("-refresh=false")
+}
+
+func TestAccManagedRulesSpareALiveCluster(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir("")
+	write := func(ssh string) *acctest.Workdir {
+		return w.Write(rulesConfig, "v", "Sandbox-simulator", "", "cloudstack_network_acl.a.id",
+			"managed = true\n"+hcl("tcp", ssh, "rule_number = 1", `cidr_list = ["0.0.0.0/0", "::/0"]`)+hcl("icmp"), "")
+	}
+	write(`ports = ["22"]`).Must("apply", "-auto-approve")
+	list := w.ID(ruleAddress)
+	cluster := cloud.Make("createKubernetesCluster", "kubernetescluster", api.Params{
+		"name": "k", "zoneid": cloud.Zone().ID(), "size": "1", "networkid": w.ID("cloudstack_network.tier"),
+		"serviceofferingid":   cloud.One("listServiceOfferings", "serviceoffering", api.Params{"name": "CKS"}).ID(),
+		"kubernetesversionid": cloud.List("listKubernetesSupportedVersions", "kubernetessupportedversion", nil)[0].ID(),
+	})
+	write(`port = "22"`).NoChanges()
+
+	cloud.Do("createNetworkACL", api.Params{"aclid": list, "protocol": "tcp", "startport": "6443"})
+	cloud.Sim.ResetRequests()
+	w.Apply()
+	assert.Equal(t, []string{"deleteNetworkACL"}, cloud.Writes())
+	ids := checkRules(t, cloud, list, "Allow TCP 22", "Allow TCP 6443", "Allow tcp 22", "Allow icmp -1")
+	w.Check(ruleAddress, attributes{"rule.0.rule_number": "3", "rule.0.uuids.22": ids[2], "kubernetes_rule_ids.1": ids[1]})
+
+	cloud.Do("deleteKubernetesCluster", api.Params{"id": cluster.ID()})
+	w.Apply()
+	assert.Equal(t, ids[2:], checkRules(t, cloud, list, "Allow tcp 22", "Allow icmp -1"))
+}
+
+func TestAccACLRuleKeepsItsIDWhenTheWaitEnds(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Hour})
+	job, err := cloud.Client.Start(t.Context(), api.Command("createNetworkACLList", api.Params{"name": "slow"}))
+	require.NoError(t, err)
+	w := cloud.Workdir("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s timeouts { create = \"3s\" }\n}",
+		job.ObjectID, hcl("tcp", `ports = ["22", "80"]`))
+	assert.Contains(t, w.ApplyFails(), "Raise timeouts.create")
+	ids := checkRules(t, cloud, job.ObjectID, "Allow tcp 22")
+	w.Check(ruleAddress, attributes{"(status)": "tainted", "rule_ids.#": "1", "rule.0.uuids.22": ids[0]})
 }
 
 func TestAccACLRulesRefuseBadInput(t *testing.T) {

@@ -20,14 +20,15 @@ func planNetwork(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 	if err := cmp.Or(ipv4.check(config), ipv6.check(config), planNetworkUpdate(d, config)); err != nil {
 		return err
 	}
-	if d.Id() != "" && !tf.Changing(d, "network_offering", "source_nat_ip") || !config.Known("network_offering") || !m.Client.Configured() {
+	newVLAN := config.Given("vlan") && tf.Get[int](tf.Old(d), "vlan") == 0
+	if d.Id() != "" && !newVLAN && !tf.Changing(d, "network_offering", "source_nat_ip") || !config.Known("network_offering") || !m.Client.Configured() {
 		return nil
 	}
 	offering, err := findOffering(ctx, d, m)
 	if err != nil {
 		return err
 	}
-	if kind := stored(d, "type"); kind != "" && kind != offering.Guestiptype {
+	if kind := stored(d, "type"); kind != "" && kind != offering.Guestiptype && tf.Changing(d, "network_offering") {
 		return d.ForceNew("network_offering")
 	}
 	if problem := offeringProblem(offering, config, d.Id() == ""); problem != "" {
@@ -62,13 +63,13 @@ func offeringProblem(o *cloudstack.NetworkOffering, config tf.Config, isNew bool
 		return "cannot be used with vpc_id. Choose one for tiers, such as DefaultIsolatedNetworkOfferingForVpcNetworks"
 	case !hasSourceNAT && set("source_nat_ip"):
 		return "has no source NAT. Remove source_nat_ip"
+	case !o.Specifyvlan && set("vlan"):
+		return "leaves the VLAN to CloudStack. Remove vlan"
 	case !isNew:
 	case (o.Forvpc || o.Specifyipranges) && !config.Given("cidr") && !config.Given("ip6cidr"):
 		return "needs a subnet. Set cidr"
 	case o.Specifyvlan && !config.Given("vlan"):
 		return "needs a VLAN. Set vlan"
-	case !o.Specifyvlan && set("vlan"):
-		return "leaves the VLAN to CloudStack. Remove vlan"
 	case o.Guestiptype != typeShared && set("ip6cidr"):
 		return "is not for shared networks, and only those take ip6cidr. Remove it: a dual-stack offering gets its IPv6 subnet from the zone"
 	}

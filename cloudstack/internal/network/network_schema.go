@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -42,7 +43,7 @@ func networkSchema() tf.Schema {
 			Description:      "ID of a tier's ACL list, or `none`. Lists are swapped in place. CloudStack cannot detach one, so going back to `none` replaces the network.",
 		},
 		"vlan": {
-			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Between(1, maxVLAN),
+			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Between(1, maxVLAN), DiffSuppressFunc: unseenVLAN,
 			Description: "VLAN ID, for an offering that asks for one. Only the root admin can set or see it.",
 		},
 		"bypass_vlan_overlap_check": {
@@ -109,6 +110,12 @@ func orNoACL(validate schema.SchemaValidateDiagFunc) schema.SchemaValidateDiagFu
 }
 
 func stored(d tf.Getter, key string) string { return tf.Get[string](tf.Old(d), key) }
+
+// unseenVLAN hides a VLAN that the caller could not read when importing the network.
+func unseenVLAN(_, _, _ string, d *schema.ResourceData) bool {
+	offering := lookup.Ref{ID: stored(d, "network_offering_id"), Name: stored(d, "network_offering_name")}
+	return tf.Get[int](tf.Old(d), "vlan") == 0 && offering.Is(tf.Get[string](d, "network_offering"))
+}
 
 // sameRangeEnd also hides a range that the network ignores, or that the caller could not read when importing it.
 func sameRangeEnd(key, old, planned string, d *schema.ResourceData) bool {

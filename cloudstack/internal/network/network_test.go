@@ -46,7 +46,7 @@ func TestAddressRangeDefaults(t *testing.T) {
 
 func TestAccNetworkOfEveryType(t *testing.T) {
 	cloud := acctest.New(t)
-	name, zone, vlan := acctest.Name(), cloud.Zone(), 1000+rand.IntN(2000)
+	name, zone, vlan := acctest.Name(), cloud.Zone(), 1000+rand.IntN(2000) //nolint:gosec // Only has to differ between runs.
 	const config = `
 resource "cloudstack_network" "isolated" {
   cidr             = "10.81.1.9/24"
@@ -147,6 +147,42 @@ resource "cloudstack_network" "n" {
 	assert.Equal(t, id, w.ID("cloudstack_network.n"))
 	admin.Do("destroyVirtualMachine", api.Params{"id": vm.ID(), "expunge": "true"})
 	w.Destroy()
+}
+
+func TestAccUserImportsASharedNetworkWithoutSeeingItsVLAN(t *testing.T) {
+	admin := acctest.Simulated(t, simulator.Options{})
+	user, project := admin.Tenant()
+	w := admin.Workdir(`
+resource "cloudstack_network" "n" {
+  name             = "lab"
+  network_offering = "DefaultSharedNetworkOffering"
+  zone             = "Sandbox-simulator"
+  project          = %q
+  vlan             = 900
+  cidr             = "10.81.3.0/24"
+  startip          = "10.81.3.10"
+}`, project.ID())
+	w.Must("apply", "-auto-approve")
+	admin.Check(serverNetwork(admin, w.ID("cloudstack_network.n")), attributes{"acltype": "Account", "projectid": project.ID()})
+	imported := user.Workdir(acctest.ReadFile(t, w.Dir, "main.tf"))
+	imported.Must("import", "cloudstack_network.n", project.Text("name")+"/lab")
+	imported.NoChanges()
+}
+
+func TestAccRefreshOfManyNetworksSharesItsReads(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(`
+resource "cloudstack_network" "n" {
+  count            = 40
+  name             = "n${count.index}"
+  network_offering = %q
+  zone             = "Sandbox-simulator"
+  source_nat_ip    = count.index %% 2 == 0
+}`, natOffering)
+	w.Must("apply", "-auto-approve")
+	cloud.Sim.ResetRequests()
+	w.NoChanges()
+	assert.LessOrEqual(t, len(cloud.Sim.Requests()), 10)
 }
 
 func TestAccNetworkRefusesBadInputAtPlanTime(t *testing.T) {

@@ -92,7 +92,7 @@ func told(wanted []Ports, result Result[Ports]) map[string]Ports {
 
 func TestAnyListBecomesAnyOther(t *testing.T) {
 	for seed := range uint64(2000) {
-		dice := rand.New(rand.NewPCG(seed, 0))
+		dice := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // Seeded on purpose.
 		server := &fakeServer{rules: map[string]Ports{}, exclusive: seed%2 == 0}
 		old, wanted := randomList(dice, server.exclusive), randomList(dice, server.exclusive)
 		_, err := server.apply(old)
@@ -150,7 +150,7 @@ func TestAnEarlierTierChoosesFirst(t *testing.T) {
 }
 
 func TestParsePorts(t *testing.T) {
-	for text, want := range map[string]string{"22": "22", " 80 - 90\r\n": "80-90", "443-443": "443", "0-65535": "0-65535", "080": "80"} {
+	for want, text := range map[string]string{"22": "22", "80-90": " 80 - 90\r\n", "443": "443-443", "0-65535": "0-65535", "80": "080"} {
 		ports, err := ParsePorts(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, ports.String())

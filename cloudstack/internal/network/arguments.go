@@ -1,0 +1,60 @@
+package network
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// setGiven passes a value to a parameter's setter, unless it is zero.
+func setGiven[T comparable](set func(T), value T) {
+	var zero T
+	if value != zero {
+		set(value)
+	}
+}
+
+// setChanged passes a string argument to a parameter's setter if the plan changes it.
+func setChanged(d *schema.ResourceData, key string, set func(string)) {
+	if d.HasChange(key) {
+		set(tf.Get[string](d, key))
+	}
+}
+
+// afterCreation suppresses the diff of an argument that has no effect on an existing object.
+func afterCreation(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" }
+
+func nameSchema(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: description}
+}
+
+func textSchema(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description}
+}
+
+func zoneSchema() tf.Schema {
+	return tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."})
+}
+
+const maxDomainLength = 190
+
+var domainPattern = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+
+var validateDomain = tf.Check(func(name string) string {
+	if len(name) > maxDomainLength || !domainPattern.MatchString(name) {
+		return fmt.Sprintf(`must be a DNS name of at most %d characters without a final dot, such as "gpu.example.com", not %q`, maxDomainLength, name)
+	}
+	return ""
+})
+
+// descriptionProblem also refuses a blank text, which the server's updates ignore.
+func descriptionProblem(text string) string {
+	if strings.TrimSpace(text) == "" {
+		return "holds only white space, which CloudStack ignores. Leave it out"
+	}
+	return tf.TextProblem(text, tf.MaxText)
+}
