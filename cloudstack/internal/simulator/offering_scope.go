@@ -218,7 +218,7 @@ func (p offeringListParams) filter(c *call, kind string) (func(*offering) bool, 
 		return nil, err
 	}
 	a, keyword := viewer.account, like(p.Keyword)
-	if p.Domain != nil && !c.isRoot() && !a.domain.contains(p.Domain) && !p.Domain.contains(a.domain) {
+	if p.Domain != nil && !c.isRoot() && !p.Domain.contains(a.domain) {
 		return nil, denied("The account:%s does not fall in the same domain hierarchy as the %s", a.name, kind)
 	}
 	if p.IsRecursive && a.rank() == anyone && a.project == nil {

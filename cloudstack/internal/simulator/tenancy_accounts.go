@@ -40,6 +40,7 @@ func (c *call) accountReply(a *account) withQuotas[accountReply] {
 		DomainID: a.domain.id, Domain: a.domain.name, DomainPath: a.domain.path(),
 		State: enabledState(a.disabled), Created: date(a.created), Users: each(c.usersOf(a), c.userReply),
 		NetworkDomain: a.networkDomain, Details: a.details, IsDefault: a == c.admin, Groups: []string{},
+		Stopped: c.instancesIn(instanceStopped, a), Running: c.instancesIn(instanceRunning, a),
 	}
 	if c.isRoot() {
 		r.APIKeyAccess = "INHERIT"

@@ -50,6 +50,9 @@ func (s *Server) limitInForce(h limitHolder, key limitKey) int64 {
 		return limit
 	}
 	if h.account.project != nil {
+		if key.resource == resourceProject {
+			return unlimited
+		}
 		return s.settingInt("max.project." + resourceTypes[key.resource].setting)
 	}
 	return s.accountLimit(h.account, key.resource)
@@ -76,6 +79,9 @@ func (h limitHolder) reply(key limitKey, limit int64) limitReply {
 func (c *call) limitHolder(p ownerParams) (limitHolder, error) {
 	if p.Domain != nil && p.Account == nil && p.Project == nil {
 		return limitHolder{domain: p.Domain}, nil
+	}
+	if p.Domain != nil && p.Domain.removed {
+		return limitHolder{}, invalid("Unable to find domain by id")
 	}
 	o, err := c.resolveOwner(p)
 	if err != nil {

@@ -143,16 +143,21 @@ func deleteAccountFromProject(c *call, p struct {
 func deleteUserFromProject(c *call, p struct {
 	Project *project `param:"projectid,required"`
 	User    *user    `param:"userid,required"`
-}) (reply, error) {
-	if err := c.checkMayManage(p.Project); err != nil {
-		return reply{}, err
-	}
-	m := p.Project.member(p.User.account, p.User)
-	if m == nil {
-		return reply{}, invalid("User %s is not assigned to the project with specified id", p.User.name)
-	}
-	p.Project.dropMember(m)
-	return success, nil
+}) (work, error) {
+	return work{run: func() (reply, error) {
+		if err := c.checkMayManage(p.Project); err != nil {
+			return reply{}, err
+		}
+		if p.User.removed {
+			return reply{}, invalid("Invalid userId provided")
+		}
+		m := p.Project.member(p.User.account, p.User)
+		if m == nil {
+			return reply{}, invalid("User %s is not assigned to the project with specified id", p.User.name)
+		}
+		p.Project.dropMember(m)
+		return success, nil
+	}}, p.Project.checkOwned()
 }
 
 type memberReply struct {

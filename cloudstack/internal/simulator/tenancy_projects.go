@@ -43,6 +43,7 @@ func (s *Server) projectReply(p *project) withQuotas[projectReply] {
 	return withQuotas[projectReply]{projectReply{
 		ID: p.id, Name: p.name, DisplayText: p.displayText, DomainID: p.domain.id, Domain: p.domain.name, Owners: owners,
 		AccountName: p.account.name, State: "Active", Tags: tagReplies("Project", p), Created: date(p.created),
+		Stopped: s.instancesIn(instanceStopped, p.account), Running: s.instancesIn(instanceRunning, p.account),
 	}, s.accountQuotas(p.account)}
 }
 
@@ -54,6 +55,15 @@ func (s *Server) projectsManagedBy(a *account) []*project {
 
 func (s *Server) findProject(name string, d *domain) *project {
 	return first(s, func(p *project) bool { return p.domain == d && sameName(p.name, name) })
+}
+
+// checkOwned is the first phase of a job on a project. It crashes on one that has lost its last admin.
+func (p *project) checkOwned() error {
+	if !p.removed && len(p.admins()) == 0 {
+		return failure(codeInternal, `Cannot invoke "com.cloud.user.Account.getId()" because the return value of `+
+			`"com.cloud.projects.ProjectService.getProjectOwner(long)" is null`)
+	}
+	return liveOwner("project", p)
 }
 
 // checkMayManage admits the project's own admins and those of its domain.
@@ -121,7 +131,7 @@ func deleteProject(c *call, p struct {
 	Project *project `param:"id,required"`
 	Cleanup bool
 }) (work, error) {
-	if err := liveOwner("project", p.Project); err != nil {
+	if err := p.Project.checkOwned(); err != nil {
 		return work{}, err
 	}
 	return work{run: func() (reply, error) {

@@ -69,6 +69,10 @@ func (s *Server) accountQuotas(a *account) []quota {
 	return quotas
 }
 
+func (s *Server) instancesIn(state string, a *account) int64 {
+	return int64(len(where(s, func(vm *instance) bool { return vm.account == a && vm.state == state })))
+}
+
 // domainQuotas calls a domain unlimited unless it, or a domain above it, was given a limit.
 func (s *Server) domainQuotas(d *domain) []quota {
 	var quotas []quota

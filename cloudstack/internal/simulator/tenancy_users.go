@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -171,11 +170,9 @@ func deleteUser(c *call, p struct {
 	return success, nil
 }
 
+// removeUser leaves the user's memberships of projects behind.
 func (s *Server) removeUser(u *user) {
 	s.revokeKeys(u)
-	for _, p := range all[*project](s) {
-		p.members = slices.DeleteFunc(p.members, func(m *projectMember) bool { return m.user == u })
-	}
 	u.removed = true
 }
 
@@ -204,6 +201,7 @@ func listUsers(c *call, p struct {
 	})
 	return page(c, "user", rows, func(u *user) userReply {
 		r := c.userReply(u)
+		r.IsCallerChildDomain = u.account.domain != c.caller.domain
 		if c.isRoot() {
 			r.APIKeyAccess = "INHERIT"
 		}
