@@ -50,6 +50,8 @@ func (e *Error) Error() string {
 	case CodeForbidden:
 		return fmt.Sprintf("%s. The account's role may not call %s, or the account is not in the project. "+
 			"Allow the command in the role, or set %s to an account that may", message, e.Command, e.keySource)
+	case CodeLimitReached:
+		return message + ". That is over the quota: free some of it, or have an admin raise the limit"
 	case http.StatusTooManyRequests:
 		return message + ". " + throttledAdvice
 	}

@@ -137,7 +137,7 @@ func (s *search[T]) candidate(row *T) candidate[T] {
 	if s.source.Name != nil {
 		c.name = s.source.Name(row)
 	} else {
-		c.name = cmp.Or(s.text(c, "name"), s.text(c, "username"), s.text(c, "ipaddress"))
+		c.name = cmp.Or(s.text(c, "name"), s.text(c, "username"), s.text(c, "ipaddress"), s.text(c, "username"))
 	}
 	return c
 }
