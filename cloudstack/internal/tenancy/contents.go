@@ -57,17 +57,16 @@ var (
 		shelfOf("template", "listTemplates", "template", api.Params{"templatefilter": "self", "showunique": "true"}, nil),
 		shelfOf("snapshot", "listSnapshots", "snapshot", nil, nil),
 	}
-	// domainShelves include offerings, which the server deletes with any one of their domains, or makes public.
-	domainShelves = []shelf{
-		shelfOf("account", "listAccounts", "account", nil, nil),
-		shelfOf("project", "listProjects", "project", nil, nil),
-		networkShelf,
+	domainShelves = []shelf{shelfOf("account", "listAccounts", "account", nil, nil), shelfOf("project", "listProjects", "project", nil, nil), networkShelf}
+	// unscopedShelves cannot be narrowed to a domain: a domain admin who asks for a subdomain's offerings is refused.
+	// Offerings count because the server deletes them with any one of their domains or, if they are in use, makes them public.
+	unscopedShelves = []shelf{
+		shelfOf("domain", "listDomains", "domain", api.Params{"details": "min"}, nil),
 		shelfOf("service offering", "listServiceOfferings", "serviceoffering", recursive, nil),
 		shelfOf("disk offering", "listDiskOfferings", "diskoffering", recursive, nil),
 		shelfOf("network offering", "listNetworkOfferings", "networkoffering", nil, nil),
 		shelfOf("VPC offering", "listVPCOfferings", "vpcoffering", nil, nil),
 	}
-	subdomainShelves = []shelf{shelfOf("domain", "listDomains", "domain", api.Params{"details": "min"}, nil)}
 )
 
 // contents names what is on the shelves within a scope. The lists also show what is only shared with the scope, so
@@ -94,14 +93,13 @@ func contents(ctx context.Context, c *api.Client, shelves []shelf, scope api.Par
 }
 
 func domainContents(ctx context.Context, c *api.Client, id string) ([]string, error) {
-	below, err := contents(ctx, c, subdomainShelves, nil, func(i *item) bool { return i.ParentID == id })
+	belongs := func(i *item) bool { return i.ParentID == id || slices.Contains(tf.SplitList(i.DomainID), id) }
+	inside, err := contents(ctx, c, domainShelves, api.Params{"domainid": id}, belongs)
 	if err != nil {
 		return nil, err
 	}
-	inside, err := contents(ctx, c, domainShelves, api.Params{"domainid": id}, func(i *item) bool {
-		return slices.Contains(tf.SplitList(i.DomainID), id)
-	})
-	return append(below, inside...), err
+	linked, err := contents(ctx, c, unscopedShelves, nil, belongs)
+	return append(inside, linked...), err
 }
 
 // refuseUnlessEmpty turns the result of [contents] into the error of a delete.

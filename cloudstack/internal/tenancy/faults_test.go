@@ -24,7 +24,7 @@ func TestAccLostRepliesAndSmallPages(t *testing.T) {
 		"addAccountToProject", "addUserToProject", "createAccount", "createAccount", "createAccount", "createDomain", "createProject",
 		"createUser", "registerUserKeys", "updateResourceLimit", "updateResourceLimit", "updateResourceLimit",
 	}, slices.Sorted(slices.Values(cloud.Writes())))
-	w.Check(`cloudstack_limits.l["domain"]`, attributes{"previous_max": "40", "max": "2"})
+	w.Check(`cloudstack_limits.l["domain"]`, attributes{"previous_max": "-1", "max": "2"})
 	w.Destroy()
 	assert.Len(t, cloud.List("listDomains", "domain", nil), 1)
 }

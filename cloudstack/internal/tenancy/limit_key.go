@@ -54,7 +54,8 @@ func (h holder) owns(row *cloudstack.ResourceLimit) bool {
 func (h holder) limits(ctx context.Context, c *api.Client) ([]*cloudstack.ResourceLimit, error) {
 	rows, err := api.List[cloudstack.ResourceLimit](ctx, c, api.Command("listResourceLimits", h.params()), "resourcelimit")
 	switch {
-	case api.IsUnknownID(err), api.Refused(err, api.CodeInvalid, "unable to find account", "unable to find project"), err == nil && len(rows) == 0:
+	case err == nil && len(rows) == 0, api.IsUnknownID(err),
+		api.Refused(err, api.CodeInvalid, "unable to find account", "unable to find project", "unable to find domain"):
 		return nil, fmt.Errorf("found no %s: %w", h, tf.ErrGone)
 	case err != nil:
 		return nil, err

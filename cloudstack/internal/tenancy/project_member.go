@@ -157,7 +157,7 @@ func deleteMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	})
 }
 
-// keepLastAdmin protects a user too, whom the server would let go.
+// keepLastAdmin protects a user too, whom the server would let go, leaving a project that cannot even be deleted.
 func keepLastAdmin(leaving *member, members roster) error {
 	if leaving.Role == roleAdmin && len(members.admins()) == 1 {
 		return fmt.Errorf("the %s is the last Admin of the project %q. Make another member an Admin first", leaving, leaving.Project)

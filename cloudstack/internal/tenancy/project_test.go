@@ -77,6 +77,9 @@ resource "cloudstack_project_member" "friend" {
 	assert.Equal(t, map[string]string{account.Text("name"): "Admin", friend.Text("name"): "Regular"}, rolesIn(root, id))
 	w.CheckImport(map[string]string{"cloudstack_project_member.friend": "mine/user/" + friend.Text("name"), "cloudstack_project.p": "mine"})
 
+	root.Do("deleteUser", api.Params{"id": w.State()["cloudstack_project_member.friend"]["user_id"]})
+	assert.Equal(t, acctest.Changes{"cloudstack_project_member.friend": "create"}, w.Plan(), "the membership of a deleted user")
+
 	root.Do("updateResourceLimit", api.Params{"resourcetype": "16", "max": "-1", "projectid": id})
 	root.Do("createTags", api.Params{"resourceids": id, "resourcetype": "Project", "tags[0].key": "team", "tags[0].value": "vision"})
 	reader := cloud.Workdir(`

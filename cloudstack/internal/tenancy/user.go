@@ -21,7 +21,7 @@ func User() *schema.Resource {
 			tf.Reference("account", schema.Schema{
 				Optional: true, Computed: true,
 				Description: "Name or ID of the account; a new user needs it. A change moves the user within the domain, which revokes " +
-					"the user's API keys. The user is replaced if the new account does not exist yet.",
+					"the user's API keys and ends the user's own project memberships. The user is replaced if the new account does not exist yet.",
 			}),
 			tf.Schema{"domain_id": homeDomain("ID of the account's domain. An account that is given by name is sought in the caller's domain by default.")},
 		),
