@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -50,7 +51,7 @@ func limitOf(cloud *acctest.Cloud, number string, holder api.Params) string {
 
 func TestAccTenantLifecycle(t *testing.T) {
 	cloud := acctest.New(t)
-	name := acctest.Name()
+	name, subID := acctest.Name(), uuid.NewString()
 	w := cloud.Workdir(`
 data "cloudstack_role" "user" { name = "User" }
 resource "cloudstack_domain" "top" {
@@ -59,6 +60,7 @@ resource "cloudstack_domain" "top" {
 }
 resource "cloudstack_domain" "sub" {
   name             = "sub"
+  domain_id        = %q
   parent_domain_id = cloudstack_domain.top.id
 }
 resource "cloudstack_account" "team" {
@@ -130,7 +132,7 @@ data "cloudstack_user" "bot" {
 data "cloudstack_limits" "domain" {
   domain_id = cloudstack_limits.domain.domain_id
   type      = cloudstack_limits.domain.type
-}`, name, person("lead"), person("guest"), person("bot"), person("named"))
+}`, name, subID, person("lead"), person("guest"), person("bot"), person("named"))
 	w.Apply()
 	top, team, project := w.ID("cloudstack_domain.top"), w.ID("cloudstack_account.team"), w.ID("cloudstack_project.p")
 	keys := w.State()["cloudstack_user_keys.lead"]
@@ -145,7 +147,7 @@ data "cloudstack_limits" "domain" {
 	w.Check("cloudstack_account.guest", attributes{"account": "guest", "account_type": "0", "role_id": w.ID("data.cloudstack_role.user")})
 	w.Check("cloudstack_project.p", attributes{"displaytext": "training", "accountid": team, "userid": "", "domain_name": name})
 	w.Check("cloudstack_limits.account", attributes{"id": "10-account-team-one-" + top, "previous_max": "200", "configured_max": "100"})
-	w.Check("data.cloudstack_domain.sub", attributes{"domain_id": w.ID("cloudstack_domain.sub"), "name": "sub", "parent_domain_id": top})
+	w.Check("data.cloudstack_domain.sub", attributes{"domain_id": subID, "name": "sub", "parent_domain_id": top})
 	w.Check("data.cloudstack_account.team", attributes{"name": "team-one", "role_name": "User", "domain": name, "state": "enabled"})
 	w.Check("data.cloudstack_project.p", attributes{"id": project, "account": "team-one", "state": "Active"})
 	w.Check("data.cloudstack_user.bot", attributes{"id": w.ID("cloudstack_user.bot"), "account": "team-one", "email": "bot@example.com"})
