@@ -30,12 +30,13 @@ data "cloudstack_vgpu_profile" "slice" {
   }
 }
 data "cloudstack_gpu_cards" "active" { active_only = true }
+data "cloudstack_gpu_cards" "slip" { vendor_id = "10DE" }
 data "cloudstack_vgpu_profiles" "all" {}
 data "cloudstack_vgpu_profiles" "none" {
   gpu_card_id = data.cloudstack_gpu_card.a100.id
   active_only = true
 }`)
-	w.Apply()
+	assert.Contains(t, w.Apply(), "nearly matches. Letter case and spaces count.")
 	a100 := cloud.One("listGpuCards", "gpucard", api.Params{"deviceid": "20f1"})
 	slice := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})
 	w.Check("data.cloudstack_gpu_card.a100", acctest.Attributes{

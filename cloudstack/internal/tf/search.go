@@ -65,6 +65,9 @@ func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], err
 func (s *search[T]) all(ctx context.Context) ([]candidate[T], error) {
 	rows, err := s.list(ctx, s.narrowing(false))
 	found := distinct(s.matching(rows))
+	if len(found) == 0 {
+		s.warnOfSlip(ctx, rows)
+	}
 	slices.SortFunc(found, func(a, b candidate[T]) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id)) })
 	return found, err
 }

@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,6 +41,16 @@ func (s *search[T]) noMatch(rows []candidate[T]) error {
 		}
 	}
 	return fmt.Errorf("found no %s%s. The nearest are %s%s", s.source.Kind.Noun, s.describe(), Enumerate(labels), s.hint(nearest[0]))
+}
+
+// warnOfSlip explains an empty list, which is no error, if a common slip is all that keeps a row out of it.
+func (s *search[T]) warnOfSlip(ctx context.Context, rows []candidate[T]) {
+	for _, row := range rows {
+		if hint := s.hint(row); hint != "" && len(s.unmet(row)) == 1 {
+			Warn(ctx, "Found no "+s.source.Kind.Noun+s.describe(), "%s nearly matches%s.", s.label(row), hint)
+			return
+		}
+	}
 }
 
 func (s *search[T]) unmet(row candidate[T]) []condition {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,8 +26,8 @@ type query map[string]any
 // where returns filter blocks from pairs of name and value.
 func where(pairs ...string) query {
 	var blocks []any
-	for i := 0; i < len(pairs); i += 2 {
-		blocks = append(blocks, map[string]any{"name": pairs[i], "value": pairs[i+1]})
+	for pair := range slices.Chunk(pairs, 2) {
+		blocks = append(blocks, map[string]any{"name": pair[0], "value": pair[1]})
 	}
 	return query{"filter": blocks}
 }
