@@ -115,6 +115,30 @@ func TestAccClusterOfAPlainUserInAProject(t *testing.T) {
 	w.Destroy("-refresh=false")
 }
 
+func TestAccClusterFollowsAnOfferingThatIsReplaced(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	const offering = `
+		data "cloudstack_vgpu_profile" "p" { name = %q }
+		resource "cloudstack_service_offering_fixed" "gpu" {
+			name         = "gpu"
+			display_text = "GPU worker"
+			cpu_number   = 2
+			cpu_speed    = 500
+			memory       = 2048
+			gpu { vgpu_profile_id = data.cloudstack_vgpu_profile.p.id }
+		}
+	`
+	config := offering + clusterConfig("k", "k", "node_offerings = { worker = cloudstack_service_offering_fixed.gpu.id }")
+	w := cloud.Workdir(config, "sim-2q")
+	w.Must("apply", "-auto-approve")
+	id := w.ID(address)
+
+	w.Write(config, "sim-4q").Apply()
+	w.Check(address, acctest.Attributes{"id": id, "node_offering_ids.worker": w.ID("cloudstack_service_offering_fixed.gpu")})
+	cloud.Check(cloud.One("listVirtualMachines", "virtualmachine", api.Params{"keyword": "k-node"}),
+		acctest.Attributes{"vgpuprofilename": "sim-4q", "state": "Running"})
+}
+
 func TestAccClusterSendsEveryArgument(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	cloud.Do("updateConfiguration", api.Params{"name": "cloud.kubernetes.cluster.experimental.features.enabled", "value": "true"})
