@@ -1,8 +1,8 @@
 package guest_test
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -141,22 +141,48 @@ func TestAccTemplateInProject(t *testing.T) {
 	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "create"}, w.Write(template("t", name, scope)).Plan())
 }
 
-func TestAccTemplateWaitsForItsDownload(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{})
-	var slowReads atomic.Int64
-	downloading := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// rewriteReplies puts a proxy before the simulator, for what its one zone and instant downloads never show.
+func rewriteReplies(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir, rewrite func(body string) string) {
+	t.Helper()
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := httptest.NewRecorder()
 		cloud.Sim.ServeHTTP(answer, r)
-		body := answer.Body.Bytes()
-		if bytes.Contains(body, []byte(`"isready":true`)) && slowReads.Add(-1) >= 0 {
-			body = []byte(strings.NewReplacer(`"isready":true`, `"isready":false`, "Download Complete", "40% Downloaded").Replace(string(body)))
-		}
 		w.WriteHeader(answer.Code)
-		_, _ = w.Write(body)
+		_, _ = io.WriteString(w, rewrite(answer.Body.String()))
 	}))
-	t.Cleanup(downloading.Close)
+	t.Cleanup(proxy.Close)
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+proxy.URL+"/client/api")
+}
+
+func TestAccTemplateCopiedToAnotherZone(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	zone := cloud.Zone()
+	w := cloud.Workdir(template("t", "t", fmt.Sprintf("zone = %q", zone.Text("name"))))
+	w.Must("apply", "-auto-approve")
+	elsewhere := strings.NewReplacer(zone.ID(), "00000000-0000-4000-8000-000000000002", zone.Text("name"), "other")
+	var ownCopyDeleted atomic.Bool
+	rewriteReplies(t, cloud, w, func(body string) string {
+		row, found := strings.CutPrefix(body, `{"listtemplatesresponse":{"count":1,"template":[`)
+		if !found || ownCopyDeleted.Load() {
+			return elsewhere.Replace(body)
+		}
+		return `{"listtemplatesresponse":{"count":2,"template":[` + elsewhere.Replace(row[:strings.LastIndex(row, "]")]) + "," + row
+	})
+	w.NoChanges()
+	ownCopyDeleted.Store(true)
+	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "replace"}, w.Plan())
+}
+
+func TestAccTemplateWaitsForItsDownload(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir(template("t", "t", "is_ready_timeout = 1"))
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+downloading.URL+"/client/api")
+	var slowReads atomic.Int64
+	rewriteReplies(t, cloud, w, func(body string) string {
+		if !strings.Contains(body, `"isready":true`) || slowReads.Add(-1) < 0 {
+			return body
+		}
+		return strings.NewReplacer(`"isready":true`, `"isready":false`, "Download Complete", "40% Downloaded").Replace(body)
+	})
 
 	slowReads.Store(1000)
 	assert.Contains(t, w.ApplyFails(), `raise is_ready_timeout. Its status in zone Sandbox-simulator is "40% Downloaded"`)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -86,4 +87,11 @@ func TestAccDisksShareTheirRefresh(t *testing.T) {
 	cloud.Sim.ResetRequests()
 	w.NoChanges()
 	assert.LessOrEqual(t, len(cloud.Sim.Requests()), 8)
+}
+
+func TestAccDiskThatTimesOutStaysInState(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Hour})
+	w := cloud.Workdir(disk(cloud, "d", "d", "disk_offering = \"Small\"\ntimeouts {\ncreate = \"3s\"\n}"))
+	assert.Contains(t, w.ApplyFails(), "Raise timeouts.create")
+	w.Check("cloudstack_disk.d", attributes{"(status)": "tainted", "id": cloud.One("listVolumes", "volume", nil).ID()})
 }
