@@ -22,7 +22,7 @@ install: build
 	mkdir -p "$(PLUGINS)"
 	rm -f "$(PLUGINS)"/terraform-provider-cloudstack*
 	cp bin/$(BINARY) "$(PLUGINS)/terraform-provider-cloudstack_v$(VERSION)$(shell go env GOEXE)"
-	@echo 'Installed as source = "$(ADDRESS)", version $(VERSION).'
+	@echo 'Installed as source = "$(ADDRESS)", version $(VERSION), in $(PLUGINS)'
 	@echo 'Where an earlier build of this version was used, delete .terraform.lock.hcl before init.'
 
 test:
