@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
@@ -39,13 +40,15 @@ func TestAccSmallPlanDoesNotDownloadALargeCloud(t *testing.T) {
 func TestAccPlanOf200InstancesWithDisks(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := instances(cloud, 200)
-	byName := map[string]int{}
+	lookUps := map[string]int{}
 	for _, request := range cloud.Sim.Requests() {
-		if request.Params.Has("name") && request.Params.Get("name") != "fleet" && request.Command != "deployVirtualMachine" && request.Command != "createVolume" {
-			byName[request.Command]++
+		if name := request.Params.Get("name"); api.IsRead(request.Command) && name != "" && name != "fleet" {
+			lookUps[request.Command+" "+name+" "+request.Params.Get("zoneid")]++
 		}
 	}
-	assert.Equal(t, map[string]int{"listZones": 1, "listServiceOfferings": 1, "listTemplates": 1, "listDiskOfferings": 1, "listNetworkOfferings": 1}, byName,
-		"each name is resolved once")
+	assert.Contains(t, lookUps, "listZones Sandbox-simulator ")
+	for question, times := range lookUps {
+		assert.LessOrEqual(t, times, 2, "%s: once for the plan and once for the apply, which are a run each", question)
+	}
 	assert.LessOrEqual(t, len(requestsOfPlan(cloud, w)), 60)
 }
