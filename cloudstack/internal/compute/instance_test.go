@@ -93,6 +93,12 @@ resource "cloudstack_instance" "cold" {
 	})
 	assert.Contains(t, generated, "hostname: ~größe")
 
+	// Only root admins may remove user data.
+	changedUserData := ""
+	if s.Cloud != s.admin {
+		changedUserData = encoded("#cloud-config")
+	}
+	s.word("USER_DATA", changedUserData)
 	w.Write(s.fill(`
 resource "cloudstack_instance" "full" {
   @PLACE@
@@ -103,6 +109,7 @@ resource "cloudstack_instance" "full" {
   memory            = 96
   root_disk_size    = 4
   keypair           = "@KEY2@"
+  user_data         = "@USER_DATA@"
   details           = { team = "infra" }
   tags              = { env = "prod" }
   delete_protection = false
@@ -137,7 +144,7 @@ resource "cloudstack_instance" "cold" {
 	assert.Contains(t, output, "0 added, 3 changed, 0 destroyed")
 	s.Check(s.instance(full), acctest.Attributes{
 		"state": "Running", "name": s.fill("@NAME@-renamed"), "displayname": "Trainer", "group": s.fill("@NAME@"), "serviceofferingid": open,
-		"cpunumber": "1", "memory": "96", "keypairs": second, "affinitygroup.#": "0", "userdata": "", "details.team": "infra", "details.old": "",
+		"cpunumber": "1", "memory": "96", "keypairs": second, "affinitygroup.#": "0", "userdata": changedUserData, "details.team": "infra", "details.old": "",
 		"deleteprotection": "false", "tags.0.value": "prod",
 	})
 	w.Check("cloudstack_instance.full", acctest.Attributes{"gpu.0.count": "1", "gpu.0.vgpu_profile_name": "sim-4q"})
@@ -159,7 +166,7 @@ resource "cloudstack_instance" "cold" {
 	}
 	s.Do("destroyVirtualMachine", api.Params{"id": cold})
 	assert.Contains(t, w.Apply(), "1 added, 2 changed, 0 destroyed")
-	s.Check(s.instance(full), acctest.Attributes{"state": "Running", "displayname": "Trainer", "userdata": ""})
+	s.Check(s.instance(full), acctest.Attributes{"state": "Running", "displayname": "Trainer", "userdata": changedUserData})
 	assert.Equal(t, "Stopped", s.instance(few).Text("state"))
 
 	cold = w.ID("cloudstack_instance.cold")

@@ -54,7 +54,7 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if u.resize, err = u.change.resize(ctx, u.c); err != nil {
 		return err
 	}
-	if err := errors.Join(u.checkDetails(), u.checkGPUsAhead(ctx)); err != nil {
+	if err := errors.Join(u.checkDetails(), u.checkGPUsAhead(ctx), u.checkMayClearUserData(ctx)); err != nil {
 		return err
 	}
 	if err := u.run(ctx); err != nil {

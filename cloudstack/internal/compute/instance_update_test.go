@@ -190,3 +190,21 @@ resource "cloudstack_instance" "vm" {
 	s.Check(s.instance(id), acctest.Attributes{"hostid": hosts[0].ID(), "keypairs": "", "details.SSH.PublicKey": ""})
 	w.CheckImport(map[string]string{"cloudstack_instance.vm": id})
 }
+
+func TestAccUserMayNotRemoveUserData(t *testing.T) {
+	s := newTenantSite(t, acctest.Simulated(t, simulator.Options{}))
+	s.network("NET", 1)
+	const config = `
+resource "cloudstack_instance" "vm" {
+  @PLACE@
+  service_offering = "Small Instance"
+  network_id       = "@NET@"
+  @DATA@
+}`
+	s.word("DATA", `user_data = "#!/bin/sh"`)
+	w := s.workdir(config)
+	w.Must("apply", "-auto-approve")
+	s.word("DATA", "")
+	assert.Contains(t, w.Write(s.fill(config)).ApplyFails(), "can be changed but not removed by this account")
+	assert.NotContains(t, s.Writes(), "stopVirtualMachine")
+}

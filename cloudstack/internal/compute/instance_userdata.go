@@ -41,7 +41,8 @@ func userDataSchema() tf.Schema {
 				return config.Known("user_data") && (old == written || standsFor(old, decodeUserData(written)))
 			},
 			Description: "User data, as text or in Base64. By default the server takes 32,768 characters of Base64. A change restarts " +
-				"nothing: the guest sees it when it next asks. The state holds its SHA-1, or after an import the data itself.",
+				"nothing: the guest sees it when it next asks. By default only root admins may remove it. " +
+				"The state holds its SHA-1, or after an import the data itself.",
 		},
 		"userdata_id": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user_data"),
@@ -164,12 +165,33 @@ func (u *update) writeUserData(ctx context.Context) error {
 	if !u.has(userDataArguments...) {
 		return nil
 	}
-	params := expandUserData(tf.ConfigOf(u.d))
 	if u.clearsUserData() {
-		p := api.SDK.VirtualMachine.NewResetUserDataForVirtualMachineParams(u.vm.Id)
-		return u.c.Exec(ctx, api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).With(params))
+		return u.resetUserData(ctx)
 	}
+	params := expandUserData(tf.ConfigOf(u.d))
 	return explainOpaque(u.c.Exec(ctx, updateRequest(u.vm.Id, params)), "the user data is longer than vm.userdata.max.length, or the template denies it")
+}
+
+func (u *update) resetUserData(ctx context.Context) error {
+	p := api.SDK.VirtualMachine.NewResetUserDataForVirtualMachineParams(u.vm.Id)
+	err := u.c.Exec(ctx, api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).With(expandUserData(tf.ConfigOf(u.d))))
+	if api.Refused(err, api.CodeForbidden) {
+		return fmt.Errorf("user_data, userdata_id and userdata_details can be changed but not removed by this account. Give another "+
+			"value instead, such as user_data = \"#cloud-config\": %w", err)
+	}
+	return err
+}
+
+// checkMayClearUserData spares a running instance a stop that would be in vain, since by default only root admins may
+// reset user data. The server checks the role first, and then refuses because the instance runs.
+func (u *update) checkMayClearUserData(ctx context.Context) error {
+	if !isUp(u.vm) || !u.clearsUserData() {
+		return nil
+	}
+	if err := u.resetUserData(ctx); api.Refused(err, api.CodeForbidden) {
+		return err
+	}
+	return nil
 }
 
 // keepUserData returns what every update has to carry if the template has user data of its own, which would otherwise

@@ -20,7 +20,7 @@ var instanceFamily = family{
 		instanceJob("scaleVirtualMachine", scaleVirtualMachine),
 		syncCommand("changeServiceForVirtualMachine", anyone, changeServiceForVirtualMachine),
 		syncCommand("updateVirtualMachine", anyone, updateVirtualMachine),
-		syncCommand("resetUserDataForVirtualMachine", anyone, resetUserDataForVirtualMachine),
+		syncCommand("resetUserDataForVirtualMachine", rootAdmin, resetUserDataForVirtualMachine),
 		instanceJob("resetSSHKeyForVirtualMachine", resetSSHKeyForVirtualMachine).answersAs("resetSSHKeyforvirtualmachineresponse"),
 		instanceJob("updateVMAffinityGroup", updateVMAffinityGroup).answersAs("updatevirtualmachineresponse"),
 		instanceJob("addNicToVirtualMachine", addNicToVirtualMachine),
