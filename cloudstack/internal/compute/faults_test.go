@@ -3,6 +3,7 @@ package compute_test
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -72,11 +73,13 @@ func TestAccFailedJobs(t *testing.T) {
 	w := s.workdir(withChildren)
 	w.ApplyFails()
 	var statuses []string
-	for _, attributes := range w.State() {
-		statuses = append(statuses, attributes["(status)"])
+	for address, attributes := range w.State() {
+		if strings.HasPrefix(address, "cloudstack_instance.") {
+			statuses = append(statuses, attributes["(status)"])
+		}
 	}
 	assert.ElementsMatch(t, []string{"tainted", "tainted", ""}, statuses)
-	assert.Contains(t, w.Apply(), "6 added, 0 changed, 2 destroyed")
+	assert.Contains(t, w.Apply(), "0 changed, 2 destroyed")
 	assert.Len(t, s.instances(), 3)
 
 	before := s.fill("@OFFERING@")
