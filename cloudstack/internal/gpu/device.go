@@ -46,6 +46,9 @@ func deviceSchema() tf.Schema {
 	address.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && sameAddress(old, planned)
 	}
+	parent := optionalID("ID of the GPU that hosts this vGPU. Discovery overwrites it and CloudStack cannot clear it, so left out, it stays as it is.",
+		"Use the id of another cloudstack_gpu_device")
+	parent.Computed = true
 	return tf.Schema{
 		"host_id":         forceNew(requiredID("ID of the host.", hostRemedy)),
 		"bus_address":     address,
@@ -55,8 +58,7 @@ func deviceSchema() tf.Schema {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...), DiffSuppressFunc: tf.IgnoreCase,
 			Description: "`PCI` (for a new device, the default), `MDEV`, or `VGPUOnly` for a GPU that only hosts vGPUs. Discovery overwrites it.",
 		},
-		"parent_id": optionalID("ID of the GPU that hosts this vGPU. CloudStack cannot clear it, so removing it replaces the device.",
-			"Use the id of another cloudstack_gpu_device"),
+		"parent_id": parent,
 		"numa_node": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "NUMA node; `-1` if unknown.",
@@ -92,9 +94,6 @@ func planDevice(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 		if tf.Changing(d, parent+"_id") {
 			failures = append(failures, d.SetNewComputed(parent+"_name"))
 		}
-	}
-	if tf.StateOf(d).Given("parent_id") && !tf.ConfigOf(d).Given("parent_id") {
-		failures = append(failures, d.ForceNew("parent_id"))
 	}
 	return errors.Join(failures...)
 }

@@ -59,8 +59,7 @@ func TestAccDevice(t *testing.T) {
 	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"vgpuprofilename": "passthrough", "gpudevicetype": "PCI", "numanode": "1", "managedstate": "Managed"})
 
 	w.Write(base + deviceConfig("d", host, code+":00.1", profile+".id", "")).Apply()
-	assert.NotEqual(t, id, w.ID(device))
-	cloud.Check(deviceRow(cloud, w.ID(device)), acctest.Attributes{"parentgpudeviceid": "", "gpudevicetype": "PCI"})
+	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"parentgpudeviceid": w.ID(parent), "gpudevicetype": "PCI", "vgpuprofilename": "p"})
 
 	cloud.Do("deleteGpuDevice", api.Params{"ids": w.ID(parent)})
 	assert.Equal(t, acctest.Changes{parent: "create"}, w.Plan())
@@ -104,15 +103,16 @@ resource "cloudstack_gpu_device" "d" {
   bus_address     = %[2]q
   gpu_card_id     = %[3]q
   vgpu_profile_id = %[4]q
-  parent_id       = %[5]q
   managed         = false
-}`, held.Text("hostid"), held.Text("busaddress"), held.Text("gpucardid"), slice.ID(), held.Text("parentgpudeviceid"))
+}`, held.Text("hostid"), held.Text("busaddress"), held.Text("gpucardid"), slice.ID())
 	assert.Contains(t, w.ApplyFails(), "while instance "+instance.ID())
 	w.Check(device, acctest.Attributes{"managed": "true", "state": "Allocated", "virtual_machine_id": instance.ID()})
 
 	cloud.Do("destroyVirtualMachine", api.Params{"id": instance.ID(), "expunge": "true"})
 	w.Apply()
-	cloud.Check(deviceRow(cloud, held.ID()), acctest.Attributes{"managedstate": "Unmanaged", "gpudevicetype": "MDEV"})
+	cloud.Check(deviceRow(cloud, held.ID()), acctest.Attributes{
+		"managedstate": "Unmanaged", "gpudevicetype": "MDEV", "parentgpudeviceid": held.Text("parentgpudeviceid"),
+	})
 }
 
 func TestAccWarningsAboutDevices(t *testing.T) {
