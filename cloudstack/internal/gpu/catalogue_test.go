@@ -31,13 +31,13 @@ func TestAccCardAndProfile(t *testing.T) {
 	})
 	w.CheckImport(map[string]string{card: name, profile: name + "/grid-1q"})
 
-	// Everything changes in place: a name in letter case alone, and values to nothing. So does what was edited outside.
+	// Everything changes in place: a name in letter case and accents alone, and values to nothing. So does what was edited outside.
 	cloud.Do("updateGpuCard", api.Params{"id": cardID, "vendorname": "Other", "devicename": "Other"})
 	cloud.Do("updateVgpuProfile", api.Params{"id": whole, "name": "renamed"})
-	w.Write(cardConfig(name+"2", strings.ToUpper(code), "video_ram = 0") + profileConfig("GRID-1Q", "max_heads = 4")).Apply()
+	w.Write(cardConfig(name+"2", strings.ToUpper(code), "video_ram = 0") + profileConfig("GRÍD-1Q", "max_heads = 4")).Apply()
 	cloud.Check(cardRow(cloud, cardID), acctest.Attributes{"name": name + "2", "vendorname": "Vendor", "devicename": "Model [1]"})
 	cloud.Check(profileRow(cloud, whole), acctest.Attributes{"videoram": "0"})
-	cloud.Check(profileRow(cloud, profileID), acctest.Attributes{"name": "GRID-1Q", "description": "", "videoram": "0", "maxheads": "4"})
+	cloud.Check(profileRow(cloud, profileID), acctest.Attributes{"name": "GRÍD-1Q", "description": "", "videoram": "0", "maxheads": "4"})
 	w.Check(card, acctest.Attributes{"id": cardID, "passthrough_profile_id": whole})
 
 	// Deleted profiles come back.
@@ -47,7 +47,7 @@ func TestAccCardAndProfile(t *testing.T) {
 	w.Apply()
 	cloud.Check(profileRow(cloud, w.State()[card]["passthrough_profile_id"]), acctest.Attributes{"name": "passthrough", "maxvgpuperphysicalgpu": "1"})
 
-	assert.Equal(t, acctest.Changes{card: "replace", profile: "replace"}, w.Write(cardConfig(name, newCode(), "")+profileConfig("GRID-1Q", "")).Plan())
+	assert.Equal(t, acctest.Changes{card: "replace", profile: "replace"}, w.Write(cardConfig(name, newCode(), "")+profileConfig("GRÍD-1Q", "")).Plan())
 	cloud.Do("deleteGpuCard", api.Params{"id": cardID})
 	assert.Equal(t, acctest.Changes{card: "create", profile: "create"}, w.Plan())
 	w.Destroy("-refresh=false")

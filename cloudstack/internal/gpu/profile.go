@@ -70,18 +70,25 @@ func updateProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateVgpuProfile, p).With(expandProfile(d)))
 	}
 	name := tf.Get[string](d, "name")
-	// The server takes a name that differs only in letter case for a duplicate of the profile itself.
-	if d.HasChange("name") && strings.EqualFold(name, tf.Get[string](tf.Old(d), "name")) {
-		if err := update(d.Id()); err != nil {
-			return err
+	err := update(name)
+	// The server takes a name that differs only in letter case or accents for a duplicate of the profile itself.
+	if api.Refused(err, 0, "already exists") && isOwnName(ctx, d, m.Client, name) {
+		if err = update(d.Id()); err == nil {
+			ctx = context.WithoutCancel(ctx)
+			err = update(name)
 		}
-		ctx = context.WithoutCancel(ctx)
 	}
-	if err := update(name); err != nil {
+	if err != nil {
 		return err
 	}
 	warnOfRename(ctx, d, m.Client, api.Params{"vgpuprofileid": d.Id()})
 	return nil
+}
+
+// isOwnName reports whether the server's database takes name for that of this very profile.
+func isOwnName(ctx context.Context, d *schema.ResourceData, c *api.Client, name string) bool {
+	found, err := profiles.List(ctx, c, api.Params{"gpucardid": tf.Get[string](d, "gpu_card_id"), "name": name})
+	return err == nil && len(found) == 1 && found[0].Id == d.Id()
 }
 
 // warnOfRename warns if a card or profile that has these devices got a new name.
