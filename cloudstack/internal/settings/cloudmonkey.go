@@ -33,6 +33,12 @@ func readCloudMonkey(path, profile string) (api.Config, error) {
 	keys := section(file, profile)
 	if keys == nil {
 		profiles := slices.DeleteFunc(file.SectionStrings(), func(name string) bool { return section(file, name)["url"] == "" })
+		switch {
+		case len(profiles) == 0:
+			return api.Config{}, fmt.Errorf("config: %s has no [profile] with a url. Check that it is a CloudMonkey file, with LF or CRLF line ends", path)
+		case profile == "":
+			return api.Config{}, fmt.Errorf("profile: %s names no default profile. Set profile to one of %q", path, profiles)
+		}
 		return api.Config{}, fmt.Errorf("profile: %s has no profile %q. Set profile to one of %q", path, profile, profiles)
 	}
 	where := fmt.Sprintf(" in profile %q of the config file %s", profile, path)

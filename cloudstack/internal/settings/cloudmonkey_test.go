@@ -91,6 +91,9 @@ func TestCloudMonkeyFileInHome(t *testing.T) {
 func TestCloudMonkeyMistakes(t *testing.T) {
 	for _, c := range []struct{ content, profile, message string }{
 		{savedByCmk, "prod", `has no profile "prod". Set profile to one of ["localcloud" "lab"]`},
+		{"", "lab", "has no [profile] with a url"},
+		{strings.ReplaceAll(savedByCmk, "\n", "\r"), "lab", "with LF or CRLF line ends"},
+		{strings.Replace(savedByCmk, "profile    = lab", "", 1), "", `names no default profile. Set profile to one of ["localcloud" "lab"]`},
 		{savedByCmk, "localcloud", `apikey is missing in profile "localcloud"`},
 		{savedByCmk + "verifycert = perhaps", "lab", `must be true or false, not "perhaps"`},
 		{savedByCmk + "secretkey secret-2_B", "lab", "is not an INI file"},
