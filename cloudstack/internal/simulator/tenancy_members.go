@@ -167,7 +167,7 @@ type memberReply struct {
 	UserID      string      `json:"userid,omitempty"`
 	Username    string      `json:"username,omitempty"`
 	Role        string      `json:"role"`
-	Users       []userReply `json:"user"`
+	Users       []userReply `json:"user,omitempty"`
 }
 
 func (m *projectMember) roleName() string {
@@ -192,11 +192,15 @@ func listProjectAccounts(c *call, p struct {
 	return page(c, "projectaccount", rows, func(m *projectMember) memberReply {
 		r := memberReply{
 			ownerFields: owner{m.account}.ownerFields(), AccountID: m.account.id, AccountType: m.account.role.accountType(),
-			Role: m.roleName(), Users: each(c.usersOf(m.account), c.userReply),
+			Role: m.roleName(),
 		}
 		r.ProjectID, r.Project = p.Project.id, p.Project.name
+		users := c.usersOf(m.account)
 		if m.user != nil {
-			r.UserID, r.Username = m.user.id, m.user.name
+			r.UserID, r.Username, users = m.user.id, m.user.name, []*user{m.user}
+		}
+		if c.isAdmin() {
+			r.Users = each(users, c.userReply)
 		}
 		return r
 	}), nil

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -25,17 +24,6 @@ type member struct {
 	UserID    string `json:"userid"`
 	Username  string `json:"username"`
 	Role      string `json:"role"`
-}
-
-// memberRow is a member as it is listed, with the users that the member's account has now.
-type memberRow struct {
-	member
-	Users []lookup.Row `json:"user"`
-}
-
-// isStale reports a membership that a deleted or moved user has left behind. It gives no access, and cannot be removed.
-func (r *memberRow) isStale() bool {
-	return r.isUser() && !slices.ContainsFunc(r.Users, func(u lookup.Row) bool { return u.ID == r.UserID })
 }
 
 func (m *member) isUser() bool { return m.UserID != "" || m.Username != "" }
@@ -61,17 +49,12 @@ type roster []*member
 
 // rosterOf reports a deleted project as [tf.ErrGone].
 func rosterOf(ctx context.Context, c *api.Client, projectID string) (roster, error) {
-	rows, err := api.List[memberRow](ctx, c, api.Command("listProjectAccounts", api.Params{"projectid": projectID}), "projectaccount")
+	rows, err := api.List[member](ctx, c, api.Command("listProjectAccounts", api.Params{"projectid": projectID}), "projectaccount")
 	if api.IsNotFound(err, projectID) || api.Refused(err, api.CodeInvalid, "unable to find the project", "unable to find project") {
 		return nil, fmt.Errorf("project %s: %w", projectID, tf.ErrGone)
 	}
-	var members roster
-	for _, row := range slices.Backward(rows) {
-		if !row.isStale() {
-			members = append(members, &row.member)
-		}
-	}
-	return members, err
+	slices.Reverse(rows)
+	return rows, err
 }
 
 // find returns the membership of the account or user that who names, by ID if it has one, or nil.

@@ -78,7 +78,8 @@ resource "cloudstack_project_member" "friend" {
 	w.CheckImport(map[string]string{"cloudstack_project_member.friend": "mine/user/" + friend.Text("name"), "cloudstack_project.p": "mine"})
 
 	root.Do("deleteUser", api.Params{"id": w.State()["cloudstack_project_member.friend"]["user_id"]})
-	assert.Equal(t, acctest.Changes{"cloudstack_project_member.friend": "create"}, w.Plan(), "the membership of a deleted user")
+	w.Must("destroy", "-auto-approve", "-target=cloudstack_project_member.friend")
+	assert.NotContains(t, w.State(), "cloudstack_project_member.friend")
 
 	root.Do("updateResourceLimit", api.Params{"resourcetype": "16", "max": "-1", "projectid": id})
 	root.Do("createTags", api.Params{"resourceids": id, "resourcetype": "Project", "tags[0].key": "team", "tags[0].value": "vision"})
