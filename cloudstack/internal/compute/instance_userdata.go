@@ -18,9 +18,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// maxUserData is the most that any server takes, in Base64 characters.
-const maxUserData = 1 << 20
-
 var userDataArguments = []string{"user_data", "userdata_id", "userdata_details"}
 
 var templates = api.Kind[cloudstack.Template]{
@@ -30,7 +27,7 @@ var templates = api.Kind[cloudstack.Template]{
 func userDataSchema() tf.Schema {
 	return tf.Schema{
 		"user_data": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(userDataProblem),
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.ValidateUserData,
 			StateFunc: func(value any) string {
 				text, _ := value.(string)
 				return digest(text)
@@ -38,7 +35,7 @@ func userDataSchema() tf.Schema {
 			DiffSuppressFunc: func(_, old, _ string, d *schema.ResourceData) bool {
 				config := tf.ConfigOf(d)
 				written := config.String("user_data")
-				return config.Known("user_data") && (old == written || standsFor(old, decodeUserData(written)))
+				return config.Known("user_data") && (old == written || standsFor(old, tf.DecodeUserData(written)))
 			},
 			Description: "User data, as text or in Base64. By default the server takes 32,768 characters of Base64. A change restarts " +
 				"nothing: the guest sees it when it next asks. By default only root admins may remove it. " +
@@ -63,33 +60,14 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// decodeUserData returns the content of user data. Whatever is valid Base64 is taken as that.
-func decodeUserData(written string) []byte {
-	if content, err := base64.StdEncoding.DecodeString(strings.TrimSpace(written)); err == nil {
-		return content
-	}
-	return []byte(written)
-}
-
-func encodeUserData(written string) string {
-	return base64.StdEncoding.EncodeToString(decodeUserData(written))
-}
-
 // standsFor reports whether a value of the state is this content, or the digest of it as text or in Base64.
 func standsFor(stored string, content []byte) bool {
-	return bytes.Equal(decodeUserData(stored), content) ||
+	return bytes.Equal(tf.DecodeUserData(stored), content) ||
 		slices.Contains([]string{digest(string(content)), digest(base64.StdEncoding.EncodeToString(content))}, stored)
 }
 
-func userDataProblem(written string) string {
-	if length := base64.StdEncoding.EncodedLen(len(decodeUserData(written))); length > maxUserData {
-		return fmt.Sprintf("has %d characters in Base64, and no CloudStack takes more than %d. Shorten it, or use base64gzip()", length, maxUserData)
-	}
-	return ""
-}
-
 func expandUserData(config tf.Config) api.Params {
-	params := withoutEmpty(api.Params{"userdata": encodeUserData(config.String("user_data")), "userdataid": config.String("userdata_id")})
+	params := withoutEmpty(api.Params{"userdata": tf.EncodeUserData(config.String("user_data")), "userdataid": config.String("userdata_id")})
 	for key, value := range config.StringMap("userdata_details") {
 		params["userdatadetails[0]."+key] = value
 	}
@@ -114,7 +92,7 @@ func (r reading) userData(ctx context.Context) (tf.Values, error) {
 		values["userdata_details"] = flattenVariables(tf.StringMap(r.d, "userdata_details"), r.vm.Userdatadetails)
 		return values, nil
 	}
-	stored, content := tf.Get[string](r.d, "user_data"), decodeUserData(r.vm.Userdata)
+	stored, content := tf.Get[string](r.d, "user_data"), tf.DecodeUserData(r.vm.Userdata)
 	if standsFor(stored, content) {
 		return values, nil
 	}
@@ -124,7 +102,7 @@ func (r reading) userData(ctx context.Context) (tf.Values, error) {
 		// What the server holds came from the template, in whole or in part.
 	case !r.importing:
 		values["user_data"] = digest(string(content))
-	case utf8.Valid(content) && bytes.Equal(decodeUserData(string(content)), content):
+	case utf8.Valid(content) && bytes.Equal(tf.DecodeUserData(string(content)), content):
 		values["user_data"] = string(content)
 	default:
 		values["user_data"] = r.vm.Userdata

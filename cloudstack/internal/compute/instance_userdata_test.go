@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 func TestUserDataSpellings(t *testing.T) {
@@ -15,7 +17,7 @@ func TestUserDataSpellings(t *testing.T) {
 		"Base64":         "I2Nsb3VkLWNvbmZpZwpob3N0bmFtZTogaWRzCg==",
 		"wrapped Base64": " I2Nsb3VkLWNvbmZp\r\nZwpob3N0bmFtZTogaWRzCg==\r\n",
 	} {
-		assert.Equal(t, text, string(decodeUserData(written)), name)
+		assert.Equal(t, text, string(tf.DecodeUserData(written)), name)
 	}
 	assert.True(t, standsFor("43c18d33881b72ac8006a69077d8aa2573f3aa8e", []byte(text)), "the official provider's hash of the Base64")
 	assert.False(t, standsFor(digest(text), []byte(text+" ")))
@@ -27,10 +29,10 @@ func FuzzUserData(f *testing.F) {
 	f.Add("#!/bin/sh\r\n")
 	f.Add("H4sIAAAAAAAA/w==")
 	f.Fuzz(func(t *testing.T, written string) {
-		onServer, err := base64.StdEncoding.DecodeString(encodeUserData(written))
+		onServer, err := base64.StdEncoding.DecodeString(tf.EncodeUserData(written))
 		require.NoError(t, err)
 		assert.True(t, standsFor(written, onServer))
-		assert.True(t, standsFor(digest(string(onServer)), decodeUserData(written)), "what a refresh stores plans no change")
+		assert.True(t, standsFor(digest(string(onServer)), tf.DecodeUserData(written)), "what a refresh stores plans no change")
 	})
 }
 

@@ -9,13 +9,17 @@ import (
 // maxUserData is the most that any server takes, in Base64 characters.
 const maxUserData = 1 << 20
 
-// EncodeUserData returns user data, written as plain text or in Base64, as the server stores it: in Base64 on one line.
-func EncodeUserData(written string) string {
-	content, err := base64.StdEncoding.DecodeString(strings.TrimSpace(written))
-	if err != nil {
-		content = []byte(written)
+// DecodeUserData returns the content of user data, written as plain text or in Base64. What is valid Base64 is taken as that.
+func DecodeUserData(written string) []byte {
+	if content, err := base64.StdEncoding.DecodeString(strings.TrimSpace(written)); err == nil {
+		return content
 	}
-	return base64.StdEncoding.EncodeToString(content)
+	return []byte(written)
+}
+
+// EncodeUserData returns user data as the server stores it: in Base64 on one line.
+func EncodeUserData(written string) string {
+	return base64.StdEncoding.EncodeToString(DecodeUserData(written))
 }
 
 // ValidateUserData refuses user data that no server takes.
