@@ -7,11 +7,14 @@ import (
 	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // A change is the difference between an instance and its configuration, at plan time or at apply time.
 type change struct {
 	d arguments
+	// wanted holds the arguments as ignore_changes leaves them: the configuration in a plan, and the plan in an apply.
+	wanted tf.Config
 	// vm is the instance before the change.
 	vm *instance
 	// has reports whether any of the arguments changes.
@@ -23,10 +26,10 @@ func (ch change) stopReasons(ctx context.Context, c *api.Client, r *resize) (rea
 	if r != nil && r.stopReason(ch.vm) != "" {
 		reasons = append(reasons, r.stopReason(ch.vm))
 	}
-	wanted := expandPlacement(ch.d)
-	actual := wanted
+	placed := expandPlacement(ch.d)
+	actual := placed
 	if ch.has(placementArguments...) {
-		actual, err = wanted.actual(ctx, c, ch.vm)
+		actual, err = placed.actual(ctx, c, ch.vm)
 	}
 	for reason, applies := range map[string]bool{
 		"its key pairs change":                     ch.has(keyPairArguments...),
@@ -34,7 +37,7 @@ func (ch change) stopReasons(ctx context.Context, c *api.Client, r *resize) (rea
 		"its security groups change":               ch.has(securityGroups.ids, securityGroups.names),
 		"its boot settings change":                 ch.has("uefi", "boot_mode"),
 		"user data is removed":                     ch.clearsUserData(),
-		"it moves to another host":                 actual != wanted,
+		"it moves to another host":                 actual != placed,
 		"its hypervisor grows no root disk in use": ch.has("root_disk_size") && slices.Contains([]string{"XenServer", "VMware"}, ch.vm.Hypervisor),
 	} {
 		if applies {

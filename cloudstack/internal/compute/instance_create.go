@@ -49,7 +49,7 @@ func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if err != nil {
 		return err
 	}
-	return sendUpdate(ctx, m.Client, vm, tf.ConfigOf(d), api.Params{"deleteprotection": "true"})
+	return sendUpdate(ctx, m.Client, d, vm, api.Params{"deleteprotection": "true"})
 }
 
 func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
@@ -162,5 +162,5 @@ func expandEquipment(ctx context.Context, c *api.Client, d *schema.ResourceData,
 	}
 	labels := api.Params{"name": config.String("name"), "displayname": config.String("display_name"), "group": config.String("group")}
 	return tf.Merge(params, withoutEmpty(labels), expandNetworks(config), expandDetails(config), detailParams(fitted.details(o)),
-		expandUserData(config), keyPairParams(expandKeyPairs(d))), nil
+		expandUserData(config, tf.EncodeUserData(config.String("user_data"))), keyPairParams(expandKeyPairs(config))), nil
 }

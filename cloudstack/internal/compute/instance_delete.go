@@ -32,7 +32,7 @@ func deleteInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	return nil
 }
 
-func removeInstance(ctx context.Context, c *api.Client, d tf.Getter, vm *instance) error {
+func removeInstance(ctx context.Context, c *api.Client, d arguments, vm *instance) error {
 	expunge := tf.Get[bool](d, "expunge")
 	if expunge {
 		err := destroy(ctx, c, vm, true)
@@ -52,7 +52,7 @@ func removeInstance(ctx context.Context, c *api.Client, d tf.Getter, vm *instanc
 			return err
 		}
 	}
-	return retire(ctx, c, vm)
+	return retire(ctx, c, vm, ownUserData(d, vm))
 }
 
 // giveUpAddresses has the server choose other IPv4 addresses, which it does only for a stopped instance.
@@ -72,11 +72,11 @@ func giveUpAddresses(ctx context.Context, c *api.Client, vm *instance) error {
 }
 
 // retire destroys an instance without expunging it, and leaves its host name to its replacement.
-func retire(ctx context.Context, c *api.Client, vm *instance) error {
+func retire(ctx context.Context, c *api.Client, vm *instance, userData string) error {
 	if vm.Name == "VM-"+vm.Id {
 		return destroy(ctx, c, vm, false)
 	}
-	if err := rename(ctx, c, vm, retiredName(vm)); err != nil {
+	if err := rename(ctx, c, vm, retiredName(vm), userData); err != nil {
 		if !api.Refused(err, 0) {
 			return err
 		}
@@ -86,7 +86,7 @@ func retire(ctx context.Context, c *api.Client, vm *instance) error {
 	}
 	err := destroy(ctx, c, vm, false)
 	if api.Refused(err, 0) {
-		return errors.Join(err, rename(ctx, c, vm, vm.Name))
+		return errors.Join(err, rename(ctx, c, vm, vm.Name, userData))
 	}
 	return err
 }

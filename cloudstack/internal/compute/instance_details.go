@@ -188,7 +188,7 @@ func (ch change) wantedDetails() map[string]string {
 			details[detailUEFI] = bootMode(tf.Get[string](ch.d, "boot_mode"))
 		}
 	}
-	if ch.has(keyPairArguments...) && len(expandKeyPairs(ch.d)) == 0 {
+	if ch.has(keyPairArguments...) && len(expandKeyPairs(ch.wanted)) == 0 {
 		delete(details, detailPublicKey)
 		delete(details, detailKeyPairs)
 	}

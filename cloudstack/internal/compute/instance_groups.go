@@ -129,7 +129,7 @@ func (u *update) writeAffinityGroups(ctx context.Context) error {
 		_, err := u.job(ctx, api.Build(api.SDK.AffinityGroup.UpdateVMAffinityGroup, p).With(groups))
 		return err
 	}
-	wanted, err := affinityGroups.expand(ctx, u.c, tf.ConfigOf(u.d), ownerOf(u.vm))
+	wanted, err := affinityGroups.expand(ctx, u.c, u.wanted, ownerOf(u.vm))
 	if err != nil {
 		return err
 	}
@@ -148,8 +148,7 @@ func (u *update) writeSecurityGroups(ctx context.Context) error {
 	if !u.has(securityGroups.ids, securityGroups.names) {
 		return nil
 	}
-	config := tf.ConfigOf(u.d)
-	wanted, err := securityGroups.expand(ctx, u.c, config, ownerOf(u.vm))
+	wanted, err := securityGroups.expand(ctx, u.c, u.wanted, ownerOf(u.vm))
 	if err != nil {
 		return err
 	}
@@ -157,7 +156,7 @@ func (u *update) writeSecurityGroups(ctx context.Context) error {
 		return err
 	}
 	now, err := u.current(ctx)
-	if err == nil && !areExactly(securityGroups.written(config), securityGroups.of(now)) {
+	if err == nil && !areExactly(securityGroups.written(u.wanted), securityGroups.of(now)) {
 		return fmt.Errorf("the server ignored the security groups, because no network of instance %q supports them. Remove %s and %s",
 			u.vm.Name, securityGroups.ids, securityGroups.names)
 	}

@@ -22,7 +22,7 @@ func keyPairSchema() tf.Schema {
 	})
 	same := func(_, _, _ string, d *schema.ResourceData) bool {
 		config := tf.ConfigOf(d)
-		return d.Id() != "" && config.Known("keypair") && config.Known("keypairs") && sameNames(expandKeyPairs(d), storedKeyPairs(tf.Old(d)))
+		return d.Id() != "" && config.Known("keypair") && config.Known("keypairs") && sameNames(expandKeyPairs(config), storedKeyPairs(tf.Old(d)))
 	}
 	return tf.Schema{
 		"keypair": {
@@ -41,8 +41,7 @@ func keyPairNames(one string, many []string) []string {
 	return tf.SplitList(one + "," + strings.Join(many, ","))
 }
 
-func expandKeyPairs(d arguments) []string {
-	config := tf.ConfigOf(d)
+func expandKeyPairs(config tf.Config) []string {
 	return keyPairNames(config.String("keypair"), config.Strings("keypairs"))
 }
 
@@ -54,12 +53,13 @@ func sameNames(a, b []string) bool {
 	return tf.SameList(strings.ToLower(strings.Join(a, ",")), strings.ToLower(strings.Join(b, ",")))
 }
 
+// flattenKeyPairs reports drift under the argument that is in use, where ignore_changes can cover it.
 func flattenKeyPairs(d tf.Getter, vm *instance) tf.Values {
 	switch names := tf.SplitList(vm.Keypairs); {
 	case sameNames(names, storedKeyPairs(d)):
 		return nil
-	case len(names) == 1 && len(tf.Strings(d, "keypairs")) == 0:
-		return tf.Values{"keypair": names[0], "keypairs": nil}
+	case tf.Get[string](d, "keypair") != "", len(names) == 1 && len(tf.Strings(d, "keypairs")) == 0:
+		return tf.Values{"keypair": strings.Join(names, ","), "keypairs": nil}
 	default:
 		return tf.Values{"keypair": "", "keypairs": names}
 	}
@@ -71,7 +71,7 @@ func keyPairParams(names []string) api.Params {
 
 // writeKeyPairs cannot remove the last key pair. That is done with the details.
 func (u *update) writeKeyPairs(ctx context.Context) error {
-	names := expandKeyPairs(u.d)
+	names := expandKeyPairs(u.wanted)
 	if !u.has(keyPairArguments...) || len(names) == 0 {
 		return nil
 	}

@@ -28,8 +28,8 @@ func retiredName(vm *instance) string {
 }
 
 // rename changes the host name and nothing else, so that a destroyed instance is still known by its display name.
-func rename(ctx context.Context, c *api.Client, vm *instance, name string) error {
-	kept, err := keepUserData(ctx, c, vm, tf.Config{})
+func rename(ctx context.Context, c *api.Client, vm *instance, name, userData string) error {
+	kept, err := keepUserData(ctx, c, vm, userData)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func reclaimName(ctx context.Context, c *api.Client, name string, owner api.Para
 		// Without the right to see or rename them, the deploy's own error stands.
 		holders, _ := instances.List(ctx, c, owner.With(withoutEmpty(api.Params{"name": name, "state": stateDestroyed, "networkid": networkID})))
 		for _, vm := range holders {
-			if vm.Name == name && vm.State == stateDestroyed && rename(ctx, c, vm, retiredName(vm)) == nil {
+			if vm.Name == name && vm.State == stateDestroyed && rename(ctx, c, vm, retiredName(vm), vm.Userdata) == nil {
 				tf.Warn(ctx, "A destroyed instance was renamed", "Instance %s was destroyed but still held the host name %q. It is now %q.",
 					vm.Id, name, retiredName(vm))
 				freed = true

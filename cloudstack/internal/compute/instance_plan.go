@@ -82,7 +82,7 @@ func planChange(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 		return err
 	}
 	config := tf.ConfigOf(d)
-	ch := change{d: d, vm: vm, has: func(keys ...string) bool { return tf.Changing(d, keys...) }}
+	ch := change{d: d, wanted: config, vm: vm, has: func(keys ...string) bool { return tf.Changing(d, keys...) }}
 	if config.Known("details") {
 		if err := ch.checkDetails(); err != nil {
 			return err

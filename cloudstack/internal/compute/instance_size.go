@@ -71,14 +71,16 @@ func flattenSize(d tf.Getter, vm *instance, o *offering) tf.Values {
 		tf.Values{"cpu_number": vm.Cpunumber, "cpu_speed": vm.Cpuspeed, "memory": vm.Memory, "gpu": flattenGPU(vm, o)})
 }
 
-// expandSize returns the size that is written, as arguments or in details.
+// expandSize returns the size that is written, as arguments or in details. The values are the planned ones, which
+// honour ignore_changes.
 func expandSize(d arguments) (written size) {
 	config := tf.ConfigOf(d)
 	details := config.StringMap("details")
 	for i, dim := range dimensions {
-		written[i] = number(details[dim.detail])
 		if config.Given(dim.argument) {
 			written[i] = tf.Get[int](d, dim.argument)
+		} else if details[dim.detail] != "" {
+			written[i] = number(tf.Get[string](d, "details."+dim.detail))
 		}
 	}
 	return written

@@ -50,7 +50,8 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if vm.State == stateError {
 		return fmt.Errorf("instance %q is in state Error, in which the server changes nothing. Have it replaced with terraform taint", vm.Name)
 	}
-	u := &update{change: change{d: d, vm: vm, has: d.HasChanges}, c: m.Client, state: d, wantsRunning: wantsRunning(d, isUp(vm))}
+	ch := change{d: d, wanted: tf.PlanOf(d), vm: vm, has: d.HasChanges}
+	u := &update{change: ch, c: m.Client, state: d, wantsRunning: wantsRunning(d, isUp(vm))}
 	if u.resize, err = u.change.resize(ctx, u.c); err != nil {
 		return err
 	}
@@ -130,8 +131,8 @@ func (u *update) start(ctx context.Context) error {
 		return nil
 	}
 	at := expandPlacement(u.d)
-	if at.host == "" {
-		at.host = tf.ConfigOf(u.d).String("host_id") // After an import the state does not have it.
+	if written := tf.ConfigOf(u.d).String("host_id"); at.host == "" && written == u.vm.Hostid {
+		at.host = written // After an import the state does not have it.
 	}
 	result, err := u.job(ctx, startRequest(u.vm.Id, at))
 	if err == nil {
@@ -193,12 +194,12 @@ func (u *update) current(ctx context.Context) (*instance, error) {
 }
 
 func (u *update) send(ctx context.Context, params api.Params) error {
-	return sendUpdate(ctx, u.c, u.vm, tf.ConfigOf(u.d), params)
+	return sendUpdate(ctx, u.c, u.d, u.vm, params)
 }
 
 // sendUpdate changes what the parameters name, and keeps the user data.
-func sendUpdate(ctx context.Context, c *api.Client, vm *instance, config tf.Config, params api.Params) error {
-	kept, err := keepUserData(ctx, c, vm, config)
+func sendUpdate(ctx context.Context, c *api.Client, d arguments, vm *instance, params api.Params) error {
+	kept, err := keepUserData(ctx, c, vm, ownUserData(d, vm))
 	if err != nil {
 		return err
 	}

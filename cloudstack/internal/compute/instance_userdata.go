@@ -66,8 +66,22 @@ func standsFor(stored string, content []byte) bool {
 		slices.Contains([]string{digest(string(content)), digest(base64.StdEncoding.EncodeToString(content))}, stored)
 }
 
-func expandUserData(config tf.Config) api.Params {
-	params := withoutEmpty(api.Params{"userdata": tf.EncodeUserData(config.String("user_data")), "userdataid": config.String("userdata_id")})
+// ownUserData returns, in Base64, what user_data is to hold. A plan has only the digest, so the content comes from the
+// configuration. Where that says something else, as under ignore_changes or in a destroy, only the server has it.
+func ownUserData(d arguments, vm *instance) string {
+	planned, written := tf.Get[string](d, "user_data"), tf.ConfigOf(d).String("user_data")
+	if planned == digest(written) || standsFor(planned, tf.DecodeUserData(written)) {
+		return tf.EncodeUserData(written)
+	}
+	return vm.Userdata
+}
+
+// expandUserData sends the registered user data, or else own, which is in Base64.
+func expandUserData(config tf.Config, own string) api.Params {
+	params := withoutEmpty(api.Params{"userdata": own})
+	if config.Given("userdata_id") {
+		params = api.Params{"userdataid": config.String("userdata_id")}
+	}
 	for key, value := range config.StringMap("userdata_details") {
 		params["userdatadetails[0]."+key] = value
 	}
@@ -133,10 +147,9 @@ func flattenVariables(stored map[string]string, printed string) map[string]strin
 
 // clearsUserData reports whether the change takes something away, which only the reset of a stopped instance can.
 func (ch change) clearsUserData() bool {
-	config := tf.ConfigOf(ch.d)
-	return ch.has(userDataArguments...) && (ch.vm.Userdata != "" && !config.Given("user_data") && !config.Given("userdata_id") ||
-		ch.vm.Userdataid != "" && !config.Given("userdata_id") ||
-		ch.vm.Userdatadetails != "" && !config.Given("userdata_details"))
+	removed := func(key string) bool { return ch.has(key) && !ch.wanted.Given(key) }
+	return removed("user_data") && !ch.wanted.Given("userdata_id") || removed("userdata_id") ||
+		removed("userdata_details") && len(tf.StringMap(tf.Old(ch.d), "userdata_details")) > 0
 }
 
 func (u *update) writeUserData(ctx context.Context) error {
@@ -146,13 +159,13 @@ func (u *update) writeUserData(ctx context.Context) error {
 	if u.clearsUserData() {
 		return u.resetUserData(ctx)
 	}
-	params := expandUserData(tf.ConfigOf(u.d))
+	params := expandUserData(u.wanted, ownUserData(u.d, u.vm))
 	return explainOpaque(u.c.Exec(ctx, updateRequest(u.vm.Id, params)), "the user data is longer than vm.userdata.max.length, or the template denies it")
 }
 
 func (u *update) resetUserData(ctx context.Context) error {
 	p := api.SDK.VirtualMachine.NewResetUserDataForVirtualMachineParams(u.vm.Id)
-	err := u.c.Exec(ctx, api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).With(expandUserData(tf.ConfigOf(u.d))))
+	err := u.c.Exec(ctx, api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).With(expandUserData(u.wanted, ownUserData(u.d, u.vm))))
 	if api.Refused(err, api.CodeForbidden) {
 		return fmt.Errorf("user_data, userdata_id and userdata_details can be changed but not removed by this account. Give another "+
 			"value instead, such as user_data = \"#cloud-config\": %w", err)
@@ -173,8 +186,9 @@ func (u *update) checkMayClearUserData(ctx context.Context) error {
 }
 
 // keepUserData returns what every update has to carry if the template has user data of its own, which would otherwise
-// take the place of the instance's.
-func keepUserData(ctx context.Context, c *api.Client, vm *instance, config tf.Config) (api.Params, error) {
+// take the place of the instance's. own is from [ownUserData]. If that is the server's copy, a template that appends
+// gets its part in twice, which is the price of losing nothing.
+func keepUserData(ctx context.Context, c *api.Client, vm *instance, own string) (api.Params, error) {
 	t, err := templateOf(ctx, c, vm)
 	switch {
 	case t.Userdataid == "" || t.Userdatapolicy == "DENYOVERRIDE":
@@ -182,7 +196,7 @@ func keepUserData(ctx context.Context, c *api.Client, vm *instance, config tf.Co
 	case vm.Userdataid != "":
 		return api.Params{"userdataid": vm.Userdataid}, nil
 	case t.Userdatapolicy == "APPEND":
-		return expandUserData(config), nil
+		return withoutEmpty(api.Params{"userdata": own}), nil
 	}
 	return withoutEmpty(api.Params{"userdata": vm.Userdata}), nil
 }
