@@ -76,6 +76,7 @@ func readInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err != nil {
 		return err
 	}
+	warnOfReplacedKeys(ctx, m.Client, vm)
 	r := reading{d: d, m: m, vm: vm, importing: tf.Get[string](d, "template") == ""}
 	values := tf.Merge(flattenIdentity(d, vm), flattenNetworks(d, vm), flattenKeyPairs(d, vm),
 		affinityGroups.flatten(d, vm), securityGroups.flatten(d, vm), tf.FlattenTags(d, m, vm.Tags))

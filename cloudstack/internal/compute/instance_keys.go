@@ -5,13 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"golang.org/x/crypto/ssh"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 var keyPairArguments = []string{"keypair", "keypairs"}
+
+var keyPairs = api.Kind[cloudstack.SSHKeyPair]{Noun: "key pair", Command: "listSSHKeyPairs", Key: "sshkeypair"}
 
 func keyPairSchema() tf.Schema {
 	name := tf.Check(func(name string) string {
@@ -27,7 +32,8 @@ func keyPairSchema() tf.Schema {
 	return tf.Schema{
 		"keypair": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: name, DiffSuppressFunc: same,
-			Description: "Name of an SSH key pair of the instance's owner.",
+			Description: "Name of an SSH key pair of the instance's owner. A key pair that is replaced under the same name does " +
+				"not reach the instance, so give a new key a new name.",
 		},
 		"keypairs": {
 			Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: name}, DiffSuppressFunc: same,
@@ -67,6 +73,42 @@ func flattenKeyPairs(d tf.Getter, vm *instance) tf.Values {
 
 func keyPairParams(names []string) api.Params {
 	return withoutEmpty(api.Params{"keypairs": strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")})
+}
+
+// warnOfReplacedKeys reports the key pairs whose present key is not among those that the instance was given.
+func warnOfReplacedKeys(ctx context.Context, c *api.Client, vm *instance) {
+	var held []string
+	for line := range strings.Lines(vm.Details[detailPublicKey]) {
+		if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err == nil {
+			held = append(held, ssh.FingerprintLegacyMD5(key))
+		}
+	}
+	names := tf.SplitList(vm.Keypairs)
+	if len(names) == 0 || len(held) < len(names) {
+		return
+	}
+	// One listing serves a whole fleet. A caller who may not list key pairs learns nothing about them.
+	present, _ := keyPairs.ListOnce(ctx, c, ownerOf(vm))
+	for _, k := range present {
+		if slices.Contains(names, k.Name) && !slices.Contains(held, k.Fingerprint) {
+			tf.Warn(ctx, "The instance's key pair was replaced", "Key pair %q now holds another key, but instance %q still has the "+
+				"earlier one. To give it the new key, give the key pair a new name.", k.Name, vm.Name)
+		}
+	}
+}
+
+// checkKeyPairs leaves the answer to the server where the caller may not list key pairs.
+func (u *update) checkKeyPairs(ctx context.Context) error {
+	if !u.has(keyPairArguments...) {
+		return nil
+	}
+	finder := lookup.Finder{Noun: keyPairs.Noun, Command: keyPairs.Command, Key: keyPairs.Key}
+	for _, name := range expandKeyPairs(u.wanted) {
+		if _, err := finder.ID(ctx, u.c, name, ownerOf(u.vm)); err != nil && !api.Refused(err, 0) {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeKeyPairs cannot remove the last key pair. That is done with the details.

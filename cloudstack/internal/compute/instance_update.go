@@ -55,7 +55,7 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if u.resize, err = u.change.resize(ctx, u.c); err != nil {
 		return err
 	}
-	if err := errors.Join(u.checkDetails(), u.checkGPUsAhead(ctx), u.checkMayClearUserData(ctx)); err != nil {
+	if err := errors.Join(u.checkDetails(), u.checkNames(ctx), u.checkGPUsAhead(ctx), u.checkMayClearUserData(ctx)); err != nil {
 		return err
 	}
 	if err := u.run(ctx); err != nil {
@@ -63,6 +63,18 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	}
 	u.warnOfHeldGPUs(ctx)
 	return nil
+}
+
+// checkNames finds a mistyped key pair or group before the instance is stopped for it.
+func (u *update) checkNames(ctx context.Context) error {
+	failures := []error{u.checkKeyPairs(ctx)}
+	for _, kind := range []groupKind{affinityGroups, securityGroups} {
+		if u.has(kind.names) {
+			_, err := kind.expand(ctx, u.c, u.wanted, ownerOf(u.vm))
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
 }
 
 func (u *update) run(ctx context.Context) error {
