@@ -71,3 +71,13 @@ func TestAccIgnoredArgumentsAreNotSent(t *testing.T) {
 	assert.NotContains(t, s.Writes(), "stopVirtualMachine")
 	assert.Contains(t, userData("destroyed"), "#!/own", "it can still be recovered")
 }
+
+func TestAccRenamedTemplateReplacesNothing(t *testing.T) {
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
+	template := s.template(nil)
+	s.network("NET", 1)
+	w := s.workdir(stoppedInstances(map[string]string{"vm": "service_offering = \"Small Instance\"\nexpunge = true"}))
+	w.Must("apply", "-auto-approve")
+	s.Do("updateTemplate", api.Params{"id": template, "name": "retired"})
+	w.NoChanges()
+}

@@ -47,6 +47,27 @@ func FlattenReference(d Getter, key string, object lookup.Ref) Values {
 	return Values{key: value, key + "_id": object.ID, key + "_name": object.Name}
 }
 
+// keepRenamed makes a Read leave a ForceNew [Reference] as written while it leads to the same object. Otherwise renaming
+// a zone, a project or a template would plan to destroy all that names it, and the old name would then create nothing.
+func keepRenamed(arguments Schema, read Operation) Operation {
+	return func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+		if err := read(ctx, d, m); err != nil {
+			return err
+		}
+		kept := Values{}
+		for key, argument := range arguments {
+			if !argument.ForceNew || arguments[key+"_id"] == nil || arguments[key+"_name"] == nil {
+				continue
+			}
+			written, id := Get[string](Old(d), key), Get[string](Old(d), key+"_id")
+			if written != "" && id != "" && id == Get[string](d, key+"_id") {
+				kept[key] = written
+			}
+		}
+		return Set(d, kept)
+	}
+}
+
 // PlanReference marks the computed half of references that change in place as not yet known.
 func PlanReference(d *schema.ResourceDiff, keys ...string) error {
 	for _, key := range keys {

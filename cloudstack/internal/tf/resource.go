@@ -77,6 +77,7 @@ type Resource struct {
 
 // Build returns the resource as the SDK wants it.
 func (r Resource) Build() *schema.Resource {
+	r.Read = keepRenamed(r.Schema, r.Read)
 	built := &schema.Resource{
 		Description: r.Description,
 		// Declared, because generated configuration would otherwise set it.
