@@ -150,10 +150,12 @@ func (r Resource) update(ctx context.Context, d *schema.ResourceData, m *Meta) e
 }
 
 func (r Resource) delete(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-	if err := r.Delete(ctx, d, m); !isGone(err, d) {
-		return err
+	err := r.Delete(ctx, d, m)
+	// Whether a delete whose reply was lost has run shows in the object.
+	if isGone(err, d) || api.OutcomeUnknown(err) && isGone(r.Read(ctx, d, m), d) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (r Resource) importState(ctx context.Context, d *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {
