@@ -181,3 +181,11 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestARepeatableWriteIsSentAgainAfterALostReply(t *testing.T) {
+	client, requests := answering(t, http.StatusBadGateway, "<html>")
+	err := client.Exec(t.Context(), Command("manageGpuDevice", nil).Repeatable().With(Params{"ids": noSuchID}))
+	require.ErrorContains(t, err, "502")
+	assert.NotContains(t, err.Error(), "not repeated")
+	assert.EqualValues(t, 2, requests.Load())
+}

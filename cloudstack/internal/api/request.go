@@ -28,6 +28,8 @@ type Request struct {
 	command string
 	params  Params
 	err     error
+
+	repeatable bool
 }
 
 // SDK makes cloudstack-go's parameter structs and names its methods for [Build]. It never sends anything.
@@ -66,6 +68,15 @@ func (r Request) With(more Params) Request {
 	r.params = r.params.With(more)
 	return r
 }
+
+// Repeatable marks a synchronous write that does no more when it runs twice, so it is sent again if its reply is lost.
+// The steps that finish a create need this: an error there would have the new object replaced.
+func (r Request) Repeatable() Request {
+	r.repeatable = true
+	return r
+}
+
+func (r Request) safeToRepeat() bool { return r.repeatable || r.isRead() }
 
 func (r Request) isRead() bool { return IsRead(r.command) }
 

@@ -40,7 +40,7 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	if err != nil {
 		problem, transient := c.describeFailure(err, connected.Load())
 		return Reply{}, &TransportError{
-			Command: r.command, Problem: c.redact(problem, signed), transient: transient, mayHaveRun: connected.Load() && !r.isRead(),
+			Command: r.command, Problem: c.redact(problem, signed), transient: transient, mayHaveRun: connected.Load() && !r.safeToRepeat(),
 		}
 	}
 
@@ -120,7 +120,7 @@ func (c *Client) strayReply(r Request, response *http.Response, body []byte) *Tr
 		Command:    r.command,
 		Problem:    fmt.Sprintf("%s answered HTTP %d with %s. ", c.endpoint.Host, status, what),
 		transient:  !refused || status == http.StatusTooManyRequests,
-		mayHaveRun: !refused && !r.isRead(),
+		mayHaveRun: !refused && !r.safeToRepeat(),
 	}
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		e.retryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)

@@ -215,7 +215,7 @@ func sendUpdate(ctx context.Context, c *api.Client, d arguments, vm *instance, p
 	if err != nil {
 		return err
 	}
-	return c.Exec(ctx, updateRequest(vm.Id, kept.With(params)))
+	return c.Exec(ctx, updateRequest(vm.Id, kept.With(params)).Repeatable())
 }
 
 func updateRequest(id string, params api.Params) api.Request {

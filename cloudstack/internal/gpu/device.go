@@ -175,7 +175,7 @@ func setManaged(ctx context.Context, d *schema.ResourceData, c *api.Client, mana
 	if managed {
 		request = api.Build(api.SDK.GPU.ManageGpuDevice, api.SDK.GPU.NewManageGpuDeviceParams([]string{d.Id()}))
 	}
-	err = c.Exec(ctx, request)
+	err = c.Exec(ctx, request.Repeatable())
 	if api.Refused(err, 0, "in use by VM") {
 		// The server names the instance by a row number that users never see.
 		if device, getErr := devices.Get(ctx, c, d.Id()); getErr == nil && device.Virtualmachineid != "" {

@@ -42,7 +42,7 @@ func discover(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	defer unlock()
 	host := tf.Get[string](d, "host_id")
-	if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.DiscoverGpuDevices, api.SDK.GPU.NewDiscoverGpuDevicesParams(host))); err != nil {
+	if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.DiscoverGpuDevices, api.SDK.GPU.NewDiscoverGpuDevicesParams(host)).Repeatable()); err != nil {
 		return err
 	}
 	d.SetId(host)

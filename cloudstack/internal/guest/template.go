@@ -154,7 +154,7 @@ func updateTemplatePermissions(ctx context.Context, d *schema.ResourceData, m *t
 			set(tf.Get[bool](d, key))
 		}
 	}
-	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplatePermissions, p))
+	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplatePermissions, p).Repeatable())
 	if api.Refused(err, api.CodeInvalid, "neither admin nor owner") {
 		return fmt.Errorf("%w. In a project, only an admin can set is_featured or change is_public and is_extractable; "+
 			"for the last two, -replace registers the template anew", err)
@@ -170,7 +170,7 @@ func linkUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 		p.SetUserdataid(id)
 		p.SetUserdatapolicy(tf.Canonical(tf.Get[string](d, "userdata_link.0.userdata_policy"), userDataPolicies...))
 	}
-	return m.Client.Exec(ctx, api.Build(api.SDK.Template.LinkUserDataToTemplate, p))
+	return m.Client.Exec(ctx, api.Build(api.SDK.Template.LinkUserDataToTemplate, p).Repeatable())
 }
 
 func deleteTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

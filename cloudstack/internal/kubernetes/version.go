@@ -159,7 +159,7 @@ func setVersionState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	}
 	state := tf.Canonical(tf.Get[string](d, "state"), versionEnabled, versionDisabled)
 	p := api.SDK.Kubernetes.NewUpdateKubernetesSupportedVersionParams(d.Id(), state)
-	return m.Client.Exec(ctx, api.Build(api.SDK.Kubernetes.UpdateKubernetesSupportedVersion, p))
+	return m.Client.Exec(ctx, api.Build(api.SDK.Kubernetes.UpdateKubernetesSupportedVersion, p).Repeatable())
 }
 
 func deleteVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
