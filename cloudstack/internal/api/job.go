@@ -82,6 +82,21 @@ func (j *Job) Wait(ctx context.Context) (Reply, error) {
 	return j.outcome(status)
 }
 
+// interruptGrace is how long [Job.WaitOut] goes on after its context has ended.
+const interruptGrace = 30 * time.Second
+
+// WaitOut is [Job.Wait] for a job whose object can be saved only once it has ended. After Ctrl-C or a timeout it waits
+// a little longer, since the object would otherwise be missing from the state.
+func (j *Job) WaitOut(ctx context.Context) (Reply, error) {
+	result, err := j.Wait(ctx)
+	if err == nil || ctx.Err() == nil {
+		return result, err
+	}
+	grace, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), interruptGrace, context.Cause(ctx))
+	defer cancel()
+	return j.Wait(grace)
+}
+
 const (
 	jobPending = iota
 	jobSucceeded

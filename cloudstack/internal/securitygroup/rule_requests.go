@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -67,12 +66,7 @@ func authorize(ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup,
 	if err != nil {
 		return "", err
 	}
-	reply, err := job.Wait(ctx)
-	if err != nil && ctx.Err() != nil {
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-		defer cancel()
-		reply, err = job.Wait(grace)
-	}
+	reply, err := job.WaitOut(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -125,7 +125,11 @@ func addMember(ctx context.Context, c *api.Client, projectID string, who member,
 	if domainID != "" && domainID != project.Domainid {
 		return nil, fmt.Errorf("the %s is not in the project's domain %q. Members must be in that very domain", &who, project.Domain)
 	}
-	if _, err := c.RunJob(ctx, addRequest(projectID, &who, role)); err != nil {
+	job, err := c.Start(ctx, addRequest(projectID, &who, role))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := job.WaitOut(ctx); err != nil {
 		return nil, err
 	}
 	// The member is in by now, and Ctrl-C must not lose it.
