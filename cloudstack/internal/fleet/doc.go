@@ -1,0 +1,3 @@
+// Package fleet holds only tests. They take one configuration with every resource type through its life under each
+// kind of fault, and compare the simulator's own lists with those of a run in which nothing went wrong.
+package fleet
