@@ -60,8 +60,11 @@ func (r serviceResource) create(ctx context.Context, d *schema.ResourceData, m *
 	created, err := api.Creation[serviceOffering]{
 		Kind: serviceOfferings, Request: expandService(d, k), Name: name,
 		Filters: api.Params{"name": name, "state": stateActive, "issystem": fmt.Sprint(tf.Get[bool](d, "is_system")), "isrecursive": "true"},
-		Matches: func(o *serviceOffering) bool { return o.Name == name && sizeMatches(d, k, o) },
-		ID:      func(o *serviceOffering) string { return o.Id },
+		// One without a GPU may be ours, from a server that ignored it. One with another GPU is someone else's.
+		Matches: func(o *serviceOffering) bool {
+			return o.Name == name && sizeMatches(d, k, o) && (o.Vgpuprofileid == "" || checkGPU(d, o) == nil)
+		},
+		ID: func(o *serviceOffering) string { return o.Id },
 	}.Run(ctx, m.Client)
 	if err != nil {
 		return explainUnknownProfile(d, err)

@@ -111,3 +111,23 @@ data "cloudstack_service_offerings" "gpu" {
 		"ids.#": "2", "service_offerings.0.name": name + "-one", "service_offerings.0.kind": "unconstrained", "service_offerings.1.id": two.ID(),
 	})
 }
+
+func TestAccLostCreateLeavesANamesakeWithAnotherGPUAlone(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	ours, theirs := anyProfiles(t, cloud)
+	gateway := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+		if in.URL.Query().Get("command") != "createServiceOffering" {
+			cloud.Sim.ServeHTTP(out, in)
+			return
+		}
+		_, err := cloud.Try("createServiceOffering", api.Params{"name": "twin", "cpunumber": "1", "cpuspeed": "500", "memory": "512", "vgpuprofileid": theirs.ID()})
+		assert.NoError(t, err)
+		out.WriteHeader(http.StatusBadGateway)
+	}))
+	t.Cleanup(gateway.Close)
+	w := cloud.Workdir(fixedConfig("twin", gpuBlock(ours.ID(), "")))
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+gateway.URL+"/client/api", "CLOUDSTACK_HTTP_GET_ONLY=true")
+
+	assert.Contains(t, w.ApplyFails(), "none appeared")
+	assert.Equal(t, []string{"createServiceOffering"}, cloud.Writes())
+}
