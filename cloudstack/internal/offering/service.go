@@ -49,6 +49,7 @@ type serviceResource struct {
 }
 
 func (r serviceResource) resource(description string) tf.Resource {
+	trackIgnored(r.schema)
 	return tf.Resource{
 		Description: description, Schema: r.schema,
 		Create: r.create, Read: r.read, Update: r.update, Delete: deleteService, Import: r.importState, Plan: r.plan,

@@ -1,7 +1,6 @@
 package offering
 
 import (
-	"context"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -94,39 +93,6 @@ func keepWrittenForms(d *schema.ResourceData, o *serviceOffering, values tf.Valu
 	}
 	keepStorageTagsPlace(d, values)
 	keepUnreturnedDetails(d, values)
-}
-
-// discardable are the arguments that the server can accept and not store, with the reason. None of them can be
-// updated, so a missing value is never drift.
-var discardable = []struct {
-	paths  []string
-	reason string
-}{
-	{[]string{"lease_duration", "lease_expiry_action"}, "Leases are off on this cloud, or were when the offering was made. Set instance.lease.enabled"},
-	{[]string{"disk_storage.0.min_iops", "disk_storage.0.max_iops"}, "It keeps them only beside customized_iops = false, which the official provider did not send"},
-	{[]string{"min_cpu_number", "max_cpu_number", "min_memory", "max_memory"}, "An offering with a fixed size has no bounds"},
-}
-
-// keepDiscarded warns of arguments that have no effect, and leaves them in the state: reading them as unset would
-// replace the offering at every apply.
-func keepDiscarded(ctx context.Context, d *schema.ResourceData, o *serviceOffering, values tf.Values) {
-	for _, group := range discardable {
-		var lost []string
-		for _, path := range group.paths {
-			holder, name := locate(values, path)
-			if written, isSet := d.GetOk(path); isSet && isZero(holder[name]) {
-				if block, _, nested := strings.Cut(path, ".0."); nested {
-					values[block] = []tf.Values{holder}
-				}
-				holder[name] = written
-				lost = append(lost, label(path))
-			}
-		}
-		if len(lost) > 0 {
-			tf.Warn(ctx, "CloudStack ignored "+strings.Join(lost, ", "),
-				"Offering %q does not have these values. %s. Remove them, or replace the offering once the cause is gone.", o.Name, group.reason)
-		}
-	}
 }
 
 // locate returns the values that hold "name" or "block.0.name", and the name. A missing block gives new, empty values.

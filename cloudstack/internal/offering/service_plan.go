@@ -27,7 +27,7 @@ func (r serviceResource) plan(ctx context.Context, d *schema.ResourceDiff, m *tf
 				return err
 			}
 		}
-		return planState(d)
+		return errors.Join(planState(d), planIgnored(d))
 	}
 	// Only a new offering is checked, because the server lets contradictory ones exist and they must stay importable.
 	if err := errors.Join(r.checkSize(config), checkRootDisk(config), checkOptions(config)); err != nil {

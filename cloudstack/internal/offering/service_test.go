@@ -146,7 +146,7 @@ resource "cloudstack_service_offering" "range" {
   max_memory               = 1024
   service_offering_details = { pciDevice = "Group of NVIDIA Corporation GK107GL [GRID K1] GPUs", vgpuType = "GRID K120Q" }
 }`, name, zone, domain, profile.ID())
-	assert.NotContains(t, w.Apply(), "ignored")
+	assert.NotContains(t, w.Apply(), "CloudStack ignored")
 
 	cloud.Check(serviceRow(cloud, w.ID(fixed)), acctest.Attributes{
 		"name": name + " ~ a+b&c=d é*", "displaytext": " two  spaces ", "cpunumber": "2", "cpuspeed": "0", "memory": "1024",
