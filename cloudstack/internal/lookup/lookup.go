@@ -32,6 +32,8 @@ type Finder struct {
 	NameParam string
 	// Name returns what users call a row. It defaults to the row's name.
 	Name func(Row) string
+	// Elsewhere are further scopes, tried in order for a name that is not found. The caller's role may forbid them.
+	Elsewhere []api.Params
 }
 
 // Row has the fields that can name an object.
@@ -54,14 +56,26 @@ func (f Finder) ID(ctx context.Context, c *api.Client, nameOrID string, scope ap
 	if name == "" {
 		return "", errors.New("the " + f.Noun + " is empty: give a name or an ID")
 	}
-	refs, err := f.list(ctx, c, scope.With(api.Params{cmp.Or(f.NameParam, "name"): name}))
+	byName := scope.With(api.Params{cmp.Or(f.NameParam, "name"): name})
+	refs, err := f.list(ctx, c, byName)
 	if err == nil && len(named(refs, nameOrID)) == 0 {
 		refs, err = f.list(ctx, c, scope)
+	}
+	found := named(refs, nameOrID)
+	for _, other := range f.Elsewhere {
+		if err != nil || len(found) > 0 {
+			break
+		}
+		var more []Ref
+		if more, err = f.list(ctx, c, byName.With(other)); api.Refused(err, api.CodeInvalid) {
+			err = nil
+		}
+		found = named(more, nameOrID)
 	}
 	if err != nil {
 		return "", fmt.Errorf("looking up the %s %q: %w", f.Noun, name, err)
 	}
-	switch found := named(refs, nameOrID); len(found) {
+	switch len(found) {
 	case 0:
 		return "", f.noMatch(name, refs)
 	case 1:

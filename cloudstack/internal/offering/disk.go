@@ -21,7 +21,7 @@ func Disk() *schema.Resource {
 			"rate limits change in place, but CloudStack cannot remove a cache mode or a rate limit. That, and any other change, replaces the " +
 			"offering, and its disks keep the old one.",
 		Schema: diskSchema(),
-		Create: createDisk, Read: readDisk, Update: updateDisk, Delete: deleteDisk, Import: importDisk, Plan: planDisk,
+		Create: createDisk, Read: readDisk, Update: updateDisk, Delete: deleteDisk, Import: importByName(lookup.DiskOffering), Plan: planDisk,
 	}.Build()
 }
 
@@ -83,7 +83,7 @@ func createDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	o, err := getInTree(ctx, m.Client, diskOfferings, d.Id())
+	o, err := getDiskOffering(ctx, m.Client, d.Id())
 	if err != nil {
 		return err
 	}
@@ -133,16 +133,4 @@ func deleteDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return tf.ErrGone
 	}
 	return err
-}
-
-func importDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.ImportByName(lookup.DiskOffering)(ctx, d, m); err != nil {
-		return err
-	}
-	o, err := getInTree(ctx, m.Client, diskOfferings, d.Id())
-	if err != nil {
-		return err
-	}
-	// Read would take a missing display text for an omitted one.
-	return tf.Set(d, tf.Values{"display_text": o.Displaytext})
 }

@@ -69,7 +69,7 @@ data "cloudstack_disk_offering" "d" {
 	})
 	cloud.Check(diskRow(cloud, w.ID(off)), acctest.Attributes{"displaytext": "", "state": "Inactive"})
 	w.Check("data."+disk, acctest.Attributes{"id": w.ID(disk), "disk_size": "7", "tags": "b,a", "iops_write_rate_max": "401", "details.%": "1"})
-	w.CheckImport(map[string]string{disk: name, custom: w.ID(custom), off: w.ID(off)})
+	w.CheckImport(map[string]string{disk: name, custom: w.ID(custom), off: name + "-off"})
 
 	id := w.ID(disk)
 	w.Destroy()
@@ -161,6 +161,14 @@ func TestAccDiskOfferingForTenants(t *testing.T) {
 	w := admin.Workdir(diskConfig("d", name, fmt.Sprintf("disk_size = 1\ndomain_ids = [%q]", child.ID())))
 	w.Apply()
 	w.Write(diskConfig("d", name, fmt.Sprintf("disk_size = 1\ndisplay_text = \"ours\"\ndomain_ids = [%q]", child.ID()))).Apply()
+
+	w.CheckImport(map[string]string{disk: name})
+
+	id := w.ID(disk)
+	cloud.Do("updateDiskOffering", api.Params{"id": id, "name": name, "domainid": cloud.Domain().ID()})
+	output, _ := w.Run("plan")
+	assert.Contains(t, output, "is not visible to this account")
+	cloud.Do("updateDiskOffering", api.Params{"id": id, "name": name, "domainid": child.ID()})
 
 	user, _ := cloud.Account(child, acctest.PlainUser)
 	seen := user.Workdir(`data "cloudstack_disk_offering" "d" { name = %q }`, name)

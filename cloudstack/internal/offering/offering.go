@@ -2,12 +2,16 @@
 package offering
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // serviceOffering is a row of listServiceOfferings.
@@ -56,10 +60,40 @@ func getServiceOffering(ctx context.Context, c *api.Client, id string) (*service
 	// An ID that names no row at all is refused before the role is looked at, and so counts as gone for everyone.
 	found, err = system.Get(ctx, c, id)
 	if api.Refused(err, api.CodeInvalid) {
-		return nil, fmt.Errorf("service offering %s is not visible to this account: it was limited to other domains, or removed with its domain. "+
-			"Use a root admin's keys, or remove the resource from the state if it is gone", id)
+		return nil, notVisible(serviceOfferings.Noun, id)
 	}
 	return found, err
+}
+
+func getDiskOffering(ctx context.Context, c *api.Client, id string) (*cloudstack.DiskOffering, error) {
+	found, err := getInTree(ctx, c, diskOfferings, id)
+	if !api.IsNotFound(err, id) {
+		return found, err
+	}
+	// An empty list proves nothing unless the caller is a root admin, the only role that may list system offerings.
+	_, refusal := serviceOfferings.ListOnce(ctx, c, api.Params{"issystem": "true"})
+	if !api.Refused(refusal, api.CodeInvalid) {
+		return nil, cmp.Or(refusal, err)
+	}
+	if _, unknown := diskOfferings.List(ctx, c, api.Params{"id": id}); unknown != nil {
+		return nil, unknown
+	}
+	return nil, notVisible(diskOfferings.Noun, id)
+}
+
+func notVisible(noun, id string) error {
+	return fmt.Errorf("%s %s is not visible to this account: it was limited to other domains, or removed with its domain. "+
+		"Use a root admin's keys, or remove the resource from the state if it is gone", noun, id)
+}
+
+// importByName looks for a name among the offerings that lists hide, too: those of a domain admin's subdomains, and
+// then those in the further scopes. Deleted offerings keep their names, so inactive ones come last.
+func importByName(finder lookup.Finder, further ...api.Params) tf.Operation {
+	finder.Elsewhere = slices.Concat([]api.Params{{"isrecursive": "true"}}, further)
+	for _, scope := range slices.Concat([]api.Params{nil}, finder.Elsewhere) {
+		finder.Elsewhere = append(finder.Elsewhere, scope.With(api.Params{"state": stateInactive}))
+	}
+	return tf.ImportByName(finder)
 }
 
 // isShared tells a real disk offering from the hidden one that the server makes for a service offering's root disk.

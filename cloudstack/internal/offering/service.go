@@ -155,7 +155,7 @@ func deleteService(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 }
 
 func (r serviceResource) importState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.ImportByName(lookup.ServiceOffering)(ctx, d, m); err != nil {
+	if err := importByName(lookup.ServiceOffering, api.Params{"issystem": "true"})(ctx, d, m); err != nil {
 		return err
 	}
 	o, err := getServiceOffering(ctx, m.Client, d.Id())

@@ -183,7 +183,7 @@ resource "cloudstack_service_offering" "range" {
 	generated := w.CheckImport(map[string]string{
 		fixed: w.ID(fixed), constrained: name + "-constrained", unconstrained: " " + name + "-UNCONSTRAINED", older: w.ID(older),
 		"cloudstack_service_offering.range":        w.ID("cloudstack_service_offering.range"),
-		"cloudstack_service_offering_fixed.router": w.ID("cloudstack_service_offering_fixed.router"),
+		"cloudstack_service_offering_fixed.router": name + "-router",
 	})
 	assert.Contains(t, generated, profile.ID())
 
@@ -256,6 +256,7 @@ func TestAccServiceOfferingAsDomainAdmin(t *testing.T) {
 	w.Apply()
 	w.Write(fixedConfig(name+"-2", audience)).Apply()
 	id := w.ID(fixed)
+	w.CheckImport(map[string]string{fixed: name + "-2"})
 
 	cloud.Do("updateServiceOffering", api.Params{"id": id, "name": name, "domainid": cloud.Domain().ID()})
 	assert.Contains(t, w.Fails("plan"), "is not visible to this account")
