@@ -27,7 +27,7 @@ func Disk() *schema.Resource {
 
 func planDisk(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config := tf.ConfigOf(d)
-	var problems []error
+	problems := []error{planDisplayText(d)}
 	// Only what is being written is checked, because the server lets contradictory offerings exist and they must stay importable.
 	for _, rate := range []string{"bytes_read_rate", "bytes_write_rate", "iops_read_rate", "iops_write_rate"} {
 		if tf.Changing(d, rate, rate+"_max") {
@@ -91,9 +91,6 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
 		return err
 	}
-	if tf.Get[string](d, "display_text") == "" && o.Displaytext == o.Name {
-		values["display_text"] = ""
-	}
 	if written := tf.Get[string](d, "tags"); tf.SameList(written, o.Tags) {
 		values["tags"] = written
 	}
@@ -102,8 +99,8 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 
 func updateDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	changes := expandAudienceChange(d).With(expandDiskRates(d))
-	if d.HasChange("display_text") || d.HasChange("name") && !tf.ConfigOf(d).Has("display_text") {
-		changes["displaytext"] = expandDisplayText(d)
+	if text := expandDisplayText(d); text != tf.Get[string](tf.Old(d), "display_text") {
+		changes["displaytext"] = text
 	}
 	if d.HasChange("tags") {
 		changes["tags"] = expandTagList(tf.Get[string](d, "tags"))

@@ -35,13 +35,10 @@ func diskSchema() tf.Schema {
 	cacheMode := fixedChoice("`none`, `writeback`, `writethrough` or, from CloudStack 4.22, `hypervisor_default`.", cacheModes)
 	cacheMode.ForceNew = false
 	return tf.Merge(audienceSchema(), rateSchema(), tf.Schema{
-		"name": baseSchema()["name"],
-		"display_text": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(maxDiskText), DiffSuppressFunc: defaultsToName,
-			Description: "Description. Left out, CloudStack shows the name; `\"\"` clears it.",
-		},
-		"state":     stateSchema(),
-		"disk_size": fixedNumber("Size in GiB. Set either this or `customized`."),
+		"name":         baseSchema()["name"],
+		"display_text": displayTextSchema(maxDiskText),
+		"state":        stateSchema(),
+		"disk_size":    fixedNumber("Size in GiB. Set either this or `customized`."),
 		"customized": {
 			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true, Description: "Whether each disk chooses its own size.",
 		},

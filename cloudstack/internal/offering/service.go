@@ -99,7 +99,7 @@ func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf
 	if err := flattenLink(ctx, m.Client, d, o, values); err != nil {
 		return err
 	}
-	keepWrittenForms(d, o, values)
+	keepWrittenForms(d, values)
 	keepDiscarded(ctx, d, o, values)
 	return r.set(d, values)
 }
@@ -116,8 +116,8 @@ func (r serviceResource) update(ctx context.Context, d *schema.ResourceData, m *
 		return err
 	}
 	changes := expandAudienceChange(d)
-	if d.HasChange("display_text") || d.HasChange("name") && !tf.ConfigOf(d).Has("display_text") {
-		changes["displaytext"] = expandDisplayText(d)
+	if text := expandDisplayText(d); text != tf.Get[string](tf.Old(d), "display_text") {
+		changes["displaytext"] = text
 	}
 	if d.HasChange("host_tags") {
 		changes["hosttags"] = expandTagList(tf.Get[string](d, "host_tags"))
@@ -165,6 +165,6 @@ func (r serviceResource) importState(ctx context.Context, d *schema.ResourceData
 	if actual := kindOf(o); r.kind != "" && actual != r.kind {
 		return fmt.Errorf("offering %q is %s, not %s. Import it into a cloudstack_service_offering_%s", o.Name, actual, r.kind, actual)
 	}
-	// Read finds out whether the disk offering is a real one, and would take a missing display text for an omitted one.
-	return r.set(d, tf.Values{"disk_offering_id": o.Diskofferingid, "display_text": o.Displaytext})
+	// Read finds out whether the disk offering is a real one.
+	return r.set(d, tf.Values{"disk_offering_id": o.Diskofferingid})
 }

@@ -67,13 +67,6 @@ func flattenService(o *serviceOffering) tf.Values {
 	return values
 }
 
-func expandDisplayText(d *schema.ResourceData) string {
-	if tf.ConfigOf(d).Has("display_text") {
-		return tf.Get[string](d, "display_text")
-	}
-	return tf.Get[string](d, "name")
-}
-
 func unlessZero[T comparable](set func(T), value T) {
 	var zero T
 	if value != zero {
@@ -82,10 +75,7 @@ func unlessZero[T comparable](set func(T), value T) {
 }
 
 // keepWrittenForms puts values back in the form that the state has, where that means the same as the server's.
-func keepWrittenForms(d *schema.ResourceData, o *serviceOffering, values tf.Values) {
-	if tf.Get[string](d, "display_text") == "" && o.Displaytext == o.Name {
-		values["display_text"] = ""
-	}
+func keepWrittenForms(d *schema.ResourceData, values tf.Values) {
 	for _, name := range []string{"host_tags", "storage_tags", "tags"} {
 		if stored, _ := values[name].(string); tf.SameList(tf.Get[string](d, name), stored) {
 			values[name] = tf.Get[string](d, name)

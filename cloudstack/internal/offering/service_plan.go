@@ -17,6 +17,9 @@ func (r serviceResource) plan(ctx context.Context, d *schema.ResourceDiff, m *tf
 	if tags, inBlock := config.String("tags"), config.String(blockTagsPath); tags != "" && inBlock != "" && !tf.SameList(tags, inBlock) {
 		return errors.New("tags and disk_offering.storage_tags are one setting, but differ. Remove one of them")
 	}
+	if err := planDisplayText(d); err != nil {
+		return err
+	}
 	if d.Id() != "" {
 		if tf.Changing(d, "storage_tags") && m.Client.Configured() {
 			current, err := getServiceOffering(ctx, m.Client, d.Id())

@@ -20,10 +20,7 @@ func baseSchema() tf.Schema {
 			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
 			Description: "Name. CloudStack does not require it to be unique.",
 		},
-		"display_text": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: defaultsToName,
-			Description: "Description. Left out, CloudStack shows the name; `\"\"` clears it.",
-		},
+		"display_text":             displayTextSchema(tf.MaxText),
 		"state":                    stateSchema(),
 		"host_tags":                tagListSchema("Comma-separated tags that a host must have."),
 		"offer_ha":                 fixedFlag("Restart instances on another host when theirs fails. Needs shared storage."),
@@ -94,10 +91,4 @@ func fixedChoice(description string, choices []string) *schema.Schema {
 		Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.OneOf(choices...), DiffSuppressFunc: tf.IgnoreCase,
 		Description: description,
 	}
-}
-
-// defaultsToName lets an omitted display text stand for the name, as it does after an import.
-func defaultsToName(path, old, planned string, d *schema.ResourceData) bool {
-	config := tf.ConfigOf(d)
-	return d.Id() != "" && !config.Has(path) && old == config.String("name") || tf.SameJSON(path, old, planned, d)
 }
