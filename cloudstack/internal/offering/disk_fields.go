@@ -57,7 +57,7 @@ func diskSchema() tf.Schema {
 		"hypervisor_snapshot_reserve": fixedNumber("Space kept for hypervisor snapshots, as a percentage of the disk."),
 		"details": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
-			ValidateDiagFunc: tf.EachEntry(diskDetailProblem), Description: "Further settings, for the storage plugin.",
+			ValidateDiagFunc: tf.EachEntry(diskDetailProblem), DiffSuppressFunc: tf.SameJSON, Description: "Further settings, for the storage plugin.",
 		},
 	})
 }

@@ -54,7 +54,7 @@ func TestAccDiskOfferingSendsAndImportsEveryArgument(t *testing.T) {
   hypervisor_snapshot_reserve = 30
   zone_ids                    = [%q]
   domain_ids                  = [%q]
-  details                     = { tier = "a=b c" }`, zone, domain)) +
+  details                     = { tier = "a=b c", list = "[1, 2]" }`, zone, domain)) +
 		diskConfig("custom", name+"-custom", "customized = true\ncustomized_iops = true") +
 		diskConfig("off", name+"-off", "disk_size = 1\ndisplay_text = \"\"\nstate = \"inactive\"") + `
 data "cloudstack_disk_offering" "d" {
@@ -68,7 +68,7 @@ data "cloudstack_disk_offering" "d" {
 		"displaytext": name + "-custom", "iscustomized": "true", "iscustomizediops": "true", "storagetype": "shared", "displayoffering": "true",
 	})
 	cloud.Check(diskRow(cloud, w.ID(off)), acctest.Attributes{"displaytext": "", "state": "Inactive"})
-	w.Check("data."+disk, acctest.Attributes{"id": w.ID(disk), "disk_size": "7", "tags": "b,a", "iops_write_rate_max": "401", "details.%": "1"})
+	w.Check("data."+disk, acctest.Attributes{"id": w.ID(disk), "disk_size": "7", "tags": "b,a", "iops_write_rate_max": "401", "details.%": "2"})
 	w.CheckImport(map[string]string{disk: name, custom: w.ID(custom), off: name + "-off"})
 
 	id := w.ID(disk)
