@@ -41,7 +41,8 @@ func commonSchema() tf.Schema {
 		"external_details":        externalDetailsSchema(),
 		"network_rate": {
 			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.AtLeast(0),
-			Description: "Network limit in Mb/s; 0 is unlimited. Left out, the cloud's default applies.",
+			Description: "Network limit in Mb/s; 0 is unlimited. Left out, the cloud's default applies. " +
+				"A plan cannot tell a removed 0 from a written one, so that change needs `-replace`.",
 		},
 		"deployment_planner": {
 			Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
