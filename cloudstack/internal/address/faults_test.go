@@ -65,6 +65,14 @@ func TestAccAddressesConvergeAfterFailedJobs(t *testing.T) {
 	s.checkEverythingExistsOnce(w)
 }
 
+func TestAccAddressThatWasNotAcquiredIsNotKept(t *testing.T) {
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
+	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "associateIpAddress"})
+	w := s.Workdir("resource \"cloudstack_ipaddress\" \"ip\" {\ncount = 2\nnetwork_id = %q\n}", s.network)
+	w.ApplyFails()
+	assert.Len(t, w.State(), 1, "replacing a tainted resource would release the address that its sibling got next")
+}
+
 const twoBlocks = `
 resource "cloudstack_firewall" "in" {
   ip_address_id = %q
@@ -85,9 +93,19 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 	w.Must("apply", "-auto-approve")
 	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "deleteFirewallRule"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[80]").ApplyFails(), "deleting the rule tcp 22 from 0.0.0.0/0")
+	stuck := s.ingress(ip)["tcp 22 22 0.0.0.0/0"]
+	s.Check(s.One("listFirewallRules", "firewallrule", api.Params{"id": stuck}), acctest.Attributes{"state": "Deleting"})
 	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "2"})
 	w.Apply()
 	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
+
+	// A rule that is on its way out does not do for one that is wanted again.
+	stuck = s.ingress(ip)["tcp 80 80 0.0.0.0/0"]
+	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "deleteFirewallRule"})
+	w.Fails("destroy", "-auto-approve")
+	w.Apply()
+	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
+	assert.NotEqual(t, stuck, s.ingress(ip)["tcp 80 80 0.0.0.0/0"])
 
 	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "22"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[22, 80]").ApplyFails(), "import this resource, or delete that rule")

@@ -41,21 +41,18 @@ type firewallRow struct {
 	State        string `json:"state"`
 }
 
-// stateDeleting is the state of a rule that the router no longer has to have.
+// stateDeleting is the state of a rule whose deletion has not reached the router.
 const stateDeleting = "Deleting"
 
 func listFirewall(ctx context.Context, m *tf.Meta, kind api.Kind[firewallRow], filters api.Params) ([]rules.Existing[firewallRule], error) {
 	rows, err := kind.List(ctx, m.Client, filters)
 	var existing []rules.Existing[firewallRule]
 	for _, row := range rows {
-		if row.State == stateDeleting {
-			continue
-		}
 		var ports *rules.Ports
 		if row.StartPort != nil {
 			ports = &rules.Ports{Start: *row.StartPort, End: row.EndPort}
 		}
-		existing = append(existing, rules.Existing[firewallRule]{ID: row.ID, Rule: firewallRule{
+		existing = append(existing, rules.Existing[firewallRule]{ID: row.ID, Leaving: row.State == stateDeleting, Rule: firewallRule{
 			Traffic: rulelist.NewTraffic(row.Protocol, ports, row.ICMPType, row.ICMPCode),
 			sources: rules.CIDRs(tf.SplitList(row.CIDRList)), destinations: rules.CIDRs(tf.SplitList(row.DestCIDRList)),
 		}})

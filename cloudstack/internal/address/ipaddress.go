@@ -91,6 +91,12 @@ func createAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	defer unlock()
 	id, err := create(ctx, m, api.Build(api.SDK.Address.AssociateIpAddress, p), "ipaddress")
+	// A failed job gives the address back, and with it the ID, which the network's next address may well get.
+	if id != "" && api.Refused(err, 0) {
+		if _, missing := heldAddress(ctx, d, m, id); api.IsNotFound(missing, id) {
+			return err
+		}
+	}
 	d.SetId(id)
 	return err
 }

@@ -138,7 +138,6 @@ func listForwards(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddres
 		return nil, err
 	}
 	var existing []rules.Existing[forward]
-	rows = slices.DeleteFunc(rows, func(row *cloudstack.PortForwardingRule) bool { return row.State == stateDeleting })
 	for _, group := range rulelist.Group(rows, func(row *cloudstack.PortForwardingRule) string { return row.Virtualmachineid }) {
 		nics, err := nicsOf(ctx, m, group[0].Virtualmachineid)
 		if err != nil {
@@ -150,7 +149,7 @@ func listForwards(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddres
 			if err := cmp.Or(badPublic, badPrivate); err != nil {
 				return nil, fmt.Errorf("a port of the port forward %s %w", row.Id, err)
 			}
-			existing = append(existing, rules.Existing[forward]{ID: row.Id, Rule: forward{
+			existing = append(existing, rules.Existing[forward]{ID: row.Id, Leaving: row.State == stateDeleting, Rule: forward{
 				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public, private: private, guestIP: row.Vmguestip,
 				secondary: slices.ContainsFunc(nics, func(n nicRow) bool { return n.hasSecondary(row.Vmguestip) }),
 			}})

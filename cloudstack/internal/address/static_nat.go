@@ -131,11 +131,12 @@ func restoreFirewall(ctx context.Context, firewall rulelist.Remote[firewallRule]
 	if err != nil {
 		return err
 	}
+	left = rules.Staying(left)
 	kept := make([]firewallRule, len(left))
 	for i, e := range left {
 		kept[i] = e.Rule
 	}
-	for _, lost := range rules.Match(kept, before, firewallRule.String).Stale {
+	for _, lost := range rules.Match(kept, rules.Staying(before), firewallRule.String).Stale {
 		if _, err := firewall.Create(ctx, lost.Rule); err != nil {
 			return err
 		}

@@ -130,10 +130,10 @@ func (r *rule) contradicts(other *rule) bool {
 func matchRules(wanted, existing []*rule, slack int) rules.Result[*rule] {
 	candidates := make([]rules.Existing[*rule], len(existing))
 	for i, e := range existing {
-		candidates[i] = rules.Existing[*rule]{ID: e.id, Rule: e}
+		candidates[i] = rules.Existing[*rule]{ID: e.id, Rule: e, Leaving: e.doomed}
 	}
 	inPlace := func(w, e *rule) bool { return w.number != 0 && w.acceptsNumber(e.number, slack) }
-	return rules.Match(wanted, candidates, func(r *rule) string { return fmt.Sprint(r.String(), r.doomed) },
+	return rules.Match(wanted, candidates, (*rule).String,
 		func(w, e *rule) bool { return w.satisfiedBy(e) && inPlace(w, e) },
 		func(w, e *rule) bool { return w.satisfiedBy(e) && w.sameICMP(e) },
 		(*rule).satisfiedBy,

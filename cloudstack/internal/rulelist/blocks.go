@@ -52,6 +52,7 @@ func (l List[R]) settled(d tf.Getter, config, state tf.Config) bool {
 }
 
 // save stores what exists. A block of source whose rules all exist stays as it was written, and other rules get new blocks.
+// A rule that is leaving gets none, and keeps only its ID.
 func (l List[R]) save(d *schema.ResourceData, project lookup.Ref, source tf.Config, existing, own []rules.Existing[R]) error {
 	byID, byText := map[string]rules.Existing[R]{}, map[string]rules.Existing[R]{}
 	for _, e := range existing {
@@ -73,7 +74,7 @@ func (l List[R]) save(d *schema.ResourceData, project lookup.Ref, source tf.Conf
 			maps.Copy(shown, idSet(ids))
 		}
 	}
-	_, rest := split(existing, shown)
+	_, rest := split(rules.Staying(existing), shown)
 	return tf.Set(d, tf.Merge(tf.FlattenReference(d, "project", project), tf.Values{
 		l.Parent: d.Id(), l.Block: append(blocks, l.Format.Flatten(rest)...), ownedKey: idsOf(own),
 	}))

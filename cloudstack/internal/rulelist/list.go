@@ -222,12 +222,15 @@ func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Me
 	if err != nil {
 		return err
 	}
-	return l.save(d, s.Project, tf.Config{}, s.others, s.others)
+	return l.save(d, s.Project, tf.Config{}, s.others, rules.Staying(s.others))
 }
 
-// plan catches the changes that the SDK cannot see in a set, such as leaving out an argument that is also computed.
+// plan catches the changes that the SDK cannot see in a set, such as leaving out an argument that is also computed,
+// and rules that are left from a failed deletion.
 func (l List[R]) plan(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
-	if d.Id() != "" && (!l.settled(d, tf.ConfigOf(d), tf.StateOf(d)) || d.HasChange("managed")) {
+	config, state := tf.ConfigOf(d), tf.StateOf(d)
+	leftovers := len(state.Items(ownedKey)) > len(l.expand(d, state.Items(l.Block)))
+	if d.Id() != "" && (!l.settled(d, config, state) || leftovers || d.HasChange("managed")) {
 		return d.SetNewComputed(ownedKey)
 	}
 	return d.Clear(ownedKey)

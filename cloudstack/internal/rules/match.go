@@ -16,6 +16,13 @@ import "slices"
 type Existing[R any] struct {
 	ID   string
 	Rule R
+	// Leaving marks a rule whose deletion has not reached the router. It is still in force, but satisfies no wanted one.
+	Leaving bool
+}
+
+// Staying returns the rules that are not leaving.
+func Staying[R any](existing []Existing[R]) []Existing[R] {
+	return slices.DeleteFunc(slices.Clone(existing), func(e Existing[R]) bool { return e.Leaving })
 }
 
 // Result relates the wanted rules to those on the server.
@@ -37,8 +44,9 @@ func Match[R any](wanted []R, existing []Existing[R], key func(R) string, tiers 
 	}
 	unpaired := make(map[string][]int, len(existing))
 	for i, e := range existing {
-		k := key(e.Rule)
-		unpaired[k] = append(unpaired[k], i)
+		if k := key(e.Rule); !e.Leaving {
+			unpaired[k] = append(unpaired[k], i)
+		}
 	}
 	result, paired := Result[R]{IDs: make([]string, len(wanted))}, make([]bool, len(existing))
 	for _, accepts := range tiers {

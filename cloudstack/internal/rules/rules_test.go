@@ -36,7 +36,7 @@ func (s *fakeServer) write(what string) error {
 func (s *fakeServer) apply(wanted []Ports) (Result[Ports], error) {
 	var existing []Existing[Ports]
 	for _, id := range slices.Sorted(maps.Keys(s.rules)) {
-		existing = append(existing, Existing[Ports]{id, s.rules[id]})
+		existing = append(existing, Existing[Ports]{ID: id, Rule: s.rules[id]})
 	}
 	r := Reconciler[Ports]{
 		Key: Ports.String,
@@ -143,7 +143,7 @@ func TestAnIDThatComesWithAnErrorIsKept(t *testing.T) {
 }
 
 func TestAnEarlierTierChoosesFirst(t *testing.T) {
-	existing := []Existing[Ports]{{"narrow", Ports{1, 2}}, {"wide", Ports{1, 9}}, {"tiny", Ports{1, 1}}}
+	existing := []Existing[Ports]{{ID: "narrow", Rule: Ports{1, 2}}, {ID: "wide", Rule: Ports{1, 9}}, {ID: "tiny", Rule: Ports{1, 1}}}
 	result := Match([]Ports{{1, 2}, {1, 2}, {1, 5}}, existing, func(p Ports) string { return strconv.Itoa(p.Start) },
 		func(w, e Ports) bool { return w.End == 5 && e.End > 5 }, func(w, e Ports) bool { return e.End >= w.End })
 	assert.Equal(t, Result[Ports]{IDs: []string{"narrow", "", "wide"}, Stale: existing[2:]}, result)

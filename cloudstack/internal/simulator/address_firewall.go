@@ -117,6 +117,7 @@ func (c *call) startRule(r *addressRule, openFirewall bool, result func() reply)
 			return reply{}, internal("Failed to create rule")
 		}
 		r.pending = false
+		c.pushRules(r)
 		return result(), nil
 	}}, nil
 }
@@ -192,7 +193,7 @@ func (c *call) deleteRule(r *addressRule, purpose string, missing error) (work, 
 	if r.removed || r.purpose != purpose {
 		return work{}, missing
 	}
-	return work{instanceType: "FirewallRule", instanceID: r.id, run: func() (reply, error) {
+	return work{instanceType: "FirewallRule", instanceID: r.id, abort: func() { r.revoked = true }, run: func() (reply, error) {
 		if r.removed {
 			return reply{}, missing
 		}
@@ -200,6 +201,7 @@ func (c *call) deleteRule(r *addressRule, purpose string, missing error) (work, 
 			return reply{}, err
 		}
 		c.removeAddressRule(r)
+		c.pushRules(r)
 		return success, nil
 	}}, nil
 }

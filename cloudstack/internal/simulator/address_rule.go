@@ -31,6 +31,8 @@ type addressRule struct {
 	cidrs []string
 	// pending is true until the rule has reached the router.
 	pending bool
+	// revoked is true once a deletion has failed to reach the router, which goes on applying the rule.
+	revoked bool
 
 	// A firewall rule's own fields. openedFor is the rule whose openfirewall made it.
 	icmpType, icmpCode *int
@@ -53,6 +55,9 @@ type balancer struct {
 }
 
 func (r *addressRule) state() string {
+	if r.revoked {
+		return "Deleting"
+	}
 	if r.pending || r.purpose == purposeBalancer &&
 		!slices.ContainsFunc(r.members, func(m guestTarget) bool { return m.vm.state == instanceRunning }) {
 		return "Add"
@@ -124,6 +129,15 @@ func (s *Server) removeAddressRule(r *addressRule) {
 	}
 }
 
+// pushRules stands for sending the router all rules of r's parent and purpose, which finishes failed deletions.
+func (s *Server) pushRules(r *addressRule) {
+	for _, revoked := range where(s, func(old *addressRule) bool {
+		return old.revoked && old.ip == r.ip && old.network == r.network && old.purpose == r.purpose
+	}) {
+		s.removeAddressRule(revoked)
+	}
+}
+
 func ruleConflict(format string, args ...any) error {
 	const causeConflict = 4360
 	return &apiError{codeRuleConflict, causeConflict, fmt.Sprintf(format, args...)}
@@ -131,6 +145,9 @@ func ruleConflict(format string, args ...any) error {
 
 // conflictWith compares a new rule with an older one of the same address or network.
 func (r *addressRule) conflictWith(old *addressRule) error {
+	if old.revoked {
+		return nil
+	}
 	if r.purpose == old.purpose && r.purpose != purposeBalancer {
 		if r.protocol != old.protocol || !shareCIDR(r.cidrs, old.cidrs) || !shareCIDR(r.destinations, old.destinations) {
 			return nil
