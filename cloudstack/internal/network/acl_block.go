@@ -129,8 +129,7 @@ func (b block) refreshed(unclaimed map[string]*rule) (_ block, exists bool) {
 	return b, len(b.ids) > 0
 }
 
-// expandBlocks reads the configuration. The planned values will not do: the SDK fills what a block leaves out from
-// whichever block was in its position before.
+// expandBlocks reads the blocks of a configuration, a plan or a state.
 func expandBlocks(config tf.Config, defaultICMP *int) []block {
 	var blocks []block
 	for _, item := range config.Items("rule") {

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -19,6 +20,8 @@ type dialect struct {
 	// defaultICMP is an omitted ICMP type or code; nil if the schema has no default.
 	defaultICMP *int
 	flatten     func(block) tf.Values
+	// ordered is true if the blocks are a list, of which ignore_changes can name a single argument.
+	ordered bool
 }
 
 func (k dialect) resource(description string, attributes tf.Schema) *schema.Resource {
@@ -86,7 +89,38 @@ func (k dialect) store(d *schema.ResourceData, l *listing, known []block, ids ma
 }
 
 func (k dialect) write(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return k.apply(ctx, d, m, expandBlocks(tf.ConfigOf(d), k.defaultICMP))
+	if rules.Untouched(d) {
+		return nil
+	}
+	return k.apply(ctx, d, m, k.planned(d))
+}
+
+// planned returns the blocks that an apply is to leave: those of the configuration, less what ignore_changes holds back.
+func (k dialect) planned(d *schema.ResourceData) []block {
+	if rules.OnlyManaged(d, "rule") {
+		own := slices.DeleteFunc(storedBlocks(tf.StateOf(d)), func(b block) bool { return len(b.ids) == 0 })
+		for i := range own {
+			own[i].number = 0 // Each stays where it is.
+		}
+		return own
+	}
+	written, planned := expandBlocks(tf.ConfigOf(d), k.defaultICMP), expandBlocks(tf.PlanOf(d), k.defaultICMP)
+	if !k.ordered || len(written) != len(planned) {
+		return written
+	}
+	// What a block leaves out and is computed, the plan has from whichever block was in its position before.
+	for i, w := range written {
+		if w.number == 0 {
+			planned[i].number = 0
+		}
+		if w.icmpType == nil {
+			planned[i].icmpType = nil
+		}
+		if w.icmpCode == nil {
+			planned[i].icmpCode = nil
+		}
+	}
+	return planned
 }
 
 func (k dialect) delete(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -105,6 +105,28 @@ func TestAccACLRulesOfAPlainUserInAProject(t *testing.T) {
 	w.Destroy()
 }
 
+func TestAccACLRulesHonourIgnoreChanges(t *testing.T) {
+	cloud := acctest.New(t)
+	name, zone, w := acctest.Name(), cloud.Zone().ID(), cloud.Workdir("")
+	apply := func(ignoredPort, port, more string) {
+		first := hcl("tcp", "rule_number = 1", "port = "+ignoredPort)
+		w.Write(rulesConfig, name, zone, "", "null",
+			first+hcl("udp", "port = "+port)+"lifecycle { ignore_changes = [rule[0].port] }\n"+more,
+			first+"lifecycle { ignore_changes = [rule] }\n"+more).Must("apply", "-auto-approve")
+	}
+	apply("22", "53", "")
+	a, b := w.ID(ruleAddress), w.ID(rulesetAddress)
+	cloud.Do("createNetworkACL", api.Params{"aclid": b, "protocol": "all"})
+
+	apply("80", "123", `timeouts { update = "30m" }`)
+	checkRules(t, cloud, a, "Allow tcp 22", "Allow udp 123")
+	checkRules(t, cloud, b, "Allow tcp 22", "Allow all")
+	apply("80", "123", "managed = true")
+	checkRules(t, cloud, a, "Allow tcp 22", "Allow udp 123")
+	checkRules(t, cloud, b, "Allow tcp 22")
+	w.NoChanges()
+}
+
 func TestAccACLRulesUnderFaults(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 2})
 	w := cloud.Workdir("")

@@ -23,7 +23,9 @@ const rulesDescription = "The first rule that matches a packet decides, and inco
 
 // ACLRuleResource is cloudstack_network_acl_rule.
 func ACLRuleResource() *schema.Resource {
-	k := dialect{flatten: func(b block) tf.Values { return tf.Merge(b.flatten(0), tf.Values{"ports": b.ports, "uuids": b.ids}) }}
+	k := dialect{ordered: true, flatten: func(b block) tf.Values {
+		return tf.Merge(b.flatten(0), tf.Values{"ports": b.ports, "uuids": b.ids})
+	}}
 	inner := blockSchema(schema.TypeList)
 	inner["icmp_type"].Computed, inner["icmp_code"].Computed = true, true
 	return k.resource("Rules of an ACL list, created in the order written. A rule that is inserted later goes before the ones written below it "+

@@ -59,7 +59,7 @@ type Remote[R any] struct {
 
 // ownedKey is the attribute with the IDs of the resource's own rules. The blocks cannot be trusted with them: after a
 // failed apply, the SDK may store the planned set in place of the real one.
-const ownedKey = "rule_ids"
+const ownedKey = rules.IDsKey
 
 // Build returns the resource as the SDK wants it.
 func (l List[R]) Build() *schema.Resource {
@@ -144,7 +144,10 @@ func (l List[R]) read(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 }
 
 func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	parentID, config := tf.Get[string](d, l.Parent), tf.ConfigOf(d)
+	if rules.Untouched(d) {
+		return nil
+	}
+	parentID := tf.Get[string](d, l.Parent)
 	unlock, err := Lock(ctx, m, parentID)
 	if err != nil {
 		return err
@@ -157,7 +160,7 @@ func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 	if err != nil {
 		return err
 	}
-	wanted := l.expand(d, config.Items(l.Block))
+	source, wanted := l.planned(d, s)
 	result, err := l.reconciler(ctx, s).Apply(ctx, wanted, s.governed(d))
 	// Read back, since the server fills in what a block leaves open.
 	live, unread := s.List(ctx)
@@ -170,7 +173,18 @@ func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 		return err
 	}
 	d.SetId(parentID)
-	return tf.KeepState(errors.Join(err, l.save(d, s.Project, config, s.governed(d), s.own)))
+	return tf.KeepState(errors.Join(err, l.save(d, s.Project, source, s.governed(d), s.own)))
+}
+
+// planned returns the rules that an apply is to leave, and where their blocks are written.
+func (l List[R]) planned(d *schema.ResourceData, s survey[R]) (source tf.Config, wanted []R) {
+	if !rules.OnlyManaged(d, l.Block) {
+		return tf.ConfigOf(d), l.expand(d, tf.ConfigOf(d).Items(l.Block))
+	}
+	for _, e := range rules.Staying(s.own) {
+		wanted = append(wanted, e.Rule)
+	}
+	return tf.StateOf(d), wanted
 }
 
 func (l List[R]) reconciler(ctx context.Context, s survey[R]) rules.Reconciler[R] {
