@@ -22,7 +22,7 @@ func EgressFirewall() *schema.Resource {
 			"CIDRs inside the network that the traffic comes from. Left out, or as `0.0.0.0/0`, it is the whole network."),
 		"dest_cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic goes to. Defaults to anywhere."),
 	}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp", "all"),
-		"`tcp`, `udp`, `icmp` or `all`.", "Left out or empty, the rule is for all ports.", "port, `icmp`, `all` or `all_ports`"))
+		"`tcp`, `udp`, `icmp` or `all`.", "Left out, the rule is for all ports. A new rule cannot have an empty list.", "port, `icmp`, `all` or `all_ports`"))
 	return rulelist.List[firewallRule]{
 		Description: "Rules for traffic that leaves an isolated network outside a VPC. They allow that traffic, or block it if the network's " +
 			"offering allows egress by default. Each port is a rule of its own in CloudStack, so adding or removing one leaves the others " +

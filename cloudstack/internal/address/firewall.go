@@ -20,7 +20,7 @@ func Firewall() *schema.Resource {
 	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from.")
 	sources.Optional, sources.Required = false, true
 	block := tf.Merge(tf.Schema{"cidr_list": sources}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp"),
-		"`tcp`, `udp` or `icmp`.", "Left out or empty, all ports are opened.", "port, `icmp` or `all_ports`"))
+		"`tcp`, `udp` or `icmp`.", "Left out, all ports are opened. A new rule cannot have an empty list.", "port, `icmp` or `all_ports`"))
 	return rulelist.List[firewallRule]{
 		Description: "Rules that let traffic in to a public IP address of a network. Each port is a rule of its own in CloudStack, " +
 			"so adding or removing one leaves the others alone. An import takes every rule of the address.",

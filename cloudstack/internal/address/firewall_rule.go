@@ -102,7 +102,7 @@ func flattenFirewallRules(existing []rules.Existing[firewallRule]) (blocks []tf.
 
 func firewallFormat(expand func(tf.Getter, tf.Config) []firewallRule, check func(tf.Config) (problem, warning string)) rulelist.Format[firewallRule] {
 	return rulelist.Format[firewallRule]{
-		Expand: expand, Flatten: flattenFirewallRules, Check: check,
+		Expand: expand, Flatten: flattenFirewallRules, Check: check, CheckNew: emptyPortsProblem,
 		Computed: func(wanted []firewallRule, found []rules.Existing[firewallRule]) tf.Values {
 			uuids := map[string]string{}
 			for i, rule := range wanted {
@@ -118,6 +118,15 @@ func firewallFormat(expand func(tf.Getter, tf.Config) []firewallRule, check func
 			return a.Overlaps(b.Traffic) && shareCIDR(a.sources, b.sources) && shareCIDR(a.destinations, b.destinations)
 		},
 	}
+}
+
+// emptyPortsProblem keeps the removal of the last port from opening them all. It is for new rules only, because
+// generated configuration writes [] for a rule that has no ports.
+func emptyPortsProblem(block tf.Config) string {
+	if !block.Has("ports") || block.Given("ports") || !rulelist.ExpandTraffic(block)[0].HasPorts() {
+		return ""
+	}
+	return `ports is an empty list, which CloudStack would read as every port. Remove the block for none, or write ports = ["1-65535"] for all`
 }
 
 // shareCIDR compares as the server does: by text, and with two empty lists sharing one.

@@ -1,7 +1,10 @@
 package address_test
 
 import (
+	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -40,4 +43,18 @@ func TestAccRuleListsHonourIgnoreChanges(t *testing.T) {
 	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+"managed = true")).Apply()
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
 	hasKeys(t, s.egress(), "tcp 22 22 10.77.0.0/24")
+}
+
+func TestAccRemovingTheLastPortOpensNone(t *testing.T) {
+	s := newSite(t, acctest.New(t), nil)
+	ip := s.addAddress()
+	w := s.Workdir(s.config(bothWays, ip, `ports = ["22"]`, ""))
+	w.Must("apply", "-auto-approve")
+	output := w.Write(s.config(bothWays, ip, "ports = []", "")).Fails("plan")
+	assert.Equal(t, 2, strings.Count(output, "rule.ports is an empty list"), output)
+
+	// Generated configuration writes an existing rule for all ports that way.
+	w.Write(s.config(bothWays, ip, "", "")).Must("apply", "-auto-approve")
+	hasKeys(t, s.ingress(ip), "tcp 0.0.0.0/0")
+	w.Write(s.config(bothWays, ip, "ports = []", "")).NoChanges()
 }

@@ -47,8 +47,24 @@ func (l List[R]) settled(d tf.Getter, config, state tf.Config) bool {
 	if !config.Known(l.Block) {
 		return false
 	}
+	return l.matchStored(d, config.Items(l.Block), state).Settled()
+}
+
+func (l List[R]) matchStored(d tf.Getter, blocks []tf.Config, state tf.Config) rules.Result[R] {
 	stored := l.expand(d, state.Items(l.Block))
-	return l.match(l.expand(d, config.Items(l.Block)), pair(stored, slices.Repeat([]string{"stored"}, len(stored)))).Settled()
+	return l.match(l.expand(d, blocks), pair(stored, slices.Repeat([]string{"stored"}, len(stored))))
+}
+
+func (l List[R]) checkNew(d tf.Getter, config, state tf.Config) error {
+	for _, block := range config.Items(l.Block) {
+		if l.Format.CheckNew == nil || !block.Known("") {
+			continue
+		}
+		if problem := l.Format.CheckNew(block); problem != "" && slices.Contains(l.matchStored(d, []tf.Config{block}, state).IDs, "") {
+			return fmt.Errorf("%s.%s", l.Block, problem)
+		}
+	}
+	return nil
 }
 
 // save stores what exists. A block of source whose rules all exist stays as it was written, and other rules get new blocks.

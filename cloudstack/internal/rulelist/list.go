@@ -44,6 +44,8 @@ type Format[R fmt.Stringer] struct {
 	Conflicts func(a, b R) bool
 	// Check returns what is wrong with a wholly known block, and what its author may not expect. Either can be "".
 	Check func(block tf.Config) (problem, warning string)
+	// CheckNew, if set, returns what is wrong with a wholly known block whose rules do not all exist yet, or "".
+	CheckNew func(block tf.Config) string
 }
 
 // Remote is a parent on the server.
@@ -243,6 +245,9 @@ func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Me
 // and rules that are left from a failed deletion.
 func (l List[R]) plan(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
+	if err := l.checkNew(d, config, state); err != nil {
+		return err
+	}
 	leftovers := len(state.Items(ownedKey)) > len(l.expand(d, state.Items(l.Block)))
 	if d.Id() != "" && (!l.settled(d, config, state) || leftovers || d.HasChange("managed")) {
 		return d.SetNewComputed(ownedKey)
