@@ -29,8 +29,8 @@ const protocolSSL = "ssl"
 
 // LoadBalancerRule is the resource cloudstack_loadbalancer_rule.
 func LoadBalancerRule() *schema.Resource {
-	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from. Defaults to everywhere.")
-	sources.ForceNew = true
+	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from. Defaults to everywhere. "+
+		"It changes in place from CloudStack 4.22 on; on an older server a change replaces the rule.")
 	sources.DiffSuppressFunc = rules.SuppressWhen(func(d *schema.ResourceData) bool {
 		config := tf.ConfigOf(d)
 		return d.Id() != "" && config.Known("cidrlist") && rules.CIDRs(config.Strings("cidrlist")) == rules.CIDRs(tf.StateOf(d).Strings("cidrlist"))
@@ -67,7 +67,7 @@ func LoadBalancerRule() *schema.Resource {
 				Description: "ID of the certificate with which the `ssl` protocol ends TLS.",
 			},
 		}),
-		Create: createBalancer, Read: readBalancer, Update: updateBalancer, Delete: deleteBalancer, Validate: validateBalancer,
+		Create: createBalancer, Read: readBalancer, Update: updateBalancer, Delete: deleteBalancer, Plan: planBalancer, Validate: validateBalancer,
 		Import: tf.ImportInProject(lookup.Finder{Noun: balancers.Noun, Command: balancers.Command, Key: balancers.Key}), Timeout: defaultTimeout,
 	}.Build()
 }
@@ -77,6 +77,18 @@ func validateBalancer(config tf.Config) diag.Diagnostics {
 		return diag.Errorf(`certificate_id works only with protocol = "ssl". Set that, or remove the certificate`)
 	}
 	return nil
+}
+
+// planBalancer replaces the rule on a server that may ignore new sources in an update.
+func planBalancer(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	if d.Id() == "" || !tf.Changing(d, "cidrlist") || !d.HasChange("cidrlist") || !m.Client.Configured() {
+		return nil
+	}
+	order, known, err := m.Client.CompareRelease(ctx, 4, 22)
+	if err != nil || known && order >= 0 {
+		return err
+	}
+	return d.ForceNew("cidrlist")
 }
 
 // protocolOf is never "": a rule that was made without a protocol fails every update that sends none.
@@ -171,13 +183,17 @@ func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 			return err
 		}
 	}
-	if d.HasChanges("name", "description", "algorithm", "protocol") {
+	if d.HasChanges("name", "description", "algorithm", "protocol", "cidrlist") {
 		p := api.SDK.LoadBalancer.NewUpdateLoadBalancerRuleParams(d.Id())
 		p.SetName(tf.Get[string](d, "name"))
 		p.SetDescription(tf.Get[string](d, "description"))
 		p.SetAlgorithm(strings.ToLower(tf.Get[string](d, "algorithm")))
 		p.SetProtocol(protocolOf(d))
-		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.LoadBalancer.UpdateLoadBalancerRule, p)); err != nil {
+		request := api.Build(api.SDK.LoadBalancer.UpdateLoadBalancerRule, p)
+		if d.HasChange("cidrlist") {
+			request = request.With(api.Params{"cidrlist": rules.CIDRs(tf.PlanOf(d).Strings("cidrlist"))})
+		}
+		if _, err := m.Client.RunJob(ctx, request); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
 // bothWays takes an address's ID, a block's ports argument, and more arguments of the resources.
@@ -57,4 +58,32 @@ func TestAccRemovingTheLastPortOpensNone(t *testing.T) {
 	w.Write(s.config(bothWays, ip, "", "")).Must("apply", "-auto-approve")
 	hasKeys(t, s.ingress(ip), "tcp 0.0.0.0/0")
 	w.Write(s.config(bothWays, ip, "ports = []", "")).NoChanges()
+}
+
+func TestAccBalancerChangesItsSources(t *testing.T) {
+	const config = `
+resource "cloudstack_loadbalancer_rule" "web" {
+  name          = "web"
+  ip_address_id = %q
+  algorithm     = "source"
+  public_port   = 80
+  private_port  = 80
+  member_ids    = [VM_A]
+  cidrlist      = [%s]
+}`
+	for version, inPlace := range map[string]bool{"4.21.0.0": false, "4.22.0.0": true} {
+		t.Run(version, func(t *testing.T) {
+			s := newSite(t, acctest.Simulated(t, simulator.Options{Version: version}), nil)
+			ip := s.addAddress()
+			w := s.Workdir(s.config(config, ip, `"203.0.113.0/24"`))
+			w.Must("apply", "-auto-approve")
+			for _, step := range []struct{ written, want string }{{`" 198.51.100.0/24"`, "198.51.100.0/24"}, {"", ""}} {
+				before := s.One("listLoadBalancerRules", "loadbalancerrule", nil)
+				w.Write(s.config(config, ip, step.written)).Apply()
+				after := s.One("listLoadBalancerRules", "loadbalancerrule", nil)
+				assert.Equal(t, step.want, after.Text("cidrlist"))
+				assert.Equal(t, inPlace, before.ID() == after.ID())
+			}
+		})
+	}
 }

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 )
@@ -21,6 +23,18 @@ func (c *Client) Capabilities(ctx context.Context) (*cloudstack.Capability, erro
 		return nil, err
 	}
 	return decode[cloudstack.Capability](r.command, rows[0])
+}
+
+// CompareRelease returns -1, 0 or 1 as the server's release is before, at or after major.minor. known is false if the
+// operator hides the version.
+func (c *Client) CompareRelease(ctx context.Context, major, minor int) (order int, known bool, err error) {
+	capabilities, err := c.Capabilities(ctx)
+	if err != nil {
+		return 0, false, err
+	}
+	var hasMajor, hasMinor int
+	parsed, _ := fmt.Sscanf(capabilities.Cloudstackversion, "%d.%d", &hasMajor, &hasMinor)
+	return cmp.Or(cmp.Compare(hasMajor, major), cmp.Compare(hasMinor, minor)), parsed == 2, nil
 }
 
 // RequireGPUs fails on a server without the GPU API, which would ignore GPU parameters. It tries a command, once per

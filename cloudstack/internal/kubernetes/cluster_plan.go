@@ -88,15 +88,11 @@ func checkRelease(ctx context.Context, config tf.Config, c *api.Client) error {
 	if !config.Bool("enable_csi") {
 		return nil
 	}
-	capabilities, err := c.Capabilities(ctx)
-	if err != nil {
-		return err
+	order, known, err := c.CompareRelease(ctx, 4, 22)
+	if known && order < 0 {
+		return errors.New("enable_csi needs CloudStack 4.22 or later, and this server would ignore it. Upgrade the server, or remove the argument")
 	}
-	if release := versionNumbers(capabilities.Cloudstackversion); release != nil && slices.Compare(release, []int{4, 22}) < 0 {
-		return fmt.Errorf("enable_csi needs CloudStack 4.22 or later, and this server (%s) would ignore it. Upgrade the server, or remove the argument",
-			capabilities.Cloudstackversion)
-	}
-	return nil
+	return err
 }
 
 func checkDescription(d *schema.ResourceDiff) error {
