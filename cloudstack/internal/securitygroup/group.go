@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -31,7 +32,7 @@ func Group() *schema.Resource {
 				Description: "Description, which CloudStack cannot change. Defaults to the name.",
 			},
 		}),
-		Create: createGroup, Read: readGroup, Delete: deleteGroup, Import: tf.ImportInProject(lookup.SecurityGroup),
+		Create: createGroup, Read: readGroup, Delete: deleteGroup, Import: tf.ImportInProject(lookup.SecurityGroup), Timeout: 15 * time.Minute,
 	}.Build()
 }
 

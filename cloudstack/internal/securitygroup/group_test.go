@@ -25,6 +25,7 @@ resource "cloudstack_security_group" "web" {
   name        = %[1]q
   description = "Web"
   project     = %[2]q
+  timeouts { delete = "5m" }
 }
 resource "cloudstack_security_group_rule" "web" {
   security_group_id = cloudstack_security_group.web.id
