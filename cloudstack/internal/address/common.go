@@ -122,31 +122,3 @@ func networkTo(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, 
 	}
 	return nil, nil
 }
-
-// create runs a job that makes an object, and returns the object's ID even with an error, if it is known.
-func create(ctx context.Context, m *tf.Meta, request api.Request, key string) (string, error) {
-	job, err := m.Client.Start(ctx, request)
-	if err != nil {
-		return "", err
-	}
-	reply, err := job.Wait(ctx)
-	if err != nil || job.ObjectID != "" {
-		return job.ObjectID, err
-	}
-	made, err := api.Decode[lookup.Row](reply, key)
-	if err != nil {
-		return "", err
-	}
-	return made.ID, nil
-}
-
-// remove runs a job that deletes an object. The refusal for one that has gone may not say so, so it looks again.
-func remove[T any](ctx context.Context, m *tf.Meta, kind api.Kind[T], id string, request api.Request) error {
-	_, err := m.Client.RunJob(ctx, request)
-	if err != nil {
-		if _, missing := kind.Get(ctx, m.Client, id); api.IsNotFound(missing, id) {
-			return nil
-		}
-	}
-	return err
-}

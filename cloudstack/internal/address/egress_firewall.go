@@ -65,11 +65,11 @@ func openEgress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id stri
 		},
 		Create: func(ctx context.Context, r firewallRule) (string, error) {
 			p := api.SDK.Firewall.NewCreateEgressFirewallRuleParams(id, r.Protocol)
-			return create(ctx, m, api.Build(api.SDK.Firewall.CreateEgressFirewallRule, p).With(r.params()), egressRules.Key)
+			return m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreateEgressFirewallRule, p).With(r.params()), egressRules.Key)
 		},
 		Delete: func(ctx context.Context, e rules.Existing[firewallRule]) error {
 			p := api.SDK.Firewall.NewDeleteEgressFirewallRuleParams(e.ID)
-			return remove(ctx, m, egressRules, e.ID, api.Build(api.SDK.Firewall.DeleteEgressFirewallRule, p))
+			return egressRules.Delete(ctx, m.Client, e.ID, network.Projectid, api.Build(api.SDK.Firewall.DeleteEgressFirewallRule, p))
 		},
 	}, nil
 }

@@ -61,14 +61,15 @@ func ingressOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) rulelist.Remote[firew
 		},
 		Create: func(ctx context.Context, r firewallRule) (string, error) {
 			p := api.SDK.Firewall.NewCreateFirewallRuleParams(ip.Id, r.Protocol)
-			id, err := create(ctx, m, api.Build(api.SDK.Firewall.CreateFirewallRule, p).With(r.params()), ingressRules.Key)
+			id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreateFirewallRule, p).With(r.params()), ingressRules.Key)
 			if ip.Vpcid != "" && api.Refused(err, api.CodeInvalid) {
 				err = errors.Join(err, errors.New("the address belongs to a VPC: filter its traffic with the tier's cloudstack_network_acl"))
 			}
 			return id, err
 		},
 		Delete: func(ctx context.Context, e rules.Existing[firewallRule]) error {
-			return remove(ctx, m, ingressRules, e.ID, api.Build(api.SDK.Firewall.DeleteFirewallRule, api.SDK.Firewall.NewDeleteFirewallRuleParams(e.ID)))
+			p := api.SDK.Firewall.NewDeleteFirewallRuleParams(e.ID)
+			return ingressRules.Delete(ctx, m.Client, e.ID, ip.Projectid, api.Build(api.SDK.Firewall.DeleteFirewallRule, p))
 		},
 	}
 }

@@ -90,7 +90,7 @@ func createAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	defer unlock()
-	id, err := create(ctx, m, api.Build(api.SDK.Address.AssociateIpAddress, p), "ipaddress")
+	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.Address.AssociateIpAddress, p), "ipaddress")
 	// A failed job gives the address back, and with it the ID, which the network's next address may well get.
 	if id != "" && api.Refused(err, 0) {
 		if _, missing := heldAddress(ctx, d, m, id); api.IsNotFound(missing, id) {
@@ -169,7 +169,8 @@ func deleteAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	err = remove(ctx, m, addresses, ip.Id, api.Build(api.SDK.Address.DisassociateIpAddress, api.SDK.Address.NewDisassociateIpAddressParams(ip.Id)))
+	p := api.SDK.Address.NewDisassociateIpAddressParams(ip.Id)
+	err = addresses.Delete(ctx, m.Client, ip.Id, ip.Projectid, api.Build(api.SDK.Address.DisassociateIpAddress, p))
 	// Failing here would block the deletion of the network, which is the only way to release it.
 	if api.Refused(err, 0, "used for source nat") {
 		tf.Warn(ctx, "The source NAT address stays allocated",

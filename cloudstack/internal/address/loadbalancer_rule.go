@@ -111,7 +111,7 @@ func createBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if err != nil {
 		return err
 	}
-	id, err := create(ctx, m, request, "loadbalancer")
+	id, err := m.Client.RunCreateJob(ctx, request, "loadbalancer")
 	if d.SetId(id); err != nil {
 		return err
 	}
@@ -243,7 +243,7 @@ func deleteBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	}
 	defer unlock()
 	p := api.SDK.LoadBalancer.NewDeleteLoadBalancerRuleParams(d.Id())
-	return remove(ctx, m, balancers, d.Id(), api.Build(api.SDK.LoadBalancer.DeleteLoadBalancerRule, p))
+	return balancers.Delete(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"), api.Build(api.SDK.LoadBalancer.DeleteLoadBalancerRule, p))
 }
 
 // listIDs returns the sorted IDs of a list's rows.

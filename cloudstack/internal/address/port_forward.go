@@ -127,7 +127,7 @@ func openForwards(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id st
 		Create: func(ctx context.Context, f forward) (string, error) { return createForward(ctx, m, ip, f) },
 		Delete: func(ctx context.Context, e rules.Existing[forward]) error {
 			p := api.SDK.Firewall.NewDeletePortForwardingRuleParams(e.ID)
-			return remove(ctx, m, forwards, e.ID, api.Build(api.SDK.Firewall.DeletePortForwardingRule, p))
+			return forwards.Delete(ctx, m.Client, e.ID, ip.Projectid, api.Build(api.SDK.Firewall.DeletePortForwardingRule, p))
 		},
 	}, nil
 }
@@ -185,5 +185,5 @@ func createForward(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddre
 	if err != nil {
 		return "", err
 	}
-	return create(ctx, m, api.Build(api.SDK.Firewall.CreatePortForwardingRule, p).With(network), forwards.Key)
+	return m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreatePortForwardingRule, p).With(network), forwards.Key)
 }

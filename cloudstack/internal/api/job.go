@@ -31,6 +31,26 @@ func (c *Client) RunJob(ctx context.Context, r Request) (Reply, error) {
 	return job.Wait(ctx)
 }
 
+// RunCreateJob runs a job that makes an object, which its result holds under key. It returns the object's ID even
+// with an error, if that is known.
+func (c *Client) RunCreateJob(ctx context.Context, r Request, key string) (string, error) {
+	job, err := c.Start(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	reply, err := job.Wait(ctx)
+	if err != nil || job.ObjectID != "" {
+		return job.ObjectID, err
+	}
+	made, err := Decode[struct {
+		ID string `json:"id"`
+	}](reply, key)
+	if err != nil {
+		return "", err
+	}
+	return made.ID, nil
+}
+
 // Start sends an asynchronous command. Once sent it is not interrupted, so that the new object's ID is not lost. The
 // job's ID is chosen here, which finds the job again when the reply is lost. A server on which the command is
 // synchronous gives a job that has finished.

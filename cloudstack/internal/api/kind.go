@@ -66,6 +66,18 @@ func (k Kind[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (*T
 	return nil, &NotFoundError{Noun: k.Noun, ID: id}
 }
 
+// Delete runs a job that deletes the object with this ID, and succeeds if that is gone. The server has many ways to say
+// that it was gone already, so a failure is followed by a look, as in [Kind.GetIn].
+func (k Kind[T]) Delete(ctx context.Context, c *Client, id, projectID string, r Request) error {
+	_, err := c.RunJob(ctx, r)
+	if err != nil {
+		if _, missing := k.GetIn(ctx, c, id, projectID); IsNotFound(missing, id) {
+			return nil
+		}
+	}
+	return err
+}
+
 // scopes are the places to look, widest first. No single one covers a domain admin's projects and domain tree.
 func (k Kind[T]) scopes(projectID string) []Params {
 	if !k.Owned {

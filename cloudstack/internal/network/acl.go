@@ -37,13 +37,15 @@ func createACL(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return fmt.Errorf("vpc_id: %w", err)
 	}
-	if err := checkProject(ctx, d, m, parent); err != nil {
+	if err := tf.CheckInheritedProject(d, projectOfVPC(parent), "vpc_id"); err != nil {
 		return err
 	}
 	name := tf.Get[string](d, "name")
 	p := api.SDK.NetworkACL.NewCreateNetworkACLListParams(name, parent.Id)
 	p.SetDescription(cmp.Or(tf.Get[string](d, "description"), name))
-	return awaitCreation(ctx, d, m, api.Build(api.SDK.NetworkACL.CreateNetworkACLList, p), aclLists.Key)
+	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.NetworkACL.CreateNetworkACLList, p), aclLists.Key)
+	d.SetId(id)
+	return err
 }
 
 // getACL returns a list and its VPC, which is blank for a global list.

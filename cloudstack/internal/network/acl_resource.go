@@ -137,7 +137,7 @@ func (k dialect) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta, 
 	defer unlock()
 	l, err := readListing(ctx, m.Client, listID, tf.Get[string](d, "project_id"))
 	if err == nil && d.Id() == "" && l.vpc.Id != "" {
-		err = checkProject(ctx, d, m, l.vpc)
+		err = tf.CheckInheritedProject(d, projectOfVPC(l.vpc), "acl_id")
 	}
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -43,10 +44,7 @@ func ACLRuleResource() *schema.Resource {
 				Type: schema.TypeMap, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
 				Description: "IDs of the block's rules, under each port as written, or under `icmp`, `all` or `all_ports`.",
 			},
-		})), tf.Schema{"parallelism": {
-			Type: schema.TypeInt, Optional: true, Default: 2, DiffSuppressFunc: afterCreation,
-			Description: "Has no effect. Rules are written one at a time, because their order matters.",
-		}}))
+		})), tf.Schema{"parallelism": rulelist.ParallelismSchema()}))
 }
 
 // ACLRulesetResource is cloudstack_network_acl_ruleset.

@@ -3,7 +3,6 @@ package network
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
@@ -47,45 +46,7 @@ func get[T any](ctx context.Context, d *schema.ResourceData, m *tf.Meta, kind ap
 	return kind.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
 }
 
-// remove runs a delete command. The server has many ways to say that the object was gone already, so a refusal is
-// followed by a look.
+// remove deletes a resource's own object.
 func remove[T any](ctx context.Context, d *schema.ResourceData, m *tf.Meta, kind api.Kind[T], request api.Request) error {
-	_, err := m.Client.RunJob(ctx, request)
-	if api.Refused(err, 0) {
-		if _, missing := get(ctx, d, m, kind); api.IsNotFound(missing, d.Id()) {
-			return nil
-		}
-	}
-	return err
-}
-
-// checkProject refuses a project argument that is not the project of the parent VPC.
-func checkProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta, parent *cloudstack.VPC) error {
-	written := tf.Get[string](d, "project")
-	if written == "" {
-		return nil
-	}
-	id, err := lookup.Project.ID(ctx, m.Client, written, nil)
-	if err == nil && id != parent.Projectid {
-		return fmt.Errorf("project is %q, but the VPC %q is not in it. Leave project out: it follows the VPC", written, parent.Name)
-	}
-	return err
-}
-
-// awaitCreation starts a create command and saves the ID before waiting for the job.
-func awaitCreation(ctx context.Context, d *schema.ResourceData, m *tf.Meta, request api.Request, key string) error {
-	job, err := m.Client.Start(ctx, request)
-	if err != nil {
-		return err
-	}
-	d.SetId(job.ObjectID)
-	reply, err := job.Wait(ctx)
-	if err != nil {
-		return err
-	}
-	created, err := api.Decode[lookup.Row](reply, key)
-	if err == nil {
-		d.SetId(created.ID)
-	}
-	return err
+	return kind.Delete(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"), request)
 }

@@ -84,7 +84,7 @@ func networkProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (st
 	if err != nil {
 		return "", fmt.Errorf("vpc_id: %w", err)
 	}
-	return parent.Projectid, checkProject(ctx, d, m, parent)
+	return parent.Projectid, tf.CheckInheritedProject(d, projectOfVPC(parent), "vpc_id")
 }
 
 func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneID, projectID string) api.Request {

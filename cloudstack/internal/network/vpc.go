@@ -60,7 +60,9 @@ func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.VPC.NewCreateVPCParams(cidr, cmp.Or(tf.Get[string](d, "display_text"), name), name, offeringID, zoneID)
 	setGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
 	setGiven(p.SetProjectid, projectID)
-	return awaitCreation(ctx, d, m, api.Build(api.SDK.VPC.CreateVPC, p), vpcs.Key)
+	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.VPC.CreateVPC, p), vpcs.Key)
+	d.SetId(id)
+	return err
 }
 
 func readVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -86,8 +88,10 @@ func flattenVPC(v *cloudstack.VPC) tf.Values {
 	}
 }
 
+func projectOfVPC(v *cloudstack.VPC) lookup.Ref { return lookup.Ref{ID: v.Projectid, Name: v.Project} }
+
 func flattenProject(d *schema.ResourceData, v *cloudstack.VPC) tf.Values {
-	return tf.FlattenReference(d, "project", lookup.Ref{ID: v.Projectid, Name: v.Project})
+	return tf.FlattenReference(d, "project", projectOfVPC(v))
 }
 
 func updateVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
