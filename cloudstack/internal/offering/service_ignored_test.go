@@ -21,14 +21,15 @@ func TestAccRemovingIgnoredArgumentsKeepsTheOffering(t *testing.T) {
 	}
 	w := cloud.Workdir(config(lease, iops, "max_memory = 99\n"))
 	assert.Contains(t, w.Must("apply", "-auto-approve"), "CloudStack ignored")
-	ids := []string{w.ID(fixed), w.ID(unconstrained), w.ID(older)}
+	wantIDs := []string{w.ID(fixed), w.ID(unconstrained), w.ID(older)}
 	// The official provider left whole blocks of such values in the state.
 	w.WriteFile("terraform.tfstate", regexp.MustCompile(`"disk_storage":\s*\[\]`).
 		ReplaceAllString(acctest.ReadFile(t, w.Dir, "terraform.tfstate"), `"disk_storage": [{"min_iops": 1, "max_iops": 2}]`))
 
 	assert.Contains(t, w.Write(config("", "", "")).Must("apply", "-auto-approve"), "0 added, 3 changed, 0 destroyed")
 	assert.NotContains(t, w.NoChanges(), "ignored")
-	assert.Equal(t, ids, []string{w.ID(fixed), w.ID(unconstrained), w.ID(older)})
+	kept := []string{w.ID(fixed), w.ID(unconstrained), w.ID(older)}
+	assert.Equal(t, wantIDs, kept)
 
 	// A value that the server did store can only go with the offering.
 	cloud.Do("updateConfiguration", api.Params{"name": "instance.lease.enabled", "value": "true"})
