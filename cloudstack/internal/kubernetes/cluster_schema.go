@@ -97,7 +97,7 @@ func sizeSchema() tf.Schema {
 		"size": {
 			Type: schema.TypeInt, Optional: true, Default: 1, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
 			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
-				return d.Id() != "" && tf.ConfigOf(d).Bool("autoscaling_enabled")
+				return d.Id() != "" && tf.PlanOf(d).Bool("autoscaling_enabled")
 			},
 			Description: "Number of workers. Defaults to 1. With `autoscaling_enabled` it is only the number to start with, and shows no diff.",
 		},

@@ -139,6 +139,15 @@ func TestAccClusterFollowsAnOfferingThatIsReplaced(t *testing.T) {
 		acctest.Attributes{"vgpuprofilename": "sim-4q", "state": "Running"})
 }
 
+func TestAccClusterIsResizedWhileAutoscalingIsIgnored(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(clusterConfig("k", "k"))
+	w.Must("apply", "-auto-approve")
+	w.Write(clusterConfig("k", "k", "size = 2", "autoscaling_enabled = true", "min_size = 1", "max_size = 3",
+		"lifecycle { ignore_changes = [autoscaling_enabled, min_size, max_size] }")).Apply()
+	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"autoscalingenabled": "false", "size": "2"})
+}
+
 func TestAccClusterSendsEveryArgument(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	cloud.Do("updateConfiguration", api.Params{"name": "cloud.kubernetes.cluster.experimental.features.enabled", "value": "true"})
