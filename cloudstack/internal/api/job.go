@@ -103,7 +103,7 @@ func (j *Job) Wait(ctx context.Context) (Reply, error) {
 }
 
 // interruptGrace is how long [Job.WaitOut] goes on after its context has ended.
-const interruptGrace = 30 * time.Second
+const interruptGrace = time.Minute
 
 // WaitOut is [Job.Wait] for a job whose object can be saved only once it has ended. After Ctrl-C or a timeout it waits
 // a little longer, since the object would otherwise be missing from the state.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -15,9 +14,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
-
-// interruptGrace is how long an interrupted create still waits to learn the ID of its NIC.
-const interruptGrace = time.Minute
 
 // NIC is the resource cloudstack_nic.
 func NIC() *schema.Resource {
@@ -67,13 +63,7 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	result, err := job.Wait(ctx)
-	if err != nil && ctx.Err() != nil {
-		// Only the job's result names the NIC.
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), interruptGrace)
-		defer cancel()
-		result, _ = job.Wait(grace)
-	}
+	result, err := job.WaitOut(ctx) // Only the job's result names the NIC.
 	vm, undecoded := api.Decode[instance](result, instances.Key)
 	if undecoded == nil {
 		if n, found := findNIC(vm, inNetwork); found {
