@@ -18,7 +18,7 @@ func deleteInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		return err
 	}
 	if vm.Deleteprotection {
-		return fmt.Errorf("instance %q has delete protection. Apply delete_protection = false first", vm.Name)
+		return fmt.Errorf("instance %q has delete protection. Apply delete_protection = false first, after untaint if it is tainted", vm.Name)
 	}
 	if err := removeInstance(ctx, m.Client, d, vm); err != nil {
 		return err
