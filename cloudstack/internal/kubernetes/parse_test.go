@@ -58,3 +58,14 @@ func TestNodeTypeIgnoresTheClusterName(t *testing.T) {
 	assert.Equal(t, worker, node{Name: "a-control-b-node-19b5e1c2d3f"}.nodeType())
 	assert.Equal(t, control, node{Name: "a-node-control-19b5e1c2d3f"}.nodeType())
 }
+
+func FuzzVersionNumbers(f *testing.F) {
+	for _, seed := range []string{"1.33.1", "1.033.08", "1.2.3.4", "v1.34.0", "1.2", "99999999999999999999.1.1", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if numbers := versionNumbers(text); semanticVersionProblem(text) == "" {
+			assert.Len(t, numbers, 3, "a version that is accepted can be compared")
+		}
+	})
+}

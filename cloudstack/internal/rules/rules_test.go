@@ -192,3 +192,19 @@ func TestSuppressWhenAsksOncePerPlan(t *testing.T) {
 		[]bool{suppress("a", "", "", first), suppress("a", "", "", second), suppress("b", "", "", first)})
 	assert.Equal(t, 2, calls)
 }
+
+func FuzzCIDRs(f *testing.F) {
+	for _, seed := range []string{"10.0.0.0/8, 10.0.0.0/8", " 2001:DB8:0::/64,,10.1.2.3/24", "10.0.0.1", "/", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		items := strings.Split(text, ",")
+		clean := CIDRs(items)
+		assert.Equal(t, clean, CIDRs(strings.Split(clean, ",")), "a clean list stays as it is")
+		slices.Reverse(items)
+		assert.Equal(t, clean, CIDRs(items), "the order does not matter")
+		for _, item := range items {
+			assert.Equal(t, CIDRProblem(item) == "", CIDRProblem(CIDRs([]string{item})) == "", item)
+		}
+	})
+}
