@@ -28,7 +28,7 @@ var listings = []listing{
 	{command: "listGpuDevices", key: "gpudevice", label: "gpucardname vgpuprofilename", condition: "managedstate"},
 	{command: "listServiceOfferings", key: "serviceoffering", label: "name", condition: "vgpuprofilename gpucount"},
 	{command: "listDiskOfferings", key: "diskoffering", label: "name"},
-	{command: "listDomains", key: "domain", label: "name"},
+	{command: "listDomains", key: "domain", label: "name", condition: "gpulimit"},
 	{command: "listAccounts", key: "account", label: "name"},
 	{command: "listUsers", key: "user", label: "username", nested: []listing{
 		{command: "listUserKeys", key: "userapikey", parent: "userid"},

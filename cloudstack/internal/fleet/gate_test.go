@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"slices"
 	"sync"
 
@@ -104,7 +103,7 @@ func (g *gate) inject(kind simulator.FaultKind, chosen choice) {
 
 // everyWrite chooses each write the first time that it is sent with its parameters.
 func (g *gate) everyWrite(r *http.Request) bool {
-	params := url.Values(maps.Clone(r.Form))
+	params := maps.Clone(r.Form)
 	for _, varying := range []string{"customjobid", "expires", "signature"} {
 		params.Del(varying)
 	}

@@ -21,6 +21,7 @@ import (
 var (
 	create  = []string{"apply", "-auto-approve", "-parallelism=50"}
 	update  = []string{"apply", "-auto-approve", "-parallelism=50", "-var=revision=2"}
+	plan    = []string{"plan", "-detailed-exitcode", "-parallelism=50"}
 	destroy = []string{"destroy", "-auto-approve", "-parallelism=50"}
 )
 
@@ -165,7 +166,7 @@ func (s *site) twice(step []string) {
 // checkBuilt demands an empty plan, and the same objects as after a run without faults.
 func (s *site) checkBuilt(args ...string) {
 	s.t.Helper()
-	s.must(append([]string{"plan", "-detailed-exitcode", "-parallelism=50"}, args...)...)
+	s.must(slices.Concat(plan, args)...)
 	s.checkCensus(s.model.built)
 }
 

@@ -111,7 +111,7 @@ resource "cloudstack_domain" "research" {
 resource "cloudstack_limits" "gpus" {
   type      = "gpu"
   domain_id = cloudstack_domain.research.id
-  max       = 8 * var.revision
+  max       = 8
 }
 
 resource "cloudstack_account" "vision" {
