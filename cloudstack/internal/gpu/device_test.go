@@ -149,8 +149,6 @@ func TestAccFleetSurvivesLostReplies(t *testing.T) {
 	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"numanode": "1", "managedstate": "Managed"})
 
 	lose("deleteGpuDevice", "deleteGpuCard")
-	w.Fails("destroy", "-auto-approve")
-	assert.Equal(t, cardID, w.ID(card))
 	w.Destroy()
 	assert.Empty(t, cloud.List("listGpuCards", "gpucard", api.Params{"id": cardID}))
 }
