@@ -124,7 +124,7 @@ func TestOversizedReplyIsRefusedOnce(t *testing.T) {
 
 func TestRedirectIsNotFollowed(t *testing.T) {
 	client := serve(t, http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
-		http.Redirect(out, in, "/login?"+in.URL.RawQuery, http.StatusFound)
+		http.Redirect(out, in, "/login?"+in.URL.RawQuery, http.StatusFound) //nolint:gosec // The echo is the test.
 	}), "the-key", "the-secret", func(c *Config) { c.GETOnly = true })
 	_, err := offerings.List(t.Context(), client, nil)
 	require.ErrorContains(t, err, "/login, and signed requests follow no redirect")

@@ -36,7 +36,7 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 
 	signed := c.sign(r, time.Now())
-	response, body, err := c.roundTrip(ctx, signed)
+	response, body, err := c.roundTrip(ctx, signed) //nolint:bodyclose // roundTrip has read and closed it.
 	if err != nil {
 		problem, transient := c.describeFailure(err, connected.Load())
 		return Reply{}, &TransportError{

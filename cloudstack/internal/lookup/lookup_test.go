@@ -23,7 +23,7 @@ func TestAccFinder(t *testing.T) {
 		return lookup.ServiceOffering.ID(t.Context(), cloud.Client, text, nil)
 	}
 
-	for text, name := range map[string]string{"web": "web", "WEB": "WEB", " Café": "café", "padded": " padded ", strings.ToUpper(ids["web"]): "web"} {
+	for text, name := range map[string]string{"web": "web", "WEB": "WEB", " Café": "café", "padded": " padded ", strings.ToUpper(ids["web"]): "web"} { //nolint:gocritic // The space is the test.
 		id, err := find(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, ids[name], id, text)

@@ -81,7 +81,7 @@ func (r *aclRule) validate() error {
 		return invalid("Invalid action [%s]. Allowed actions are Allow and Deny", r.action)
 	case r.trafficType != "Ingress" && r.trafficType != "Egress":
 		return invalid("Invalid traffic type %s", r.trafficType)
-	case notNumeric != nil && !strings.Contains("tcp,udp,icmp,all", strings.ToLower(r.protocol)):
+	case notNumeric != nil && !strings.Contains("tcp,udp,icmp,all", strings.ToLower(r.protocol)): //nolint:gocritic // The server takes any part of that text.
 		return invalid("Invalid protocol [%s]. Expected one of: [tcp,udp,icmp,all]", r.protocol)
 	case !icmp && (r.icmpType != nil || r.icmpCode != nil):
 		return invalid("Can specify icmpCode and icmpType for ICMP protocol only")

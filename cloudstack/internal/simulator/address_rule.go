@@ -91,20 +91,20 @@ func (s *Server) addAddressRule(r *addressRule) error {
 }
 
 // addFirewallRule opens TCP ports of an address to everyone.
-func (s *Server) addFirewallRule(ip *publicIP, start, end int) (*addressRule, error) {
+func (s *Server) addFirewallRule(ip *publicIP, start, end int) error {
 	r := &addressRule{
 		purpose: purposeFirewall, protocol: "tcp", ip: ip, network: ip.network, ports: &portSpan{start, end}, cidrs: []string{everywhere},
 	}
-	return r, s.addAddressRule(r)
+	return s.addAddressRule(r)
 }
 
 // addPortForward forwards one TCP port, without opening the firewall.
-func (s *Server) addPortForward(ip *publicIP, n *network, public, private int, to guestTarget) (*addressRule, error) {
+func (s *Server) addPortForward(ip *publicIP, n *network, public, private int, to guestTarget) error {
 	r := &addressRule{
 		purpose: purposeForward, protocol: "tcp", ip: ip, network: n, ports: &portSpan{public, public},
 		private: portSpan{private, private}, target: to,
 	}
-	return r, s.addAddressRule(r)
+	return s.addAddressRule(r)
 }
 
 // addLoadBalancer balances one TCP port round-robin, without opening the firewall.

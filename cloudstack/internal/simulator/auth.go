@@ -2,7 +2,7 @@ package simulator
 
 import (
 	"crypto/hmac"
-	"crypto/sha1"
+	"crypto/sha1" //nolint:gosec // The protocol fixes the hash.
 	"encoding/base64"
 	"fmt"
 	"maps"

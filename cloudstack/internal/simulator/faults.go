@@ -90,7 +90,7 @@ func (s *Server) Inject(f Fault) {
 	}
 	s.traffic.mu.Lock()
 	defer s.traffic.mu.Unlock()
-	s.traffic.faults = append(s.traffic.faults, &armedFault{f, rand.New(rand.NewPCG(f.Seed, 0))})
+	s.traffic.faults = append(s.traffic.faults, &armedFault{f, rand.New(rand.NewPCG(f.Seed, 0))}) //nolint:gosec // Seeded on purpose.
 }
 
 // Away resets every connection for the duration, as a restarting server does. Jobs go on meanwhile.

@@ -141,6 +141,6 @@ func TestRequestLog(t *testing.T) {
 		c.server.traffic.admit(url.Values(nil), false)
 	}
 	requests = c.server.Requests()
-	assert.Equal(t, maxRequests, len(requests))
+	assert.Len(t, requests, maxRequests)
 	assert.Empty(t, requests[0].Command, "the oldest request is dropped")
 }

@@ -15,17 +15,17 @@ func zoneGPUs(c *testClient) string {
 
 func TestHostsReportEveryMinute(t *testing.T) {
 	c := newTestClient(t, Options{})
-	real := c.rows("listGpuDevices")[0]
-	c.call("deleteGpuDevice", "ids="+real["id"].(string))
-	host := "hostid=" + real["hostid"].(string)
+	reported := c.rows("listGpuDevices")[0]
+	c.call("deleteGpuDevice", "ids="+reported["id"].(string))
+	host := "hostid=" + reported["hostid"].(string)
 	madeUp := c.create("createGpuDevice", host, "busaddress=ff:00.0",
-		"gpucardid="+real["gpucardid"].(string), "vgpuprofileid="+real["vgpuprofileid"].(string))
-	require.NotContains(t, c.column("busaddress", "listGpuDevices", host), real["busaddress"])
+		"gpucardid="+reported["gpucardid"].(string), "vgpuprofileid="+reported["vgpuprofileid"].(string))
+	require.NotContains(t, c.column("busaddress", "listGpuDevices", host), reported["busaddress"])
 
 	c.wait(statsInterval)
 	assert.Equal(t, []string{"Error"}, c.column("state", "listGpuDevices", "id="+madeUp))
-	assert.Contains(t, c.column("busaddress", "listGpuDevices", host), real["busaddress"])
-	assert.NotContains(t, c.column("id", "listGpuDevices", host), real["id"])
+	assert.Contains(t, c.column("busaddress", "listGpuDevices", host), reported["busaddress"])
+	assert.NotContains(t, c.column("id", "listGpuDevices", host), reported["id"])
 }
 
 func TestARenamedProfileCountsTwice(t *testing.T) {

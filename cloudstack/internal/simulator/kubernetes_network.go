@@ -81,7 +81,7 @@ func (s *Server) openKubernetesPorts(k *kubernetesCluster) (err error) {
 	}
 	n, controls := k.network, k.targets(nodeControl)
 	if n.vpc == nil {
-		_, err = s.addFirewallRule(k.ip, kubernetesAPIPort, kubernetesAPIPort)
+		err = s.addFirewallRule(k.ip, kubernetesAPIPort, kubernetesAPIPort)
 	} else {
 		err = cmp.Or(s.allowOnTier(n, kubernetesAPIPort), s.allowOnTier(n, sshPort))
 	}
@@ -90,7 +90,7 @@ func (s *Server) openKubernetesPorts(k *kubernetesCluster) (err error) {
 	case n.vpc == nil || n.offering.conserveMode:
 		_, err = s.addLoadBalancer(k.ip, n, "api-lb", kubernetesAPIPort, controls)
 	default:
-		_, err = s.addPortForward(k.ip, n, kubernetesAPIPort, kubernetesAPIPort, controls[0])
+		err = s.addPortForward(k.ip, n, kubernetesAPIPort, kubernetesAPIPort, controls[0])
 	}
 	if err != nil {
 		return err
@@ -113,12 +113,12 @@ func (s *Server) allowOnTier(n *network, port int) error {
 func (s *Server) openNodePorts(k *kubernetesCluster) error {
 	targets := k.targets(nodeControl, nodeWorker)
 	if k.network.vpc == nil {
-		if _, err := s.addFirewallRule(k.ip, firstNodePort, firstNodePort+len(targets)-1); err != nil {
+		if err := s.addFirewallRule(k.ip, firstNodePort, firstNodePort+len(targets)-1); err != nil {
 			return err
 		}
 	}
 	for i, target := range targets {
-		if _, err := s.addPortForward(k.ip, k.network, firstNodePort+i, sshPort, target); err != nil {
+		if err := s.addPortForward(k.ip, k.network, firstNodePort+i, sshPort, target); err != nil {
 			return err
 		}
 	}
@@ -128,12 +128,12 @@ func (s *Server) openNodePorts(k *kubernetesCluster) error {
 func (s *Server) openEtcdPorts(k *kubernetesCluster) (err error) {
 	for i, target := range k.targets(nodeEtcd) {
 		if k.network.vpc == nil {
-			_, err = s.addFirewallRule(k.ip, firstEtcdNodePort+i, firstEtcdNodePort+i)
+			err = s.addFirewallRule(k.ip, firstEtcdNodePort+i, firstEtcdNodePort+i)
 		} else {
 			err = s.allowOnTier(k.network, etcdPort)
 		}
 		if err == nil {
-			_, err = s.addPortForward(k.ip, k.network, firstEtcdNodePort+i, sshPort, target)
+			err = s.addPortForward(k.ip, k.network, firstEtcdNodePort+i, sshPort, target)
 		}
 		if err != nil {
 			return err
