@@ -1,2 +1,2 @@
-# By name or by ID. Inactive and system offerings need their ID.
+# By name or by ID.
 terraform import cloudstack_service_offering_constrained.training gpu.a100.training
