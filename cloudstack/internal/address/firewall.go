@@ -23,7 +23,8 @@ func Firewall() *schema.Resource {
 		"`tcp`, `udp` or `icmp`.", "Left out, all ports are opened. A new rule cannot have an empty list.", "port, `icmp` or `all_ports`"))
 	return rulelist.List[firewallRule]{
 		Description: "Rules that let traffic in to a public IP address of a network. Each port is a rule of its own in CloudStack, " +
-			"so adding or removing one leaves the others alone. An import takes every rule of the address.",
+			"so adding or removing one leaves the others alone. An import takes every rule of the address. " +
+			"On an address that a Kubernetes cluster uses, leave `managed` off: it would delete the cluster's rules.",
 		Parent: "ip_address_id", Block: "rule", ImportNames: byAddress,
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed":     rulelist.ManagedSchema("firewall rule of the address"),

@@ -225,11 +225,5 @@ func IPAddressSource() *schema.Resource {
 }
 
 func hasWantedTags(d *schema.ResourceData, ip *cloudstack.PublicIpAddress) bool {
-	tags := tf.TagMap(ip.Tags)
-	for key, value := range tf.ConfigOf(d).StringMap("tags") {
-		if tags[key] != value {
-			return false
-		}
-	}
-	return true
+	return tf.HasWantedTags(d, tf.TagMap(ip.Tags))
 }

@@ -23,6 +23,13 @@ func (p Params) With(more Params) Params {
 	return merged
 }
 
+// WithoutEmpty returns the parameters that have a value.
+func WithoutEmpty(params Params) Params {
+	given := params.With(nil)
+	maps.DeleteFunc(given, func(_, value string) bool { return value == "" })
+	return given
+}
+
 // Request is one command with its parameters, not yet signed.
 type Request struct {
 	command string

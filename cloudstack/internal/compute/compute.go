@@ -79,13 +79,3 @@ func ownerOf(vm *instance) api.Params {
 	}
 	return api.Params{"account": vm.Account, "domainid": vm.Domainid}
 }
-
-// withoutEmpty drops the parameters that have no value, which the server would take for a value.
-func withoutEmpty(params api.Params) api.Params {
-	for name, value := range params {
-		if value == "" {
-			delete(params, name)
-		}
-	}
-	return params
-}

@@ -158,9 +158,9 @@ func expandEquipment(ctx context.Context, c *api.Client, d *schema.ResourceData,
 		if err != nil {
 			return nil, err
 		}
-		params = params.With(withoutEmpty(groups))
+		params = params.With(api.WithoutEmpty(groups))
 	}
 	labels := api.Params{"name": config.String("name"), "displayname": config.String("display_name"), "group": config.String("group")}
-	return tf.Merge(params, withoutEmpty(labels), expandNetworks(config), expandDetails(config), detailParams(fitted.details(o)),
+	return tf.Merge(params, api.WithoutEmpty(labels), expandNetworks(config), expandDetails(config), detailParams(fitted.details(o)),
 		expandUserData(config, tf.EncodeUserData(config.String("user_data"))), keyPairParams(expandKeyPairs(config))), nil
 }

@@ -72,7 +72,7 @@ func flattenKeyPairs(d tf.Getter, vm *instance) tf.Values {
 }
 
 func keyPairParams(names []string) api.Params {
-	return withoutEmpty(api.Params{"keypairs": strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")})
+	return api.WithoutEmpty(api.Params{"keypairs": strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")})
 }
 
 // warnOfReplacedKeys reports the key pairs whose present key is not among those that the instance was given.

@@ -45,7 +45,7 @@ func isNameTaken(err error) bool {
 func reclaimName(ctx context.Context, c *api.Client, name string, owner api.Params, networkIDs []string) (freed bool) {
 	for _, networkID := range networkIDs {
 		// Without the right to see or rename them, the deploy's own error stands.
-		holders, _ := instances.List(ctx, c, owner.With(withoutEmpty(api.Params{"name": name, "state": stateDestroyed, "networkid": networkID})))
+		holders, _ := instances.List(ctx, c, owner.With(api.WithoutEmpty(api.Params{"name": name, "state": stateDestroyed, "networkid": networkID})))
 		for _, vm := range holders {
 			if vm.Name == name && vm.State == stateDestroyed && rename(ctx, c, vm, retiredName(vm), vm.Userdata) == nil {
 				tf.Warn(ctx, "A destroyed instance was renamed", "Instance %s was destroyed but still held the host name %q. It is now %q.",

@@ -110,7 +110,7 @@ func flattenNetworks(d tf.Getter, vm *instance) tf.Values {
 func expandNetworks(config tf.Config) api.Params {
 	blocks := config.Items("network_interface")
 	if len(blocks) == 0 {
-		return withoutEmpty(api.Params{"networkids": config.String("network_id"), "ipaddress": cleanIP(config.String("ip_address"))})
+		return api.WithoutEmpty(api.Params{"networkids": config.String("network_id"), "ipaddress": cleanIP(config.String("ip_address"))})
 	}
 	params := api.Params{}
 	for i, block := range blocks {
@@ -119,7 +119,7 @@ func expandNetworks(config tf.Config) api.Params {
 		params[entry+"ip"], params[entry+"ipv6"] = cleanIP(block.String("ip_address")), cleanIP(block.String("ip6_address"))
 	}
 	params["iptonetworklist[0].ip"] = cmp.Or(params["iptonetworklist[0].ip"], cleanIP(config.String("ip_address")))
-	return withoutEmpty(params)
+	return api.WithoutEmpty(params)
 }
 
 func asksForAddress(config tf.Config) bool {

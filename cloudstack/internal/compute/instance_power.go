@@ -123,7 +123,7 @@ func (r reading) power(ctx context.Context) (tf.Values, error) {
 func startRequest(id string, at placement) api.Request {
 	p := api.SDK.VirtualMachine.NewStartVirtualMachineParams(id)
 	return api.Build(api.SDK.VirtualMachine.StartVirtualMachine, p).
-		With(withoutEmpty(api.Params{"hostid": at.host, "clusterid": at.cluster, "podid": at.pod}))
+		With(api.WithoutEmpty(api.Params{"hostid": at.host, "clusterid": at.cluster, "podid": at.pod}))
 }
 
 func stopRequest(id string) api.Request {

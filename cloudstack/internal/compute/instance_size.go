@@ -147,7 +147,7 @@ func isInactive(o *offering) bool { return o != nil && o.State == "Inactive" }
 
 // resolveOffering returns the offering that the argument names.
 func resolveOffering(ctx context.Context, c *api.Client, d tf.Getter, zoneID string) (*offering, error) {
-	id, err := lookup.ServiceOffering.ID(ctx, c, tf.Get[string](d, "service_offering"), withoutEmpty(api.Params{"zoneid": zoneID}))
+	id, err := lookup.ServiceOffering.ID(ctx, c, tf.Get[string](d, "service_offering"), api.WithoutEmpty(api.Params{"zoneid": zoneID}))
 	if err != nil {
 		return nil, err
 	}

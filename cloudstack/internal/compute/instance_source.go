@@ -73,13 +73,7 @@ func instanceSource(singular bool) tf.Source[instance] {
 }
 
 func hasTagsAndAddresses(d *schema.ResourceData, vm *instance) bool {
-	config, tags := tf.ConfigOf(d), tf.TagMap(vm.Tags)
-	for key, value := range config.StringMap("tags") {
-		if tags[key] != value {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(config.Items("nic"), func(block tf.Config) bool {
+	return tf.HasWantedTags(d, tf.TagMap(vm.Tags)) && !slices.ContainsFunc(tf.ConfigOf(d).Items("nic"), func(block tf.Config) bool {
 		_, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Ipaddress == cleanIP(block.String("ip_address")) })
 		return block.Given("ip_address") && !found
 	})

@@ -78,7 +78,7 @@ func ownUserData(d arguments, vm *instance) string {
 
 // expandUserData sends the registered user data, or else own, which is in Base64.
 func expandUserData(config tf.Config, own string) api.Params {
-	params := withoutEmpty(api.Params{"userdata": own})
+	params := api.WithoutEmpty(api.Params{"userdata": own})
 	if config.Given("userdata_id") {
 		params = api.Params{"userdataid": config.String("userdata_id")}
 	}
@@ -196,7 +196,7 @@ func keepUserData(ctx context.Context, c *api.Client, vm *instance, own string) 
 	case vm.Userdataid != "":
 		return api.Params{"userdataid": vm.Userdataid}, nil
 	case t.Userdatapolicy == "APPEND":
-		return withoutEmpty(api.Params{"userdata": own}), nil
+		return api.WithoutEmpty(api.Params{"userdata": own}), nil
 	}
-	return withoutEmpty(api.Params{"userdata": vm.Userdata}), nil
+	return api.WithoutEmpty(api.Params{"userdata": vm.Userdata}), nil
 }

@@ -57,7 +57,7 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return fmt.Errorf("instance %q already has a NIC in network %q, and can have only one. Import it by its ID, %s", vm.Name, n.Networkname, n.Id)
 	}
 	p := api.SDK.VirtualMachine.NewAddNicToVirtualMachineParams(networkID, instanceID)
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p).With(withoutEmpty(api.Params{
+	job, err := m.Client.Start(ctx, api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p).With(api.WithoutEmpty(api.Params{
 		"ipaddress": cleanIP(tf.Get[string](d, "ip_address")), "macaddress": cleanMAC(tf.Get[string](d, "mac_address")),
 	})))
 	if err != nil {

@@ -32,11 +32,11 @@ func Card() *schema.Resource {
 
 func cardSchema() tf.Schema {
 	return tf.Schema{
-		"name":        requiredText("Name of the card."),
+		"name":        tf.RequiredText("Name of the card."),
 		"vendor_id":   pciCode("PCI vendor ID, such as `10de`."),
-		"vendor_name": requiredText("Name of the vendor."),
+		"vendor_name": tf.RequiredText("Name of the vendor."),
 		"device_id":   pciCode("PCI device ID, such as `20f1`."),
-		"device_name": requiredText("The vendor's name for the model."),
+		"device_name": tf.RequiredText("The vendor's name for the model."),
 	}
 }
 

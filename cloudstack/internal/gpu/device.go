@@ -42,7 +42,7 @@ func DevicesSource() *schema.Resource {
 }
 
 func deviceSchema() tf.Schema {
-	address := forceNew(requiredText("Address on the host, such as `3b:00.0`, or the UUID of a mediated device."))
+	address := forceNew(tf.RequiredText("Address on the host, such as `3b:00.0`, or the UUID of a mediated device."))
 	address.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && sameAddress(old, planned)
 	}

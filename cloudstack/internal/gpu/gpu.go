@@ -33,10 +33,6 @@ const (
 	hostRemedy    = "Use the id of the cloudstack_host data source"
 )
 
-func requiredText(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: description}
-}
-
 func requiredID(description, remedy string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID(remedy)), Description: description}
 }

@@ -57,13 +57,7 @@ func TemplateSource() *schema.Resource {
 		}),
 		Scope: templateScope,
 		Keep: func(d *schema.ResourceData, t *cloudstack.Template) bool {
-			has := tf.TagMap(t.Tags)
-			for key, value := range tf.ConfigOf(d).StringMap("tags") {
-				if has[key] != value {
-					return false
-				}
-			}
-			return true
+			return tf.HasWantedTags(d, tf.TagMap(t.Tags))
 		},
 	}.Singular("Finds one template. For a family of images, combine a `filter` on the name with `most_recent`.")
 }

@@ -122,7 +122,7 @@ func resolveBlueprint(ctx context.Context, d tf.Getter, m *tf.Meta) (b blueprint
 
 // expandOwner gives a named account preference over the provider's project.
 func expandOwner(ctx context.Context, d tf.Getter, m *tf.Meta) (api.Params, error) {
-	owner := given(api.Params{"account": tf.Get[string](d, "account"), "domainid": tf.Get[string](d, "domain_id")})
+	owner := api.WithoutEmpty(api.Params{"account": tf.Get[string](d, "account"), "domainid": tf.Get[string](d, "domain_id")})
 	if owner["account"] != "" {
 		return owner, nil
 	}
@@ -161,13 +161,7 @@ func expandCluster(d tf.Getter, b blueprint) api.Request {
 	if tf.Get[bool](d, "enable_csi") {
 		optional["enablecsi"] = "true"
 	}
-	return api.Build(api.SDK.Kubernetes.CreateKubernetesCluster, p).With(given(optional)).With(b.owner)
-}
-
-// given drops the parameters that are empty.
-func given(params api.Params) api.Params {
-	maps.DeleteFunc(params, func(_, value string) bool { return value == "" })
-	return params
+	return api.Build(api.SDK.Kubernetes.CreateKubernetesCluster, p).With(api.WithoutEmpty(optional)).With(b.owner)
 }
 
 type tier struct {

@@ -126,7 +126,7 @@ func checkUpgrade(ctx context.Context, d *schema.ResourceDiff, c *api.Client) er
 	if !tf.Changing(d, "kubernetes_version") || !d.NewValueKnown("kubernetes_version") || !c.Configured() {
 		return nil
 	}
-	scope := given(api.Params{"zoneid": tf.Get[string](d, "zone_id")})
+	scope := api.WithoutEmpty(api.Params{"zoneid": tf.Get[string](d, "zone_id")})
 	semantic := func(nameOrID string) string {
 		if id, err := versionFinder.ID(ctx, c, nameOrID, scope); err == nil {
 			if v, err := versions.Get(ctx, c, id); err == nil {

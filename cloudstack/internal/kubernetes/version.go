@@ -188,7 +188,7 @@ func expandVersion(ctx context.Context, d tf.Getter, c *api.Client) (creation ap
 	optional := api.Params{"name": name, "zoneid": zoneID, "checksum": tf.Get[string](d, "checksum"), "arch": strings.ToLower(tf.Get[string](d, "arch"))}
 	return api.Creation[version]{
 		Kind:    versions,
-		Request: api.Build(api.SDK.Kubernetes.AddKubernetesSupportedVersion, p).With(given(optional)),
+		Request: api.Build(api.SDK.Kubernetes.AddKubernetesSupportedVersion, p).With(api.WithoutEmpty(optional)),
 		Name:    semantic,
 		Matches: func(v *version) bool {
 			return v.SemanticVersion == semantic && v.ZoneID == zoneID && (name == "" || v.Name == name)

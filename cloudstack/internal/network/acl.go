@@ -20,7 +20,7 @@ func ACLResource() *schema.Resource {
 		Description: "An access control list for the tiers of a VPC. A `cloudstack_network` uses it through `acl_id`, and " +
 			"`cloudstack_network_acl_rule` or `cloudstack_network_acl_ruleset` fills it. Deleting it deletes its rules.",
 		Schema: tf.Merge(tf.ProjectSchema(), tf.Schema{
-			"name":        nameSchema("Name of the list."),
+			"name":        tf.RequiredText("Name of the list."),
 			"description": description,
 			"vpc_id": {
 				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_vpc")),

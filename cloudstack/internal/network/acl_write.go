@@ -28,7 +28,7 @@ func expandRule(p ruleParams, r *rule) {
 	p.SetAction(r.action)
 	p.SetTraffictype(r.trafficType)
 	p.SetCidrlist(tf.SplitList(r.cidrs))
-	setGiven(p.SetReason, r.description)
+	tf.SetGiven(p.SetReason, r.description)
 	if r.hasPorts {
 		p.SetStartport(r.ports.Start)
 		p.SetEndport(r.ports.End)
@@ -44,7 +44,7 @@ func (e *edit) create(ctx context.Context, i, number int) error {
 	w := e.wanted[i]
 	p := api.SDK.NetworkACL.NewCreateNetworkACLParams(w.protocol)
 	p.SetAclid(e.listID)
-	setGiven(p.SetNumber, number)
+	tf.SetGiven(p.SetNumber, number)
 	expandRule(p, w)
 	keep := func(r *rule) { e.ids[i], e.rules[r.id], e.mine[r.id] = r.id, r, true }
 	job, err := e.client.Start(ctx, api.Build(api.SDK.NetworkACL.CreateNetworkACL, p))

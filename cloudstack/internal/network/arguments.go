@@ -10,14 +10,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// setGiven passes a value to a parameter's setter, unless it is zero.
-func setGiven[T comparable](set func(T), value T) {
-	var zero T
-	if value != zero {
-		set(value)
-	}
-}
-
 // setChanged passes a string argument to a parameter's setter if the plan changes it.
 func setChanged(d *schema.ResourceData, key string, set func(string)) {
 	if d.HasChange(key) {
@@ -27,10 +19,6 @@ func setChanged(d *schema.ResourceData, key string, set func(string)) {
 
 // afterCreation suppresses the diff of an argument that has no effect on an existing object.
 func afterCreation(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" }
-
-func nameSchema(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: description}
-}
 
 func textSchema(description string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description}

@@ -90,12 +90,12 @@ func networkProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (st
 func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneID, projectID string) api.Request {
 	p := api.SDK.Network.NewCreateNetworkParams(config.String("name"), offering.Id, zoneID)
 	p.SetDisplaytext(cmp.Or(config.String("display_text"), config.String("name")))
-	setGiven(p.SetNetworkdomain, config.String("network_domain"))
-	setGiven(p.SetVpcid, config.String("vpc_id"))
-	setGiven(p.SetProjectid, projectID)
-	setGiven(p.SetBypassvlanoverlapcheck, config.Bool("bypass_vlan_overlap_check"))
-	setGiven(p.SetIp6dns1, strings.TrimSpace(config.String("ip6dns1")))
-	setGiven(p.SetIp6dns2, strings.TrimSpace(config.String("ip6dns2")))
+	tf.SetGiven(p.SetNetworkdomain, config.String("network_domain"))
+	tf.SetGiven(p.SetVpcid, config.String("vpc_id"))
+	tf.SetGiven(p.SetProjectid, projectID)
+	tf.SetGiven(p.SetBypassvlanoverlapcheck, config.Bool("bypass_vlan_overlap_check"))
+	tf.SetGiven(p.SetIp6dns1, strings.TrimSpace(config.String("ip6dns1")))
+	tf.SetGiven(p.SetIp6dns2, strings.TrimSpace(config.String("ip6dns2")))
 	if hasACL(config) {
 		p.SetAclid(config.String("acl_id"))
 	}

@@ -26,7 +26,7 @@ func networkSchema() tf.Schema {
 		Description: "Name or ID of the network offering, which decides the network's type. Changing it restarts the network, or replaces it if the type differs.",
 	})
 	return tf.Merge(zoneSchema(), offering, tf.ProjectSchema(), networkAddressSchema(), tf.Schema{
-		"name":         nameSchema("Name of the network."),
+		"name":         tf.RequiredText("Name of the network."),
 		"display_text": textSchema("Description. Defaults to the name."),
 		"network_domain": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
@@ -40,7 +40,7 @@ func networkSchema() tf.Schema {
 			Type: schema.TypeString, Optional: true, Default: noACL,
 			ValidateDiagFunc: orNoACL(tf.UUID(`Use the id of a cloudstack_network_acl, or "none"`)),
 			DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool { return old == noACL && planned == "" },
-			Description:      "ID of a tier's ACL list, or `none`. Lists are swapped in place. CloudStack cannot detach one, so going back to `none` replaces the network.",
+			Description:      "ID of a tier's ACL list, or `none`. Lists are swapped in place. CloudStack cannot detach one, so going back to `none` replaces the network. A Kubernetes cluster's own rules stay in the old list, so open ports 22 and 6443 in the new one.",
 		},
 		"vlan": {
 			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Between(1, maxVLAN), DiffSuppressFunc: unseenVLAN,

@@ -61,7 +61,7 @@ func acquireSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 	}
 	p := api.SDK.Address.NewAssociateIpAddressParams()
 	p.SetNetworkid(n.Id)
-	setGiven(p.SetProjectid, n.Projectid)
+	tf.SetGiven(p.SetProjectid, n.Projectid)
 	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Address.AssociateIpAddress, p))
 	return err
 }

@@ -29,7 +29,7 @@ func Source() *schema.Resource {
 		Flatten: func(n *network) tf.Values {
 			return tf.Merge(flattenNetwork(n), tf.Values{"id": n.Id, "state": n.State, "zone": n.Zonename, "project": n.Project, "tags": tf.TagMap(n.Tags)})
 		},
-		Keep: func(d *schema.ResourceData, n *network) bool { return hasTags(d, n.Tags) },
+		Keep: func(d *schema.ResourceData, n *network) bool { return tf.HasWantedTags(d, tf.TagMap(n.Tags)) },
 		Complete: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta, n *network) (tf.Values, error) {
 			return keepOptions(d, n.Zonename, n.Project), nil
 		},
@@ -48,7 +48,7 @@ func VPCSource() *schema.Resource {
 		Flatten: func(v *cloudstack.VPC) tf.Values {
 			return tf.Merge(flattenVPC(v), tf.Values{"id": v.Id, "zone": v.Zonename, "project": v.Project, "tags": tf.TagMap(v.Tags)})
 		},
-		Keep: func(d *schema.ResourceData, v *cloudstack.VPC) bool { return hasTags(d, v.Tags) },
+		Keep: func(d *schema.ResourceData, v *cloudstack.VPC) bool { return tf.HasWantedTags(d, tf.TagMap(v.Tags)) },
 		Complete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, v *cloudstack.VPC) (tf.Values, error) {
 			ip, err := findSourceNAT(ctx, d, m, vpcOwner(v), v.Id, "")
 			return tf.Merge(keepOptions(d, v.Zonename, v.Project), tf.Values{"source_nat_ip": ip.Address}), err
@@ -88,14 +88,4 @@ func searchScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.P
 // keepOptions leaves zone and project in the form in which they were written.
 func keepOptions(d *schema.ResourceData, zone, project string) tf.Values {
 	return tf.Values{"zone": cmp.Or(tf.Get[string](d, "zone"), zone), "project": cmp.Or(tf.Get[string](d, "project"), project)}
-}
-
-func hasTags(d *schema.ResourceData, tags []cloudstack.Tags) bool {
-	have := tf.TagMap(tags)
-	for key, value := range tf.StringMap(d, "tags") {
-		if have[key] != value {
-			return false
-		}
-	}
-	return true
 }

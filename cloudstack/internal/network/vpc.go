@@ -27,7 +27,7 @@ func VPCResource() *schema.Resource {
 func vpcSchema() tf.Schema {
 	offering := tf.Reference("vpc_offering", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the VPC offering."})
 	return tf.Merge(zoneSchema(), offering, tf.ProjectSchema(), tf.Schema{
-		"name":         nameSchema("Name of the VPC."),
+		"name":         tf.RequiredText("Name of the VPC."),
 		"display_text": textSchema("Description. Defaults to the name."),
 		"cidr": {
 			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(ipv4.validateCIDR()), DiffSuppressFunc: samePrefix,
@@ -58,8 +58,8 @@ func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	name, cidr := tf.Get[string](d, "name"), strings.TrimSpace(tf.Get[string](d, "cidr"))
 	p := api.SDK.VPC.NewCreateVPCParams(cidr, cmp.Or(tf.Get[string](d, "display_text"), name), name, offeringID, zoneID)
-	setGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
-	setGiven(p.SetProjectid, projectID)
+	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
+	tf.SetGiven(p.SetProjectid, projectID)
 	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.VPC.CreateVPC, p), vpcs.Key)
 	d.SetId(id)
 	return err

@@ -85,22 +85,22 @@ func diskDetailProblem(key, value string) string {
 func expandDisk(d *schema.ResourceData) api.Request {
 	p := api.SDK.DiskOffering.NewCreateDiskOfferingParams(expandDisplayText(d), tf.Get[string](d, "name"))
 	size, low := int64(tf.Get[int](d, "disk_size")), int64(tf.Get[int](d, "min_iops"))
-	unlessZero(p.SetDisksize, size)
+	tf.SetGiven(p.SetDisksize, size)
 	p.SetCustomized(size == 0)
 	p.SetDisksizestrictness(tf.Get[bool](d, "disk_size_strictness"))
 	p.SetEncrypt(tf.Get[bool](d, "encrypt"))
 	p.SetDisplayoffering(expandDisplayOffering(d))
-	unlessZero(p.SetTags, expandTagList(tf.Get[string](d, "tags")))
-	unlessZero(p.SetStoragetype, strings.ToLower(tf.Get[string](d, "storage_type")))
-	unlessZero(p.SetProvisioningtype, strings.ToLower(tf.Get[string](d, "provisioning_type")))
-	unlessZero(p.SetCachemode, strings.ToLower(tf.Get[string](d, "cache_mode")))
-	unlessZero(p.SetHypervisorsnapshotreserve, tf.Get[int](d, "hypervisor_snapshot_reserve"))
+	tf.SetGiven(p.SetTags, expandTagList(tf.Get[string](d, "tags")))
+	tf.SetGiven(p.SetStoragetype, strings.ToLower(tf.Get[string](d, "storage_type")))
+	tf.SetGiven(p.SetProvisioningtype, strings.ToLower(tf.Get[string](d, "provisioning_type")))
+	tf.SetGiven(p.SetCachemode, strings.ToLower(tf.Get[string](d, "cache_mode")))
+	tf.SetGiven(p.SetHypervisorsnapshotreserve, tf.Get[int](d, "hypervisor_snapshot_reserve"))
 	// The server keeps the two bounds only beside an explicit false.
 	if custom := tf.Get[bool](d, "customized_iops"); custom || low > 0 {
 		p.SetCustomizediops(custom)
 	}
-	unlessZero(p.SetMiniops, low)
-	unlessZero(p.SetMaxiops, int64(tf.Get[int](d, "max_iops")))
+	tf.SetGiven(p.SetMiniops, low)
+	tf.SetGiven(p.SetMaxiops, int64(tf.Get[int](d, "max_iops")))
 	if zones := tf.Strings(d, "zone_ids"); len(zones) > 0 {
 		p.SetZoneid(zones)
 	}

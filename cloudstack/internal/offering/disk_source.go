@@ -29,7 +29,7 @@ func DiskSource() *schema.Resource {
 		}},
 		Scope: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Params, error) {
 			scope := api.Params{}
-			unlessZero(func(id string) { scope["zoneid"] = id }, tf.Get[string](d, "zone_id"))
+			tf.SetGiven(func(id string) { scope["zoneid"] = id }, tf.Get[string](d, "zone_id"))
 			return scope, nil
 		},
 	}.Singular("Finds an active disk offering.")

@@ -109,19 +109,19 @@ func expandRootDisk(d *schema.ResourceData, p *cloudstack.CreateServiceOfferingP
 		return nil
 	}
 	p.SetEncryptroot(tf.Get[bool](d, "encrypt_root"))
-	unlessZero(p.SetTags, expandTagList(wantedStorageTags(tf.ConfigOf(d))))
-	unlessZero(p.SetStoragetype, strings.ToLower(cmp.Or(tf.Get[string](d, "storage_type"), tf.Get[string](d, "disk_offering.0.storage_type"))))
-	unlessZero(p.SetProvisioningtype, strings.ToLower(tf.Get[string](d, "disk_offering.0.provisioning_type")))
-	unlessZero(p.SetCachemode, strings.ToLower(tf.Get[string](d, "disk_offering.0.cache_mode")))
-	unlessZero(p.SetRootdisksize, int64(tf.Get[int](d, "disk_offering.0.root_disk_size")))
-	unlessZero(p.SetHypervisorsnapshotreserve, tf.Get[int](d, "disk_storage.0.hypervisor_snapshot_reserve"))
+	tf.SetGiven(p.SetTags, expandTagList(wantedStorageTags(tf.ConfigOf(d))))
+	tf.SetGiven(p.SetStoragetype, strings.ToLower(cmp.Or(tf.Get[string](d, "storage_type"), tf.Get[string](d, "disk_offering.0.storage_type"))))
+	tf.SetGiven(p.SetProvisioningtype, strings.ToLower(tf.Get[string](d, "disk_offering.0.provisioning_type")))
+	tf.SetGiven(p.SetCachemode, strings.ToLower(tf.Get[string](d, "disk_offering.0.cache_mode")))
+	tf.SetGiven(p.SetRootdisksize, int64(tf.Get[int](d, "disk_offering.0.root_disk_size")))
+	tf.SetGiven(p.SetHypervisorsnapshotreserve, tf.Get[int](d, "disk_storage.0.hypervisor_snapshot_reserve"))
 	custom, low := tf.Get[bool](d, "disk_storage.0.customized_iops"), tf.Get[int](d, "disk_storage.0.min_iops")
 	// The server keeps the two bounds only beside an explicit false, which it refuses for system offerings.
 	if (custom || low > 0) && !tf.Get[bool](d, "is_system") {
 		p.SetCustomizediops(custom)
 	}
-	unlessZero(p.SetMiniops, int64(low))
-	unlessZero(p.SetMaxiops, int64(tf.Get[int](d, "disk_storage.0.max_iops")))
+	tf.SetGiven(p.SetMiniops, int64(low))
+	tf.SetGiven(p.SetMaxiops, int64(tf.Get[int](d, "disk_storage.0.max_iops")))
 	rates := api.Params{}
 	for name := range rateSchema() {
 		if rate := tf.Get[int](d, "disk_hypervisor.0."+name); rate > 0 {

@@ -23,11 +23,11 @@ func expandService(d *schema.ResourceData, k kind) api.Request {
 	if tf.ConfigOf(d).Has("network_rate") {
 		p.SetNetworkrate(tf.Get[int](d, "network_rate"))
 	}
-	unlessZero(p.SetHosttags, expandTagList(tf.Get[string](d, "host_tags")))
-	unlessZero(p.SetDeploymentplanner, tf.Get[string](d, "deployment_planner"))
-	unlessZero(p.SetSystemvmtype, tf.Canonical(tf.Get[string](d, "system_vm_type"), systemVMTypes...))
-	unlessZero(p.SetLeaseduration, tf.Get[int](d, "lease_duration"))
-	unlessZero(p.SetLeaseexpiryaction, tf.Canonical(tf.Get[string](d, "lease_expiry_action"), leaseActions...))
+	tf.SetGiven(p.SetHosttags, expandTagList(tf.Get[string](d, "host_tags")))
+	tf.SetGiven(p.SetDeploymentplanner, tf.Get[string](d, "deployment_planner"))
+	tf.SetGiven(p.SetSystemvmtype, tf.Canonical(tf.Get[string](d, "system_vm_type"), systemVMTypes...))
+	tf.SetGiven(p.SetLeaseduration, tf.Get[int](d, "lease_duration"))
+	tf.SetGiven(p.SetLeaseexpiryaction, tf.Canonical(tf.Get[string](d, "lease_expiry_action"), leaseActions...))
 	if zones := tf.Strings(d, "zone_ids"); len(zones) > 0 {
 		p.SetZoneid(zones)
 	}
@@ -65,13 +65,6 @@ func flattenService(o *serviceOffering) tf.Values {
 		values["network_rate"] = *o.Networkrate
 	}
 	return values
-}
-
-func unlessZero[T comparable](set func(T), value T) {
-	var zero T
-	if value != zero {
-		set(value)
-	}
 }
 
 // keepWrittenForms puts values back in the form that the state has, where that means the same as the server's.

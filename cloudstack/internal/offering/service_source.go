@@ -50,7 +50,7 @@ func serviceSource() tf.Source[serviceOffering] {
 		}},
 		Scope: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Params, error) {
 			scope := api.Params{}
-			unlessZero(func(id string) { scope["zoneid"] = id }, tf.Get[string](d, "zone_id"))
+			tf.SetGiven(func(id string) { scope["zoneid"] = id }, tf.Get[string](d, "zone_id"))
 			return scope, nil
 		},
 		Flatten: func(o *serviceOffering) tf.Values {

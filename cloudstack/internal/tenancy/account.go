@@ -69,8 +69,8 @@ func createAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	p := api.SDK.Account.NewCreateAccountParams(who.email, who.firstName, who.lastName, who.password, who.username)
 	p.SetAccount(name)
 	p.SetDomainid(domainID)
-	setGiven(p.SetTimezone, who.timezone)
-	setGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
+	tf.SetGiven(p.SetTimezone, who.timezone)
+	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
 	if roleID := tf.Get[string](d, "role_id"); roleID != "" {
 		p.SetRoleid(roleID)
 	} else {

@@ -18,7 +18,7 @@ import (
 
 func domainSchema() tf.Schema {
 	return tf.Schema{
-		"name":             requiredText("Name of the domain, unique under its parent."),
+		"name":             tf.RequiredText("Name of the domain, unique under its parent."),
 		"parent_domain_id": homeDomain("ID of the parent domain. A new domain goes under the caller's own by default."),
 		"network_domain":   networkDomain("domain"),
 		"path":             tf.Computed(schema.TypeString, "Place of the domain in the tree, such as `ROOT/research/vision`."),
@@ -74,8 +74,8 @@ func createDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	}
 	p := api.SDK.Domain.NewCreateDomainParams(name)
 	p.SetParentdomainid(parentID)
-	setGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
-	setGiven(p.SetDomainid, tf.Get[string](d, "domain_id"))
+	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
+	tf.SetGiven(p.SetDomainid, tf.Get[string](d, "domain_id"))
 	created, err := api.Creation[cloudstack.Domain]{
 		Kind: domains, Request: api.Build(api.SDK.Domain.CreateDomain, p), Name: name, Filters: api.Params{"name": name},
 		Matches: func(row *cloudstack.Domain) bool { return row.Parentdomainid == parentID },

@@ -144,7 +144,7 @@ func (k limitKey) get(ctx context.Context, c *api.Client) (*cloudstack.ResourceL
 func (k limitKey) set(ctx context.Context, c *api.Client, limit int64) error {
 	p := api.SDK.Limit.NewUpdateResourceLimitParams(k.number)
 	p.SetMax(limit)
-	setGiven(p.SetTag, k.tag)
+	tf.SetGiven(p.SetTag, k.tag)
 	sent := c.Exec(ctx, api.Build(api.SDK.Limit.UpdateResourceLimit, p).With(k.params()))
 	if sent != nil && !api.OutcomeUnknown(sent) {
 		return sent

@@ -15,10 +15,10 @@ import (
 // personSchema describes a user. An account has these arguments too, for the user that comes with it.
 func personSchema() tf.Schema {
 	return tf.Schema{
-		"username":   requiredText("Login name of the user, unique in the domain."),
-		"email":      requiredText("Email address of the user."),
-		"first_name": requiredText("First name of the user."),
-		"last_name":  requiredText("Last name of the user."),
+		"username":   tf.RequiredText("Login name of the user, unique in the domain."),
+		"email":      tf.RequiredText("Email address of the user."),
+		"first_name": tf.RequiredText("First name of the user."),
+		"last_name":  tf.RequiredText("Last name of the user."),
 		"timezone": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(maxTimezone),
 			Description: "Time zone of the user, such as `Europe/Berlin`. Once set, it can be changed but not removed.",
@@ -76,7 +76,7 @@ func flattenPerson(u *cloudstack.User) tf.Values {
 func (who person) addTo(ctx context.Context, c *api.Client, account *cloudstack.Account) (string, error) {
 	p := api.SDK.User.NewCreateUserParams(account.Name, who.email, who.firstName, who.lastName, who.password, who.username)
 	p.SetDomainid(account.Domainid)
-	setGiven(p.SetTimezone, who.timezone)
+	tf.SetGiven(p.SetTimezone, who.timezone)
 	created, err := api.Creation[cloudstack.User]{
 		Kind: users, Request: api.Build(api.SDK.User.CreateUser, p), Name: who.username,
 		Filters: api.Params{"username": who.username, "domainid": account.Domainid},
@@ -99,7 +99,7 @@ func updatePerson(ctx context.Context, d *schema.ResourceData, c *api.Client, us
 	p.SetEmail(who.email)
 	p.SetFirstname(who.firstName)
 	p.SetLastname(who.lastName)
-	setGiven(p.SetTimezone, who.timezone)
+	tf.SetGiven(p.SetTimezone, who.timezone)
 	if d.HasChange("username") {
 		p.SetUsername(who.username)
 	}

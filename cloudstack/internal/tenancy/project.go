@@ -26,7 +26,7 @@ func Project() *schema.Resource {
 					"Prefer the ID: a different name, even that of a domain which is being renamed, replaces the project.",
 			}),
 			tf.Schema{
-				"name": requiredText("Name of the project, unique in the domain."),
+				"name": tf.RequiredText("Name of the project, unique in the domain."),
 				"displaytext": {
 					Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 					Description: "Description of the project. A new project has its name by default.",
@@ -170,13 +170,7 @@ func ProjectSource() *schema.Resource {
 		Keys:    map[string]string{"name": "name", "domain_id": ""},
 		Options: projectTags(),
 		Keep: func(d *schema.ResourceData, row *cloudstack.Project) bool {
-			have := tagsOf(row)
-			for key, want := range tf.ConfigOf(d).StringMap("tags") {
-				if value, ok := have[key]; !ok || value != want {
-					return false
-				}
-			}
-			return true
+			return tf.HasWantedTags(d, tagsOf(row))
 		},
 		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
 			if m.Project == "" || searches(d, "name", "domain_id", "tags") {

@@ -111,17 +111,6 @@ func recompute(d *schema.ResourceDiff, keys ...string) error {
 	return errors.Join(failures...)
 }
 
-// setGiven passes a value to a setter of cloudstack-go, unless it is empty.
-func setGiven(set func(string), value string) {
-	if value != "" {
-		set(value)
-	}
-}
-
-func requiredText(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: description}
-}
-
 var validDomainID = tf.UUID("Use the id of a cloudstack_domain resource or data source")
 
 // homeDomain is the schema of the domain that an object is created in.

@@ -97,6 +97,16 @@ func (s Source[T]) Plural(name, description string) *schema.Resource {
 	})
 }
 
+// HasWantedTags reports whether a row has every tag of a data source's tags argument, for [Source.Keep].
+func HasWantedTags(d *schema.ResourceData, tags map[string]string) bool {
+	for key, value := range ConfigOf(d).StringMap("tags") {
+		if tags[key] != value {
+			return false
+		}
+	}
+	return true
+}
+
 func (s Source[T]) arguments(f fields, alsoResults bool) Schema {
 	arguments := Merge(Schema{"filter": f.schema()}, s.Options)
 	for key := range s.Keys {

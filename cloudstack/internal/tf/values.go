@@ -100,6 +100,19 @@ func Computed(kind schema.ValueType, description string) *schema.Schema {
 	return &schema.Schema{Type: kind, Computed: true, Description: description}
 }
 
+// RequiredText is the schema of a name, or of any other text that must be given and changes in place.
+func RequiredText(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: NonZero(Text(MaxText)), Description: description}
+}
+
+// SetGiven calls one of cloudstack-go's setters, unless the value is zero and so stands for "not set".
+func SetGiven[T comparable](set func(T), value T) {
+	var zero T
+	if value != zero {
+		set(value)
+	}
+}
+
 // ReadOnly returns a resource's schema as the attributes of a data source.
 func ReadOnly(arguments Schema) Schema {
 	attributes := make(Schema, len(arguments))
