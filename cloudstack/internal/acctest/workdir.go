@@ -43,6 +43,9 @@ func (c *Cloud) Workdir(config string, args ...any) *Workdir {
 		// Short-lived processes spend a third of their time collecting garbage, and more on a key pair for each plugin.
 		"GOGC=400", "TF_DISABLE_PLUGIN_TLS=1",
 	}
+	if c.Sim == nil {
+		w.Env = append(w.Env, "CLOUDSTACK_REQUEST_TIMEOUT=300") // A busy server takes minutes to hash a few passwords.
+	}
 	w.Write(config, args...)
 	c.t.Cleanup(w.cleanUp)
 	return w
