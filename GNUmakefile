@@ -46,7 +46,7 @@ demo: build
 
 bench: build
 	cli=$$(scripts/cli.sh) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" CLOUDSTACK_API_URL= \
-		go test -run '^$$' -bench . -benchtime 3x -timeout 120m ./cloudstack/internal/speed $(TESTARGS)
+		go test -run '^$$' -bench . -benchtime 1x -timeout 120m ./cloudstack/internal/speed $(TESTARGS)
 
 fuzz:
 	scripts/fuzz.sh
