@@ -180,9 +180,11 @@ func listProjects(c *call, p struct {
 	case p.ListAll:
 		visible = func(row *project) bool { return c.caller.domain.contains(row.domain) }
 	}
+	// The server compares a domain admin's path whole, where it means a prefix, so subdomains never match.
+	ownDomainOnly := c.isAdmin() && !c.isRoot() && (p.Domain != nil || p.ListAll)
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(row *project) bool {
-		return visible(row) && nameIs(p.Name, row.name) && nameIs(p.DisplayText, row.displayText) &&
+		return visible(row) && (!ownDomainOnly || row.domain == c.caller.domain) && nameIs(p.Name, row.name) && nameIs(p.DisplayText, row.displayText) &&
 			keyword(row.name, row.displayText) && row.hasAnyTag(p.Tags)
 	})
 	slices.Reverse(rows)

@@ -18,7 +18,8 @@ import (
 func Project() *schema.Resource {
 	return tf.Resource{
 		Description: "A project: resources and limits that several accounts share. Its owner is its first Admin, by default the caller. " +
-			"Changing the owner makes the new one an Admin and the old one a Regular member.",
+			"Changing the owner makes the new one an Admin and the old one a Regular member. " +
+			"A domain admin can manage the projects of their own domain, but not of its subdomains.",
 		Schema: tf.Merge(ownerSchema(),
 			tf.Reference("domain", schema.Schema{
 				Optional: true, Computed: true, ForceNew: true,
@@ -54,6 +55,9 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
+	if err := refuseUnlistable(ctx, m.Client, domainID); err != nil {
+		return err
+	}
 	name := tf.Get[string](d, "name")
 	p := api.SDK.Project.NewCreateProjectParams(cmp.Or(tf.Get[string](d, "displaytext"), name), name)
 	// The server goes by account and domainid. It ignores a lone accountid, but wants that too for a user.
@@ -81,6 +85,18 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	return nil
 }
 
+// refuseUnlistable stops a domain admin from making a project in a subdomain. The server allows that, but lists a domain
+// admin only the projects of their own domain, so it could never be read back.
+func refuseUnlistable(ctx context.Context, c *api.Client, domainID string) error {
+	const domainAdmin = 2
+	own, err := caller(ctx, c)
+	if err != nil || own.Accounttype != domainAdmin || own.Domainid == domainID {
+		return err
+	}
+	return errors.New("CloudStack does not list a subdomain's projects to a domain admin, so this project could not be managed. " +
+		"Use the keys of a root admin, or of an admin of the project's own domain")
+}
+
 // ownDomainNamed resolves a domain's name for a plain user, who may not list domains.
 func ownDomainNamed(ctx context.Context, c *api.Client, name string) (string, error) {
 	own, err := caller(ctx, c)
@@ -102,7 +118,7 @@ func getProject(ctx context.Context, c *api.Client, id string) (*cloudstack.Proj
 	}
 	row, err := projects.Get(ctx, c, id)
 	if api.IsNotFound(err, id) {
-		return nil, nil, fmt.Errorf("the project %s exists, but the caller may not see it. Use the keys of a member, or of an admin of its domain", id)
+		return nil, nil, fmt.Errorf("the project %s exists, but the caller may not see it. Use the keys of a member, of a root admin, or of an admin of that very domain", id)
 	}
 	return row, members, err
 }

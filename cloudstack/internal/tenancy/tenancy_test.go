@@ -248,7 +248,7 @@ resource "cloudstack_limits" "l" {
   max       = 2
   account   = each.key == "account" ? cloudstack_account.a["owner"].account : null
   project   = each.key == "project" ? cloudstack_project.p.id : null
-  domain_id = each.key == "project" ? null : cloudstack_domain.d.id
+  domain_id = { account = cloudstack_account.a["owner"].domain_id, project = null, domain = cloudstack_domain.d.id }[each.key]
 }`, name, person("${each.key}"), person("bot"))
 }
 
@@ -256,7 +256,7 @@ func TestAccDomainAdmin(t *testing.T) {
 	root := acctest.New(t)
 	home := root.Domain()
 	admin, _ := root.Account(home, acctest.DomainAdmin)
-	w := admin.Workdir(wholeTenant("sub") + `
+	w := admin.Workdir(strings.ReplaceAll(wholeTenant("sub"), "domain_id = cloudstack_domain.d.id", fmt.Sprintf("domain_id = %q", home.ID())) + `
 resource "cloudstack_account" "here" {
   password = "secret"
   ` + person("here") + `
@@ -265,6 +265,18 @@ resource "cloudstack_account" "here" {
 	w.Check("cloudstack_domain.d", attributes{"parent_domain_id": home.ID()})
 	w.Check("cloudstack_account.here", attributes{"domain_id": home.ID()})
 	assert.Equal(t, map[string]string{"owner": "Admin", "bot": "Regular", "other": "Regular"}, rolesIn(root, w.ID("cloudstack_project.p")))
+
+	below := w.ID("cloudstack_domain.d")
+	theirs := root.Make("createAccount", "account", api.Params{
+		"username": "below", "password": "secret", "email": "below@example.com", "firstname": "a", "lastname": "b", "accounttype": "0", "domainid": below,
+	})
+	hidden := root.Make("createProject", "project", api.Params{"name": "hidden", "account": "below", "domainid": below})
+	assert.Empty(t, admin.List("listProjects", "project", api.Params{"id": hidden.ID(), "listall": "true"}))
+	assert.Empty(t, admin.List("listProjects", "project", api.Params{"domainid": below}))
+	assert.Contains(t, admin.Workdir("resource \"cloudstack_project\" \"p\" {\nname = \"p\"\naccountid = %q\n}", theirs.ID()).ApplyFails(),
+		"does not list a subdomain's projects")
+	root.Do("deleteProject", api.Params{"id": hidden.ID()})
+	root.Do("deleteAccount", api.Params{"id": theirs.ID()})
 
 	// The admin of another domain sees none of it, and must not take that for a deletion.
 	stranger, _ := root.Account(root.Domain(), acctest.DomainAdmin)
