@@ -42,7 +42,8 @@ func offerings(t testing.TB, cloud *acctest.Cloud, managed, total int) *acctest.
 		if i < managed {
 			instance := maps.Clone(instances[0].(map[string]any))
 			attributes := maps.Clone(instance["attributes"].(map[string]any))
-			attributes["id"], attributes["name"], instance["index_key"], instance["attributes"] = made.ID(), name, i, attributes
+			attributes["id"], attributes["name"], attributes["display_text"] = made.ID(), name, name
+			instance["index_key"], instance["attributes"] = i, attributes
 			instances = append(instances, instance)
 		}
 	}
