@@ -156,7 +156,7 @@ func TestAccRefusals(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir(fmt.Sprintf(keysAndGroups, "x", "id_rsa.pub", " ", "apart") + strings.Replace(template("t", "x", ""), "http://", "", 1))
 	output := w.Fails("validate")
-	for _, problem := range []string{"public_key is not an OpenSSH public key", "userdata must not be empty", "type must be one of", "url is not a URL"} {
+	for _, problem := range []string{"public_key is not an OpenSSH public key", "userdata must not be empty", "type must be one of", "url must be a URL"} {
 		assert.Contains(t, output, problem)
 	}
 	const userData = "resource \"cloudstack_user_data\" %q {\nname = \"x\"\nuserdata = \"#!\"\n%s\n}\n"

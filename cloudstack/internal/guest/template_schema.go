@@ -2,7 +2,6 @@ package guest
 
 import (
 	"cmp"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -38,7 +37,7 @@ func templateSchema() tf.Schema {
 			Description: "Description. Defaults to the name.",
 		},
 		"url": {
-			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Check(urlProblem)),
+			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.URL(maxURL)),
 			// Servers that do not report it leave an import without one.
 			DiffSuppressFunc: func(_, old, _ string, d *schema.ResourceData) bool { return old == "" && d.Id() != "" },
 			Description:      "Where CloudStack downloads the image. Its path must end as the format does, such as `.qcow2` or `.qcow2.gz`.",
@@ -90,14 +89,6 @@ func templateSchema() tf.Schema {
 			}},
 		},
 	})
-}
-
-// urlProblem does not quote the URL, which may hold a password or a signature.
-func urlProblem(text string) string {
-	if address, err := url.Parse(text); err != nil || address.Scheme == "" || address.Host == "" || strings.Contains(text, " ") {
-		return "is not a URL. Write it in full, as in https://images.example.com/gpu.qcow2, with %20 for a space"
-	}
-	return tf.TextProblem(text, maxURL)
 }
 
 // sameChecksum leaves out the algorithm, as the server's replies do.
