@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,7 +20,7 @@ func stocked(t testing.TB, options simulator.Options, count int) (*Client, *simu
 	writer, sim := simulated(t, options)
 	ids := make([]string, count)
 	for i := range ids {
-		ids[i] = createOffering(t, writer, fmt.Sprint("o", i)).Id
+		ids[i] = createOffering(t, writer, fmt.Sprint("own", i)).Id
 	}
 	reader, err := New(writer.config)
 	require.NoError(t, err)
@@ -49,6 +51,37 @@ func TestListFollowsTheServersPageSize(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, rows, 7)
 	assert.Len(t, sim.Requests(), 4)
+}
+
+func TestListMissesNoRowWhileOthersAreDeleted(t *testing.T) {
+	for _, deleted := range []int{1, 2, 3, 4} {
+		writer, sim, ids := stocked(t, simulator.Options{PageSize: 2}, 6)
+		all, err := offerings.List(t.Context(), writer, Params{"keyword": "own"})
+		require.NoError(t, err)
+		var once sync.Once
+		reader := serve(t, http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+			if in.FormValue("page") == "3" {
+				once.Do(func() {
+					for _, row := range all[:deleted] {
+						assert.NoError(t, writer.Exec(in.Context(), Command("deleteServiceOffering", Params{"id": row.Id})))
+					}
+				})
+			}
+			sim.ServeHTTP(out, in)
+		}), writer.config.APIKey, writer.config.SecretKey)
+		rows, err := offerings.List(t.Context(), reader, Params{"keyword": "own"})
+		require.NoError(t, err)
+		require.Len(t, all, len(ids))
+		assert.ElementsMatch(t, all, rows, "with %d deleted", deleted)
+	}
+}
+
+func TestListEndsOnACommandThatIgnoresPaging(t *testing.T) {
+	client, requests := answering(t, http.StatusOK, `{"listserviceofferingsresponse":{"count":900,"serviceoffering":[{"id":"a"},{"id":"b"}]}}`)
+	rows, err := offerings.List(t.Context(), client, nil)
+	require.NoError(t, err)
+	assert.Len(t, rows, 2)
+	assert.EqualValues(t, 2, requests.Load())
 }
 
 func TestOnlyTheObjectsOwnIDCountsAsGone(t *testing.T) {
@@ -112,7 +145,7 @@ func TestFailedSharedListingFallsBackToIDs(t *testing.T) {
 func TestListOnceLastsUntilThatKindIsWritten(t *testing.T) {
 	client, sim, _ := stocked(t, simulator.Options{}, 1)
 	named := func() int {
-		rows, err := offerings.ListOnce(t.Context(), client, Params{"name": "o0"})
+		rows, err := offerings.ListOnce(t.Context(), client, Params{"name": "own0"})
 		require.NoError(t, err)
 		return len(rows)
 	}
@@ -121,7 +154,7 @@ func TestListOnceLastsUntilThatKindIsWritten(t *testing.T) {
 	assert.Equal(t, 1, named())
 	assert.Len(t, sim.Requests(), 2)
 
-	createOffering(t, client, "o0")
+	createOffering(t, client, "own0")
 	assert.Equal(t, 2, named())
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,25 +28,28 @@ func (c *Client) listAll(ctx context.Context, r Request, key string) ([]json.Raw
 	if size == 0 {
 		return nil, &TransportError{Command: r.command, Problem: fmt.Sprintf("the reply counts %d rows but holds no %q", count, key)}
 	}
-	// Pages are cut by offset, so a concurrent create can push a row onto the next page as well.
+	// Pages are cut by offset. A concurrent create pushes a row onto the next page as well, and a delete pulls one
+	// onto a page that was read already.
 	seen := make(map[string]bool, size)
 	for _, row := range rows {
 		seen[string(row)] = true
 	}
-	for page := 2; (page-1)*size < count; page++ {
+	for page, fewest := 2, count; (page-1)*size < count; page++ {
 		more, total, err := c.listPage(ctx, r.With(Params{"page": strconv.Itoa(page), "pagesize": strconv.Itoa(size)}), key)
 		if err != nil {
 			return nil, err
 		}
-		before := len(rows)
 		for _, row := range more {
 			if !seen[string(row)] {
 				seen[string(row)] = true
 				rows = append(rows, row)
 			}
 		}
-		if len(more) == 0 || len(rows) == before && total == count {
-			break // Past the end, or a command that ignores paging.
+		switch {
+		case total < fewest:
+			fewest, page = total, max(page-1-(count-total+size-1)/size, 0)
+		case len(more) == 0, page > 1 && total == count && bytes.Equal(more[0], rows[0]):
+			return rows, nil // Past the end, or a command that ignores paging.
 		}
 		count = total
 	}
