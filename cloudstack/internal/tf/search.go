@@ -140,7 +140,7 @@ func (s *search[T]) candidate(row *T) candidate[T] {
 	if s.source.Name != nil {
 		c.name = s.source.Name(row)
 	} else {
-		c.name = cmp.Or(s.text(c, "name"), s.text(c, "username"), s.text(c, "ipaddress"), s.text(c, "username"))
+		c.name = cmp.Or(s.text(c, "name"), s.text(c, "username"), s.text(c, "ipaddress"))
 	}
 	return c
 }
