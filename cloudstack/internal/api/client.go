@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -27,10 +28,13 @@ type Config struct {
 	Insecure bool
 	GETOnly  bool
 
-	RequestTimeout    time.Duration
-	MaxRetries        int
-	RequestsPerSecond float64 // 0 means no limit
-	SharedReads       bool
+	RequestTimeout time.Duration
+	MaxRetries     int
+	// MaxRetriesAfterWrite takes over once the server has accepted a write, if it is the larger. From then on a read
+	// that gives up can taint a sound object.
+	MaxRetriesAfterWrite int
+	RequestsPerSecond    float64 // 0 means no limit
+	SharedReads          bool
 }
 
 // Client talks to one cloud as one user. It is safe for concurrent use.
@@ -42,6 +46,7 @@ type Client struct {
 	shared   sharedReads
 	memo     memo
 	locks    locks
+	written  atomic.Bool // the server has accepted a write
 }
 
 // ErrNotConfigured is what a [Deferred] client answers.
@@ -124,7 +129,9 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 		InitialInterval: 250 * time.Millisecond, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 10 * time.Second,
 	}
 	var failure error
+	attempts := 0
 	reply, err := backoff.Retry(ctx, func() (Reply, error) {
+		attempts++
 		started := time.Now()
 		var reply Reply
 		reply, failure = c.exchange(ctx, r, key)
@@ -135,15 +142,25 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 		switch {
 		case failure == nil:
 			return reply, nil
-		case !isTransient(failure) || OutcomeUnknown(failure):
+		case !isTransient(failure) || OutcomeUnknown(failure) || attempts > c.retries():
 			return reply, backoff.Permanent(failure)
 		case retryAfter(failure) > 0:
 			return reply, &backoff.RetryAfterError{Duration: retryAfter(failure)}
 		}
 		return reply, failure
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(uint(max(c.config.MaxRetries, 0))+1), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
 	if err != nil {
 		return Reply{}, failure
 	}
+	if !r.isRead() {
+		c.written.Store(true)
+	}
 	return reply, nil
+}
+
+func (c *Client) retries() int {
+	if c.written.Load() {
+		return max(c.config.MaxRetries, c.config.MaxRetriesAfterWrite)
+	}
+	return c.config.MaxRetries
 }

@@ -115,6 +115,18 @@ func TestWhatIsRepeated(t *testing.T) {
 	}
 }
 
+func TestReadsAreRepeatedLongerAfterAWrite(t *testing.T) {
+	client, sim := simulated(t, simulator.Options{}, func(c *Config) { c.MaxRetries, c.MaxRetriesAfterWrite = 0, 1 })
+	list := func() error {
+		sim.Inject(simulator.Fault{Kind: simulator.ResetBefore})
+		_, err := offerings.List(t.Context(), client, nil)
+		return err
+	}
+	require.Error(t, list())
+	createOffering(t, client, "first")
+	require.NoError(t, list())
+}
+
 func TestOversizedReplyIsRefusedOnce(t *testing.T) {
 	client, requests := answering(t, http.StatusOK, strings.Repeat(" ", MaxReplyBytes+1))
 	_, err := offerings.List(t.Context(), client, nil)

@@ -20,7 +20,9 @@ import (
 
 const (
 	defaultRequestTimeout = 60 // seconds
-	defaultMaxRetries     = 5
+	// A wrong URL is reported after 8 s, and an apply outlasts a server that is away for 40 s.
+	defaultMaxRetries           = 5
+	defaultMaxRetriesAfterWrite = 10
 )
 
 // Configure returns the provider's [tf.Meta]. It sends no request.
@@ -64,6 +66,9 @@ func (in *input) clientConfig() api.Config {
 	config.GETOnly = in.flag("http_get_only", false)
 	config.SharedReads = in.flag("shared_reads", true)
 	config.MaxRetries = in.whole("max_retries", defaultMaxRetries)
+	if !in.isSet("max_retries") {
+		config.MaxRetriesAfterWrite = defaultMaxRetriesAfterWrite
+	}
 	config.RequestsPerSecond = number(in, "max_requests_per_second", 0, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
 	seconds := in.whole("request_timeout", defaultRequestTimeout)
 	if seconds == 0 {
@@ -102,6 +107,10 @@ func (in *input) credentials() api.Config {
 
 func variableOf(name string) string { return "CLOUDSTACK_" + strings.ToUpper(name) }
 
+func environment(name string) string { return strings.TrimSpace(os.Getenv(variableOf(name))) }
+
+func (in *input) isSet(name string) bool { return in.written.Has(name) || environment(name) != "" }
+
 func (in *input) text(name string) string {
 	return strings.TrimSpace(setting(in, name, "", "text", func(text string) (string, error) { return text, nil }))
 }
@@ -126,7 +135,7 @@ func setting[T tf.Scalar](in *input, name string, fallback T, expected string, p
 	if in.written.Has(name) && in.written.Known(name) {
 		return tf.Get[T](in.d, name)
 	}
-	text := strings.TrimSpace(os.Getenv(variableOf(name)))
+	text := environment(name)
 	if text == "" {
 		return fallback
 	}

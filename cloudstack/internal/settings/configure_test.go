@@ -97,3 +97,20 @@ func TestAccTraceLogHoldsNoSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAccReadsAfterAWriteArePatientUnlessRetriesAreSet(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(`resource "cloudstack_service_offering_unconstrained" "o" { name = "x" }`)
+	// The first listing comes before the create, and the next reads the new offering.
+	failReads := func(times int) {
+		cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetBefore, Command: "listServiceOfferings", Skip: 1, Times: times})
+	}
+	failReads(6)
+	w.Must("apply", "-auto-approve")
+	w.Destroy()
+
+	w.Env = append(w.Env, "CLOUDSTACK_MAX_RETRIES=0")
+	failReads(1)
+	assert.Contains(t, w.ApplyFails(), "listServiceOfferings: the request")
+	w.Check("cloudstack_service_offering_unconstrained.o", acctest.Attributes{"(status)": "tainted"})
+}

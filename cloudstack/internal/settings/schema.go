@@ -29,7 +29,7 @@ func Schema() tf.Schema {
 		},
 		"max_retries": {
 			Type: schema.TypeInt, ValidateDiagFunc: tf.AtLeast(0),
-			Description: "How often to repeat a failed read, or a write that cannot have run or is harmless to repeat. Defaults to 5.",
+			Description: "How often to repeat a failed read, or a write that cannot have run or is harmless to repeat. Defaults to 5, and to 10 once an apply has changed something.",
 		},
 		"max_requests_per_second": {Type: schema.TypeFloat, Description: "Limit on the rate of requests. Defaults to 0, no limit."},
 		"shared_reads": {
