@@ -133,26 +133,27 @@ func stillWaiting(r *http.Request, pause time.Duration) bool {
 	}
 }
 
-// serverAway takes the server away for 30 s while an instance starts, and again while one is destroyed.
+// serverAway takes the server away for 30 s while an instance starts, and again while one is destroyed. Only the writes
+// that meet the absence may fail, and which those are is chance, so the second run of each step has no faults.
 func serverAway(s *site) {
-	away := func(w http.ResponseWriter, r *http.Request) {
-		if job := s.polled(r); (job == "startVirtualMachine" || job == "destroyVirtualMachine") && s.first(job, "") {
-			s.sim.Away(30 * time.Second)
-		}
-		s.pass(w, r)
-	}
-	for _, step := range [][]string{create, destroy} {
-		s.set(away)
+	away := func(step []string, job string) {
+		s.set(func(w http.ResponseWriter, r *http.Request) {
+			if s.polled(r) == job && s.first(job, "") {
+				s.sim.Away(30 * time.Second)
+			}
+			s.pass(w, r)
+		})
 		output, succeeded := s.run(step...)
-		assert.NotContains(s.t, output, "queryAsyncJobResult", "the wait for a job outlasts the absence")
+		assert.Contains(s.t, s.hits(), job)
+		assert.NotRegexp(s.t, `\b(list|query|get)[A-Z]\w+: `, errorsIn(output), "a read gave up")
+		s.set(nil)
 		if !succeeded {
 			s.must(step...)
 		}
-		if step[0] == "apply" {
-			s.checkBuilt()
-		}
 	}
-	assert.Len(s.t, s.hits(), 2)
+	away(create, "startVirtualMachine")
+	s.checkBuilt()
+	away(destroy, "destroyVirtualMachine")
 }
 
 func smallPages(s *site) {
