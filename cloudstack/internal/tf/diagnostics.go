@@ -12,7 +12,7 @@ import (
 
 type warningsKey struct{}
 
-// Warn adds a warning to the running [Operation]. Imports and plans have nowhere to show one.
+// Warn adds a warning to the running [Operation]. Imports have nowhere to show one, and plans only through [Postpone].
 func Warn(ctx context.Context, summary, detailFormat string, args ...any) {
 	if warnings, ok := ctx.Value(warningsKey{}).(*diag.Diagnostics); ok {
 		*warnings = append(*warnings, diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: fmt.Sprintf(detailFormat, args...)})

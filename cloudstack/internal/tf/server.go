@@ -10,7 +10,8 @@ import (
 )
 
 // Server returns the SDK's server for a provider, with generated configuration that leaves out read-only lists of
-// objects, such as an instance's gpu. The SDK writes those, and Terraform then refuses its own output.
+// objects, such as an instance's gpu. The SDK writes those, and Terraform then refuses its own output. It also keeps
+// each resource's [memory].
 func Server(provider *schema.Provider) tfprotov5.ProviderServer {
 	return server{schema.NewGRPCProviderServer(provider), provider}
 }
