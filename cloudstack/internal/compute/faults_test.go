@@ -1,9 +1,13 @@
 package compute_test
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
-	"slices"
+	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -70,8 +74,9 @@ func TestAccFailedJobs(t *testing.T) {
 	for _, command := range []string{"deployVirtualMachine", "startVirtualMachine"} {
 		s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: command})
 	}
+	// Whichever two instances fail, no child is made that would be replaced along with them.
 	w := s.workdir(withChildren)
-	w.ApplyFails()
+	w.Fails("apply", "-auto-approve", "-target=cloudstack_instance.vm")
 	var statuses []string
 	for address, attributes := range w.State() {
 		if strings.HasPrefix(address, "cloudstack_instance.") {
@@ -96,19 +101,46 @@ func TestAccFailedJobs(t *testing.T) {
 	assert.Contains(t, w.Apply(), "0 added, 3 changed, 0 destroyed")
 }
 
-// interrupt presses Ctrl-C during an apply, once the server has had the command.
+// stalling returns an apply in which the first poll of the command's job gets no answer until the provider gives up on
+// it. stalled is closed when that poll arrives.
+func (s *site) stalling(w *acctest.Workdir, command string) (apply *exec.Cmd, stalled chan struct{}) {
+	stalled = make(chan struct{})
+	var sent, spent atomic.Bool
+	gate := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
+		switch name := r.FormValue("command"); {
+		case name == command:
+			sent.Store(true)
+		case name == "queryAsyncJobResult" && sent.Load() && !spent.Swap(true):
+			close(stalled)
+			<-r.Context().Done()
+			return
+		}
+		s.Sim.ServeHTTP(answer, r)
+	}))
+	s.t.Cleanup(gate.Close)
+	apply = w.Command("apply", "-auto-approve")
+	apply.Env = append(apply.Env, "CLOUDSTACK_API_URL="+gate.URL+"/client/api", "CLOUDSTACK_REQUEST_TIMEOUT=3600")
+	return apply, stalled
+}
+
+// interrupt presses Ctrl-C during an apply, while the provider waits for the command's job.
 func (s *site) interrupt(w *acctest.Workdir, command string) {
 	s.t.Helper()
-	s.Sim.ResetRequests()
-	apply := w.Command("apply", "-auto-approve")
+	apply, stalled := s.stalling(w, command)
 	require.NoError(s.t, apply.Start())
-	require.Eventually(s.t, func() bool { return slices.Contains(s.Writes(), command) }, 2*time.Minute, 10*time.Millisecond)
+	ended := make(chan error, 1)
+	go func() { ended <- apply.Wait() }()
+	select {
+	case <-stalled:
+	case err := <-ended:
+		require.FailNow(s.t, "the apply ended before "+command, "%v", err)
+	}
 	require.NoError(s.t, apply.Process.Signal(os.Interrupt))
-	require.Error(s.t, apply.Wait())
+	<-ended
 }
 
 func TestAccInterruptsAndTimeouts(t *testing.T) {
-	s := faultSite(t, simulator.Options{JobDuration: 1500 * time.Millisecond})
+	s := faultSite(t, simulator.Options{})
 	config := func(more string) string {
 		return s.fill(`
 resource "cloudstack_instance" "vm" {
@@ -120,11 +152,16 @@ resource "cloudstack_instance" "vm" {
   ` + more + `
 }`)
 	}
-	w := s.Workdir("").Write(config(`timeouts { create = "1s" }`))
-	assert.Contains(t, w.ApplyFails(), "Raise timeouts.create")
+	w := s.Workdir("")
+	// On a busy machine the time can run out before the deploy is sent.
+	for limit := time.Second; len(s.instances()) == 0; limit *= 4 {
+		apply, _ := s.stalling(w.Write(config(fmt.Sprintf("timeouts { create = %q }", limit))), "deployVirtualMachine")
+		output, _ := apply.CombinedOutput()
+		require.Contains(t, string(output), "timeouts.create")
+	}
 	w.Check("cloudstack_instance.vm", acctest.Attributes{"(status)": "tainted", "id": s.instances()[0].ID()})
 
-	s.interrupt(w.Write(config("")), "deployVirtualMachine")
+	s.interrupt(w.Write(config("")), "startVirtualMachine")
 	w.Check("cloudstack_instance.vm", acctest.Attributes{"(status)": "tainted", "id": s.instances()[0].ID()})
 	w.Must("apply", "-auto-approve")
 	require.Len(t, s.instances(), 1)

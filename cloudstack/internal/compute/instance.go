@@ -1,7 +1,10 @@
 package compute
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -52,7 +55,8 @@ func identitySchema() tf.Schema {
 			"expunge": {
 				Type: schema.TypeBool, Optional: true, Default: false,
 				Description: "Remove the instance for good when it is destroyed. Otherwise it can be recovered, and keeps its network from " +
-					"being deleted, until the server cleans up. A user who may not expunge gets a plain destroy and a warning.",
+					"being deleted, until the server cleans up. A user who may not expunge gets a plain destroy and a warning. " +
+					"A destroy sees only the state, so after an import `true` plans one update, which changes nothing on the server.",
 			},
 			"password": {
 				Type: schema.TypeString, Computed: true, Sensitive: true,
@@ -87,7 +91,27 @@ func readInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 		}
 		values = tf.Merge(values, more)
 	}
-	return tf.Set(d, values)
+	if err := tf.Set(d, values); err != nil || !tf.Imported(ctx) {
+		return err
+	}
+	return r.adopt(ctx)
+}
+
+// adopt keeps out of the plan what a configuration may say about an imported instance, and an import cannot know or
+// must not pin.
+func (r reading) adopt(ctx context.Context) error {
+	at, err := locate(ctx, r.m.Client, r.vm)
+	adoptable := map[string]string{
+		"allow_stop_for_update": "", "properties": "", "nicnetworklist": "", "host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,
+		"details." + detailRootSize: cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size"))),
+	}
+	for key, value := range r.vm.Details {
+		if !slices.Contains(serverDetails, key) && !isSizeDetail(key) {
+			adoptable["details."+key] = value // Those that the template has too are not in the state.
+		}
+	}
+	tf.Adopt(ctx, adoptable)
+	return err
 }
 
 func (r reading) offeringAndDisks(ctx context.Context) (tf.Values, error) {

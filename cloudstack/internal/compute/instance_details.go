@@ -35,10 +35,10 @@ var (
 )
 
 func detailSchema() tf.Schema {
-	deployOnly := func(what string) *schema.Schema {
+	deployOnly := func(what string, problem func(key, value string) string) *schema.Schema {
 		return &schema.Schema{
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
-			Description: what + " The server does not give them back, so after an import list this in `ignore_changes`.",
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true, ValidateDiagFunc: tf.EachEntry(problem),
+			Description: what + " The server does not give them back, so an imported instance is taken to have those of the configuration.",
 		}
 	}
 	return tf.Schema{
@@ -56,8 +56,9 @@ func detailSchema() tf.Schema {
 			},
 			Description: "With `uefi`, `Legacy` (the default) or `Secure`.",
 		},
-		"properties":     deployOnly("Values for the properties of a VMware OVA template."),
-		"nicnetworklist": deployOnly("For a VMware OVA template, the ID of the network for each of its NIC numbers."),
+		"properties": deployOnly("Values for the properties of a VMware OVA template.", entryProblem),
+		"nicnetworklist": deployOnly("For a VMware OVA template, the ID of the network for each of its NIC numbers, in place of `network_id`, "+
+			"`ip_address` and `network_interface`.", nicNetworkProblem),
 	}
 }
 
@@ -76,16 +77,33 @@ func withoutSize(details map[string]string) map[string]string {
 // maxDetail is the length of the column that holds a value.
 const maxDetail = 5120
 
+func entryProblem(key, value string) string {
+	return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, maxDetail))
+}
+
+// variableProblem is for a map whose keys become part of the names of parameters.
+func variableProblem(key, value string) string {
+	if key == "" || strings.ContainsAny(key, "[]") {
+		return "has a key that is empty or holds a square bracket, which cannot be sent. Rename it"
+	}
+	return entryProblem(key, value)
+}
+
+func nicNetworkProblem(key, _ string) string {
+	if _, err := strconv.ParseInt(key, 10, 32); err != nil {
+		return "is not a NIC number. Use the instance ID that the OVA gives the NIC, such as 7"
+	}
+	return ""
+}
+
 func detailProblem(key, value string) string {
 	switch {
-	case key == "" || strings.ContainsAny(key, "[]"):
-		return "has a key that is empty or holds a square bracket, which cannot be sent. Rename it"
 	case strings.HasPrefix(strings.ToLower(key), "extraconfig"):
 		return "starts with extraconfig, which CloudStack refuses in details. Remove it"
 	case isSizeDetail(key) && number(value) < 1:
 		return fmt.Sprintf("must be a whole number of at least 1, not %q", value)
 	}
-	return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, maxDetail))
+	return variableProblem(key, value)
 }
 
 // sameDetails hides a size that only moves between details and the arguments of its own.
@@ -177,7 +195,11 @@ func (ch change) wantedDetails() map[string]string {
 		}
 		maps.Copy(details, withoutSize(tf.StringMap(ch.d, "details")))
 		for _, key := range hiddenDetails {
-			if _, shown := ch.vm.Details[key]; !shown && ch.d.Get("details."+key) == tf.Old(ch.d).Get("details."+key) {
+			had := tf.Get[string](tf.Old(ch.d), "details."+key)
+			if key == detailRootSize && had == "" {
+				had = strconv.Itoa(tf.Get[int](tf.Old(ch.d), "root_disk_size"))
+			}
+			if _, shown := ch.vm.Details[key]; !shown && details[key] == had {
 				delete(details, key)
 			}
 		}
@@ -227,8 +249,20 @@ func (u *update) writeDetails(ctx context.Context) error {
 	return u.replaceDetails(ctx, wanted)
 }
 
+// replaceDetails sends the size that the instance has, in the keys that its offering leaves open. A change of offering
+// can leave other size keys behind, which the server shows but does not take back.
 func (u *update) replaceDetails(ctx context.Context, details map[string]string) error {
-	details = tf.Merge(details)
+	now, err := u.current(ctx)
+	if err != nil {
+		return err
+	}
+	o, err := findOffering(ctx, u.c, now.Serviceofferingid)
+	if err != nil {
+		return err
+	}
+	if details = tf.Merge(details); o != nil {
+		details = tf.Merge(withoutSize(details), instanceSize(now).details(o))
+	}
 	for _, key := range lockedDetails(u.vm) {
 		delete(details, key)
 	}

@@ -3,6 +3,7 @@ package compute
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,8 @@ func diskSchema() tf.Schema {
 		tf.Schema{
 			"root_disk_size": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
-				Description: "Size of the root disk, in GiB. Defaults to the template's or the offering's. It grows in place and cannot shrink.",
+				Description: "Size of the root disk, in GiB. Defaults to the template's or the offering's. It grows in place, unless the " +
+					"instance was made on an offering with a root disk size, and cannot shrink.",
 			},
 			"root_volume_id": tf.Computed(schema.TypeString, "ID of the root disk."),
 			"data_volume_id": tf.Computed(schema.TypeString, "ID of the disk that `disk_offering` made."),
@@ -137,6 +139,43 @@ func checkRootSize(config tf.Config, offeringName string, fixed int64) error {
 			written, offeringName, fixed)
 	}
 	return nil
+}
+
+// checkRootDisk refuses a size that the disk cannot get, before the instance is stopped for the rest of the change.
+func (ch change) checkRootDisk(ctx context.Context, c *api.Client) error {
+	wanted, now := ch.wanted.Int("root_disk_size"), tf.Get[int](tf.Old(ch.d), "root_disk_size")
+	switch {
+	case wanted == 0 || wanted == now || !ch.has("root_disk_size"):
+		return nil
+	case wanted < now:
+		return fmt.Errorf("root_disk_size is %d, but the disk has %d GiB and cannot shrink. Set it to %[2]d or more, or have the instance "+
+			"replaced with terraform taint", wanted, now)
+	}
+	root, _, err := deployedVolumes(ctx, c, ch.vm)
+	if root == nil || wholeGibibytes(root.Size) == wanted {
+		return err
+	}
+	if name := fixerOf(ctx, c, root); name != "" {
+		return fmt.Errorf("root_disk_size is %d, but offering %q, on which the disk was made, fixes it at %d GiB. Add a cloudstack_disk, "+
+			"or have the instance replaced with terraform taint, on another offering", wanted, name, wholeGibibytes(root.Size))
+	}
+	return nil
+}
+
+// fixerOf returns the name of the offering that keeps a root disk from growing, or "" if the caller sees none.
+func fixerOf(ctx context.Context, c *api.Client, root *cloudstack.Volume) string {
+	if root.Diskofferingid != "" {
+		if o, err := diskOfferings.Get(ctx, c, root.Diskofferingid); err == nil && o.Disksizestrictness {
+			return o.Name
+		}
+		return ""
+	}
+	// The disk stays with the service offering that made it, wherever the instance moves, and tells only its name.
+	found, _ := offerings.ListOnce(ctx, c, api.Params{"name": root.Serviceofferingname})
+	if len(found) == 0 || slices.ContainsFunc(found, func(o *offering) bool { return o.Rootdisksize*gibibyte != root.Size }) {
+		return ""
+	}
+	return root.Serviceofferingname
 }
 
 func (u *update) growRootDisk(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -27,10 +28,6 @@ func powerSchema() tf.Schema {
 			Description: "ID of the " + what + " on which the instance starts; root admins only. An instance that runs elsewhere is restarted there.",
 		}
 	}
-	host := place("host")
-	host.DiffSuppressFunc = func(_, old, planned string, d *schema.ResourceData) bool {
-		return old == "" && planned != "" && planned == tf.Get[string](tf.Old(d), "current_host_id")
-	}
 	return tf.Schema{
 		"power_state": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(powerRunning, powerStopped), DiffSuppressFunc: tf.IgnoreCase,
@@ -49,7 +46,7 @@ func powerSchema() tf.Schema {
 			},
 			Description: "Whether a running instance may be stopped and started to make a change. If `false`, such a change fails at plan time.",
 		},
-		"host_id":         host,
+		"host_id":         place("host"),
 		"cluster_id":      place("cluster"),
 		"pod_id":          place("pod"),
 		"state":           tf.Computed(schema.TypeString, "State as the server gives it, such as `Running`, `Stopped` or `Starting`."),
@@ -88,32 +85,39 @@ func expandPlacement(d tf.Getter) placement {
 	return placement{tf.Get[string](d, "host_id"), tf.Get[string](d, "cluster_id"), tf.Get[string](d, "pod_id")}
 }
 
-// actual returns where the instance is, in the parts that are not free. A stopped instance is wherever it has to be.
-func (p placement) actual(ctx context.Context, c *api.Client, vm *instance) (placement, error) {
+// locate returns where the instance runs. That is nowhere if it is stopped, or if the caller is no root admin.
+func locate(ctx context.Context, c *api.Client, vm *instance) (placement, error) {
 	if vm.Hostid == "" {
-		return p, nil
-	}
-	if p.host != "" {
-		p.host = vm.Hostid
-	}
-	if p.cluster == "" && p.pod == "" {
-		return p, nil
+		return placement{}, nil
 	}
 	host, err := hosts.Get(ctx, c, vm.Hostid)
 	if err != nil {
-		return p, err
+		return placement{}, err
 	}
-	if p.cluster != "" {
-		p.cluster = host.Clusterid
+	return placement{host.Id, host.Clusterid, host.Podid}, nil
+}
+
+// actual returns where the instance is, in the parts that are not free. A stopped instance is wherever it has to be.
+func (p placement) actual(ctx context.Context, c *api.Client, vm *instance) (_ placement, err error) {
+	at := placement{host: vm.Hostid}
+	if p.cluster != "" || p.pod != "" {
+		at, err = locate(ctx, c, vm)
 	}
-	if p.pod != "" {
-		p.pod = host.Podid
+	part := func(wanted, found string) string {
+		if wanted == "" {
+			return ""
+		}
+		return cmp.Or(found, wanted)
 	}
-	return p, nil
+	return placement{part(p.host, at.host), part(p.cluster, at.cluster), part(p.pod, at.pod)}, err
 }
 
 func (r reading) power(ctx context.Context) (tf.Values, error) {
 	at, err := expandPlacement(r.d).actual(ctx, r.m.Client, r.vm)
+	if at != (placement{}) && r.vm.State == stateRunning && r.vm.Hostid == "" {
+		tf.Warn(ctx, "The instance's placement has no effect", "CloudStack ignores cluster_id and pod_id unless a root admin "+
+			"starts the instance, so %q may run anywhere. Remove them, or use an affinity group.", r.vm.Name)
+	}
 	return tf.Values{
 		"power_state": flattenPowerState(r.vm), "state": r.vm.State, "current_host_id": r.vm.Hostid,
 		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,

@@ -55,7 +55,7 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if u.resize, err = u.change.resize(ctx, u.c); err != nil {
 		return err
 	}
-	if err := errors.Join(u.checkDetails(), u.checkNames(ctx), u.checkGPUsAhead(ctx), u.checkMayClearUserData(ctx)); err != nil {
+	if err := errors.Join(u.checkDetails(), u.checkRootDisk(ctx, u.c), u.checkNames(ctx), u.checkGPUsAhead(ctx), u.checkMayClearUserData(ctx)); err != nil {
 		return err
 	}
 	if err := u.run(ctx); err != nil {
@@ -142,11 +142,7 @@ func (u *update) start(ctx context.Context) error {
 	if !u.wantsRunning {
 		return nil
 	}
-	at := expandPlacement(u.d)
-	if written := tf.ConfigOf(u.d).String("host_id"); at.host == "" && written == u.vm.Hostid {
-		at.host = written // After an import the state does not have it.
-	}
-	result, err := u.job(ctx, startRequest(u.vm.Id, at))
+	result, err := u.job(ctx, startRequest(u.vm.Id, expandPlacement(u.d)))
 	if err == nil {
 		return keepPassword(u.state, result)
 	}

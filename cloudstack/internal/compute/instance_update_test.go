@@ -97,6 +97,7 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 	const bounded, plain = "service_offering = \"@BOUNDED@\"\ncpu_number = 1\n", "service_offering = \"Small Instance\"\n"
 	w := s.Workdir("").Write(instances(map[string]string{
 		"a": bounded + "memory = 32", "b": plain + "root_disk_size = 5", "c": plain + `details = { rootDiskController = "scsi" }`, "d": plain, "e": plain,
+		"f": `service_offering = "@FIXED@"`,
 	}))
 	w.Apply()
 	s.Sim.ResetRequests()
@@ -104,6 +105,7 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 	output := w.Write(instances(map[string]string{
 		"a": bounded + "memory = 256", "b": plain + "root_disk_size = 4", "c": plain + `details = { rootDiskController = "ide" }`,
 		"d": "service_offering = \"Medium Instance\"\nallow_stop_for_update = false", "e": plain + "cpu_number = 3",
+		"f": "service_offering = \"@FIXED@\"\nroot_disk_size = 11", "ova": plain + `nicnetworklist = { 7 = "@NET@" }`,
 		"new": bounded, "root": "service_offering = \"@FIXED_NAME@\"\nroot_disk_size = 20",
 	})).Fails("plan")
 	for _, text := range []string{
@@ -114,17 +116,21 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 		`cpu_number is 3, but service offering "Small Instance" fixes it at 1`,
 		`memory is missing: service offering "@BOUNDED_NAME@" leaves it open. Set it to 32 to 128 MB`,
 		"fixes the root disk at 10 GiB",
+		`root_disk_size is 11, but offering "@FIXED_NAME@", on which the disk was made, fixes it at 10 GiB`,
+		"nicnetworklist conflicts with network_id",
 	} {
 		assert.Contains(t, output, s.fill(text))
 	}
 
 	output = w.Write(instances(map[string]string{
 		"a": plain + "name = \"9 lives\"\nip_address = \"10.0.0.1/24\"\npower_state = \"on\"\ndetails = { memory = \"1G\" }",
+		"c": plain + "nicnetworklist = { eth0 = \"@NET@\" }\nuserdata_details = { \"a[0]\" = \"b\" }",
 		"b": plain + "keypair = \"a\"\nkeypairs = [\"b\"]\nboot_mode = \"secure\"\nnetwork_interface {\nnetwork_id = \"@FIXED@\"\n}",
 	})).Fails("validate")
 	for _, text := range []string{
 		"name must be a host name", "ip_address must be an IPv4 address", "power_state must be one of running, stopped", `"memory" must be a whole number`,
 		"keypair conflicts with keypairs", "boot_mode is Secure, which needs UEFI", "network_id differs from that of the first network_interface",
+		`"eth0" is not a NIC number`, `userdata_details entry "a[0]" has a key`,
 	} {
 		assert.Contains(t, output, text)
 	}
@@ -207,4 +213,22 @@ resource "cloudstack_instance" "vm" {
 	s.word("DATA", "")
 	assert.Contains(t, w.Write(s.fill(config)).ApplyFails(), "can be changed but not removed by this account")
 	assert.NotContains(t, s.Writes(), "stopVirtualMachine")
+}
+
+func TestAccDetailsAfterAMoveBetweenCustomOfferings(t *testing.T) {
+	s := newSite(t, acctest.New(t))
+	s.network("NET", 1)
+	s.offering("OPEN", unconstrained, "", 0)
+	bounded := s.offering("BOUNDED", constrained, "", 0)
+	config := func(arguments string) string {
+		return stoppedInstances(map[string]string{"vm": "cpu_number = 1\ncpu_speed = 100\nmemory = 32\n" + arguments})
+	}
+	w := s.workdir(config(`service_offering = "@OPEN@"`))
+	w.Must("apply", "-auto-approve")
+	id := w.ID("cloudstack_instance.vm")
+	s.Do("scaleVirtualMachine", api.Params{"id": id, "serviceofferingid": bounded})
+	require.Equal(t, "100", s.instance(id)["details"].(map[string]any)["cpuSpeed"], "which the new offering fixes")
+
+	w.Write(s.fill(config("service_offering = \"@BOUNDED@\"\ndetails = { team = \"ml\" }"))).Must("apply", "-auto-approve")
+	s.Check(s.instance(id), acctest.Attributes{"details.team": "ml", "cpunumber": "1", "cpuspeed": "100", "memory": "32"})
 }

@@ -46,7 +46,7 @@ func userDataSchema() tf.Schema {
 			Description: "ID of registered user data, in place of `user_data`.",
 		},
 		"userdata_details": {
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true,
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ValidateDiagFunc: tf.EachEntry(variableProblem),
 			Description: "Values for the parameters of the registered user data.",
 		},
 	}

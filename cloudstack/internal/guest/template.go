@@ -95,6 +95,7 @@ func readTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err != nil {
 		return err
 	}
+	tf.Adopt(ctx, map[string]string{"is_ready_timeout": ""})
 	return tf.Set(d, tf.Merge(flattenTemplate(d, t), flattenTemplateZone(d, t), tf.FlattenTags(d, m, t.Tags),
 		tf.FlattenReference(d, "os_type", lookup.Ref{ID: t.Ostypeid, Name: t.Ostypename}),
 		tf.FlattenReference(d, "project", lookup.Ref{ID: t.Projectid, Name: t.Project})))

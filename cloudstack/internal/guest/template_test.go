@@ -124,7 +124,7 @@ func TestAccTemplateInProject(t *testing.T) {
 	name := acctest.Name()
 	scope := fmt.Sprintf("zone = %q\nproject = %q\n", tenant.Zone().ID(), project.Text("name"))
 	source := "data \"cloudstack_template\" \"t\" {\n" + scope + "name = cloudstack_template.t.name\n}"
-	w := tenant.Workdir(template("t", name, scope+`tags = { a = "1" }`) + source)
+	w := tenant.Workdir(template("t", name, scope+"is_ready_timeout = 900\n"+`tags = { a = "1" }`) + source)
 	w.Apply()
 	id := w.ID("cloudstack_template.t")
 	w.Check("data.cloudstack_template.t", attributes{"id": id, "tags.a": "1"})

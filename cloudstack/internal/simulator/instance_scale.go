@@ -1,6 +1,9 @@
 package simulator
 
-import "strconv"
+import (
+	"maps"
+	"strconv"
+)
 
 type scaleParams struct {
 	instanceParam
@@ -53,13 +56,20 @@ func (s *Server) scaleInstance(vm *instance, to *serviceOffering, details map[st
 	if err := s.checkLimits(vm.account, more); err != nil {
 		return err
 	}
+	// A key that a custom offering fixes stays behind. So do all three if there are no other details, since the server
+	// saves no empty map.
+	rest := maps.Clone(vm.details)
 	for _, key := range []string{detailCPUNumber, detailCPUSpeed, detailMemory} {
-		delete(vm.details, key)
+		delete(rest, key)
 		if value, sent := details[key]; sent && to.customized {
 			vm.details[key] = value
 		}
 	}
+	if vm.offering.customized && !to.customized && len(rest) > 0 {
+		vm.details = rest
+	}
 	vm.offering, vm.highlyAvailable = to, to.offerHA
+	vm.scalable = vm.scalable && to.dynamicScaling && vm.template.dynamicallyScalable && s.settingBool("enable.dynamic.scale.vm", vm.zone)
 	return nil
 }
 

@@ -14,6 +14,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+var errNoInstance = errors.New("attach is true, but virtual_machine_id is missing. Set it to the ID of the instance")
+
 // Disk is the cloudstack_disk resource.
 func Disk() *schema.Resource {
 	arguments := tf.Merge(
@@ -79,12 +81,16 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
+	tf.Adopt(ctx, map[string]string{"shrink_ok": "", "reattach_on_change": ""})
 	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), flattenPlacement(v),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: v.Zoneid, Name: v.Zonename}),
 		tf.FlattenReference(d, "disk_offering", lookup.Ref{ID: v.Diskofferingid, Name: v.Diskofferingname})))
 }
 
 func updateDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if tf.PlanOf(d).Bool("attach") && tf.Get[string](d, "virtual_machine_id") == "" {
+		return errNoInstance
+	}
 	v, err := getVolume(ctx, d, m)
 	if err != nil {
 		return err
@@ -184,15 +190,15 @@ func planDisk(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 			return id, err
 		}),
 		tf.PlanReference(d, "disk_offering"),
-		planPlacement(d))
+		planPlacement(ctx, d))
 }
 
 // planPlacement shows the instance and the device as they will be, which without attach = true is not as configured.
-func planPlacement(d *schema.ResourceDiff) error {
+func planPlacement(ctx context.Context, d *schema.ResourceDiff) error {
 	config := tf.ConfigOf(d)
 	attaching := config.Bool("attach") || !config.Known("attach")
 	if config.Bool("attach") && !config.Given("virtual_machine_id") && tf.Get[string](tf.Old(d), "virtual_machine_id") == "" {
-		return errors.New("attach is true, but virtual_machine_id is missing. Set it to the ID of the instance")
+		return tf.UnlessDrifted(ctx, d, errNoInstance, "attach")
 	}
 	moving := d.Id() == "" || tf.Changing(d, "attach") || attaching && tf.Changing(d, "virtual_machine_id")
 	var failures []error

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -33,6 +34,31 @@ func TestAccDiskRefusals(t *testing.T) {
 	}
 	assert.Empty(t, cloud.Writes())
 	assert.Contains(t, w.Write(disk(cloud, "cd", "g", "device_id = 3")).Fails("validate"), "3 is the CD drive")
+}
+
+func TestAccDriftBlocksNoDestroy(t *testing.T) {
+	cloud := acctest.New(t)
+	name := acctest.Name()
+	config := func(edited int) string {
+		return disk(cloud, "grown", name, "disk_offering = \"Custom\"\nsize = 1") + disk(cloud, "moved", name, `disk_offering = "Small"`) +
+			disk(cloud, "edited", name, "disk_offering = \"Custom\"\nsize = %d", edited)
+	}
+	w := cloud.Workdir(config(2))
+	w.Must("apply", "-auto-approve")
+	grown := w.ID("cloudstack_disk.grown")
+	cloud.Do("resizeVolume", api.Params{"id": grown, "size": "3"})
+	cloud.Do("resizeVolume", api.Params{"id": w.ID("cloudstack_disk.moved"), "diskofferingid": offeringID(cloud, "Medium")})
+
+	output := w.ApplyFails()
+	assert.Contains(t, output, "Applying this update will fail: size would shrink from")
+	assert.Contains(t, output, "Error: size would shrink from 3 to 1 GiB")
+	assert.Contains(t, output, "Error: size would shrink from 20 to 5 GiB")
+	assert.Equal(t, gibibytes(3), volume(cloud, grown).Text("size"))
+	assert.Contains(t, w.Write(config(1)).Fails("plan"), "Error: size would shrink from 2 to 1 GiB", "an edit still fails the plan")
+
+	// The failed apply has saved the drifted sizes, so this refresh sees no change.
+	w.Write(config(2)).Destroy()
+	assert.Empty(t, volumes(cloud, api.Params{"keyword": name}))
 }
 
 func TestAccDiskFaults(t *testing.T) {
@@ -91,7 +117,11 @@ func TestAccDisksShareTheirRefresh(t *testing.T) {
 
 func TestAccDiskThatTimesOutStaysInState(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Hour})
-	w := cloud.Workdir(disk(cloud, "d", "d", "disk_offering = \"Small\"\ntimeouts {\ncreate = \"3s\"\n}"))
-	assert.Contains(t, w.ApplyFails(), "Raise timeouts.create")
+	w := cloud.Workdir("")
+	// On a busy machine the time can run out before the disk is asked for.
+	for limit := time.Second; len(cloud.Writes()) == 0; limit *= 4 {
+		w.Write(disk(cloud, "d", "d", "disk_offering = \"Small\"\ntimeouts {\ncreate = %q\n}", limit))
+		require.Contains(t, w.ApplyFails(), "Raise timeouts.create")
+	}
 	w.Check("cloudstack_disk.d", attributes{"(status)": "tainted", "id": cloud.One("listVolumes", "volume", nil).ID()})
 }

@@ -29,6 +29,8 @@ func getOffering(ctx context.Context, c *api.Client, id string) (*cloudstack.Dis
 type sizing struct {
 	// offering is nil if it stays the same.
 	offering *cloudstack.DiskOffering
+	// kept is the offering that stays, if it is known.
+	kept *cloudstack.DiskOffering
 	// size is 0 if it is left out, and current for a new volume.
 	size, current int
 	shrinkOK      bool
@@ -47,6 +49,9 @@ func (s sizing) steps() ([]step, error) {
 	switch {
 	case o == nil && size == s.current:
 		return nil, nil
+	case o == nil && s.kept != nil && s.kept.Disksizestrictness:
+		return nil, fmt.Errorf("size is %d, but the disk offering %q is strict, and keeps the volume at %d GiB. Put size back, or taint the "+
+			"resource to get a new, empty volume on another offering", size, s.kept.Name, s.current)
 	case o == nil:
 		return []step{{size: size}}, s.checkShrink(size)
 	case o.Iscustomized && size == 0:
@@ -136,7 +141,9 @@ func planSize(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta, fresh boo
 		if s.offering == nil {
 			return nil
 		}
+	} else if s.size != s.current && m.Client.Configured() {
+		s.kept, _ = getOffering(ctx, m.Client, tf.Get[string](tf.Old(d), "disk_offering_id"))
 	}
 	_, err := s.steps()
-	return err
+	return tf.UnlessDrifted(ctx, d, err, "size", offeringKey)
 }

@@ -18,6 +18,8 @@ func TestSizingSteps(t *testing.T) {
 	}{
 		"no change":               {sizing: sizing{size: 5, current: 5}},
 		"grow":                    {sizing: sizing{size: 6, current: 5}, want: []step{{"", 6}}},
+		"grow on strict":          {sizing: sizing{kept: strict, size: 30, current: 20}, refusal: "is strict"},
+		"grow on fixed":           {sizing: sizing{kept: fixed, size: 30, current: 20}, want: []step{{"", 30}}},
 		"shrink":                  {sizing: sizing{size: 4, current: 5}, refusal: "from 5 to 4 GiB"},
 		"shrink, allowed":         {sizing: sizing{size: 4, current: 5, shrinkOK: true}, want: []step{{"", 4}}},
 		"new custom":              {sizing: sizing{offering: custom, size: 3}, want: []step{{"custom", 3}}},

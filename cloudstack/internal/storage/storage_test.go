@@ -66,7 +66,7 @@ func TestAccDisk(t *testing.T) {
 	w := cloud.Workdir(
 		disk(cloud, "data", name+"-data", "disk_offering = \"Custom\"\nsize = 2"+attached, vms[0]) +
 			disk(cloud, "cold", name+"-cold", "disk_offering = \"small\"\nsize = 7\ndelete_protection = true\nattach = false\nvirtual_machine_id = %q", vms[0]) +
-			disk(cloud, "moved", name+"-moved", "disk_offering = \"Small\"\ndevice_id = 5"+attached, vms[0]))
+			disk(cloud, "moved", name+"-moved", "disk_offering = \"Small\"\ndevice_id = 5\nshrink_ok = true\nreattach_on_change = true"+attached, vms[0]))
 	w.Apply()
 	data, cold, moved := w.ID("cloudstack_disk.data"), w.ID("cloudstack_disk.cold"), w.ID("cloudstack_disk.moved")
 	cloud.Check(volume(cloud, data), attributes{"size": gibibytes(2), "virtualmachineid": vms[0], "deviceid": "1", "state": "Ready"})

@@ -51,6 +51,7 @@ func readVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
+	tf.Adopt(ctx, map[string]string{"shrink_ok": ""})
 	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), tf.Values{"zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid}))
 }
 
