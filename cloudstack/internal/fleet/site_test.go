@@ -139,10 +139,11 @@ func (s *site) must(args ...string) {
 	require.True(s.t, succeeded, output)
 }
 
-// persist repeats a step until it succeeds. Only a run that met a new fault may fail.
+// persist repeats a step until it succeeds. Only a run that met a new fault may fail. How many faults one run meets
+// is chance, so there may be a run for each write.
 func (s *site) persist(step []string) {
 	s.t.Helper()
-	for range 20 {
+	for range s.model.writes {
 		before := len(s.hits())
 		output, succeeded := s.run(step...)
 		if succeeded {
