@@ -151,10 +151,14 @@ type projectMember struct {
 	admin   bool
 }
 
+func projectAccountName(name string, d *domain) string {
+	return fmt.Sprintf("PrjAcct-%s-%d", name, d.num)
+}
+
 // newProject stores a project with its internal account and no members.
 func (s *Server) newProject(name string, d *domain) *project {
 	p := insert(s, &project{name: name, displayText: name, domain: d})
-	p.account = insert(s, &account{name: fmt.Sprintf("PrjAcct-%s-%d", name, d.num), domain: d, project: p})
+	p.account = insert(s, &account{name: projectAccountName(name, d), domain: d, project: p})
 	return p
 }
 

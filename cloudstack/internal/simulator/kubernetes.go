@@ -13,6 +13,7 @@ var kubernetesFamily = family{
 		syncCommand("addKubernetesSupportedVersion", rootAdmin, addKubernetesSupportedVersion),
 		syncCommand("updateKubernetesSupportedVersion", rootAdmin, rewrap("", updateKubernetesSupportedVersion)),
 		jobCommand("deleteKubernetesSupportedVersion", rootAdmin, rewrap("", deleteKubernetesSupportedVersion)),
+		syncCommand("listIsos", anyone, listKubernetesISOs),
 		syncCommand("listKubernetesClusters", anyone, rewrap("", listKubernetesClusters)),
 		syncCommand("getKubernetesClusterConfig", anyone, rewrap("", getKubernetesClusterConfig)),
 		asyncCommand("createKubernetesCluster", anyone, createKubernetesCluster),
@@ -85,8 +86,10 @@ type kubernetesCluster struct {
 	// rootSize is in GiB.
 	rootSize int64
 	keyPair  *sshKeyPair
-	cni      *userData
-	csi      bool
+	// keyPairName is as it was sent.
+	keyPairName string
+	cni         *userData
+	csi         bool
 	// minSize and maxSize are 0 while autoscaling is off.
 	minSize, maxSize int
 

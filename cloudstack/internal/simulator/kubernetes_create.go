@@ -33,6 +33,9 @@ type kubernetesCreateParams struct {
 }
 
 func createKubernetesCluster(c *call, p kubernetesCreateParams) (work, error) {
+	if !slices.Contains([]string{"", "CloudManaged", "ExternalManaged"}, p.ClusterType) {
+		return work{}, invalid("Unable to resolve cluster type %s to a supported value (CloudManaged, ExternalManaged)", p.ClusterType)
+	}
 	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return work{}, err
@@ -42,6 +45,7 @@ func createKubernetesCluster(c *call, p kubernetesCreateParams) (work, error) {
 		external: p.ClusterType == "ExternalManaged", offering: p.Offering, network: p.Network, cni: p.CNI, csi: p.EnableCSI,
 		counts:   map[string]int{nodeControl: int(valueOr(p.ControlNodes, 1)), nodeWorker: int(p.Size), nodeEtcd: int(p.EtcdNodes)},
 		rootSize: valueOr(p.NodeRootDiskSize, minNodeDisk), balancerAddress: p.ExternalLoadBalancerIPAddress, mayLaunch: true,
+		keyPairName: p.KeyPair,
 	}
 	step := kubernetesStep{during: kubernetesRunning}
 	if !k.external {

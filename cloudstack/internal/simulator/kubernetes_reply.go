@@ -71,7 +71,7 @@ func (c *call) kubernetesReply(k *kubernetesCluster) kubernetesReply {
 		ID: k.id, Name: k.name, Description: k.description, ZoneID: k.zone.id, ZoneName: k.zone.name, ownerFields: k.ownerFields(),
 		EtcdNodes: k.counts[nodeEtcd], MasterNodes: k.counts[nodeControl], ControlNodes: k.counts[nodeControl], Size: k.counts[nodeWorker],
 		State: k.state, Endpoint: k.endpoint, Autoscaling: k.maxSize > 0, MinSize: k.minSize, MaxSize: k.maxSize, CSI: k.csi,
-		ClusterType: k.clusterType(), Created: date(k.created),
+		ClusterType: k.clusterType(), KeyPair: k.keyPairName, Created: date(k.created),
 		Nodes: each(k.nodes, func(n kubernetesNode) kubernetesNodeReply {
 			return kubernetesNodeReply{c.instanceReply(n.instance, instanceView{parts: []string{"nics", "affgrp"}}), false, n.nodeType == nodeEtcd, n.version}
 		}),
@@ -83,9 +83,6 @@ func (c *call) kubernetesReply(k *kubernetesCluster) kubernetesReply {
 	}
 	if k.version != nil {
 		r.VersionID, r.VersionName = k.version.id, k.version.name
-	}
-	if k.keyPair != nil {
-		r.KeyPair = k.keyPair.name
 	}
 	if k.cni != nil {
 		r.CNIID, r.CNIName = k.cni.id, k.cni.name

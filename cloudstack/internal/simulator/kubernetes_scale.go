@@ -103,6 +103,8 @@ func (p kubernetesScaleParams) checkSize(c *call) error {
 		return nil
 	case k.state == kubernetesStopped:
 		return denied("Kubernetes cluster : %s is in %s state", k.name, k.state)
+	case p.workers() < 1:
+		return invalid("Kubernetes cluster : %s cannot be scaled for size, %d", k.name, p.workers())
 	case k.offering == nil:
 		return invalid("Scaling failed for Kubernetes cluster : %s, cluster service offering not found", k.name)
 	}

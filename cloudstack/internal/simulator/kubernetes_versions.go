@@ -14,9 +14,11 @@ type kubernetesVersion struct {
 	zone                            *zone
 	minCPUs, minMemory              int
 	disabled, ready, directDownload bool
+	// downloadError is why the ISO will never be ready.
+	downloadError string
 }
 
-var semanticVersionPattern = regexp.MustCompile(`^\d+(\.\d+){2,}$`)
+var semanticVersionPattern = regexp.MustCompile(`^\d+(\.\d+)*$`)
 
 func (v *kubernetesVersion) atLeast(semantic string) bool {
 	return slices.Compare(releaseNumbers(v.semantic), releaseNumbers(semantic)) >= 0
@@ -74,12 +76,15 @@ const highAvailabilityVersion = "1.16.0"
 
 func (c *call) kubernetesVersionReply(v *kubernetesVersion) kubernetesVersionReply {
 	r := kubernetesVersionReply{
-		ID: v.id, Name: v.name, SemanticVersion: v.semantic, ISOID: v.isoID, ISOName: v.name + "-Kubernetes-Binaries-ISO", ISOState: "Creating",
+		ID: v.id, Name: v.name, SemanticVersion: v.semantic, ISOID: v.isoID, ISOName: v.isoName(), ISOState: "Creating",
 		Arch: v.arch, SupportsHA: v.atLeast(highAvailabilityVersion), SupportsAutoscaling: v.atLeast(highAvailabilityVersion), State: "Enabled",
 		MinCPUs: v.minCPUs, MinMemory: v.minMemory, Created: date(v.created), DirectDownload: v.directDownload,
 	}
 	if v.ready {
 		r.ISOState = "Ready"
+	}
+	if v.downloadError != "" {
+		r.ISOState = "Allocated"
 	}
 	if v.disabled {
 		r.State = "Disabled"
@@ -124,12 +129,16 @@ func addKubernetesSupportedVersion(c *call, p struct {
 	DirectDownload            bool
 }) (reply, error) {
 	v := &kubernetesVersion{
-		name: p.Name, semantic: p.SemanticVersion, url: p.URL, isoID: newUUID(), arch: cmp.Or(strings.ToLower(p.Arch), "x86_64"), zone: p.Zone,
+		name: p.Name, semantic: p.SemanticVersion, url: p.URL, isoID: newUUID(), arch: cmp.Or(p.Arch, "x86_64"), zone: p.Zone,
 		minCPUs: p.MinCPUNumber, minMemory: p.MinMemory, directDownload: p.DirectDownload,
 	}
 	switch {
 	case !semanticVersionPattern.MatchString(v.semantic):
-		return reply{}, invalid("Invalid version format. Semantic version needed")
+		return reply{}, failure(codeInvalid, "Invalid version format. Semantic version needed")
+	case strings.Count(v.semantic, ".") < 2:
+		return reply{}, failure(codeInvalid, "Invalid version format, %s. Semantic version should be specified in MAJOR.MINOR.PATCH format", v.semantic)
+	case !slices.Contains([]string{"i686", "x86_64", "aarch64", "s390x"}, v.arch):
+		return reply{}, failure(codeInvalid, "Unsupported arch type: %s", v.arch)
 	case v.minCPUs < minNodeCPUs:
 		return reply{}, failure(codeInternal, "Invalid value for mincpunumber parameter. Minimum %d vCPUs required.", minNodeCPUs)
 	case v.minMemory < minNodeMemory:
@@ -147,8 +156,10 @@ func addKubernetesSupportedVersion(c *call, p struct {
 			v.name += "-" + v.zone.name
 		}
 	}
-	// The download takes as long as a job.
-	c.after(c.options.JobDuration, func() { v.ready = true })
+	if checkImageURL(v.url, "ISO") != nil {
+		return reply{}, failure(codeInternal, "Unable to register binaries ISO for supported kubernetes version, %s, with url: %s", v.name, v.url)
+	}
+	c.download(v)
 	return one("kubernetessupportedversion", c.kubernetesVersionReply(insert(c, v))), nil
 }
 

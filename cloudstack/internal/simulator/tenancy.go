@@ -27,7 +27,7 @@ var tenancyFamily = family{
 		jobCommand("deleteUserKeys", anyone, deleteUserKeys).javaClass("admin.user.DeleteUserKeysCmd").addedIn("4.23"),
 
 		asyncCommand("createProject", anyone, createProject).javaClass("user.project.CreateProjectCmd"),
-		jobCommand("updateProject", anyone, updateProject).javaClass("user.project.UpdateProjectCmd"),
+		asyncCommand("updateProject", anyone, updateProject).javaClass("user.project.UpdateProjectCmd"),
 		asyncCommand("deleteProject", anyone, deleteProject).javaClass("user.project.DeleteProjectCmd"),
 		syncCommand("listProjects", anyone, listProjects),
 

@@ -15,8 +15,8 @@ type accountReply struct {
 	DomainID      string            `json:"domainid"`
 	Domain        string            `json:"domain"`
 	DomainPath    string            `json:"domainpath"`
-	Stopped       int64             `json:"vmstopped"`
-	Running       int64             `json:"vmrunning"`
+	Stopped       *int64            `json:"vmstopped,omitempty"`
+	Running       *int64            `json:"vmrunning,omitempty"`
 	State         string            `json:"state"`
 	Created       string            `json:"created"`
 	Users         []userReply       `json:"user"`
@@ -40,7 +40,7 @@ func (c *call) accountReply(a *account) withQuotas[accountReply] {
 		DomainID: a.domain.id, Domain: a.domain.name, DomainPath: a.domain.path(),
 		State: enabledState(a.disabled), Created: date(a.created), Users: each(c.usersOf(a), c.userReply),
 		NetworkDomain: a.networkDomain, Details: a.details, IsDefault: a == c.admin, Groups: []string{},
-		Stopped: c.instancesIn(instanceStopped, a), Running: c.instancesIn(instanceRunning, a),
+		Stopped: new(c.instancesIn(instanceStopped, a)), Running: new(c.instancesIn(instanceRunning, a)),
 	}
 	if c.isRoot() {
 		r.APIKeyAccess = "INHERIT"
@@ -53,10 +53,10 @@ func (c *call) checkMayGrant(r *role, d *domain) error {
 	switch {
 	case r.removed:
 		return invalid("Unable to find role with id %d", r.num)
+	case r.rank == rootAdmin && d != c.root:
+		return invalid("Invalid account type ADMIN given for an account in domain %s; unable to create user of admin role type in non-ROOT domain.", d)
 	case r.rank > c.caller.rank():
 		return denied("User of Account %s can not create an account with access to more privileges they have themself.", c.caller)
-	case r.rank == rootAdmin && d != c.root:
-		return invalid("Invalid account type 1 given for an account in domain %d; unable to create user of admin role type in non-ROOT domain.", d.num)
 	}
 	return nil
 }
@@ -81,7 +81,7 @@ func createAccount(c *call, p struct {
 		return reply{}, err
 	}
 	if c.findUser(p.Username, d) != nil {
-		return reply{}, invalid("The user %s already exists in domain %d", p.Username, d.num)
+		return reply{}, invalid("The user %s already exists in domain %s", p.Username, d)
 	}
 	if c.findAccount(name, d) != nil {
 		return reply{}, invalid("The specified account: %s already exists", name)
@@ -103,7 +103,10 @@ func updateAccount(c *call, p struct {
 	AccountDetails         paramMap
 }) (reply, error) {
 	a := cmp.Or(p.ID, c.findAccount(p.Account, p.Domain))
-	if a == nil || a.removed || a.project != nil {
+	if a != nil && a.removed {
+		return reply{}, invalid("Both accountName and domainId are required for finding active account in the system")
+	}
+	if a == nil || a.project != nil {
 		return reply{}, invalid("Unable to find account by accountId: null OR by name: %s in domain null", p.Account)
 	}
 	if err := cmp.Or(c.checkAccess(a), checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")), c.checkMayGrant(cmp.Or(p.Role, a.role), a.domain)); err != nil {
@@ -112,11 +115,15 @@ func updateAccount(c *call, p struct {
 	switch {
 	case p.NewName == nil && p.NetworkDomain == nil && p.Role == nil:
 		return reply{}, internal("Unable to update account %s by accountId: %d OR by name: null in domain null", a, a.num)
-	case p.NewName != nil && *p.NewName == "":
-		return reply{}, invalid("The new account name for account '%s' cannot be empty.", a.id)
-	case p.NewName != nil && cmp.Or(c.findAccount(*p.NewName, a.domain), a) != a:
-		return reply{}, invalid("There already exists an account with the name '%s' in the domain '%d' with existing account id '%d'.",
-			*p.NewName, a.domain.num, c.findAccount(*p.NewName, a.domain).num)
+	case p.NewName == nil:
+	case *p.NewName == "" && p.Domain == nil:
+		return reply{}, failure(codeInternal, `Cannot invoke "java.lang.Long.longValue()" because "domainId" is null`)
+	case *p.NewName == "":
+		return reply{}, invalid("The new account name for account '%s' within domain '%s' is empty string. Account will be not renamed.", a, p.Domain)
+	// The name is sought in the domain that was sent, so without one it is never taken.
+	case cmp.Or(c.findAccount(*p.NewName, p.Domain), a) != a:
+		return reply{}, invalid("The account with the proposed name '%s' exists in the domain '%s' with existing account %s",
+			*p.NewName, p.Domain, c.findAccount(*p.NewName, p.Domain))
 	}
 	assign(&a.name, p.NewName)
 	assign(&a.networkDomain, p.NetworkDomain)
@@ -178,6 +185,7 @@ func listAccounts(c *call, p struct {
 	AccountType          *int
 	Keyword              string
 	ListAll, IsRecursive bool
+	Details              []string
 }) (reply, error) {
 	if p.ID != nil {
 		if err := liveOwner("account", p.ID); err != nil {
@@ -199,5 +207,11 @@ func listAccounts(c *call, p struct {
 		return a.project == nil && visible(a) && nameIs(p.Name, a.name) && nameIs(p.State, enabledState(a.disabled)) &&
 			equals(p.AccountType, a.role.accountType()) && keyword(a.name)
 	})
-	return page(c, "account", rows, c.accountReply), nil
+	return page(c, "account", rows, func(a *account) withQuotas[accountReply] {
+		r := c.accountReply(a)
+		if !wantsQuotas(p.Details) {
+			r.quotas, r.fields.Stopped, r.fields.Running = noQuotas, nil, nil
+		}
+		return r
+	}), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -37,10 +38,10 @@ func (s *Server) subdomains(d *domain) []*domain {
 func (s *Server) domainReply(d *domain) withQuotas[domainReply] {
 	r := domainReply{
 		ID: d.id, Name: d.name, Level: d.level(), HasChild: s.subdomains(d) != nil,
-		NetworkDomain: d.networkDomain, Path: d.path(), Created: date(d.created),
+		NetworkDomain: d.networkDomain, Path: d.path(),
 	}
 	if d.parent != nil {
-		r.ParentID, r.ParentName = d.parent.id, d.parent.name
+		r.ParentID, r.ParentName, r.Created = d.parent.id, d.parent.name, date(d.created)
 	}
 	return withQuotas[domainReply]{r, noQuotas}
 }
@@ -54,8 +55,11 @@ func checkTenantNetworkDomain(name string) error {
 	return nil
 }
 
+// unpadded is a name as the older tables compare it: trailing spaces do not count.
+func unpadded(name string) string { return strings.TrimRight(name, " ") }
+
 func (s *Server) findDomain(name string, parent *domain) *domain {
-	return first(s, func(d *domain) bool { return d.parent == parent && sameName(d.name, name) })
+	return first(s, func(d *domain) bool { return d.parent == parent && sameName(unpadded(d.name), unpadded(name)) })
 }
 
 func createDomain(c *call, p struct {
@@ -74,8 +78,11 @@ func createDomain(c *call, p struct {
 	if c.findDomain(p.Name, parent) != nil {
 		return reply{}, invalid("Domain with name [%s] already exists for the parent with ID [%d].", p.Name, parent.num)
 	}
+	if strings.Contains(p.Name, "/") { // A rename is not checked.
+		return reply{}, failure(codeInvalid, "Domain name contains one or more invalid characters.  Please enter a name without '/' characters.")
+	}
 	if find[*domain](c, p.DomainID) != nil {
-		return reply{}, failure(codeInternal, "Failed to create domain")
+		return reply{}, failure(codeInternal, `Cannot invoke "com.cloud.domain.DomainVO.getId()" because "domain" is null`)
 	}
 	r := c.domainReply(insert(c, &domain{owner: owner{c.caller}, record: record{id: p.DomainID}, name: p.Name, parent: parent, networkDomain: p.NetworkDomain}))
 	r.fields.Created = ""
@@ -89,11 +96,13 @@ func updateDomain(c *call, p struct {
 	d := p.Domain
 	switch {
 	case d.removed:
-		return reply{}, invalid("Unable to find domain with specified domain id")
+		return reply{}, citingError{invalid("Unable to find domain with specified domain id"), citedID{strconv.FormatInt(d.num, 10), "domainId"}}
 	case d == c.root && p.Name != nil:
 		return reply{}, invalid("ROOT domain can not be edited with a new name")
 	case p.Name != nil && cmp.Or(c.findDomain(*p.Name, d.parent), d) != d:
-		return reply{}, invalid("Failed to update specified domain id with name '%s' since it already exists in the system", *p.Name)
+		return reply{}, citingError{
+			invalid("Failed to update specified domain id with name '%s' since it already exists in the system", *p.Name), citedID{d.id, "domainId"},
+		}
 	}
 	if err := checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")); err != nil {
 		return reply{}, err
@@ -162,7 +171,7 @@ func listDomains(c *call, p struct {
 	}), nil
 }
 
-// wantsQuotas reads the details parameter of the domain, account and project lists.
+// wantsQuotas reads the details parameter of the domain and account lists.
 func wantsQuotas(details []string) bool {
 	return len(details) == 0 || slices.ContainsFunc(details, func(detail string) bool { return !strings.EqualFold(detail, "min") })
 }

@@ -1,6 +1,9 @@
 package simulator
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 type keysReply struct {
 	APIKey    string `json:"apikey,omitempty"`
@@ -30,7 +33,7 @@ func (k *apiKeyPair) reply() keyPairReply {
 	u, a := k.user, k.user.account
 	accountType := [...]string{"NORMAL", "ADMIN", "DOMAIN_ADMIN", "RESOURCE_DOMAIN_ADMIN"}[a.role.accountType()]
 	return keyPairReply{
-		keysReply{APIKey: k.apiKey, SecretKey: k.secretKey}, k.id, cmp.Or(k.name, u.name+" - API Keypair"), k.description, u.id, u.name,
+		keysReply{APIKey: k.apiKey, SecretKey: k.secretKey}, k.id, cmp.Or(k.name, fmt.Sprintf("%d - API key pair", u.num)), k.description, u.id, u.name,
 		date(k.created), accountType, a.id, a.name, a.role.fields(), a.domain.id, a.domain.name, a.domain.path(), "ENABLED",
 	}
 }
@@ -102,6 +105,9 @@ func listUserKeys(c *call, p struct {
 			return reply{}, invalid("Could not complete request.")
 		}
 		holder = p.Pair.user
+	}
+	if holder.removed {
+		return reply{}, internal("Unable to find user with ID [%d].", holder.num)
 	}
 	if err := c.checkKeyHolder(holder); err != nil {
 		return reply{}, err

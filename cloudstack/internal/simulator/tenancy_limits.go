@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,8 @@ var tagSettings = map[resourceType]string{
 	resourceInstance: hostLimitTags, resourceCPU: hostLimitTags, resourceMemory: hostLimitTags, resourceGPU: hostLimitTags,
 	resourceVolume: storageLimitTags, resourcePrimaryStorage: storageLimitTags,
 }
+
+var storageTypes = []resourceType{resourcePrimaryStorage, resourceSecondaryStorage, resourceBackupStorage, resourceObjectStorage}
 
 const (
 	hostLimitTags    = "resource.limit.host.tags"
@@ -83,6 +84,9 @@ func (c *call) limitHolder(p ownerParams) (limitHolder, error) {
 	if p.Domain != nil && p.Domain.removed {
 		return limitHolder{}, invalid("Unable to find domain by id")
 	}
+	if p.Account != nil {
+		p.Project = nil
+	}
 	o, err := c.resolveOwner(p)
 	if err != nil {
 		return limitHolder{}, err
@@ -116,6 +120,12 @@ func updateResourceLimit(c *call, p struct {
 	if *h.stored() == nil {
 		*h.stored() = limits{}
 	}
+	// Storage is kept in bytes, where a large number wraps around. A negative one is no limit, and is reported as it is.
+	if bytes := limit * gibibyte; slices.Contains(storageTypes, key.resource) && limit >= 0 {
+		if limit = bytes; bytes >= 0 {
+			limit = bytes / gibibyte
+		}
+	}
 	(*h.stored())[key] = limit
 	return one("resourcelimit", h.reply(key, limit)), nil
 }
@@ -131,7 +141,10 @@ func (c *call) checkLimitChange(h limitHolder, key limitKey, limit int64) error 
 			return denied("Unable to update resource limit for their own account %s, permission denied", h.account)
 		}
 	} else {
-		if err := cmp.Or(liveOwner("domain", h.domain), c.checkDomain(h.domain)); err != nil {
+		if h.domain.removed {
+			return denied("Provided domain is NULL, cannot check access for account [%s]", c.caller)
+		}
+		if err := c.checkDomain(h.domain); err != nil {
 			return err
 		}
 		if h.domain == c.root || h.domain == c.caller.domain {

@@ -50,6 +50,7 @@ func (p memberChangeParams) apply(c *call, in *project) error {
 	}
 	admins := in.admins()
 	switch swap := valueOr(p.SwapOwner, true); {
+	case swap && m == admins[0]:
 	case swap && len(admins) != 1:
 		return internal("Command failed due to Internal Server Error")
 	case swap:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 type projectOwnerReply struct {
@@ -53,8 +54,18 @@ func (s *Server) projectsManagedBy(a *account) []*project {
 	})
 }
 
-func (s *Server) findProject(name string, d *domain) *project {
-	return first(s, func(p *project) bool { return p.domain == d && sameName(p.name, name) })
+// checkProjectName also checks the name of the account that a new project gets.
+func (s *Server) checkProjectName(name string, d *domain) error {
+	const maxAccountName = 100
+	switch own := projectAccountName(name, d); {
+	case first(s, func(p *project) bool { return p.domain == d && sameName(p.name, name) }) != nil:
+		return invalid("Project with name %s already exists in domain id=%d", name, d.num)
+	case first(s, func(p *project) bool { return sameName(p.account.name, own) }) != nil:
+		return invalid("The specified account: %s already exists", own)
+	case utf8.RuneCountInString(own) > maxAccountName:
+		return internal("Unable to persist on DB, due to: Data truncation: Data too long for column 'account_name' at row 1")
+	}
+	return nil
 }
 
 // checkOwned is the first phase of a job on a project. It crashes on one that has lost its last admin.
@@ -88,26 +99,24 @@ func createProject(c *call, p struct {
 	switch {
 	case !c.isAdmin() && !c.settingBool("allow.user.create.projects"):
 		return work{}, denied("Regular user is not permitted to create a project")
-	case (p.Account == nil) != (p.Domain == nil):
+	case p.Account != nil && p.Domain == nil:
 		return work{}, invalid("Account name and domain id must be specified together")
 	case p.User != nil && (p.AccountID == nil || p.Domain == nil):
 		return work{}, invalid("Domain ID and account ID must be provided with User ID")
 	case p.User != nil && (p.User.removed || p.User.account != p.AccountID):
 		return work{}, invalid("Invalid user ID provided")
 	}
-	o, err := c.resolveOwner(ownerParams{Account: p.Account, Domain: p.Domain})
-	if err != nil {
+	name, d := valueOr(p.Account, c.caller.name), cmp.Or(p.Domain, c.caller.domain)
+	a := c.findAccount(name, d)
+	if a == nil {
+		return work{}, invalid("Unable to find account %s in domain %s", name, d)
+	}
+	if err := cmp.Or(c.checkAccess(a), c.checkProjectName(p.Name, d), c.checkLimits(a, amounts{resourceProject: 1})); err != nil {
 		return work{}, err
 	}
-	if c.findProject(p.Name, o.account.domain) != nil {
-		return work{}, invalid("Project with name %s already exists in domain id=%d", p.Name, o.account.domain.num)
-	}
-	if err := c.checkLimits(o.account, amounts{resourceProject: 1}); err != nil {
-		return work{}, err
-	}
-	made := c.newProject(p.Name, o.account.domain)
+	made := c.newProject(p.Name, d)
 	made.displayText = cmp.Or(p.DisplayText, p.Name)
-	made.members = []*projectMember{{account: o.account, user: p.User, admin: true}}
+	made.members = []*projectMember{{account: a, user: p.User, admin: true}}
 	return work{id: made.id, run: func() (reply, error) { return one("project", c.projectReply(made)), nil }}, nil
 }
 
@@ -115,16 +124,19 @@ func updateProject(c *call, p struct {
 	Project           *project `param:"id,required"`
 	Name, DisplayText *string
 	memberChangeParams
-}) (reply, error) {
-	if err := c.checkMayManage(p.Project); err != nil {
-		return reply{}, err
-	}
-	if err := p.apply(c, p.Project); err != nil {
-		return reply{}, err
-	}
-	assign(&p.Project.name, p.Name)
-	assign(&p.Project.displayText, p.DisplayText)
-	return one("project", c.projectReply(p.Project)), nil
+}) (work, error) {
+	return work{run: func() (reply, error) {
+		if err := c.checkMayManage(p.Project); err != nil {
+			return reply{}, err
+		}
+		if err := p.apply(c, p.Project); err != nil {
+			return reply{}, err
+		}
+		// The new name may be taken, and the project's own account keeps the old one.
+		assign(&p.Project.name, p.Name)
+		assign(&p.Project.displayText, p.DisplayText)
+		return one("project", c.projectReply(p.Project)), nil
+	}}, p.Project.checkOwned()
 }
 
 func deleteProject(c *call, p struct {

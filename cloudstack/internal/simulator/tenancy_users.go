@@ -47,7 +47,7 @@ func (s *Server) usersOf(a *account) []*user {
 }
 
 func (s *Server) findUser(name string, d *domain) *user {
-	return first(s, func(u *user) bool { return u.account.domain == d && sameName(u.name, name) })
+	return first(s, func(u *user) bool { return u.account.domain == d && sameName(unpadded(u.name), unpadded(name)) })
 }
 
 // personParams is what createAccount and createUser share.
@@ -108,7 +108,8 @@ func updateUser(c *call, p struct {
 	}
 	switch {
 	case p.Username != nil && cmp.Or(c.findUser(*p.Username, u.account.domain), u) != u:
-		return reply{}, invalid("Username (%s) already exists in domain (%s)", *p.Username, u.account.domain)
+		return reply{}, invalid("Username [%s] already exists in domain [id=%s,name=%s] user account [id=%s,name=%s]",
+			*p.Username, u.account.domain.id, u.account.domain.name, u.id, c.findUser(*p.Username, u.account.domain).account.name)
 	case p.Password != nil && !c.isAdmin() && p.CurrentPassword == "":
 		return reply{}, invalid("To set a new password the current password must be provided.")
 	case p.Password != nil && p.CurrentPassword != "" && p.CurrentPassword != u.password:
@@ -155,8 +156,10 @@ func moveUser(c *call, p struct {
 	if to.domain != from {
 		return reply{}, invalid("moving a user from an account in one domain to an account in another domain is not supported!")
 	}
-	c.revokeKeys(p.User)
-	p.User.account = to
+	if to != p.User.account { // The server makes a new row under the same ID.
+		c.revokeKeys(p.User)
+		p.User.account, p.User.timezone, p.User.created = to, cmp.Or(p.User.timezone, "UTC"), c.now()
+	}
 	return success, nil
 }
 
@@ -165,6 +168,10 @@ func deleteUser(c *call, p struct {
 }) (reply, error) {
 	if err := c.checkMayRemove(p.User); err != nil {
 		return reply{}, err
+	}
+	if p.User == c.user {
+		return reply{}, invalid("The caller is requesting to delete itself. As a security measure, ACS will not allow this operation. To delete user "+
+			"%s (ID: %s, Domain: %s), request to another user with permission to execute the operation.", c.user.name, c.user.id, c.caller.domain.id)
 	}
 	c.removeUser(p.User)
 	return success, nil
