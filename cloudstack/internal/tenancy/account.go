@@ -47,7 +47,7 @@ func Account() *schema.Resource {
 }
 
 func planAccount(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	if err := cmp.Or(planPassword(d, lacksUser(d)), planRole(ctx, d, m)); err != nil {
+	if err := cmp.Or(planNames(d, "account", "username"), planPassword(ctx, d, lacksUser(d)), planRole(ctx, d, m)); err != nil {
 		return err
 	}
 	if lacksUser(d) {
@@ -125,6 +125,7 @@ func updateAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p := api.SDK.Account.NewUpdateAccountParams()
 		p.SetId(row.Id)
 		p.SetNewname(row.Name)
+		p.SetDomainid(row.Domainid) // Without it the server lets two accounts of a domain share a name.
 		p.SetNetworkdomain(tf.Get[string](d, "network_domain"))
 		if d.HasChanges("role_id", "account_type") {
 			roleID, err := expandRoleID(ctx, d, m.Client)

@@ -18,7 +18,10 @@ import (
 
 func domainSchema() tf.Schema {
 	return tf.Schema{
-		"name":             tf.RequiredText("Name of the domain, unique under its parent."),
+		"name": {
+			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(domainNameProblem)),
+			Description: "Name of the domain, unique under its parent.",
+		},
 		"parent_domain_id": homeDomain("ID of the parent domain. A new domain goes under the caller's own by default."),
 		"network_domain":   networkDomain("domain"),
 		"path":             tf.Computed(schema.TypeString, "Place of the domain in the tree, such as `ROOT/research/vision`."),
@@ -157,6 +160,14 @@ func domainIDOf(ctx context.Context, c *api.Client, text string) (string, error)
 
 func flattenDomain(row *cloudstack.Domain) tf.Values {
 	return tf.Values{"name": row.Name, "parent_domain_id": row.Parentdomainid, "network_domain": row.Networkdomain, "path": row.Path}
+}
+
+// domainNameProblem also covers a rename, in which the server lets a slash through and so corrupts the paths below.
+func domainNameProblem(name string) string {
+	if strings.Contains(name, "/") {
+		return fmt.Sprintf("must not hold a slash, as %q does. For a subdomain, set parent_domain_id", name)
+	}
+	return tf.TextProblem(name, tf.MaxText)
 }
 
 const maxNetworkDomain = 190

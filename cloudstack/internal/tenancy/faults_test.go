@@ -1,12 +1,14 @@
 package tenancy_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
@@ -64,4 +66,30 @@ func TestAccPasswordIsSentOnlyWhenAsked(t *testing.T) {
 	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "-secret")
 	assert.Empty(t, apply("password_wo = \"4-secret\"\ntimezone = \"UTC\""))
 	assert.Equal(t, []string{"4-secret"}, apply("password_wo = \"4-secret\"\npassword_wo_version = 1"))
+}
+
+// The server cannot tell whether a password is the user's, so the one in the configuration is set, and the plan says so.
+func TestAccPasswordAfterAnImport(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	ids, config := map[string]string{}, ""
+	for name, password := range map[string]string{"plain": `password = "new-secret"`, "write_only": `password_wo = "unsent"`, "none": ""} {
+		ids[name] = cloud.Make("createAccount", "account", api.Params{
+			"username": name, "password": "old", "email": name + "@example.com", "firstname": "Zoë", "lastname": "O'Test & Co", "accounttype": "0",
+		}).ID()
+		config += fmt.Sprintf("import {\nto = cloudstack_account.%s\nid = %q\n}\nresource \"cloudstack_account\" %[1]q {\n%[3]s%s\n}\n",
+			name, ids[name], person(name), password)
+	}
+	w := cloud.Workdir("").Write(config)
+	cloud.Sim.ResetRequests()
+	assert.Contains(t, w.Apply(), "3 imported, 0 added, 1 changed")
+	var sent []string
+	for _, request := range cloud.Sim.Requests() {
+		sent = append(sent, request.Params["password"]...)
+	}
+	assert.Equal(t, []string{"new-secret"}, sent)
+
+	// Without a password the lost user cannot be made again, which must not stand in the way of a destroy.
+	cloud.Do("deleteUser", api.Params{"id": w.State()["cloudstack_account.none"]["user_id"]})
+	assert.Contains(t, w.ApplyFails(), "Error: a new user needs a password")
+	w.Destroy()
 }

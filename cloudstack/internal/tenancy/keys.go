@@ -48,16 +48,15 @@ func UserKeys() *schema.Resource {
 				Description: "What the pair is for. Needs CloudStack 4.23.",
 			},
 			"replace_existing": {
-				Type: schema.TypeBool, Optional: true,
-				Description: "Before CloudStack 4.23, let the new pair replace the one that the user has, which then stops working. Later servers keep both.",
+				Type: schema.TypeBool, Optional: true, ForceNew: true,
+				// It steers the create and is no property of the pair.
+				DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
+				Description:      "Before CloudStack 4.23, let the new pair replace the one that the user has, which then stops working. Later servers keep both.",
 			},
 			"api_key":    {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The API key."},
 			"secret_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The secret key."},
 		},
-		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys,
-		// Only replace_existing changes in place, and it is not stored on the server.
-		Update:  func(context.Context, *schema.ResourceData, *tf.Meta) error { return nil },
-		Timeout: timeout,
+		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys, Timeout: timeout,
 	}.Build()
 }
 

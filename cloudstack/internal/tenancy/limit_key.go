@@ -19,17 +19,19 @@ import (
 // holder is whom limits apply to: a project, an account in a domain, or a whole domain. The zero value is the caller.
 type holder struct{ projectID, account, domainID string }
 
-func expandHolder(ctx context.Context, d tf.Getter, c *api.Client) (holder, error) {
+func expandHolder(ctx context.Context, d tf.Getter, c *api.Client) (h holder, accountID string, err error) {
 	if project := tf.Get[string](d, "project"); project != "" {
 		id, err := lookup.Project.ID(ctx, c, project, nil)
-		return holder{projectID: id}, err
+		return holder{projectID: id}, "", err
 	}
-	h := holder{account: strings.TrimSpace(tf.Get[string](d, "account")), domainID: tf.Get[string](d, "domain_id")}
-	var err error
-	if h.account != "" {
-		h.domainID, err = domainOrCallers(ctx, c, h.domainID)
+	if tf.Get[string](d, "account") == "" {
+		return holder{domainID: tf.Get[string](d, "domain_id")}, "", nil
 	}
-	return h, err
+	account, err := expandAccount(ctx, d, c)
+	if err != nil {
+		return holder{}, "", err
+	}
+	return holder{account: account.Name, domainID: account.Domainid}, account.Id, nil
 }
 
 func (h holder) params() api.Params {

@@ -2,6 +2,7 @@ package tenancy
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -40,6 +41,11 @@ var limitTypes = []limitType{
 	{name: "objectstorage"},
 	{name: "gpu", tagSetting: hostTags},
 }
+
+// maxStorageLimit is the most GiB that the server can count in bytes. A larger limit wraps around, mostly to no limit at all.
+const maxStorageLimit = math.MaxInt64 >> 30
+
+func (t limitType) isStorage() bool { return strings.HasSuffix(t.name, "storage") }
 
 // limitTypeNumber returns the number for any spelling of a type, or -1.
 func limitTypeNumber(name string) int {

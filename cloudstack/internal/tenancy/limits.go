@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -18,6 +19,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+const preferID = " Prefer the ID: a new name replaces the resource, and `previous_max` is in force in between."
+
 // Limits is the cloudstack_limits resource.
 func Limits() *schema.Resource {
 	return tf.Resource{
@@ -25,7 +28,8 @@ func Limits() *schema.Resource {
 			"CloudStack cannot delete a limit, so destroying the resource writes back `previous_max`. " +
 			"That number then no longer follows the server's default.",
 		Schema: tf.Merge(
-			tf.Reference("project", schema.Schema{Optional: true, ForceNew: true, Description: "Name or ID of the project to limit."}),
+			tf.Reference("project", schema.Schema{Optional: true, ForceNew: true, Description: "Name or ID of the project to limit." + preferID}),
+			tf.Reference("account", schema.Schema{Optional: true, ForceNew: true, Description: "Name or ID of the account to limit." + preferID}),
 			tf.Schema{
 				"type": {
 					Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validLimitType),
@@ -38,18 +42,12 @@ func Limits() *schema.Resource {
 					Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(unlimited, math.MaxInt),
 					Description: "The limit: a count, MiB for memory, or GiB for storage. -1 is unlimited. 0, the default, allows none.",
 				},
-				"account": {
-					Type: schema.TypeString, Optional: true, ForceNew: true, DiffSuppressFunc: tf.IgnoreCase,
-					ValidateDiagFunc: tf.Check(accountNameProblem("Use the account attribute of the cloudstack_account")),
-					Description:      "Name of the account to limit.",
-				},
-				"domain_id": homeDomain("Alone, the ID of the domain whose total is limited. With `account`, the account's domain, by default the caller's."),
+				"domain_id": homeDomain("Alone, the ID of the domain whose total is limited. With the name of an `account`, its domain, by default the caller's."),
 				"tag": {
 					Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 					Description: "Limit only what carries this host or storage tag. It must be listed in the global setting `" + hostTags + "` or `" +
 						storageTags + "`. For the types " + taggableLimitTypes + ".",
 				},
-				"account_id":     tf.Computed(schema.TypeString, "ID of the account."),
 				"previous_max":   tf.Computed(schema.TypeInt, "The limit that was in force when the resource was created or imported, and that a destroy restores."),
 				"configured_max": tf.Computed(schema.TypeInt, "The same as `max`."),
 			},
@@ -73,6 +71,8 @@ func validateLimit(config tf.Config) (found diag.Diagnostics) {
 		return diag.Errorf("account and project are both set, but a limit applies to one of them. Use two resources")
 	case config.String("tag") != "" && number >= 0 && limitTypes[number].tagSetting == "":
 		return diag.Errorf("tag does not work with the type %s, only with %s. Remove it", limitTypes[number].name, taggableLimitTypes)
+	case number >= 0 && limitTypes[number].isStorage() && int64(config.Int("max")) > maxStorageLimit:
+		return diag.Errorf("max is in GiB for storage, and must be at most %d, not %d. For no limit, write -1", int64(maxStorageLimit), config.Int("max"))
 	case !config.Has("max"):
 		return diag.Diagnostics{tf.Warning("max", "max is not set, so the limit is 0", "That allows none at all. Set max = 0 to confirm it, or -1 for no limit.")}
 	}
@@ -80,7 +80,7 @@ func validateLimit(config tf.Config) (found diag.Diagnostics) {
 }
 
 func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	h, err := expandHolder(ctx, d, m.Client)
+	h, accountID, err := expandHolder(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	}
 	// Saved first: once the write may have run, the value that was found exists nowhere else.
 	d.SetId(key.id())
-	if err := tf.Set(d, tf.Values{"previous_max": int(found.Max)}); err != nil {
+	if err := tf.Set(d, tf.Values{"previous_max": int(found.Max), "account_id": accountID}); err != nil {
 		return err
 	}
 	err = key.set(ctx, m.Client, int64(tf.Get[int](d, "max")))
@@ -101,14 +101,17 @@ func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	return err
 }
 
-// currentKey returns the resource's limit. The server finds an account's limits by name, so it follows a rename.
-func currentKey(ctx context.Context, d *schema.ResourceData, c *api.Client) (key limitKey, accountID string, err error) {
-	if key, err = parseLimitID(d.Id()); err != nil || key.account == "" {
-		return key, "", err
+// currentKey returns the resource's limit, and its account if it has one. The server finds an account's limits by name,
+// so it follows a rename.
+func currentKey(ctx context.Context, d *schema.ResourceData, c *api.Client) (limitKey, lookup.Ref, error) {
+	key, err := parseLimitID(d.Id())
+	if err != nil || key.account == "" {
+		return key, lookup.Ref{}, err
 	}
-	if accountID = tf.Get[string](d, "account_id"); accountID == "" {
+	accountID := tf.Get[string](d, "account_id")
+	if accountID == "" {
 		if _, err := key.limits(ctx, c); err != nil {
-			return key, "", err
+			return key, lookup.Ref{}, err
 		}
 	}
 	account, err := accountIn(ctx, c, cmp.Or(accountID, key.account), key.domainID)
@@ -116,14 +119,16 @@ func currentKey(ctx context.Context, d *schema.ResourceData, c *api.Client) (key
 		err = fmt.Errorf("found no %s: %w", key.holder, tf.ErrGone)
 	}
 	if err != nil {
-		return key, "", err
+		return key, lookup.Ref{}, err
 	}
-	key.account = asWritten(key.account, account.Name)
-	return key, account.Id, nil
+	if !strings.EqualFold(key.account, account.Name) {
+		key.account = account.Name
+	}
+	return key, lookup.Ref{ID: account.Id, Name: account.Name}, nil
 }
 
 func readLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	key, accountID, err := currentKey(ctx, d, m.Client)
+	key, account, err := currentKey(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
@@ -132,10 +137,10 @@ func readLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return goneIfNoLimit(err)
 	}
 	d.SetId(key.id())
-	values := tf.Merge(tf.FlattenReference(d, "project", lookup.Ref{ID: row.Projectid, Name: row.Project}), tf.Values{
-		"max": int(row.Max), "configured_max": int(row.Max), "tag": row.Tag, "account": key.account, "account_id": accountID,
-		"domain_id": row.Domainid,
-	})
+	values := tf.Merge(
+		tf.FlattenReference(d, "project", lookup.Ref{ID: row.Projectid, Name: row.Project}), tf.FlattenReference(d, "account", account),
+		tf.Values{"max": int(row.Max), "configured_max": int(row.Max), "tag": row.Tag, "domain_id": row.Domainid},
+	)
 	if key.projectID != "" {
 		values["domain_id"] = tf.Get[string](d, "domain_id") // The server ignores it beside a project.
 	}
@@ -211,11 +216,11 @@ func LimitsSource() *schema.Resource {
 		"which is all that a plain user may list.", tf.Schema{
 		"type":    {Type: schema.TypeString, Optional: true, ValidateDiagFunc: validLimitType, Description: "List only this type: " + allLimitTypes + "."},
 		"tag":     {Type: schema.TypeString, Optional: true, Description: "List only the limits with this tag."},
-		"account": {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"project"}, Description: "Name of an account."},
+		"account": {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"project"}, Description: "Name or ID of an account."},
 		"project": {Type: schema.TypeString, Optional: true, Description: "Name or ID of a project."},
 		"domain_id": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: validDomainID,
-			Description: "Alone, the ID of a domain. With `account`, the account's domain, by default the caller's.",
+			Description: "Alone, the ID of a domain. With the name of an `account`, its domain, by default the caller's.",
 		},
 		"limits": {
 			Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: row},
@@ -225,7 +230,7 @@ func LimitsSource() *schema.Resource {
 }
 
 func readLimitsSource(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	h, err := expandHolder(ctx, d, m.Client)
+	h, _, err := expandHolder(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ resource "cloudstack_limits" "all" {
   count     = length(local.types)
   type      = local.types[count.index]
   max       = count.index
-  account   = upper(%q)
+  account   = " ${upper(%q)} "
   domain_id = %q
 }
 resource "cloudstack_limits" "sub" {
@@ -53,6 +53,7 @@ resource "cloudstack_limits" "sub" {
 
 	holder["account"] = acctest.Name()
 	cloud.Do("updateAccount", api.Params{"id": account.ID(), "newname": holder["account"]})
+	w.NoChanges() // Replacing the limits of a renamed account would lift them.
 	cloud.Do("updateResourceLimit", api.Params{"domainid": domain.ID(), "resourcetype": "16", "max": "4"})
 	assert.Contains(t, w.Must("destroy", "-auto-approve"), "stays at 2, because the previous one, 20, is now above a wider limit")
 	assert.Equal(t, before, limits())

@@ -33,7 +33,8 @@ func passwordSchema() tf.Schema {
 		"password": {
 			Type: schema.TypeString, Optional: true, Sensitive: true, ConflictsWith: []string{"password_wo"}, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Password of the user, which is kept in the state. A new user needs this or `password_wo`. The server never " +
-				"reveals a password, so a change made elsewhere goes unnoticed, and the first apply after an import sets it.",
+				"reveals a password, so a change made elsewhere goes unnoticed. For the same reason the plan after an import shows an update, " +
+				"which sets this password. To import without touching the password, leave it out, or use `password_wo` without a version.",
 		},
 		"password_wo": {
 			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, ValidateDiagFunc: tf.Text(tf.MaxText),
@@ -47,13 +48,15 @@ func passwordSchema() tf.Schema {
 	}
 }
 
+var errNoPassword = errors.New("a new user needs a password. Set password, or password_wo to keep it out of the state")
+
 // planPassword refuses a plan that would need a password and has none.
-func planPassword(d *schema.ResourceDiff, newUser bool) error {
+func planPassword(ctx context.Context, d *schema.ResourceDiff, newUser bool) error {
 	switch config := tf.ConfigOf(d); {
 	case config.Given("password_wo_version") && !config.Given("password_wo"):
 		return errors.New("password_wo_version has no effect without password_wo. Set that, or remove the version")
 	case newUser && !config.Given("password") && !config.Given("password_wo"):
-		return errors.New("a new user needs a password. Set password, or password_wo to keep it out of the state")
+		return tf.UnlessDrifted(ctx, d, errNoPassword, "username") // An account's first user may have been deleted elsewhere.
 	}
 	return nil
 }
@@ -74,6 +77,9 @@ func flattenPerson(u *cloudstack.User) tf.Values {
 
 // addTo creates the person as a user of the account, and returns the user's ID.
 func (who person) addTo(ctx context.Context, c *api.Client, account *cloudstack.Account) (string, error) {
+	if who.password == "" {
+		return "", errNoPassword
+	}
 	p := api.SDK.User.NewCreateUserParams(account.Name, who.email, who.firstName, who.lastName, who.password, who.username)
 	p.SetDomainid(account.Domainid)
 	tf.SetGiven(p.SetTimezone, who.timezone)

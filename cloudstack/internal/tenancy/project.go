@@ -36,8 +36,22 @@ func Project() *schema.Resource {
 			},
 		),
 		Create: createProject, Read: readProject, Update: updateProject, Delete: deleteProject, Import: importInDomain(lookup.Project),
-		Plan: planOwner, Timeout: timeout,
+		Plan: planProject, Timeout: timeout,
 	}.Build()
+}
+
+// maxNewProjectName leaves room for "PrjAcct-NAME-N", the name of the account that the server makes for a project.
+const maxNewProjectName = maxAccountName - len("PrjAcct--1")
+
+func planProject(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	if d.Id() == "" {
+		if problem := tf.TextProblem(tf.ConfigOf(d).String("name"), maxNewProjectName); problem != "" {
+			return errors.New("name " + problem)
+		}
+	} else if tf.Changing(d, ownerKeys...) {
+		return recompute(d, ownerKeys...)
+	}
+	return nil
 }
 
 func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -68,6 +82,10 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p.SetUserid(owner.UserID)
 	}
 	job, err := m.Client.Start(ctx, api.Build(api.SDK.Project.CreateProject, p))
+	if api.Refused(err, api.CodeInvalid, "the specified account: PrjAcct-") {
+		return fmt.Errorf("%w. A project that was created as %q and then renamed keeps that name taken until it is deleted. "+
+			"Choose another name; the project can be renamed to this one afterwards", err, name)
+	}
 	if err != nil {
 		return err
 	}
@@ -135,6 +153,11 @@ func readProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 }
 
 func updateProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if d.HasChange("name") {
+		if err := refuseTakenName(ctx, d, m.Client); err != nil {
+			return err
+		}
+	}
 	if d.HasChanges("name", "displaytext") {
 		p := api.SDK.Project.NewUpdateProjectParams(d.Id())
 		p.SetName(tf.Get[string](d, "name"))
@@ -147,6 +170,22 @@ func updateProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return handOver(ctx, d, m.Client)
 	}
 	return nil
+}
+
+// refuseTakenName makes the check that the server makes only for a new project. With two of one name, neither could be
+// referred to by it.
+func refuseTakenName(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+	own, err := projects.Get(ctx, c, d.Id())
+	if err != nil {
+		return err
+	}
+	namesakes, err := projects.List(ctx, c, api.Params{"name": tf.Get[string](d, "name")})
+	for _, other := range namesakes {
+		if other.Id != own.Id && other.Domainid == own.Domainid {
+			return fmt.Errorf("name: the domain has a project named %q already (%s). Choose another name", other.Name, other.Id)
+		}
+	}
+	return err
 }
 
 func deleteProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

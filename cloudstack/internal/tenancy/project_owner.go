@@ -17,7 +17,7 @@ func ownerSchema() tf.Schema {
 	return tf.Schema{
 		"account": {
 			Type: schema.TypeString, Optional: true, Computed: true, DiffSuppressFunc: tf.IgnoreCase,
-			ValidateDiagFunc: tf.Check(accountNameProblem("Set accountid")), Description: "Name of the account that owns the project.",
+			ValidateDiagFunc: tf.Check(accountNameProblem), Description: "Name of the account that owns the project.",
 		},
 		"accountid": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID("To give a name, use account"),
@@ -30,20 +30,11 @@ func ownerSchema() tf.Schema {
 	}
 }
 
-func accountNameProblem(remedy string) func(string) string {
-	return func(name string) string {
-		if api.IsUUID(name) {
-			return "takes a name, not an ID. " + remedy
-		}
-		return tf.TextProblem(name, tf.MaxText)
+func accountNameProblem(name string) string {
+	if api.IsUUID(name) {
+		return "takes a name, not an ID. Set accountid"
 	}
-}
-
-func planOwner(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
-	if d.Id() != "" && tf.Changing(d, ownerKeys...) {
-		return recompute(d, ownerKeys...)
-	}
-	return nil
+	return tf.TextProblem(name, tf.MaxText)
 }
 
 // expandOwner returns the owner that the configuration names, by default the caller, with every name and ID, and the

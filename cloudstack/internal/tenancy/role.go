@@ -49,7 +49,7 @@ func planRole(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if roleID := config.String("role_id"); roleID != "" && config.Has("account_type") && config.Known("account_type") && m.Client.Configured() {
 		role, err := roles.Get(ctx, m.Client, roleID)
 		if err != nil {
-			return fmt.Errorf("role_id: %w", err)
+			return tf.UnlessDrifted(ctx, d, fmt.Errorf("role_id: %w", err), "role_id")
 		}
 		actual := slices.IndexFunc(builtInRoles, func(r builtInRole) bool { return r.roleType == role.Type })
 		if written := config.Int("account_type"); written != actual {

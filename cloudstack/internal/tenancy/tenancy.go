@@ -92,6 +92,32 @@ func accountIn(ctx context.Context, c *api.Client, nameOrID, domainID string) (*
 	return nil, fmt.Errorf("found no account named %q in the domain %s. Check the name and the domain", nameOrID, domainID)
 }
 
+// expandAccount returns the account that the account and domain_id arguments name. A name is sought in the caller's
+// domain by default.
+func expandAccount(ctx context.Context, d tf.Getter, c *api.Client) (*cloudstack.Account, error) {
+	written := tf.Get[string](d, "domain_id")
+	domainID, err := domainOrCallers(ctx, c, written)
+	if err != nil {
+		return nil, err
+	}
+	account, err := accountIn(ctx, c, tf.Get[string](d, "account"), domainID)
+	if err == nil && written != "" && account.Domainid != written {
+		return nil, fmt.Errorf("the account %q is in the domain %s, not in %s. Set domain_id to the account's domain", account.Name, account.Domainid, written)
+	}
+	return account, err
+}
+
+// planNames refuses a new account name or username with outer spaces. The server would keep them, and whatever refers
+// to the name drops them.
+func planNames(d *schema.ResourceDiff, keys ...string) error {
+	for _, key := range keys {
+		if name := tf.ConfigOf(d).String(key); name != strings.TrimSpace(name) && tf.Changing(d, key) {
+			return fmt.Errorf("%s starts or ends with white space, which would become part of the name. Write %q", key, strings.TrimSpace(name))
+		}
+	}
+	return nil
+}
+
 // asWritten keeps the user's spelling of a name, since the server ignores letter case when it looks one up.
 func asWritten(written, actual string) string {
 	if (lookup.Ref{Name: actual}).Is(written) {

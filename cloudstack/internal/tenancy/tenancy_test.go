@@ -89,7 +89,10 @@ resource "cloudstack_user" "named" {
   password_wo = "fourth-secret"
   %s
 }
-resource "cloudstack_user_keys" "lead" { user_id = cloudstack_account.team.user_id }
+resource "cloudstack_user_keys" "lead" {
+  user_id          = cloudstack_account.team.user_id
+  replace_existing = true
+}
 resource "cloudstack_project" "p" {
   name    = "training"
   domain  = cloudstack_domain.top.id
@@ -105,6 +108,11 @@ resource "cloudstack_limits" "account" {
   account   = cloudstack_account.team.account
   domain_id = cloudstack_domain.top.id
   max       = 100
+}
+resource "cloudstack_limits" "by_id" {
+  type    = "vpc"
+  account = cloudstack_account.team.id
+  max     = 1
 }
 resource "cloudstack_limits" "project" {
   type    = "instance"
@@ -159,7 +167,7 @@ data "cloudstack_limits" "domain" {
 		"cloudstack_user.bot": "ROOT/" + name + "/bot", "cloudstack_user_keys.lead": name + "/lead",
 		"cloudstack_project.p": top + "/training", "cloudstack_project_member.guest": project + "/account/GUEST",
 		"cloudstack_limits.account": "10-account-team-one-" + top, "cloudstack_limits.project": "instance-project-" + project,
-		"cloudstack_limits.domain": "8-domain-" + top,
+		"cloudstack_limits.domain": "8-domain-" + top, "cloudstack_limits.by_id": "vpc-account-team-one-" + top,
 	})
 
 	edit(t, w,
@@ -199,6 +207,35 @@ data "cloudstack_limits" "domain" {
 
 	w.Destroy()
 	assert.Empty(t, cloud.List("listDomains", "domain", api.Params{"name": name + "-2", "listall": "true"}))
+}
+
+func TestAccRenameToATakenName(t *testing.T) {
+	cloud := acctest.New(t)
+	domain := cloud.Domain()
+	_, taken := cloud.Account(domain, acctest.PlainUser)
+	owner := api.Params{"account": taken.Text("name"), "domainid": domain.ID()}
+	renamed := cloud.Make("createProject", "project", owner.With(api.Params{"name": "former"}))
+	cloud.Do("updateProject", api.Params{"id": renamed.ID(), "name": "taken"})
+	const config = `
+resource "cloudstack_account" "a" {
+  account   = %q
+  domain_id = %q
+  password  = "secret"
+  %s
+}
+resource "cloudstack_project" "p" {
+  for_each  = %s
+  name      = each.value
+  accountid = %q
+}`
+	w := cloud.Workdir(config, "free", domain.ID(), person("ann"), `{ a = "free" }`, taken.ID())
+	w.Must("apply", "-auto-approve")
+	output := w.Write(config, taken.Text("name"), domain.ID(), person("ann"), `{ a = "Taken", b = "former" }`, taken.ID()).ApplyFails()
+	for _, want := range []string{"The account with the proposed name", `has a project named "taken" already`, `was created as "former" and then renamed`} {
+		assert.Contains(t, output, want)
+	}
+	cloud.Check(cloud.One("listAccounts", "account", byID(w.ID("cloudstack_account.a"))), attributes{"name": "free"})
+	cloud.Check(cloud.One("listProjects", "project", byID(w.ID(`cloudstack_project.p["a"]`))), attributes{"name": "free"})
 }
 
 func TestAccEverythingDeletedElsewhere(t *testing.T) {
@@ -298,6 +335,12 @@ resource "cloudstack_domain" "d" {
   name           = " "
   network_domain = "no_good.example"
 }
+resource "cloudstack_domain" "path" { name = "a/b" }
+resource "cloudstack_limits" "huge" {
+  type    = "primary_storage"
+  project = "p"
+  max     = 8589934592
+}
 resource "cloudstack_limits" "nobody" { type = "gpus" }
 resource "cloudstack_limits" "tag" {
   type    = "network"
@@ -313,6 +356,7 @@ resource "cloudstack_project_member" "m" { role = "Owner" }`).Fails("validate")
 	for _, want := range []string{
 		"name must not be empty", "network_domain must be a DNS name", "type must be one of `instance`", "the limit applies to nobody",
 		"tag does not work with the type network", "max must be at least -1", "max is not set, so the limit is 0", "role must be one of Regular, Admin",
+		"name must not hold a slash", "must be at most 8589934591",
 	} {
 		assert.Contains(t, output, want)
 	}
@@ -332,11 +376,18 @@ resource "cloudstack_user" "account" {
   password = "secret"
   %[1]s
 }
+resource "cloudstack_account" "padded" {
+  account  = "team "
+  password = "secret"
+  %[1]s
+}
+resource "cloudstack_project" "long" { name = format("%%091d", 0) }
 resource "cloudstack_project_member" "nobody" { project = "p" }
 resource "cloudstack_project_member" "nowhere" { account = "a" }`, person("x")).Fails("plan")
 	for _, want := range []string{
 		`account_type is 2, but the role "User" makes the account type 0`, "a new user needs a password", "a new user needs an account",
-		"set either account or user", "project is missing",
+		"set either account or user", "project is missing", `account starts or ends with white space, which would become part of the name. Write "team"`,
+		"name has 91 characters, and CloudStack stores at most 90",
 	} {
 		assert.Contains(t, output, want)
 	}

@@ -3,7 +3,6 @@ package tenancy
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -56,7 +55,7 @@ func UserSource() *schema.Resource {
 	}.Singular("Finds a user. A plain user sees only themselves.")
 }
 
-func planUser(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+func planUser(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config := tf.ConfigOf(d)
 	if d.Id() == "" && !config.Given("account") {
 		return errors.New("a new user needs an account. Set account to its name or ID")
@@ -67,24 +66,11 @@ func planUser(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 			return err
 		}
 	}
-	return errors.Join(planPassword(d, d.Id() == ""), tf.PlanReference(d, "account"))
-}
-
-func expandUserAccount(ctx context.Context, d *schema.ResourceData, c *api.Client) (*cloudstack.Account, error) {
-	written := tf.Get[string](d, "domain_id")
-	domainID, err := domainOrCallers(ctx, c, written)
-	if err != nil {
-		return nil, err
-	}
-	account, err := accountIn(ctx, c, tf.Get[string](d, "account"), domainID)
-	if err == nil && written != "" && account.Domainid != written {
-		return nil, fmt.Errorf("the account %q is in the domain %s, not in %s. Set domain_id to the account's domain", account.Name, account.Domainid, written)
-	}
-	return account, err
+	return errors.Join(planNames(d, "username"), planPassword(ctx, d, d.Id() == ""), tf.PlanReference(d, "account"))
 }
 
 func createUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	account, err := expandUserAccount(ctx, d, m.Client)
+	account, err := expandAccount(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
@@ -111,7 +97,7 @@ func readUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 
 func updateUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if d.HasChange("account") {
-		account, err := expandUserAccount(ctx, d, m.Client)
+		account, err := expandAccount(ctx, d, m.Client)
 		if err != nil {
 			return err
 		}
