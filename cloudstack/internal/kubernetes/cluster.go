@@ -133,7 +133,9 @@ func flattenCluster(d tf.Getter, k *cluster) tf.Values {
 			"name":        k.Name,
 			"description": k.Description,
 			"state":       k.State,
-			"account":     k.Account,
+			// A cluster never changes hands, so another name is that of a renamed account, and no reason to replace it.
+			"account":      cmp.Or(tf.Get[string](d, "account"), k.Account),
+			"account_name": k.Account,
 			// Without an account, domain_id picks dedicated hosts and need not be the owner's domain.
 			"domain_id":            cmp.Or(tf.Get[string](d, "domain_id"), k.DomainID),
 			"size":                 k.Size,

@@ -1,10 +1,12 @@
 package kubernetes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -15,20 +17,28 @@ import (
 // liveArguments change only while the cluster runs.
 var liveArguments = []string{"kubernetes_version", "size", "autoscaling_enabled", "min_size", "max_size"}
 
+// offeringArguments change only while it is stopped.
+var offeringArguments = []string{"service_offering", "node_offerings"}
+
 func planCluster(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
 	if err := errors.Join(checkBounds(config), checkCompanions(config)); err != nil {
 		return err
 	}
 	if m.Client.Configured() && (d.Id() == "" || tf.Changing(d, "node_offerings")) {
-		if err := checkRelease(ctx, config, m.Client); err != nil {
+		if err := tf.UnlessDrifted(ctx, d, checkRelease(ctx, config, m.Client), "node_offerings"); err != nil {
 			return err
 		}
 	}
 	if d.Id() == "" || isReplaced(d) {
 		return nil
 	}
-	if err := errors.Join(checkDescription(d), checkPower(d), checkUpgrade(ctx, d, m.Client)); err != nil {
+	if err := errors.Join(
+		tf.UnlessDrifted(ctx, d, checkDescription(d), "description"),
+		tf.UnlessDrifted(ctx, d, checkRunning(d), liveArguments...),
+		tf.UnlessDrifted(ctx, d, checkStop(d), offeringArguments...),
+		tf.UnlessDrifted(ctx, d, checkUpgrade(ctx, d, m.Client), "kubernetes_version"),
+	); err != nil {
 		return err
 	}
 	return planComputed(d)
@@ -99,23 +109,40 @@ func checkDescription(d *schema.ResourceDiff) error {
 	if !tf.Changing(d, "description") || !d.NewValueKnown("description") {
 		return nil
 	}
+	return fixedDescription(d)
+}
+
+func fixedDescription(d tf.Getter) error {
 	return fmt.Errorf("description: CloudStack cannot change the description of a Kubernetes cluster. Set it back to %q or leave it out; "+
 		"to rebuild the cluster with the new one, taint it", tf.Get[string](tf.Old(d), "description"))
 }
 
-// checkPower refuses changes that need the cluster to be in another state than it is to be in.
-func checkPower(d *schema.ResourceDiff) error {
-	config, before := tf.ConfigOf(d), tf.Get[string](tf.Old(d), "state")
-	after := tf.Canonical(tf.Get[string](d, "state"), stateRunning, stateStopped)
+// stoppedAround reports whether the cluster is stopped now, and whether it is to be after the change.
+func stoppedAround(d tf.Getter) (before, after bool) {
+	return tf.Get[string](tf.Old(d), "state") == stateStopped, strings.EqualFold(tf.Get[string](d, "state"), stateStopped)
+}
+
+// checkRunning refuses changes that need a running cluster, to one that stays stopped.
+func checkRunning(d *schema.ResourceDiff) error {
+	before, after := stoppedAround(d)
 	for _, key := range liveArguments {
-		if before == stateStopped && after == stateStopped && config.Known("state") && tf.Changing(d, key) {
-			return notRunning(key, before)
+		if before && after && tf.ConfigOf(d).Known("state") && tf.Changing(d, key) {
+			return notRunning(key, stateStopped)
 		}
 	}
-	forbidden := config.Has("allow_stop_for_update") && !config.Given("allow_stop_for_update")
-	if forbidden && before != stateStopped && after != stateStopped && tf.Changing(d, "service_offering", "node_offerings") {
-		return fmt.Errorf("a change of service_offering or node_offerings stops the cluster, which allow_stop_for_update = false forbids. "+
-			"Remove that argument, or set state = %q", stateStopped)
+	return nil
+}
+
+var errStopForbidden = errors.New("a change of service_offering or node_offerings stops the cluster, which allow_stop_for_update = false forbids. " +
+	`Remove that argument, or set state = "Stopped"`)
+
+func forbidsStop(config tf.Config) bool {
+	return config.Has("allow_stop_for_update") && !config.Given("allow_stop_for_update")
+}
+
+func checkStop(d *schema.ResourceDiff) error {
+	if before, after := stoppedAround(d); !before && !after && forbidsStop(tf.ConfigOf(d)) && tf.Changing(d, offeringArguments...) {
+		return errStopForbidden
 	}
 	return nil
 }
@@ -135,7 +162,8 @@ func checkUpgrade(ctx context.Context, d *schema.ResourceDiff, c *api.Client) er
 		}
 		return ""
 	}
-	from, to := semantic(tf.Get[string](tf.Old(d), "kubernetes_version")), semantic(tf.Get[string](d, "kubernetes_version"))
+	from := semantic(cmp.Or(tf.Get[string](tf.Old(d), "kubernetes_version_id"), tf.Get[string](tf.Old(d), "kubernetes_version")))
+	to := semantic(tf.Get[string](d, "kubernetes_version"))
 	if problem := upgradeProblem(from, to); problem != "" {
 		return fmt.Errorf("kubernetes_version: %s; to rebuild the cluster on %s, taint it", problem, to)
 	}
@@ -158,7 +186,7 @@ func planComputed(d *schema.ResourceDiff) error {
 	// The official provider's state lacks these maps, which the SDK would plan as unknown.
 	failures := []error{d.Clear("node_template_ids"), d.Clear("node_template_names")}
 	for _, key := range []string{"node_offering_ids", "node_offering_names"} {
-		if tf.Changing(d, "service_offering", "node_offerings") {
+		if tf.Changing(d, offeringArguments...) {
 			failures = append(failures, d.SetNewComputed(key))
 		} else {
 			failures = append(failures, d.Clear(key))

@@ -3,7 +3,6 @@ package kubernetes
 import (
 	"fmt"
 	"net/netip"
-	"net/url"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -27,6 +26,9 @@ const clusterDescription = "A cluster of the CloudStack Kubernetes Service. For 
 
 // minRootDisk is the smallest root disk of a node, in GB, and the default.
 const minRootDisk = 8
+
+// maxKeyPairName is what the server stores for a cluster, though a key pair can have a longer name.
+const maxKeyPairName = 40
 
 func clusterSchema() tf.Schema {
 	return tf.Merge(
@@ -56,7 +58,7 @@ func clusterSchema() tf.Schema {
 				Type: schema.TypeBool, Optional: true,
 				// It steers the plan and is no property of the cluster.
 				DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
-				Description:      "Set it to `false` to fail the plan when a change of offerings would stop a running cluster.",
+				Description:      "Set it to `false` to refuse a change of offerings that would stop a running cluster.",
 			},
 			"network_id": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
@@ -64,13 +66,18 @@ func clusterSchema() tf.Schema {
 					"than `default_deny`. Left out, CloudStack makes a network and deletes it with the cluster.",
 			},
 			"keypair": {
-				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(maxKeyPairName), DiffSuppressFunc: tf.IgnoreCase,
 				Description: "Name of the owner's SSH key pair that may log in to the nodes.",
 			},
 			"account": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.IgnoreCase,
-				Description: "Name of the owning account, in `domain_id`. Defaults to the caller's, unless there is a project.",
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+				DiffSuppressFunc: func(key, old, planned string, d *schema.ResourceData) bool {
+					return tf.IgnoreCase(key, old, planned, d) || d.Id() != "" && tf.IgnoreCase(key, tf.Get[string](tf.Old(d), "account_name"), planned, d)
+				},
+				Description: "Name of the owning account, in `domain_id`. Defaults to the caller's, unless there is a project. " +
+					"Once the account has been renamed, either name shows no diff; a name that it does not have yet replaces the cluster.",
 			},
+			"account_name": tf.Computed(schema.TypeString, "Present name of the owning account."),
 			"domain_id": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_domain"),
 				Description: "ID of the domain of `account`. Hosts that are dedicated to it run the nodes.",
@@ -150,7 +157,7 @@ func unreportedSchema() tf.Schema {
 			Description: "Values for the variables of the CNI configuration.",
 		},
 		"docker_registry_url": {
-			Type: schema.TypeString, ValidateDiagFunc: tf.Check(urlProblem),
+			Type: schema.TypeString, ValidateDiagFunc: tf.URL(tf.MaxText),
 			Description: "URL of a private image registry. Needs the server's `cloud.kubernetes.cluster.experimental.features.enabled`.",
 		},
 		"docker_registry_username": {Type: schema.TypeString, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "User name for that registry."},
@@ -190,14 +197,6 @@ func asNumberProblem(number int) string {
 		return fmt.Sprintf("must be from 1 to %d, not %d", int64(largest), number)
 	}
 	return ""
-}
-
-// urlProblem does not quote the URL, which may hold a password.
-func urlProblem(address string) string {
-	if parsed, err := url.Parse(address); err != nil || parsed.Scheme == "" || parsed.Host == "" {
-		return "must be a URL with a scheme and a host, such as https://example.com/path"
-	}
-	return tf.TextProblem(address, tf.MaxText)
 }
 
 func cniDetailProblem(key, _ string) string {

@@ -256,6 +256,39 @@ func TestAccClusterRefusesAtPlanTime(t *testing.T) {
 	assert.Empty(t, cloud.Writes())
 }
 
+func TestAccClusterThatDriftedBeyondRepairCanBeDestroyed(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	domain, plain := cloud.Domain(), nodeOffering(cloud, nil)
+	_, account := cloud.Account(domain, acctest.PlainUser)
+	config := func(owner string) string {
+		return clusterConfig("upgraded", "a") + clusterConfig("resized", "b") + clusterConfig("moved", "c", "allow_stop_for_update = false") +
+			clusterConfig("owned", "d", argument("account", owner), argument("domain_id", domain.ID()))
+	}
+	w := cloud.Workdir(config(account.Text("name")))
+	w.Must("apply", "-auto-approve")
+	do := func(command, label string, params api.Params) {
+		cloud.Do(command+"KubernetesCluster", params.With(api.Params{"id": w.ID("cloudstack_kubernetes_cluster." + label)}))
+	}
+	do("upgrade", "upgraded", api.Params{"kubernetesversionid": versionID(cloud, "v1.34.0")})
+	do("scale", "resized", api.Params{"size": "2"})
+	do("stop", "resized", nil)
+	do("stop", "moved", nil)
+	do("scale", "moved", api.Params{"serviceofferingid": plain.ID()})
+	do("start", "moved", nil)
+	cloud.Do("updateAccount", api.Params{"id": account.ID(), "newname": "renamed"})
+
+	cloud.Sim.ResetRequests()
+	output := w.ApplyFails()
+	for _, message := range []string{
+		"0 to add, 3 to change, 0 to destroy", "can not be downgraded", "Error: size can change only while", "Error: a change of service_offering",
+	} {
+		assert.Contains(t, output, message)
+	}
+	assert.Equal(t, []string{"upgradeKubernetesCluster"}, cloud.Writes())
+	assert.NotContains(t, w.Write(config("renamed")).Plan(), "cloudstack_kubernetes_cluster.owned")
+	w.Destroy()
+}
+
 func TestAccClusterOnAServerBefore421(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{Version: "4.20.1.0"})
 	plain := nodeOffering(cloud, nil).Text("name")

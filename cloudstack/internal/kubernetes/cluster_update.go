@@ -20,6 +20,15 @@ func updateCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if !d.HasChangesExcept("timeouts") {
 		return nil
 	}
+	// The plan lets these through where they only put back what has drifted.
+	if d.HasChange("description") {
+		return fixedDescription(d)
+	}
+	if d.HasChange("node_offerings") {
+		if err := checkRelease(ctx, tf.ConfigOf(d), m.Client); err != nil {
+			return err
+		}
+	}
 	t, err := takeTurn(ctx, d, m.Client)
 	if err != nil {
 		return err
@@ -159,7 +168,7 @@ func notRunning(argument, state string) error {
 // changeOfferings stops the cluster, scales its nodes and, unless it is to be stopped, starts it again. Neither Ctrl-C
 // nor a timeout interrupts that, and after a failure the cluster is started as it was.
 func (t *turn) changeOfferings(ctx context.Context) error {
-	if !t.d.HasChanges("service_offering", "node_offerings") {
+	if !t.d.HasChanges(offeringArguments...) {
 		return nil
 	}
 	before := t.cluster.offerings().ids()
@@ -169,6 +178,10 @@ func (t *turn) changeOfferings(ctx context.Context) error {
 	}
 	if t.cluster.State == stateStopped {
 		return t.setOfferings(ctx, wanted)
+	}
+	// The cluster may have been started since the plan.
+	if forbidsStop(tf.ConfigOf(t.d)) && t.wantedState() != stateStopped {
+		return errStopForbidden
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

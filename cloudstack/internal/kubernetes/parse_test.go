@@ -59,6 +59,16 @@ func TestNodeTypeIgnoresTheClusterName(t *testing.T) {
 	assert.Equal(t, control, node{Name: "a-node-control-19b5e1c2d3f"}.nodeType())
 }
 
+func TestADownloadFailsOnceNoOtherIsUnderWay(t *testing.T) {
+	zones := func(otherStatus, otherState string) []*iso {
+		copies := []isoCopy{{otherState}, {"DOWNLOAD_ERROR"}}
+		return []*iso{{Zone: "a", Status: otherStatus, Copies: copies}, {Zone: "b", Status: "No route to host", Copies: copies}}
+	}
+	assert.NoError(t, downloadFailure([]*iso{{Zone: "a"}}), "no download has begun")
+	assert.NoError(t, downloadFailure(zones("40% Downloaded", "DOWNLOAD_IN_PROGRESS")))
+	assert.ErrorContains(t, downloadFailure(zones("Successfully Installed", "DOWNLOADED")), "in zone b: No route to host")
+}
+
 func FuzzVersionNumbers(f *testing.F) {
 	for _, seed := range []string{"1.33.1", "1.033.08", "1.2.3.4", "v1.34.0", "1.2", "99999999999999999999.1.1", ""} {
 		f.Add(seed)

@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -51,8 +52,9 @@ var (
 func VersionResource() *schema.Resource {
 	return tf.Resource{
 		Description: "A Kubernetes version that clusters can use, from an ISO of its binaries. Only a root admin can add one. " +
-			"Creating it waits until CloudStack has downloaded the ISO, so a cluster can use it in the same apply. It cannot be deleted " +
-			"while a cluster uses it: to upgrade, add a second version, and remove the first in a later apply.",
+			"Creating it waits until CloudStack has downloaded the ISO, so a cluster can use it in the same apply, and fails with the " +
+			"server's reason if the download does. It cannot be deleted while a cluster uses it: to upgrade, add a second version, " +
+			"and remove the first in a later apply.",
 		Schema:  versionSchema(),
 		Create:  createVersion,
 		Read:    readVersion,
@@ -84,7 +86,7 @@ func versionSchema() tf.Schema {
 				Description: "The name. CloudStack's default is `v` and the semantic version, followed by `-` and the zone's name if there is a zone.",
 			},
 			"url": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Check(urlProblem)), DiffSuppressFunc: unreported,
+				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.URL(tf.MaxText)), DiffSuppressFunc: unreported,
 				Description: "URL of the ISO. CloudStack reports it to root admins only.",
 			},
 			"checksum": {
@@ -109,8 +111,9 @@ func versionSchema() tf.Schema {
 				Description: "`Enabled`, or `Disabled` to keep new clusters and upgrades off it.",
 			},
 			"arch": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.IgnoreCase,
-				Description: "CPU architecture of the binaries, such as `x86_64` or `aarch64`.",
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+				ValidateDiagFunc: tf.OneOf("x86_64", "aarch64", "s390x", "i686"), DiffSuppressFunc: tf.IgnoreCase,
+				Description: "CPU architecture of the binaries: `x86_64`, which is the default, `aarch64`, `s390x` or `i686`.",
 			},
 			"direct_download": {
 				Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
@@ -129,16 +132,15 @@ func createVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	v, err := creation.Run(ctx, m.Client)
+	if api.Refused(err, 0, "Unable to register binaries ISO") { // The server names no cause, and quotes the URL, which may hold a secret.
+		return errors.New("url: CloudStack refused to register the ISO. It needs an http or https URL whose path ends in .iso, or in " +
+			".iso and .zip, .bz2, .gz or .xz, on a host that the management server can resolve and that is not its own")
+	}
 	if err != nil {
 		return err
 	}
 	d.SetId(v.ID)
-	what := fmt.Sprintf("CloudStack to download the ISO of Kubernetes version %q (the status of ISO %s tells why it has not)", v.Name, v.ISOID)
-	err = api.Poll(ctx, what, func() (bool, error) {
-		v, err := versions.Get(ctx, m.Client, d.Id())
-		return err == nil && (v.ISOState == "Ready" || v.DirectDownload), err
-	})
-	if err != nil || !strings.EqualFold(tf.Get[string](d, "state"), versionDisabled) {
+	if err := awaitISO(ctx, m.Client, v); err != nil || !strings.EqualFold(tf.Get[string](d, "state"), versionDisabled) {
 		return err
 	}
 	return setVersionState(ctx, d, m)
@@ -217,13 +219,15 @@ func flattenVersion(v *version) tf.Values {
 	}
 }
 
+const maxSemanticVersion = 32
+
 var semanticVersion = regexp.MustCompile(`^\d{1,9}(\.\d{1,9}){2,}$`)
 
 func semanticVersionProblem(text string) string {
 	if !semanticVersion.MatchString(text) {
 		return fmt.Sprintf("must be three numbers without a v or a suffix, as in 1.33.1, not %q", text)
 	}
-	return tf.TextProblem(text, tf.MaxText)
+	return tf.TextProblem(text, maxSemanticVersion)
 }
 
 // versionNumbers returns the three numbers that a version starts with, or nil.

@@ -79,8 +79,22 @@ func TestAccVersionDataSourceForAPlainUser(t *testing.T) {
 	w.Write("")
 }
 
-func TestAccVersionIsReadyForAClusterOfTheSameApply(t *testing.T) {
+func TestAccVersionWaitsForItsISO(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{JobDuration: 500 * time.Millisecond})
+	const broken = "https://images.example.com/gone.iso?signature=secret"
+	cloud.Sim.BreakLink(broken, "HTTP Server returned 404 for "+broken)
+	output := cloud.Workdir(`
+		resource "cloudstack_kubernetes_version" "v" {
+			for_each         = { "1.36.0" = %q, "1.37.0" = "https://images.example.com/k.txt?signature=secret" }
+			semantic_version = each.key
+			url              = sensitive(each.value)
+			min_cpu          = 2
+			min_memory       = 2048
+		}`, broken).ApplyFails()
+	assert.Contains(t, output, "could not download the ISO in zone Sandbox-simulator: HTTP Server returned 404 for the URL. Check url")
+	assert.Contains(t, output, "whose path ends in .iso")
+	assert.NotContains(t, output, "signature=secret")
+
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "addKubernetesSupportedVersion"})
 	w := cloud.Workdir(`
 		resource "cloudstack_kubernetes_version" "v" {
