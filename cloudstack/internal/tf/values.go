@@ -102,7 +102,9 @@ func Computed(kind schema.ValueType, description string) *schema.Schema {
 
 // RequiredText is the schema of a name, or of any other text that must be given and changes in place.
 func RequiredText(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: NonZero(Text(MaxText)), Description: description}
+	return &schema.Schema{
+		Type: schema.TypeString, Required: true, ValidateDiagFunc: NonZero(Text(MaxText)), DiffSuppressFunc: SameJSON, Description: description,
+	}
 }
 
 // SetGiven calls one of cloudstack-go's setters, unless the value is zero and so stands for "not set".
@@ -131,8 +133,10 @@ func ReadOnly(arguments Schema) Schema {
 
 // SameJSON suppresses a diff in the layout of a JSON document. Generated configuration writes any text that looks like
 // one with jsonencode, which respells it.
-func SameJSON(path, old, planned string, d *schema.ResourceData) bool {
-	return strings.ContainsAny(old, "{[") && structure.SuppressJsonDiff(path, old, planned, d)
+func SameJSON(_, old, planned string, _ *schema.ResourceData) bool {
+	a, invalidOld := structure.NormalizeJsonString(old)
+	b, invalidNew := structure.NormalizeJsonString(planned)
+	return strings.ContainsAny(old, "{[") && invalidOld == nil && invalidNew == nil && a == b
 }
 
 // IgnoreCase suppresses a diff in letter case.
