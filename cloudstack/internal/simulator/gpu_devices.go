@@ -187,6 +187,9 @@ func listGpuDevices(c *call, p struct {
 	Instance *instance    `param:"virtualmachineid"`
 	Keyword  *string
 }) (reply, error) {
+	if p.Keyword != nil && !c.isRoot() {
+		return reply{}, failure(codeInternal, "Internal error executing command, please contact your system administrator")
+	}
 	if p.Keyword != nil {
 		return reply{}, failure(codeInternal, "Index 0 out of bounds for length 0")
 	}

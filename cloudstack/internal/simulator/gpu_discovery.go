@@ -1,10 +1,12 @@
 package simulator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf16"
 )
 
 // statsInterval is how often a host reports its devices by itself.
@@ -73,7 +75,9 @@ func seedGPUs(s *Server) {
 				s.discover(h)
 			}
 		}
-		s.after(statsInterval, statsPass)
+		if !s.options.QuietHosts {
+			s.after(statsInterval, statsPass)
+		}
 	}
 	statsPass()
 
@@ -153,7 +157,7 @@ func (s *Server) refreshGPUs(h *host) {
 			parent.state = parentState(parent, devices)
 		}
 	}
-	counted := map[*vgpuProfile]bool{}
+	counted, known := map[*vgpuProfile]bool{}, len(h.gpus.summary)
 	for _, d := range devices {
 		at := slices.IndexFunc(h.gpus.summary, func(row gpuSummary) bool { return row.card == d.card.name && row.profile == d.profile.name })
 		if at < 0 {
@@ -172,6 +176,19 @@ func (s *Server) refreshGPUs(h *host) {
 			}
 		}
 	}
+	// New rows are stored in the order of a Java hash map of cards that holds one of profiles.
+	slices.SortStableFunc(h.gpus.summary[known:], func(a, b gpuSummary) int {
+		return cmp.Or(hashBucket(a.card)-hashBucket(b.card), hashBucket(a.profile)-hashBucket(b.profile))
+	})
+}
+
+// hashBucket is where a small java.util.HashMap puts a key.
+func hashBucket(key string) int {
+	var hash uint32
+	for _, unit := range utf16.Encode([]rune(key)) {
+		hash = 31*hash + uint32(unit)
+	}
+	return int((hash ^ hash>>16) % 16)
 }
 
 func parentState(parent *gpuDevice, devices []*gpuDevice) string {

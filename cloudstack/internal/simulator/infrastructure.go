@@ -9,6 +9,8 @@ var infrastructureFamily = family{
 		syncCommand("listPods", rootAdmin, listPods),
 		syncCommand("listClusters", rootAdmin, listClusters),
 		syncCommand("listHosts", rootAdmin, listHosts),
+		syncCommand("listStoragePools", rootAdmin, listStoragePools),
+		syncCommand("listPhysicalNetworks", rootAdmin, listPhysicalNetworks),
 		syncCommand("listCapacity", rootAdmin, listCapacity),
 	},
 }

@@ -6,7 +6,7 @@ import (
 )
 
 var diskOfferingFamily = family{
-	seed: seedDiskOfferings,
+	seed: seedStoragePolicies,
 	commands: []command{
 		syncCommand("createDiskOffering", domainAdmin, createDiskOffering),
 		syncCommand("updateDiskOffering", domainAdmin, updateDiskOffering),
@@ -17,12 +17,13 @@ var diskOfferingFamily = family{
 }
 
 var serviceOfferingFamily = family{
-	seed: seedServiceOfferings,
+	seed: seedOfferings,
 	commands: []command{
 		syncCommand("createServiceOffering", domainAdmin, createServiceOffering),
 		syncCommand("updateServiceOffering", domainAdmin, updateServiceOffering),
 		syncCommand("deleteServiceOffering", domainAdmin, deleteServiceOffering),
 		syncCommand("listServiceOfferings", anyone, listServiceOfferings),
+		syncCommand("listDeploymentPlanners", rootAdmin, listDeploymentPlanners),
 	},
 	settings: []setting{
 		{name: "allow.domain.admins.to.create.tagged.offerings", value: "false"},
@@ -42,6 +43,7 @@ type offering struct {
 	zones   []*zone
 	domains []*domain
 	details map[string]string
+	policy  *storagePolicy
 }
 
 // offeredIn reports whether the offering can be used in the zone.
@@ -131,7 +133,8 @@ func seedDiskOfferings(s *Server) {
 	insert(s, plainDisk("Custom", "Custom Disk")).customized = true
 }
 
-func seedServiceOfferings(s *Server) {
+// seedOfferings keeps the real order, which row numbers show.
+func seedOfferings(s *Server) {
 	add := func(name string, cpuNumber, cpuSpeed, memory int) *serviceOffering {
 		disk := insert(s, plainDisk(name, name))
 		disk.computeOnly = true
@@ -141,11 +144,15 @@ func seedServiceOfferings(s *Server) {
 	}
 	add("Small Instance", 1, 500, 512)
 	add("Medium Instance", 1, 1000, 1024)
+	seedDiskOfferings(s)
 	addSystem := func(name, vmType string, cpuSpeed, memory int, offerHA bool) {
 		for _, storageType := range []string{"shared", "local"} {
 			o := add("System Offering For "+name+map[string]string{"local": " - Local Storage"}[storageType], 1, cpuSpeed, memory)
 			o.system, o.defaultUse, o.systemVMType, o.offerHA = true, true, vmType, offerHA
 			o.displayText, o.disk.storageType = "", storageType
+			if vmType == "consoleproxy" {
+				o.networkRate = new(0)
+			}
 		}
 	}
 	addSystem("Software Router", "domainrouter", 500, 512, true)

@@ -28,6 +28,7 @@ type diskOfferingReply struct {
 	StrictSize      bool              `json:"disksizestrictness"`
 	Encrypt         bool              `json:"encrypt"`
 	Details         map[string]string `json:"details,omitempty"`
+	Policy          string            `json:"vspherestoragepolicy,omitempty"`
 	HasAnnotations  bool              `json:"hasannotations"`
 }
 
@@ -42,7 +43,7 @@ func (c *call) diskOfferingReply(d *diskOffering) diskOfferingReply {
 		ID: d.id, offeringScopeFields: d.scopeFields((*domain).storedPath), Name: d.name, State: d.state(),
 		DisplayText: d.displayText, DiskSize: d.size, Created: date(d.created), IsCustomized: d.customized, Tags: d.tags,
 		StorageType: d.storageType, ProvisioningType: d.provisioningType, diskQoS: d.diskQoS,
-		DisplayOffering: !d.hidden, StrictSize: d.strictSize, Encrypt: d.encrypt, Details: details,
+		DisplayOffering: !d.hidden, StrictSize: d.strictSize, Encrypt: d.encrypt, Details: details, Policy: c.showPolicy(&d.offering, details),
 	}
 }
 
@@ -74,7 +75,11 @@ func createDiskOffering(c *call, p struct {
 	}
 	d.offering, d.details = common, storedDetails(p.Details.merged())
 	d.customized, d.strictSize, d.encrypt, d.hidden = p.Customized, p.DiskSizeStrictness, p.Encrypt, !valueOr(p.DisplayOffering, true)
-	return one("diskoffering", c.diskOfferingReply(insert(c, d))), nil
+	d.policy = p.Policy
+	if err := insert(c, d).saveDetails(); err != nil {
+		return reply{}, err
+	}
+	return one("diskoffering", c.diskOfferingReply(d)), nil
 }
 
 // storedDetails cuts keys and values to their columns.
@@ -138,13 +143,15 @@ func listDiskOfferings(c *call, p struct {
 	Encrypt     *bool
 	StorageType string
 }) (reply, error) {
+	// A lone domainid overrides every filter but the state.
+	byDomain := p.Domain != nil && p.Account == nil
+	p.IsRecursive = p.IsRecursive && !byDomain
 	matches, err := p.filter(c, diskOfferingKind)
 	if err != nil {
 		return reply{}, err
 	}
 	var rows []*diskOffering
-	if p.Domain != nil && p.Account == nil {
-		// A lone domainid overrides every filter but the state.
+	if byDomain {
 		inState, _ := p.stateFilter()
 		rows = where(c, func(d *diskOffering) bool {
 			return inState(&d.offering) && slices.Contains(d.domains, p.Domain)

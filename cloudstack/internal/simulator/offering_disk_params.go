@@ -2,12 +2,11 @@ package simulator
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
-
-// A storagePolicy is a vSphere storage policy. The inventory has none, so every UUID is unknown.
-type storagePolicy struct{ record }
 
 // diskParams describe a disk, for a disk offering or for the hidden one of a service offering.
 type diskParams struct {
@@ -25,7 +24,7 @@ func (p diskParams) checkNames(c *call) error {
 	switch {
 	case !strings.EqualFold(storageType, "shared") && !strings.EqualFold(storageType, "local"):
 		return invalid("Invalid storage type %s specified, valid types are: 'local' and 'shared'", storageType)
-	case p.Policy != nil:
+	case p.Policy != nil && p.Policy.removed:
 		return invalid("Please specify a valid vSphere storage policy id")
 	case !slices.Contains([]string{"thin", "sparse", "fat"}, valueOr(p.ProvisioningType, "thin")):
 		return failure(codeInternal, "Code is not implemented")
@@ -57,6 +56,9 @@ func (p diskParams) build(c *call, size int64, tags *string) (*diskOffering, err
 	}
 	d.merge(p.diskRates)
 	if err := checkCleanable(tags); err != nil {
+		return nil, err
+	}
+	if err := narrowColumns("persist", valueOr(tags, "")); err != nil {
 		return nil, err
 	}
 	if tags != nil {
@@ -133,6 +135,24 @@ func checkCleanable(tags *string) error {
 		return failure(codeInternal, "start -1, end 0, length 0")
 	}
 	return nil
+}
+
+// narrowColumns is the database's refusal of a character of four bytes in tags or details. The verb is "persist" or "update".
+func narrowColumns(verb string, texts ...string) error {
+	if strings.ContainsFunc(strings.Join(texts, ""), func(r rune) bool { return utf8.RuneLen(r) > 3 }) {
+		return internal("Unable to %s on DB, due to: Conversion from collation utf8mb4_0900_ai_ci into utf8mb3_general_ci impossible for parameter", verb)
+	}
+	return nil
+}
+
+// saveDetails is the last step of a create. If the details are refused, the offering stays, without them and without
+// what the server keeps among them.
+func (o *offering) saveDetails() error {
+	err := narrowColumns("persist", slices.AppendSeq(slices.Collect(maps.Keys(o.details)), maps.Values(o.details))...)
+	if err != nil {
+		o.details, o.zones, o.domains, o.policy = nil, nil, nil, nil
+	}
+	return err
 }
 
 // cleanTags drops trailing commas and trims each tag.

@@ -166,9 +166,14 @@ func (p offeringChangeParams) changed(c *call, kind string, old offering, displa
 			return o, err
 		}
 	}
-	err := c.checkOfferingReach("update", kind, o.domains)
+	switch foreign := c.foreignDomains(o.domains); {
+	case len(foreign) > 0 && kind == diskOfferingKind:
+		return o, invalid("Unable to update disk offering [%s] by domain-admin [%s] with domain [%s] which is not a child domain.", old.name, c.user.id, foreign[0].id)
+	case len(foreign) > 0:
+		return o, invalid("Unable to update service offering: %s by domain-admin: %s with domain: %s which is not a child domain", old.name, c.user, foreign[0].name)
+	}
 	o.domains = append(o.domains, c.foreignDomains(old.domains)...)
-	return o, err
+	return o, nil
 }
 
 // scopeList reads the zones or domains of an update. An empty value keeps the current ones.
@@ -212,6 +217,9 @@ func (p offeringListParams) filter(c *call, kind string) (func(*offering) bool, 
 	inState, err := p.stateFilter()
 	if err != nil {
 		return nil, err
+	}
+	if c.caller.rank() == anyone && p.Account != nil && p.Domain != nil && (*p.Account != c.caller.name || p.Domain != c.caller.domain) {
+		return nil, denied("Can't create/list resources for account %s in domain %d, permission denied", *p.Account, p.Domain.num)
 	}
 	viewer, err := c.resolveOwner(p.ownerParams)
 	if err != nil {

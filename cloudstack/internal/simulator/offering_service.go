@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-const serviceOfferingKind = "service offering"
+const (
+	serviceOfferingKind = "service offering"
+	purgeKey            = "purge.db.entities"
+)
 
 type serviceOfferingReply struct {
 	ID               string  `json:"id"`
@@ -51,6 +54,7 @@ type serviceOfferingReply struct {
 	Purge          bool   `json:"purgeresources,omitempty"`
 	LeaseDuration  int    `json:"leaseduration,omitempty"`
 	LeaseAction    string `json:"leaseexpiryaction,omitempty"`
+	Policy         string `json:"vspherestoragepolicy,omitempty"`
 	HasAnnotations bool   `json:"hasannotations"`
 }
 
@@ -79,8 +83,9 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 		r.CardID, r.CardName, r.ProfileID, r.ProfileName, r.gpuDisplay = v.card.id, &v.card.name, v.id, &v.name, v.gpuDisplay
 	}
 	if o.purge && c.isAdmin() {
-		r.Purge, r.Details["purge.db.entities"] = true, "true"
+		r.Details[purgeKey] = "true"
 	}
+	r.Purge, r.Policy = r.Details[purgeKey] == "true", c.showPolicy(&o.offering, r.Details)
 	if o.leaseDuration > 0 && c.isAdmin() {
 		r.Details["leaseduration"], r.Details["leaseexpiryaction"] = strconv.Itoa(o.leaseDuration), o.leaseAction
 	}
@@ -119,6 +124,7 @@ func updateServiceOffering(c *call, p struct {
 		return reply{}, failure(codeInternal, "Failed to update service offering")
 	}
 	o.offering, o.hostTags, o.purge = changed, updatedTags(o.hostTags, p.HostTags), p.PurgeResources
+	delete(o.details, purgeKey)
 	if p.CleanUpExternalDetails {
 		c.replaceExternalDetails(o, nil)
 	} else if p.ExternalDetails != nil {
@@ -184,6 +190,13 @@ func listServiceOfferings(c *call, p struct {
 			o.allows(p.CPUNumber, o.cpuNumber, "cpunumber") && o.allows(p.Memory, o.memory, "memory") && o.allows(p.CPUSpeed, o.cpuSpeed, "cpuspeed")
 	})
 	return page(c, "serviceoffering", bySortKey(rows), c.serviceOfferingReply), nil
+}
+
+func listDeploymentPlanners(*call, struct{}) (reply, error) {
+	type planner struct {
+		Name string `json:"name"`
+	}
+	return listOf("deploymentPlanner", len(deploymentPlanners), each(deploymentPlanners, func(name string) planner { return planner{name} })), nil
 }
 
 // allows applies a size filter: a fixed value must be at least as large, and a range must hold it.

@@ -53,13 +53,19 @@ func createServiceOffering(c *call, p createServiceOfferingParams) (reply, error
 	}
 	if err := cmp.Or(
 		p.setDetails(o), p.setCompute(c, o), err, p.checkNames(c), p.setPlacement(o), p.setLease(c, o), p.setGPU(o), p.setDisk(c, o),
+		narrowColumns("persist", valueOr(p.HostTags, "")),
 	); err != nil {
 		return reply{}, err
 	}
 	if o.disk.computeOnly {
 		insert(c, o.disk)
 	}
-	return one("serviceoffering", c.serviceOfferingReply(insert(c, o))), nil
+	o.policy = p.Policy
+	if err := insert(c, o).saveDetails(); err != nil {
+		o.purge, o.leaseDuration, o.leaseAction = false, 0, ""
+		return reply{}, err
+	}
+	return one("serviceoffering", c.serviceOfferingReply(o)), nil
 }
 
 type computeParams struct {
@@ -202,6 +208,9 @@ func (p createServiceOfferingParams) setDisk(c *call, o *serviceOffering) (err e
 	if o.disk = p.Disk; p.Disk != nil {
 		if p.Disk.removed || p.Disk.computeOnly {
 			return invalid("Please specify a valid disk offering.")
+		}
+		if p.Policy != nil && p.Disk.policy != nil {
+			return invalid("Storage policy cannot be defined on both compute and disk offering")
 		}
 		return nil
 	}

@@ -26,6 +26,7 @@ func TestOfferingsByRole(t *testing.T) {
 	id := manager.create("createServiceOffering", "name=own", "domainid="+child.id, "zoneid="+s.zone.id, "purgeresources=true")
 	manager.refused(431, "zone(s)", "updateServiceOffering", "id="+id, "zoneid=all")
 	manager.refused(431, "to a public offering", "updateServiceOffering", "id="+id, "domainid=public")
+	manager.refused(431, "which is not a child domain", "updateServiceOffering", "id="+id, "domainid="+s.root.id)
 
 	assert.Empty(t, manager.rows("listServiceOfferings", "id="+id))
 	assert.Len(t, manager.rows("listServiceOfferings", "id="+id, "isrecursive=true")[0]["serviceofferingdetails"], 3)
@@ -35,6 +36,9 @@ func TestOfferingsByRole(t *testing.T) {
 	assert.NotContains(t, seen, "purgeresources")
 	user.refused(431, "isrecursive", "listServiceOfferings", "isrecursive=true")
 	user.refused(431, "system offerings", "listServiceOfferings", "issystem=true")
+	assert.Empty(t, user.rows("listDiskOfferings", "isrecursive=true", "domainid="+tenant.id))
+	user.refused(531, "permission denied", "listDiskOfferings", "account=manager", "domainid="+tenant.id)
+	user.refused(530, "Internal error", "listGpuDevices", "keyword=x")
 	user.refused(432, "not available", "createServiceOffering", "name=x")
 }
 

@@ -1,6 +1,9 @@
 package simulator
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 func (o *serviceOffering) inUse(s *Server) bool {
 	return first(s, func(vm *instance) bool { return vm.offering == o }) != nil
@@ -35,7 +38,7 @@ func (s *Server) checkUsersWithin(o *serviceOffering, changed offering) error {
 
 // checkHostTags refuses tags that a host in use lacks. No host of the inventory has any.
 func (o *serviceOffering) checkHostTags(s store, tags *string) error {
-	if err := checkCleanable(tags); err != nil || allBlank(tags) {
+	if err := cmp.Or(checkCleanable(tags), narrowColumns("update", valueOr(tags, ""))); err != nil || allBlank(tags) {
 		return err
 	}
 	if vm := first(s, func(vm *instance) bool { return vm.offering == o && vm.host != nil }); vm != nil {
@@ -47,7 +50,7 @@ func (o *serviceOffering) checkHostTags(s store, tags *string) error {
 
 // checkPoolTags refuses tags that a storage pool in use lacks. No pool of the inventory has any.
 func (d *diskOffering) checkPoolTags(s store, tags *string) error {
-	if err := checkCleanable(tags); err != nil || allBlank(tags) {
+	if err := cmp.Or(checkCleanable(tags), narrowColumns("update", valueOr(tags, ""))); err != nil || allBlank(tags) {
 		return err
 	}
 	if v := first(s, func(v *volume) bool { return v.offering == d && v.pool != nil && v.state == volumeReady }); v != nil {

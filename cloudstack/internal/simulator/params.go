@@ -16,7 +16,9 @@ const defaultMaxLength = 255
 
 var (
 	uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
-	mapKey      = regexp.MustCompile(`^([^\[\]]*)\[(-?\d+)\]\.([^\[\]]+)$`)
+	// holdsUUID is how the server tells a UUID from other text in an ID parameter.
+	holdsUUID = regexp.MustCompile(strings.Trim(uuidPattern.String(), "^$"))
+	mapKey    = regexp.MustCompile(`^([^\[\]]*)\[(-?\d+)\]\.([^\[\]]+)$`)
 )
 
 // A paramMap is a parameter sent as name[i].field=value: the fields of each entry, in index order.
@@ -197,7 +199,7 @@ func (c *call) setList(into reflect.Value, spec paramSpec, text string) error {
 // setRow translates an ID parameter.
 func (c *call) setRow(into reflect.Value, spec paramSpec, text string) error {
 	rows := c.tableFor(into.Type())
-	if spec.since && text != "-1" && !uuidPattern.MatchString(text) {
+	if spec.since && text != "-1" && !holdsUUID.MatchString(text) {
 		return nil
 	}
 	if row := rows.byID[strings.ToLower(text)]; row != nil {

@@ -24,6 +24,10 @@ type Options struct {
 	Version string
 	// BareHosts leaves the GPUs of each host unknown until discoverGpuDevices is called for it.
 	BareHosts bool
+	// QuietHosts turns off the report of its GPUs that each host makes every minute, for tests that it would disturb.
+	QuietHosts bool
+	// StoragePolicies names the zone's vSphere storage policies. Without any, the cloud has no VMware plugin.
+	StoragePolicies []string
 }
 
 // Server is one CloudStack cloud. It is an http.Handler that serves the API at /client/api.

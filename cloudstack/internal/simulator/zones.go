@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 )
@@ -92,6 +93,28 @@ func (k *cluster) place() placeFields {
 	place := k.pod.place()
 	place.ClusterID, place.ClusterName = k.id, k.name
 	return place
+}
+
+type physicalNetworkReply struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	placeFields
+	Range     string `json:"broadcastdomainrange"`
+	State     string `json:"state"`
+	VLAN      string `json:"vlan"`
+	Isolation string `json:"isolationmethods"`
+}
+
+// listPhysicalNetworks gives each zone's only one.
+func listPhysicalNetworks(c *call, p struct {
+	Zone     *zone `param:"zoneid"`
+	ID, Name string
+}) (reply, error) {
+	const name = "Sandbox-pnet"
+	rows := narrow(c, p.Zone, func(z *zone) bool { return like(p.Name)(name) && (p.ID == "" || sameName(p.ID, z.physicalNetworkID)) })
+	return page(c, "physicalnetwork", rows, func(z *zone) physicalNetworkReply {
+		return physicalNetworkReply{z.physicalNetworkID, name, z.place(), "ZONE", "Enabled", fmt.Sprintf("%d-%d", firstGuestVLAN, lastGuestVLAN), "VLAN"}
+	}), nil
 }
 
 type podRangeReply struct {

@@ -1,0 +1,54 @@
+package simulator
+
+import (
+	"fmt"
+	"strconv"
+)
+
+type poolReply struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	placeFields
+	Address          string            `json:"ipaddress"`
+	Path             string            `json:"path"`
+	Created          string            `json:"created"`
+	Type             string            `json:"type"`
+	Capacity         int64             `json:"capacitybytes"`
+	Total            int64             `json:"disksizetotal"`
+	Allocated        int64             `json:"disksizeallocated"`
+	Used             int64             `json:"disksizeused"`
+	CapacityIOPS     int64             `json:"capacityiops"`
+	IsTagARule       bool              `json:"istagarule"`
+	State            string            `json:"state"`
+	Scope            string            `json:"scope"`
+	Overprovisioning string            `json:"overprovisionfactor"`
+	Hypervisor       string            `json:"hypervisor"`
+	Provider         string            `json:"provider"`
+	Capabilities     map[string]string `json:"storagecapabilities"`
+	Managed          bool              `json:"managed"`
+	Details          struct{}          `json:"details"`
+	HasAnnotations   bool              `json:"hasannotations"`
+}
+
+func (c *call) poolReply(pool *storagePool) poolReply {
+	return poolReply{
+		ID: pool.id, Name: pool.name, placeFields: pool.cluster.place(), Address: pool.cluster.pod.zone.dns,
+		Path: fmt.Sprintf("/export/primary%d", pool.num-1), Created: date(pool.created), Type: "NetworkFilesystem",
+		Capacity: pool.bytes, Total: pool.bytes, Allocated: c.storageShare(hostPlaceParams{Cluster: pool.cluster}).used, CapacityIOPS: 1_000_000,
+		State: "Up", Scope: "CLUSTER", Overprovisioning: strconv.FormatFloat(storageOverprovisioning, 'f', 1, 64),
+		Hypervisor: hypervisorName, Provider: "DefaultPrimary", Capabilities: map[string]string{"VOLUME_SNAPSHOT_QUIESCEVM": "false"},
+	}
+}
+
+func listStoragePools(c *call, p struct {
+	ID *storagePool
+	hostPlaceParams
+	Name    *string
+	Keyword string
+}) (reply, error) {
+	keyword := like(p.Keyword)
+	rows := narrow(c, p.ID, func(pool *storagePool) bool {
+		return p.holds(pool.cluster) && nameIs(p.Name, pool.name) && keyword(pool.name)
+	})
+	return page(c, "storagepool", rows, c.poolReply), nil
+}
