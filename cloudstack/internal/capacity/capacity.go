@@ -21,9 +21,11 @@ var (
 // Host is one host's devices of one profile.
 type Host struct {
 	ID, Name, ClusterID, ZoneID string
-	// Total counts the devices that are managed, not in error and not mere parents of vGPUs.
+	// Total counts the devices that are managed, not in error and not mere parents of vGPUs. Of a host that is not
+	// available it counts only those in use.
 	Total, Free int
-	// Available is false for a host that takes no instances: it is down, disabled or in maintenance.
+	// Available is false for a host that takes no instances: it is down, disabled or in maintenance, or its cluster,
+	// pod or zone is disabled.
 	Available bool
 }
 
@@ -47,6 +49,10 @@ func Hosts(ctx context.Context, c *api.Client, profileID string, where api.Param
 	if err != nil {
 		return nil, err
 	}
+	closed, err := disabledPlaces(ctx, c)
+	if err != nil {
+		return nil, err
+	}
 	total, free := map[string]int{}, map[string]int{}
 	for _, device := range all {
 		if device.Managedstate == "Managed" && device.State != "Error" && device.Gpudevicetype != "VGPUOnly" {
@@ -58,15 +64,47 @@ func Hosts(ctx context.Context, c *api.Client, profileID string, where api.Param
 	}
 	var found []Host
 	for _, host := range inScope {
-		if total[host.Id] > 0 {
-			found = append(found, Host{
-				ID: host.Id, Name: host.Name, ClusterID: host.Clusterid, ZoneID: host.Zoneid, Total: total[host.Id], Free: free[host.Id],
-				Available: host.State == "Up" && host.Resourcestate == "Enabled",
-			})
+		if total[host.Id] == 0 {
+			continue
 		}
+		counted := Host{
+			ID: host.Id, Name: host.Name, ClusterID: host.Clusterid, ZoneID: host.Zoneid, Total: total[host.Id], Free: free[host.Id],
+			Available: host.State == "Up" && host.Resourcestate == "Enabled" && !closed[host.Clusterid] && !closed[host.Podid] && !closed[host.Zoneid],
+		}
+		if !counted.Available {
+			counted.Total, counted.Free = counted.Total-counted.Free, 0
+		}
+		found = append(found, counted)
 	}
 	slices.SortFunc(found, func(a, b Host) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
 	return found, nil
+}
+
+// place is a zone, a pod or a cluster.
+type place struct {
+	ID    string `json:"id"`
+	State string `json:"allocationstate"`
+}
+
+var places = []api.Kind[place]{
+	{Noun: "zone", Command: "listZones", Key: "zone"},
+	{Noun: "pod", Command: "listPods", Key: "pod"},
+	{Noun: "cluster", Command: "listClusters", Key: "cluster"},
+}
+
+// disabledPlaces returns the IDs of the zones, pods and clusters that take no instances. Their hosts do not show it.
+func disabledPlaces(ctx context.Context, c *api.Client) (map[string]bool, error) {
+	disabled := map[string]bool{}
+	for _, kind := range places {
+		found, err := kind.ListOnce(ctx, c, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range found {
+			disabled[row.ID] = row.State == "Disabled"
+		}
+	}
+	return disabled, nil
 }
 
 // Need is what could not be placed.
@@ -120,7 +158,7 @@ func Shortage(ctx context.Context, c *api.Client, need Need) string {
 	}
 	fit, free, most := 0, 0, 0
 	for _, host := range found {
-		fit, free, most = fit+host.Fit(gpus), free+host.Fit(1), max(most, host.Fit(1))
+		fit, free, most = fit+host.Fit(gpus), free+host.Free, max(most, host.Free)
 	}
 	if fit >= instances {
 		return ""

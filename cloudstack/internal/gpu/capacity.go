@@ -14,18 +14,19 @@ import (
 // CapacitySource is the cloudstack_gpu_capacity data source.
 func CapacitySource() *schema.Resource {
 	counts := tf.Schema{
-		"total": tf.Computed(schema.TypeInt, "Devices that can be assigned: managed, not in the `Error` state, and not `VGPUOnly`."),
-		"used":  tf.Computed(schema.TypeInt, "Those that instances hold, running or stopped."),
-		"free":  tf.Computed(schema.TypeInt, "The rest."),
+		"total": tf.Computed(schema.TypeInt, "Devices that can be assigned: managed, not in the `Error` state, and not `VGPUOnly`. "+
+			"On a host that is not `available`, only those in use count."),
+		"used": tf.Computed(schema.TypeInt, "Those that instances hold, running or stopped."),
+		"free": tf.Computed(schema.TypeInt, "The rest."),
 		"instances_that_fit": tf.Computed(schema.TypeInt,
-			"How many more instances can get `gpu_count` GPUs each. An instance's GPUs must be on one host, and that host up and enabled."),
+			"How many more instances can get `gpu_count` GPUs each. An instance's GPUs must be on one host."),
 	}
 	host := tf.Merge(counts, tf.Schema{
 		"id":         tf.Computed(schema.TypeString, "ID of the host."),
 		"name":       tf.Computed(schema.TypeString, "Name of the host."),
 		"zone_id":    tf.Computed(schema.TypeString, "ID of its zone."),
 		"cluster_id": tf.Computed(schema.TypeString, "ID of its cluster."),
-		"available":  tf.Computed(schema.TypeBool, "Whether it is up and enabled."),
+		"available":  tf.Computed(schema.TypeBool, "Whether it takes instances: it is up and enabled, and so are its cluster, pod and zone."),
 	})
 	return tf.DataSource("Says where GPUs of one profile are free, for root admins. It counts devices, because CloudStack's own totals can stay "+
 		"too high after a rename or a delete. CPU, memory and tags are not considered. A `precondition` on `instances_that_fit` stops a plan "+

@@ -3,6 +3,9 @@ package gpu_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +18,7 @@ import (
 )
 
 func TestAccCapacity(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{PageSize: 5})
+	cloud := acctest.Simulated(t, simulator.Options{PageSize: 5, QuietHosts: true})
 	slice := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})
 	parents := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "passthrough", "gpucardid": slice.Text("gpucardid")})
 	hosts := cloud.List("listHosts", "host", nil)
@@ -99,9 +102,34 @@ data "cloudstack_gpu_capacity" "c" {
 	})
 }
 
-func TestUnavailableHostFitsNothing(t *testing.T) {
-	assert.Equal(t, 2, capacity.Host{Total: 8, Free: 5, Available: true}.Fit(2))
-	assert.Zero(t, capacity.Host{Total: 8, Free: 5}.Fit(2))
+func TestAccDisabledPlacesHaveNoFreeGPUs(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	slice := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})
+	host := anyHost(t, cloud)
+	deploy(cloud, makeOffering(cloud, slice.ID(), nil), api.Params{"hostid": host.ID()})
+	for command, available := range map[string]int{"listClusters": 2, "listPods": 0, "listZones": 0} {
+		// The first row of that list reads as disabled.
+		front := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+			answer := httptest.NewRecorder()
+			cloud.Sim.ServeHTTP(answer, in)
+			body := answer.Body.String()
+			if strings.Contains(body, strings.ToLower(command)+"response") {
+				body = strings.Replace(body, `"allocationstate":"Enabled"`, `"allocationstate":"Disabled"`, 1)
+			}
+			fmt.Fprint(out, body)
+		}))
+		t.Cleanup(front.Close)
+		behind := *cloud
+		behind.URL = front.URL + "/client/api"
+		found, err := capacity.Hosts(t.Context(), behind.As(cloud.APIKey, cloud.SecretKey).Client, slice.ID(), nil)
+		require.NoError(t, err)
+		total, free, fit := 0, 0, 0
+		for _, h := range found {
+			total, free, fit = total+h.Total, free+h.Free, fit+h.Fit(2)
+		}
+		assert.Len(t, found, 4)
+		assert.Equal(t, []int{1 + 4*available, 4 * available, 2 * available}, []int{total, free, fit}, command)
+	}
 }
 
 func TestAccShortageIsExplained(t *testing.T) {

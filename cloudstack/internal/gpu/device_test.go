@@ -67,9 +67,9 @@ func TestAccDevice(t *testing.T) {
 	assert.Zero(t, counted(t, cloud, host, name))
 }
 
-// Bare hosts make no reports, which would put a made-up device into the Error state.
+// A host's report would put a made-up device into the Error state.
 func TestAccDeviceKeepsTheHostsTotalsRight(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{BareHosts: true})
+	cloud := acctest.Simulated(t, simulator.Options{QuietHosts: true})
 	host := anyHost(t, cloud)
 	base := cardConfig("c", "10de", "") + profileConfig("p", "")
 	w := cloud.Workdir(base + deviceConfig("d", host, "aa:00.0", profile+".id", ""))

@@ -28,8 +28,11 @@ func profileSchema() tf.Schema {
 		return &schema.Schema{Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(0), Description: description + " 0 means not stated."}
 	}
 	return tf.Schema{
-		"name":                      tf.RequiredText("Name of the profile, unique on its card."),
-		"description":               {Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "Description of the profile."},
+		"name": tf.RequiredText("Name of the profile, unique on its card."),
+		"description": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.SameJSON,
+			Description: "Description of the profile.",
+		},
 		"gpu_card_id":               forceNew(requiredID("ID of the card.", cardRemedy)),
 		"max_vgpu_per_physical_gpu": number("How many of these vGPUs one GPU holds."),
 		"video_ram":                 number("Video memory in MiB."),
