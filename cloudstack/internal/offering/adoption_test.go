@@ -19,6 +19,7 @@ func oddities(zone, domain, disk, profile string) []api.Params {
 		{"displaytext": `  "quoted" ${not} %{a} \ template  `},
 		{"displaytext": "two\r\nlines\n"},
 		{"displaytext": `{"looks": "like JSON"}`, "serviceofferingdetails[0].list": "[1, 2]"},
+		{"displaytext": `[1, "also JSON"]`},
 		{"displaytext": "Größe ~ 図"},
 		{"hosttags": " b , a,,a,"},
 		{"tags": ""},

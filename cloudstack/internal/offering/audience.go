@@ -27,9 +27,27 @@ func audienceSchema() tf.Schema {
 	}
 }
 
-// expandAudienceChange returns the update parameters for changed zones and domains. An empty value would mean "keep".
-func expandAudienceChange(d *schema.ResourceData) api.Params {
+// expandAudience returns the create parameters for zones and domains.
+func expandAudience(d tf.Getter) api.Params {
 	params := api.Params{}
+	for name, param := range map[string]string{"zone_ids": "zoneid", "domain_ids": "domainid"} {
+		if ids := tf.Strings(d, name); len(ids) > 0 {
+			params[param] = strings.Join(ids, ",")
+		}
+	}
+	return params
+}
+
+// expandSharedChanges returns the update parameters for the changed arguments that both sorts of offering have.
+func expandSharedChanges(d *schema.ResourceData) api.Params {
+	params := api.Params{}
+	if text := expandDisplayText(d); text != tf.Get[string](tf.Old(d), "display_text") {
+		params["displaytext"] = text
+	}
+	if d.HasChange("state") {
+		params["state"] = expandState(d)
+	}
+	// An empty list of zones or domains would mean "keep".
 	if d.HasChange("zone_ids") {
 		params["zoneid"] = cmp.Or(strings.Join(tf.Strings(d, "zone_ids"), ","), "all")
 	}
@@ -37,6 +55,21 @@ func expandAudienceChange(d *schema.ResourceData) api.Params {
 		params["domainid"] = cmp.Or(strings.Join(tf.Strings(d, "domain_ids"), ","), "public")
 	}
 	return params
+}
+
+// zoneOption is the zone_id argument of the data sources; [zoneScope] goes with it.
+func zoneOption() tf.Schema {
+	return tf.Schema{"zone_id": {
+		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_zone data source"),
+		Description: "Only offerings that can be used in this zone.",
+	}}
+}
+
+func zoneScope(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Params, error) {
+	if id := tf.Get[string](d, "zone_id"); id != "" {
+		return api.Params{"zoneid": id}, nil
+	}
+	return api.Params{}, nil
 }
 
 var domains = api.Kind[cloudstack.Domain]{Noun: "domain", Command: "listDomains", Key: "domain", Params: api.Params{"listall": "true", "details": "min"}}
@@ -86,7 +119,7 @@ func expandState(d tf.Getter) string {
 // tagListSchema is a comma-separated list of host or storage tags.
 func tagListSchema(description string) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description,
+		Type: schema.TypeString, Optional: true, ValidateDiagFunc: narrowText(tf.MaxText), Description: description,
 		DiffSuppressFunc: func(path, old, _ string, d *schema.ResourceData) bool {
 			config := tf.ConfigOf(d)
 			return d.Id() != "" && config.Known(path) && tf.SameList(old, config.String(path))

@@ -1,12 +1,14 @@
 package offering
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -16,10 +18,11 @@ import (
 
 const externalPrefix = "External:"
 
-// serverDetails are the keys in which the server keeps other arguments.
-var serverDetails = []string{
-	"mincpunumber", "maxcpunumber", "minmemory", "maxmemory", "zoneid", "domainid", "storagepolicy", "purge.db.entities",
-	"leaseduration", "leaseexpiryaction",
+// serverDetails are the keys in which the server keeps other arguments, with those arguments.
+var serverDetails = map[string]string{
+	"mincpunumber": "min_cpu_number", "maxcpunumber": "max_cpu_number", "minmemory": "min_memory", "maxmemory": "max_memory",
+	"zoneid": "zone_ids", "domainid": "domain_ids", "storagepolicy": policyKey, "purge.db.entities": "purge_resources",
+	"leaseduration": "lease_duration", "leaseexpiryaction": "lease_expiry_action",
 }
 
 // plainKey can be part of a parameter's name.
@@ -42,9 +45,31 @@ func detailMap(description string, keyInName bool) *schema.Schema {
 			if (keyInName || value == "" || key == "") && !plainKey.MatchString(key) {
 				return "needs a key of only letters, digits and . : - _"
 			}
-			return tf.TextProblem(key, tf.MaxText) + tf.TextProblem(value, tf.MaxText)
+			if keyInName {
+				key = externalPrefix + key
+			}
+			return entryProblem(key, value)
 		}),
 	}
+}
+
+func entryProblem(key, value string) string {
+	return cmp.Or(narrowProblem(key, tf.MaxText), narrowProblem(value, tf.MaxText))
+}
+
+// narrowText accepts tags. Like details, they go into columns of three bytes a character.
+func narrowText(limit int) schema.SchemaValidateDiagFunc {
+	return tf.Check(func(text string) string { return narrowProblem(text, limit) })
+}
+
+// narrowProblem matters most for details: the server refuses those only after it has stored the offering.
+func narrowProblem(text string, limit int) string {
+	for _, r := range text {
+		if utf8.RuneLen(r) > 3 {
+			return fmt.Sprintf("holds %q, a character that CloudStack's database cannot store there. Remove it", r)
+		}
+	}
+	return tf.TextProblem(text, limit)
 }
 
 // expandDetails spells out both maps, since cloudstack-go sends external details and empty values in a form that the
@@ -73,7 +98,7 @@ func flattenDetails(o *serviceOffering) tf.Values {
 	for key, value := range o.Serviceofferingdetails {
 		if name, isExternal := strings.CutPrefix(key, externalPrefix); isExternal {
 			external[name] = value
-		} else if !slices.Contains(serverDetails, key) {
+		} else if serverDetails[key] == "" {
 			details[key] = value
 		}
 	}
@@ -90,7 +115,10 @@ func keepUnreturnedDetails(d tf.Getter, values tf.Values) {
 		if isExternal {
 			delete(external, name)
 		}
-		if isExternal || slices.Contains(serverDetails, key) || strings.EqualFold(key, "bandwidthLimitInMbps") || strings.EqualFold(key, "iopsLimit") {
+		if bound := serverDetails[key]; slices.Contains(bounds, bound) && tf.Get[int](d, bound) == 0 {
+			values[bound] = 0
+		}
+		if isExternal || serverDetails[key] != "" || strings.EqualFold(key, "bandwidthLimitInMbps") || strings.EqualFold(key, "iopsLimit") {
 			details[key] = value
 		}
 	}

@@ -20,12 +20,12 @@ func Disk() *schema.Resource {
 		Description: "A disk offering, of a fixed size or of any. Names, tags, zones, domains, `display_offering`, `state`, `cache_mode` and the " +
 			"rate limits change in place, but CloudStack cannot remove a cache mode or a rate limit. That, and any other change, replaces the " +
 			"offering, and its disks keep the old one.",
-		Schema: diskSchema(),
+		Schema: tf.Merge(diskSchema(), policySchema()),
 		Create: createDisk, Read: readDisk, Update: updateDisk, Delete: deleteDisk, Import: importByName(lookup.DiskOffering), Plan: planDisk,
 	}.Build()
 }
 
-func planDisk(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+func planDisk(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
 	problems := []error{planDisplayText(d)}
 	// Only what is being written is checked, because the server lets contradictory offerings exist and they must stay importable.
@@ -35,7 +35,7 @@ func planDisk(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 		}
 	}
 	if d.Id() == "" {
-		return errors.Join(append(problems, checkNewDisk(config))...)
+		return errors.Join(append(problems, checkNewDisk(config), checkPolicy(ctx, m.Client, config))...)
 	}
 	for name := range tf.Merge(rateSchema(), tf.Schema{"cache_mode": nil}) {
 		if tf.StateOf(d).Given(name) && !config.Given(name) {
@@ -65,8 +65,12 @@ func checkNewDisk(config tf.Config) error {
 
 func createDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	name, size := tf.Get[string](d, "name"), int64(tf.Get[int](d, "disk_size"))
+	policy, err := expandPolicy(ctx, m.Client, d)
+	if err != nil {
+		return err
+	}
 	created, err := api.Creation[cloudstack.DiskOffering]{
-		Kind: diskOfferings, Request: expandDisk(d), Name: name,
+		Kind: diskOfferings, Request: expandDisk(d).With(policy), Name: name,
 		Filters: api.Params{"name": name, "state": stateActive, "isrecursive": "true"},
 		Matches: func(o *cloudstack.DiskOffering) bool { return o.Name == name && o.Disksize == size },
 		ID:      func(o *cloudstack.DiskOffering) string { return o.Id },
@@ -87,7 +91,7 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	values := flattenDisk(o)
+	values := tf.Merge(flattenDisk(o), flattenPolicy(ctx, m.Client, d, o.Vspherestoragepolicy, o.Zoneid))
 	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
 		return err
 	}
@@ -98,15 +102,9 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func updateDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	changes := expandAudienceChange(d).With(expandDiskRates(d))
-	if text := expandDisplayText(d); text != tf.Get[string](tf.Old(d), "display_text") {
-		changes["displaytext"] = text
-	}
+	changes := expandSharedChanges(d).With(expandDiskRates(d))
 	if d.HasChange("tags") {
 		changes["tags"] = expandTagList(tf.Get[string](d, "tags"))
-	}
-	if d.HasChange("state") {
-		changes["state"] = expandState(d)
 	}
 	if d.HasChange("cache_mode") {
 		changes["cachemode"] = strings.ToLower(tf.Get[string](d, "cache_mode"))

@@ -31,11 +31,11 @@ func diskSchema() tf.Schema {
 		return &schema.Schema{Type: schema.TypeBool, Optional: true, ForceNew: true, Description: description}
 	}
 	tags := tagListSchema("Storage tags: comma-separated tags that a primary storage pool must have.")
-	tags.ValidateDiagFunc = tf.Text(maxDiskText)
-	cacheMode := fixedChoice("`none`, `writeback`, `writethrough` or, from CloudStack 4.22, `hypervisor_default`.", cacheModes)
+	tags.ValidateDiagFunc = narrowText(maxDiskText)
+	cacheMode := fixedChoice(cacheModeDescription, cacheModes)
 	cacheMode.ForceNew = false
 	return tf.Merge(audienceSchema(), rateSchema(), tf.Schema{
-		"name":         baseSchema()["name"],
+		"name":         nameSchema(),
 		"display_text": displayTextSchema(maxDiskText),
 		"state":        stateSchema(),
 		"disk_size":    fixedNumber("Size in GiB. Set either this or `customized`."),
@@ -47,7 +47,7 @@ func diskSchema() tf.Schema {
 		"tags":                 tags,
 		"cache_mode":           cacheMode,
 		"storage_type":         lateDefault(fixedChoice(storageTypeDescription, storageTypes), storageShared),
-		"provisioning_type":    lateDefault(fixedChoice("`thin` (the default), `sparse` or `fat`.", provisioningTypes), provisioningThin),
+		"provisioning_type":    lateDefault(fixedChoice(provisioningDescription, provisioningTypes), provisioningThin),
 		"display_offering": lateDefault(&schema.Schema{
 			Type: schema.TypeBool, Optional: true, Description: "Show the offering to users in the UI. Defaults to `true`.",
 		}, true),
@@ -79,7 +79,7 @@ func diskDetailProblem(key, value string) string {
 	case !plainKey.MatchString(key):
 		return "needs a key of only letters, digits and . : - _"
 	}
-	return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, tf.MaxText))
+	return entryProblem(key, value)
 }
 
 func expandDisk(d *schema.ResourceData) api.Request {
@@ -101,13 +101,7 @@ func expandDisk(d *schema.ResourceData) api.Request {
 	}
 	tf.SetGiven(p.SetMiniops, low)
 	tf.SetGiven(p.SetMaxiops, int64(tf.Get[int](d, "max_iops")))
-	if zones := tf.Strings(d, "zone_ids"); len(zones) > 0 {
-		p.SetZoneid(zones)
-	}
-	if domains := tf.Strings(d, "domain_ids"); len(domains) > 0 {
-		p.SetDomainid(domains)
-	}
-	more := expandDiskRates(d)
+	more := expandDiskRates(d).With(expandAudience(d))
 	for key, value := range tf.StringMap(d, "details") {
 		more["details[0]."+key] = value
 	}
@@ -134,7 +128,7 @@ func expandDiskRates(d *schema.ResourceData) api.Params {
 func flattenDisk(o *cloudstack.DiskOffering) tf.Values {
 	details := tf.Merge(o.Details)
 	maps.DeleteFunc(details, func(key, _ string) bool { return slices.Contains(diskServerDetails, key) })
-	return tf.Values{
+	return tf.Merge(flattenRates(o), tf.Values{
 		"id":                          o.Id,
 		"name":                        o.Name,
 		"display_text":                o.Displaytext,
@@ -155,17 +149,6 @@ func flattenDisk(o *cloudstack.DiskOffering) tf.Values {
 		"details":                     details,
 		"zone_ids":                    tf.SplitList(o.Zoneid),
 		"domain_ids":                  tf.SplitList(o.Domainid),
-		"bytes_read_rate":             o.DiskBytesReadRate,
-		"bytes_read_rate_max":         o.DiskBytesReadRateMax,
-		"bytes_read_rate_max_length":  o.DiskBytesReadRateMaxLength,
-		"bytes_write_rate":            o.DiskBytesWriteRate,
-		"bytes_write_rate_max":        o.DiskBytesWriteRateMax,
-		"bytes_write_rate_max_length": o.DiskBytesWriteRateMaxLength,
-		"iops_read_rate":              o.DiskIopsReadRate,
-		"iops_read_rate_max":          o.DiskIopsReadRateMax,
-		"iops_read_rate_max_length":   o.DiskIopsReadRateMaxLength,
-		"iops_write_rate":             o.DiskIopsWriteRate,
-		"iops_write_rate_max":         o.DiskIopsWriteRateMax,
-		"iops_write_rate_max_length":  o.DiskIopsWriteRateMaxLength,
-	}
+		policyKey:                     o.Vspherestoragepolicy,
+	})
 }

@@ -20,8 +20,10 @@ const (
 	storageLocal     = "local"
 	provisioningThin = "thin"
 
-	storageTypeDescription = "`shared` (the default) or `local`."
-	storageTagsDescription = "Comma-separated tags that a primary storage pool must have."
+	storageTypeDescription  = "`shared` (the default) or `local`."
+	provisioningDescription = "`thin` (the default), `sparse` or `fat`."
+	cacheModeDescription    = "`none`, `writeback`, `writethrough` or, from CloudStack 4.22, `hypervisor_default`."
+	storageTagsDescription  = "Comma-separated tags that a primary storage pool must have."
 )
 
 var (
@@ -55,19 +57,19 @@ func rootDiskSchema() tf.Schema {
 }
 
 func diskOfferingBlock() *schema.Schema {
-	storageType, provisioning := fixedChoice(storageTypeDescription, storageTypes), fixedChoice("`thin` (the default), `sparse` or `fat`.", provisioningTypes)
+	storageType, provisioning := fixedChoice(storageTypeDescription, storageTypes), fixedChoice(provisioningDescription, provisioningTypes)
 	storageType.Default, provisioning.Default = storageShared, provisioningThin
 	arguments := tf.Schema{
 		"storage_type":             storageType,
 		"provisioning_type":        provisioning,
-		"cache_mode":               fixedChoice("`none`, `writeback`, `writethrough` or, from CloudStack 4.22, `hypervisor_default`.", cacheModes),
+		"cache_mode":               fixedChoice(cacheModeDescription, cacheModes),
 		"root_disk_size":           diskNumber("Size of root disks in GiB. Left out, the template or the instance decides."),
 		"disk_offering_strictness": {Type: schema.TypeBool, Optional: true, Description: "Forbid instances to change their root disk's offering."},
 	}
 	block := diskBlock("The root disk. CloudStack always reports it, so removing the whole block resets nothing.", arguments)
 	block.Computed = true
 	arguments["storage_tags"] = &schema.Schema{
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: storageTagsDescription,
+		Type: schema.TypeString, Optional: true, ValidateDiagFunc: narrowText(tf.MaxText), Description: storageTagsDescription,
 	}
 	return block
 }
@@ -99,6 +101,23 @@ func rateSchema() tf.Schema {
 		}
 	}
 	return rates
+}
+
+func flattenRates(o *cloudstack.DiskOffering) tf.Values {
+	return tf.Values{
+		"bytes_read_rate":             int(o.DiskBytesReadRate),
+		"bytes_read_rate_max":         int(o.DiskBytesReadRateMax),
+		"bytes_read_rate_max_length":  int(o.DiskBytesReadRateMaxLength),
+		"bytes_write_rate":            int(o.DiskBytesWriteRate),
+		"bytes_write_rate_max":        int(o.DiskBytesWriteRateMax),
+		"bytes_write_rate_max_length": int(o.DiskBytesWriteRateMaxLength),
+		"iops_read_rate":              int(o.DiskIopsReadRate),
+		"iops_read_rate_max":          int(o.DiskIopsReadRateMax),
+		"iops_read_rate_max_length":   int(o.DiskIopsReadRateMaxLength),
+		"iops_write_rate":             int(o.DiskIopsWriteRate),
+		"iops_write_rate_max":         int(o.DiskIopsWriteRateMax),
+		"iops_write_rate_max_length":  int(o.DiskIopsWriteRateMaxLength),
+	}
 }
 
 // expandRootDisk sets the root disk's parameters, and returns the rate limits.
@@ -151,20 +170,12 @@ func flattenRootDisk(o *serviceOffering) tf.Values {
 			"max_iops":                    int(o.Maxiops),
 			"hypervisor_snapshot_reserve": o.Hypervisorsnapshotreserve,
 		}),
-		"disk_hypervisor": blockUnlessEmpty(tf.Values{
-			"bytes_read_rate":             int(o.DiskBytesReadRate),
-			"bytes_read_rate_max":         int(o.DiskBytesReadRateMax),
-			"bytes_read_rate_max_length":  int(o.DiskBytesReadRateMaxLength),
-			"bytes_write_rate":            int(o.DiskBytesWriteRate),
-			"bytes_write_rate_max":        int(o.DiskBytesWriteRateMax),
-			"bytes_write_rate_max_length": int(o.DiskBytesWriteRateMaxLength),
-			"iops_read_rate":              int(o.DiskIopsReadRate),
-			"iops_read_rate_max":          int(o.DiskIopsReadRateMax),
-			"iops_read_rate_max_length":   int(o.DiskIopsReadRateMaxLength),
-			"iops_write_rate":             int(o.DiskIopsWriteRate),
-			"iops_write_rate_max":         int(o.DiskIopsWriteRateMax),
-			"iops_write_rate_max_length":  int(o.DiskIopsWriteRateMaxLength),
-		}),
+		"disk_hypervisor": blockUnlessEmpty(flattenRates(&cloudstack.DiskOffering{
+			DiskBytesReadRate: o.DiskBytesReadRate, DiskBytesReadRateMax: o.DiskBytesReadRateMax, DiskBytesReadRateMaxLength: o.DiskBytesReadRateMaxLength,
+			DiskBytesWriteRate: o.DiskBytesWriteRate, DiskBytesWriteRateMax: o.DiskBytesWriteRateMax, DiskBytesWriteRateMaxLength: o.DiskBytesWriteRateMaxLength,
+			DiskIopsReadRate: o.DiskIopsReadRate, DiskIopsReadRateMax: o.DiskIopsReadRateMax, DiskIopsReadRateMaxLength: o.DiskIopsReadRateMaxLength,
+			DiskIopsWriteRate: o.DiskIopsWriteRate, DiskIopsWriteRateMax: o.DiskIopsWriteRateMax, DiskIopsWriteRateMaxLength: o.DiskIopsWriteRateMaxLength,
+		})),
 	}
 }
 

@@ -58,8 +58,12 @@ func (r serviceResource) resource(description string) tf.Resource {
 
 func (r serviceResource) create(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	name, k := tf.Get[string](d, "name"), r.kindIn(tf.ConfigOf(d))
+	policy, err := expandPolicy(ctx, m.Client, d)
+	if err != nil {
+		return err
+	}
 	created, err := api.Creation[serviceOffering]{
-		Kind: serviceOfferings, Request: expandService(d, k), Name: name,
+		Kind: serviceOfferings, Request: expandService(d, k).With(policy), Name: name,
 		Filters: api.Params{"name": name, "state": stateActive, "issystem": fmt.Sprint(tf.Get[bool](d, "is_system")), "isrecursive": "true"},
 		// One without a GPU may be ours, from a server that ignored it. One with another GPU is someone else's.
 		Matches: func(o *serviceOffering) bool {
@@ -93,6 +97,9 @@ func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf
 		return err
 	}
 	values := flattenService(o)
+	if r.schema[policyKey] != nil {
+		maps.Copy(values, flattenPolicy(ctx, m.Client, d, o.Vspherestoragepolicy, o.Zoneid))
+	}
 	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
 		return err
 	}
@@ -115,15 +122,9 @@ func (r serviceResource) update(ctx context.Context, d *schema.ResourceData, m *
 	if err != nil {
 		return err
 	}
-	changes := expandAudienceChange(d)
-	if text := expandDisplayText(d); text != tf.Get[string](tf.Old(d), "display_text") {
-		changes["displaytext"] = text
-	}
+	changes := expandSharedChanges(d)
 	if d.HasChange("host_tags") {
 		changes["hosttags"] = expandTagList(tf.Get[string](d, "host_tags"))
-	}
-	if d.HasChange("state") {
-		changes["state"] = expandState(d)
 	}
 	if d.HasChanges(storageTagPaths...) {
 		if err := refuseSharedEdit(ctx, m.Client, current); err != nil {

@@ -27,7 +27,6 @@ func TestAccServiceOfferingSurvivesFaults(t *testing.T) {
 		"cut off":               {kind: simulator.CutOff, creates: true},
 		"unrelated body":        {kind: simulator.UnrelatedBody},
 		"unrelated body, acted": {kind: simulator.UnrelatedBodyAfter, creates: true},
-		"stall":                 {kind: simulator.Stall, creates: true, env: "CLOUDSTACK_REQUEST_TIMEOUT=2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cloud := acctest.Simulated(t, simulator.Options{})

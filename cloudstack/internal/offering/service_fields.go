@@ -28,16 +28,10 @@ func expandService(d *schema.ResourceData, k kind) api.Request {
 	tf.SetGiven(p.SetSystemvmtype, tf.Canonical(tf.Get[string](d, "system_vm_type"), systemVMTypes...))
 	tf.SetGiven(p.SetLeaseduration, tf.Get[int](d, "lease_duration"))
 	tf.SetGiven(p.SetLeaseexpiryaction, tf.Canonical(tf.Get[string](d, "lease_expiry_action"), leaseActions...))
-	if zones := tf.Strings(d, "zone_ids"); len(zones) > 0 {
-		p.SetZoneid(zones)
-	}
-	if domains := tf.Strings(d, "domain_ids"); len(domains) > 0 {
-		p.SetDomainid(domains)
-	}
 	expandSize(d, k, p)
 	expandGPU(d, p)
 	rates := expandRootDisk(d, p)
-	return api.Build(api.SDK.ServiceOffering.CreateServiceOffering, p).With(rates).With(expandDetails(d))
+	return api.Build(api.SDK.ServiceOffering.CreateServiceOffering, p).With(rates).With(expandAudience(d)).With(expandDetails(d))
 }
 
 // flattenService returns every attribute of every service offering type, as the server has it.
@@ -59,6 +53,8 @@ func flattenService(o *serviceOffering) tf.Values {
 		"system_vm_type":          o.Systemvmtype,
 		"zone_ids":                tf.SplitList(o.Zoneid),
 		"domain_ids":              tf.SplitList(o.Domainid),
+		policyKey:                 o.Vspherestoragepolicy,
+		unlimitedKey:              o.Networkrate != nil && *o.Networkrate == 0,
 		"gpu":                     flattenGPU(o),
 	})
 	if o.Networkrate != nil {

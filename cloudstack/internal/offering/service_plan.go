@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,10 +31,10 @@ func (r serviceResource) plan(ctx context.Context, d *schema.ResourceDiff, m *tf
 				return err
 			}
 		}
-		return errors.Join(planState(d), planIgnored(d))
+		return errors.Join(planState(d), planIgnored(d), planUnlimitedRate(d), planSystemVMType(d))
 	}
 	// Only a new offering is checked, because the server lets contradictory ones exist and they must stay importable.
-	if err := errors.Join(r.checkSize(config), checkRootDisk(config), checkOptions(config)); err != nil {
+	if err := errors.Join(r.checkSize(config), checkRootDisk(config), checkOptions(config), r.checkDetails(config), checkPolicy(ctx, m.Client, config)); err != nil {
 		return err
 	}
 	if config.Given("gpu") && m.Client.Configured() {
@@ -42,6 +43,33 @@ func (r serviceResource) plan(ctx context.Context, d *schema.ResourceDiff, m *tf
 		}
 	}
 	return nil
+}
+
+// planUnlimitedRate replaces the offering when a network_rate of 0 is added or removed, which is no change to the SDK.
+func planUnlimitedRate(d *schema.ResourceDiff) error {
+	config, state := tf.ConfigOf(d), tf.StateOf(d)
+	unlimited := config.Has("network_rate") && !config.Given("network_rate")
+	if !state.Has(unlimitedKey) || state.Bool(unlimitedKey) == unlimited {
+		return nil
+	}
+	return replaceWith(d, unlimitedKey, unlimited)
+}
+
+// planSystemVMType goes back to the default when the argument is removed.
+func planSystemVMType(d *schema.ResourceDiff) error {
+	const key = "system_vm_type"
+	config, old := tf.ConfigOf(d), tf.StateOf(d).String(key)
+	if !config.Bool("is_system") || config.Given(key) || old == "" || strings.EqualFold(old, routerType) {
+		return nil
+	}
+	return replaceWith(d, key, routerType)
+}
+
+func replaceWith[T tf.Scalar](d *schema.ResourceDiff, key string, value T) error {
+	if err := d.SetNew(key, value); err != nil {
+		return err
+	}
+	return d.ForceNew(key)
 }
 
 func (r serviceResource) checkSize(config tf.Config) error {
@@ -91,7 +119,21 @@ func checkOptions(config tf.Config) error {
 			problems = append(problems, fmt.Errorf("a system offering cannot have %s. Remove it", label(path)))
 		}
 	}
+	if vmType := config.String("system_vm_type"); vmType != "" && !strings.EqualFold(vmType, routerType) && config.Has("network_rate") && config.Known("network_rate") {
+		problems = append(problems, fmt.Errorf("of system offerings only a %s can have network_rate, not a %s. Remove it", routerType, vmType))
+	}
+	return errors.Join(problems...)
+}
+
+func (r serviceResource) checkDetails(config tf.Config) error {
+	var problems []error
 	details := config.StringMap("service_offering_details")
+	for _, key := range slices.Sorted(maps.Keys(details)) {
+		// The older type lacks most of those arguments, so there a detail is the only way.
+		if argument := serverDetails[key]; argument != "" && r.kind != "" {
+			problems = append(problems, fmt.Errorf("service_offering_details has %q, in which CloudStack keeps %s. Use that argument", key, argument))
+		}
+	}
 	_, hasDevice := details["pciDevice"]
 	if _, hasType := details["vgpuType"]; hasDevice != hasType {
 		problems = append(problems, errors.New("service_offering_details needs both pciDevice and vgpuType, or neither. A gpu block replaces the two"))

@@ -39,6 +39,8 @@ func TestAccServiceOfferingBadValuesFailValidation(t *testing.T) {
 		{u, `display_text = "a\tb"`, "display_text holds a tab"},
 		{u, fmt.Sprintf("host_tags = %q", strings.Repeat("x", 256)), "host_tags has 256 characters"},
 		{u, fmt.Sprintf("service_offering_details = { k = %q }", strings.Repeat("x", 300)), `entry "k" has 300 characters`},
+		{u, `service_offering_details = { k = "🚀" }`, `entry "k" holds '🚀', a character that CloudStack's database cannot store there`},
+		{u, `tags = "🚀"`, "tags holds '🚀'"},
 		{u, `external_details = { "a[0]" = "x" }`, "needs a key of only letters"},
 		{u, `disk_offering { provisioning_type = "thick" }`, "must be one of thin, sparse, fat"},
 		{"_fixed", "cpu_number = 1\ncpu_speed = 1\nmemory = 31", "memory must be at least 32"},
@@ -56,12 +58,44 @@ func TestAccServiceOfferingContradictionsFailThePlan(t *testing.T) {
 		{u, "tags = \"a\"\ndisk_offering { storage_tags = \"b\" }", "are one setting, but differ"},
 		{u, "lease_duration = 3", "lease_duration needs lease_expiry_action too"},
 		{u, `system_vm_type = "consoleproxy"`, "no effect without is_system"},
+		{u, "is_system = true\nsystem_vm_type = \"ConsoleProxy\"\nnetwork_rate = 0", "only a domainrouter can have network_rate"},
+		{u, `service_offering_details = { zoneid = "1" }`, "in which CloudStack keeps zone_ids. Use that argument"},
 		{"", "offer_ha = true\nstorage_type = \"local\"", "but storage_type is local"},
 		{"", "cpu_number = 1", "cpu_number and memory make a fixed size"},
 		{"", "cpu_number = 1\nmemory = 64", "needs cpu_number, cpu_speed and memory"},
 		{"", "cpu_speed = 500", "Set all five, or none"},
 		{"", `service_offering_details = { pciDevice = "x" }`, "needs both pciDevice and vgpuType"},
 	})
+}
+
+func TestAccServiceOfferingTellsLeftOutFromWritten(t *testing.T) {
+	const config = `
+resource "cloudstack_service_offering_unconstrained" "removed" {
+  name         = "%[1]s"
+  network_rate = %[2]s
+}
+resource "cloudstack_service_offering_unconstrained" "added" {
+  name         = "%[1]s"
+  network_rate = %[3]s
+}
+resource "cloudstack_service_offering_unconstrained" "system" {
+  name           = "%[1]s"
+  is_system      = true
+  system_vm_type = %[4]s
+  state          = "Inactive"
+}
+resource "cloudstack_service_offering" "bounds_as_details" {
+  name                     = "%[1]s"
+  service_offering_details = { mincpunumber = 1, maxcpunumber = 2, minmemory = 64, maxmemory = 128 }
+}`
+	const prefix = "cloudstack_service_offering_unconstrained."
+	cloud, name := acctest.New(t), acctest.Name()
+	w := cloud.Workdir(config, name, "0", "null", `"consoleproxy"`)
+	w.Must("apply", "-auto-approve")
+	assert.Contains(t, w.Write(config, name, "null", "0", "null").Apply(), "3 added, 0 changed, 3 destroyed")
+	cloud.Check(serviceRow(cloud, w.ID(prefix+"removed")), acctest.Attributes{"networkrate": ""})
+	cloud.Check(serviceRow(cloud, w.ID(prefix+"added")), acctest.Attributes{"networkrate": "0"})
+	w.Check(prefix+"system", acctest.Attributes{"system_vm_type": "domainrouter"})
 }
 
 func TestAccServiceOfferingLeases(t *testing.T) {

@@ -6,20 +6,25 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const maxLeaseDays = 36500
+const (
+	maxLeaseDays = 36500
+	unlimitedKey = "network_rate_unlimited"
+	routerType   = "domainrouter"
+)
 
 var (
 	leaseActions  = []string{"STOP", "DESTROY"}
-	systemVMTypes = []string{"domainrouter", "consoleproxy", "secondarystoragevm", "internalloadbalancervm"}
+	systemVMTypes = []string{routerType, "consoleproxy", "secondarystoragevm", "internalloadbalancervm"}
 )
+
+func nameSchema() *schema.Schema {
+	return tf.RequiredText("Name. CloudStack does not require it to be unique.")
+}
 
 // baseSchema is what all four service offering types have.
 func baseSchema() tf.Schema {
 	return tf.Schema{
-		"name": {
-			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
-			Description: "Name. CloudStack does not require it to be unique.",
-		},
+		"name":                     nameSchema(),
 		"display_text":             displayTextSchema(tf.MaxText),
 		"state":                    stateSchema(),
 		"host_tags":                tagListSchema("Comma-separated tags that a host must have."),
@@ -35,15 +40,15 @@ func baseSchema() tf.Schema {
 
 // commonSchema is what the fixed, constrained and unconstrained types share.
 func commonSchema() tf.Schema {
-	return tf.Merge(baseSchema(), audienceSchema(), rootDiskSchema(), tf.Schema{
+	return tf.Merge(baseSchema(), audienceSchema(), rootDiskSchema(), policySchema(), tf.Schema{
 		"dynamic_scaling_enabled": fixedFlag("Let running instances be scaled."),
 		"is_volatile":             fixedFlag("Reset the root disk at every reboot."),
 		"external_details":        externalDetailsSchema(),
 		"network_rate": {
 			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.AtLeast(0),
-			Description: "Network limit in Mb/s; 0 is unlimited. Left out, the cloud's default applies. " +
-				"A plan cannot tell a removed 0 from a written one, so that change needs `-replace`.",
+			Description: "Network limit in Mb/s; 0 is unlimited. Left out, the cloud's default applies.",
 		},
+		unlimitedKey: tf.Computed(schema.TypeBool, "Whether `network_rate` is 0 rather than left out."),
 		"deployment_planner": {
 			Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Planner that places instances, such as `UserDispersingPlanner`.",

@@ -1,12 +1,10 @@
 package offering
 
 import (
-	"context"
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -29,29 +27,21 @@ func serviceSource() tf.Source[serviceOffering] {
 		"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the GPU's profile."),
 		"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the GPU's profile."),
 		"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the GPU's card."),
+		policyKey:           tf.Computed(schema.TypeString, policySourceDescription),
 		"gpu_count":         tf.Computed(schema.TypeInt, "GPUs per instance; 0 for none."),
 	})
 	attributes["gpu"].Description = "The GPUs of each instance, if any."
 	attributes["disk_offering"].Description = "The root disk."
-	for _, name := range []string{"state", "is_system", "system_vm_type", "disk_offering_id", "disk_offering_linked"} {
+	for _, name := range []string{"state", "is_system", "system_vm_type", "disk_offering_id", "disk_offering_linked", policyKey + "_id", policyKey + "_name"} {
 		delete(attributes, name)
 	}
 	active := serviceOfferings
 	active.Params = nil
 	return tf.Source[serviceOffering]{
-		Kind: active, Attributes: attributes,
+		Kind: active, Attributes: attributes, Options: zoneOption(), Scope: zoneScope,
 		Keys: map[string]string{
 			"name": "name", "vgpu_profile_id": "vgpuprofileid",
 			"kind": "", "vgpu_profile_name": "", "gpu_card_name": "", "gpu_count": "", "cpu_number": "", "memory": "",
-		},
-		Options: tf.Schema{"zone_id": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_zone data source"),
-			Description: "Only offerings that can be used in this zone.",
-		}},
-		Scope: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Params, error) {
-			scope := api.Params{}
-			tf.SetGiven(func(id string) { scope["zoneid"] = id }, tf.Get[string](d, "zone_id"))
-			return scope, nil
 		},
 		Flatten: func(o *serviceOffering) tf.Values {
 			values := tf.Merge(flattenService(o), tf.Values{

@@ -128,7 +128,7 @@ resource "cloudstack_service_offering_fixed" "router" {
   state      = "Inactive"
 }
 resource "cloudstack_service_offering" "o" {
-  name         = "%[1]s-older"
+  name         = "[\"%[1]s\", \"older\"]"
   display_text = "Older"
   cpu_number   = 1
   cpu_speed    = 500
