@@ -141,6 +141,8 @@ func TestAccModuleGrowsInAProject(t *testing.T) {
 
 	f.limitGPUs("1")
 	assert.Len(t, f.Plan("-var=instances=2"), 4, "a fleet that is over a lowered quota can shrink")
+	// Neither the quota nor an offering that has been withdrawn stands in the way of a destroy.
+	admin.Do("deleteServiceOffering", api.Params{"id": f.State()["module.fleet.cloudstack_instance.this[0]"]["service_offering_id"]})
 	f.Destroy("-var=instances=4")
 }
 

@@ -1,11 +1,14 @@
 locals {
   new_gpus = try(var.new_offering.gpu[*], [])
 
-  offering_id = one(concat(data.cloudstack_service_offering.existing[*].id, cloudstack_service_offering_fixed.this[*].id))
+  existing = flatten(data.cloudstack_service_offerings.existing[*].service_offerings)
+
+  # The last stands in for a deleted offering, in the plan that precedes a destroy.
+  offering_id = concat(local.existing[*].id, cloudstack_service_offering_fixed.this[*].id, [var.service_offering])[0]
 
   # Not read from the new offering, so that the checks can run before it is made.
   gpu = concat(
-    [for offering in data.cloudstack_service_offering.existing : {
+    [for offering in local.existing : {
       card = offering.gpu_card_name, profile = offering.vgpu_profile_name, profile_id = offering.vgpu_profile_id, count = offering.gpu_count
     }],
     [for profile in data.cloudstack_vgpu_profile.this : {
@@ -20,12 +23,32 @@ data "cloudstack_zone" "this" {
   name = can(regex(local.uuid, var.zone)) ? null : var.zone
 }
 
-data "cloudstack_service_offering" "existing" {
+# A list with a condition, because a look-up that fails would block a destroy, and a condition does not.
+data "cloudstack_service_offerings" "existing" {
   count = var.new_offering == null ? 1 : 0
 
-  id      = can(regex(local.uuid, var.service_offering)) ? var.service_offering : null
   name    = can(regex(local.uuid, var.service_offering)) ? null : var.service_offering
   zone_id = data.cloudstack_zone.this.id
+
+  dynamic "filter" {
+    for_each = can(regex(local.uuid, var.service_offering)) ? [lower(var.service_offering)] : []
+    content {
+      name  = "id"
+      value = filter.value
+    }
+  }
+
+  lifecycle {
+    postcondition {
+      condition     = length(self.service_offerings) > 0
+      error_message = "Zone \"${data.cloudstack_zone.this.name}\" has no active service offering \"${var.service_offering}\" that the caller may use. Check service_offering, in which letter case and spaces count."
+    }
+
+    postcondition {
+      condition     = length(self.service_offerings) < 2
+      error_message = "Several service offerings are named \"${var.service_offering}\". Set service_offering to one of ${join(", ", self.service_offerings[*].id)}."
+    }
+  }
 }
 
 data "cloudstack_gpu_card" "this" {

@@ -54,6 +54,11 @@ variable "service_offering" {
     condition     = (var.service_offering == null) != (var.new_offering == null)
     error_message = "Set exactly one of service_offering (an existing offering) and new_offering (one that the module makes)."
   }
+
+  validation {
+    condition     = var.service_offering != ""
+    error_message = "service_offering is empty. Give a name or an ID, or null with new_offering."
+  }
 }
 
 variable "custom_size" {

@@ -61,6 +61,16 @@ run "no_offering" {
   expect_failures = [var.service_offering]
 }
 
+run "unknown_offering" {
+  command = plan
+
+  variables {
+    service_offering = "small instance"
+  }
+
+  expect_failures = [data.cloudstack_service_offerings.existing]
+}
+
 run "two_offerings" {
   command = plan
 
