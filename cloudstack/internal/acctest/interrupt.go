@@ -1,0 +1,25 @@
+package acctest
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+)
+
+// Interrupt presses Ctrl-C during an apply, once the simulator has had the command. The apply must be unable to end by
+// itself, as when that request stalls or its job takes an hour, so that nothing depends on who is faster.
+func (w *Workdir) Interrupt(command string) {
+	w.t.Helper()
+	w.cloud.Sim.ResetRequests()
+	apply := w.Command("apply", "-auto-approve")
+	require.NoError(w.t, apply.Start())
+	require.Eventually(w.t, func() bool {
+		return slices.ContainsFunc(w.cloud.Sim.Requests(), func(r simulator.Request) bool { return r.Command == command })
+	}, 10*time.Minute, 10*time.Millisecond)
+	require.NoError(w.t, apply.Process.Signal(os.Interrupt))
+	require.Error(w.t, apply.Wait())
+}
