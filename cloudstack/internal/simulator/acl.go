@@ -35,6 +35,8 @@ type aclRule struct {
 	startPort, endPort            *int
 	icmpType, icmpCode            *int
 	cidrList, reason              string
+	// unapplied is true after an update that stored the rule and then failed. That one may have left trafficType empty.
+	unapplied bool
 }
 
 // aclRules returns a list's rules by number.

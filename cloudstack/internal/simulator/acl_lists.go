@@ -11,18 +11,23 @@ func seedACLLists(s *Server) {
 		name, action := builtIn[0], builtIn[1]
 		list := insert(s, &aclList{name: name, description: "Default Network ACL " + action + " All", builtIn: true})
 		for _, direction := range []string{"Ingress", "Egress"} {
-			s.addACLRule(list, &aclRule{protocol: "all", action: action, trafficType: direction})
+			s.addACLRule(list, &aclRule{protocol: "all", action: action, trafficType: direction, cidrList: everywhere})
 		}
 	}
 }
 
 // checkACLChange refuses a change to a list or its rules that the caller may not make.
 func (c *call) checkACLChange(list *aclList) error {
+	if list.builtIn {
+		return invalid("Default ACL cannot be modified")
+	}
+	return c.checkACLAccess(list)
+}
+
+func (c *call) checkACLAccess(list *aclList) error {
 	switch {
 	case list.removed:
 		return invalid("Unable to find specified ACL")
-	case list.builtIn:
-		return invalid("Default ACL cannot be modified")
 	case list.vpc != nil:
 		return c.checkAccess(list.vpc.account)
 	case !c.isRoot():
@@ -104,7 +109,7 @@ func updateNetworkACLList(c *call, p struct {
 	List              *aclList `param:"id,required"`
 	Name, Description string
 }) (reply, error) {
-	if err := c.checkACLChange(p.List); err != nil {
+	if err := c.checkACLAccess(p.List); err != nil { // Even a built-in list can be renamed.
 		return reply{}, err
 	}
 	unlessBlank(&p.List.name, p.Name)

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"errors"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -28,8 +29,12 @@ type aclRuleReply struct {
 }
 
 func (r *aclRule) reply() aclRuleReply {
+	state := "Active"
+	if r.unapplied {
+		state = "Add"
+	}
 	return aclRuleReply{
-		ID: r.id, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType, State: "Active",
+		ID: r.id, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType, State: state,
 		CIDRList: r.cidrList, ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("NetworkACL", r), ACLID: r.list.id,
 		ACLName: r.list.name, Number: r.number, Action: r.action, Display: true, Reason: r.reason,
 	}
@@ -68,6 +73,14 @@ func (r *aclRule) merge(p aclRuleParams) {
 	r.icmpType, r.icmpCode = cmp.Or(p.ICMPType, r.icmpType), cmp.Or(p.ICMPCode, r.icmpCode)
 }
 
+// nullPointer is the error of a server that has called a method on nothing.
+func nullPointer(method, what string) error {
+	return failure(codeInternal, "Cannot invoke %q because %s is null", method, what)
+}
+
+var errNoTrafficType = nullPointer("com.cloud.network.vpc.NetworkACLItem$TrafficType.toString()",
+	`the return value of "com.cloud.network.vpc.NetworkACLItem.getTrafficType()"`)
+
 func (r *aclRule) validate() error {
 	for cidr := range strings.FieldsFuncSeq(r.cidrList, func(c rune) bool { return c == ',' }) {
 		if _, err := netip.ParsePrefix(cidr); err != nil {
@@ -81,16 +94,22 @@ func (r *aclRule) validate() error {
 		return invalid("Invalid action [%s]. Allowed actions are Allow and Deny", r.action)
 	case r.trafficType != "Ingress" && r.trafficType != "Egress":
 		return invalid("Invalid traffic type %s", r.trafficType)
+	case errors.Is(notNumeric, strconv.ErrRange):
+		return invalid("Invalid protocol number: %s", r.protocol)
 	case notNumeric != nil && !strings.Contains("tcp,udp,icmp,all", strings.ToLower(r.protocol)): //nolint:gocritic // The server takes any part of that text.
 		return invalid("Invalid protocol [%s]. Expected one of: [tcp,udp,icmp,all]", r.protocol)
 	case !icmp && (r.icmpType != nil || r.icmpCode != nil):
 		return invalid("Can specify icmpCode and icmpType for ICMP protocol only")
-	case valueOr(r.icmpType, 0) < -1 || valueOr(r.icmpType, 0) > 255 || valueOr(r.icmpCode, 0) < -1 || valueOr(r.icmpCode, 0) > 16:
-		return invalid("Invalid icmp type or code; should belong to [0-255] and [0-16] range")
+	case valueOr(r.icmpType, 0) < -1 || valueOr(r.icmpType, 0) > 255:
+		return invalid("Invalid icmp type [%d]. It should belong to [0-255] range", *r.icmpType)
+	case valueOr(r.icmpCode, 0) < -1 || valueOr(r.icmpCode, 0) > 16:
+		return invalid("Invalid icmp code [%d]. It should belong to [0-16] range and can be defined when icmpType belongs to [0-40] range", *r.icmpCode)
 	case r.startPort == nil && r.endPort == nil:
 		return nil
-	case r.startPort == nil || r.endPort == nil:
-		return internal("Command failed due to Internal Server Error")
+	case r.startPort == nil:
+		return nullPointer("java.lang.Integer.intValue()", `"sourcePortStart"`)
+	case r.endPort == nil:
+		return nullPointer("java.lang.Integer.intValue()", `"sourcePortEnd"`)
 	case *r.startPort < 0 || *r.endPort > 65535:
 		return invalid("Start or end public port is an invalid value: %d, %d", *r.startPort, *r.endPort)
 	case *r.startPort > *r.endPort:
@@ -173,11 +192,19 @@ func updateNetworkACLItem(c *call, p struct {
 	if err := cmp.Or(c.checkACLNumber(changed.list, p.Number, p.Rule), changed.validate()); err != nil {
 		return reply{}, err
 	}
-	if changed.protocol != "" {
-		*p.Rule = changed
+	changed.unapplied = false
+	var late error
+	switch {
+	case partial:
+	case p.Protocol == "":
+		return reply{}, nullPointer("String.equalsIgnoreCase(String)", `the return value of "com.cloud.network.vpc.NetworkACLItemVO.getProtocol()"`)
+	case p.CIDRList == nil:
+		changed.cidrList, changed.unapplied, late = p.Rule.cidrList, true, nullPointer("java.util.List.size()", `"cidrs"`)
+	case p.TrafficType == "":
+		changed.trafficType, changed.unapplied, late = "", true, errNoTrafficType
 	}
-	if !partial && (p.Protocol == "" || p.CIDRList == nil || p.TrafficType == "") {
-		return reply{}, internal("Command failed due to Internal Server Error")
+	if *p.Rule = changed; late != nil {
+		return reply{}, late
 	}
 	answer := changed.reply()
 	answer.State = "Add"
@@ -249,5 +276,8 @@ func listNetworkACLs(c *call, p struct {
 			keyword(r.protocol, r.reason) && r.hasAnyTag(p.Tags)
 	})
 	slices.Reverse(rows)
+	if slices.ContainsFunc(rows, func(r *aclRule) bool { return r.trafficType == "" }) {
+		return reply{}, errNoTrafficType
+	}
 	return page(c, "networkacl", rows, (*aclRule).reply), nil
 }

@@ -32,6 +32,8 @@ type publicIP struct {
 	network   *network
 	vpc       *vpc
 	staticNAT guestTarget
+	// portable is the range of a portable address.
+	portable *portableRange
 }
 
 // A guestTarget is the address of an instance that traffic is sent to. The zero value is none.
@@ -59,13 +61,12 @@ func (s *Server) allocatePublicIP(o owner, z *zone, requested string) (*publicIP
 		return nil, err
 	}
 	free := withRemoved(s, func(ip *publicIP) bool {
-		return ip.removed && ip.vlan.zone == z && (requested == "" || requested == ip.address.String())
+		return ip.removed && ip.portable == nil && ip.vlan.zone == z && (requested == "" || requested == ip.address.String())
 	})
 	if len(free) == 0 {
 		return nil, failure(codeInsufficientCapacity, "Insufficient address capacity")
 	}
-	// The real server picks at random, so it seldom hands out what was just released.
-	ip := slices.MinFunc(free, func(a, b *publicIP) int { return a.since.Compare(b.since) })
+	ip := free[0] // So what was just released is often the next to be handed out.
 	ip.removed, ip.owner, ip.since = false, o, s.now()
 	return ip, nil
 }
@@ -75,13 +76,18 @@ func (s *Server) releasePublicIP(ip *publicIP) {
 	for _, r := range s.rulesOn(ip) {
 		s.removeAddressRule(r)
 	}
-	*ip = publicIP{record: ip.record, vlan: ip.vlan, address: ip.address, since: s.now()}
+	*ip = publicIP{record: ip.record, vlan: ip.vlan, address: ip.address, since: s.now(), portable: ip.portable}
 	ip.removed = true
 }
 
-func (s *Server) releasePublicIPs(match func(*publicIP) bool) {
+// detachPublicIPs releases the addresses of a network or a VPC that goes. Portable ones stay with their owner.
+func (s *Server) detachPublicIPs(match func(*publicIP) bool) {
 	for _, ip := range where(s, match) {
-		s.releasePublicIP(ip)
+		if ip.portable == nil {
+			s.releasePublicIP(ip)
+		} else {
+			ip.network, ip.vpc = nil, nil
+		}
 	}
 }
 
@@ -122,7 +128,7 @@ func (s *Server) releaseNetworkAddresses(n *network) {
 	for _, r := range where(s, func(r *addressRule) bool { return r.network == n }) {
 		s.removeAddressRule(r)
 	}
-	s.releasePublicIPs(func(ip *publicIP) bool { return ip.network == n && ip.vpc == nil })
+	s.detachPublicIPs(func(ip *publicIP) bool { return ip.network == n && ip.vpc == nil })
 }
 
 // leaveTierIfIdle detaches a VPC's address from its tier once nothing uses it.

@@ -38,7 +38,7 @@ func (r *addressRule) balancerReply() balancerReply {
 
 // checkBalancerProtocol is the router's check, so a network that has no router yet takes anything.
 func checkBalancerProtocol(n *network, protocol *string) error {
-	if n != nil && (n.vpc != nil || n.state != networkAllocated) && strings.EqualFold(valueOr(protocol, ""), "udp") {
+	if n.state != networkAllocated && strings.EqualFold(valueOr(protocol, ""), "udp") {
 		return failure(codeInvalid, "LB service provider cannot support this rule")
 	}
 	return nil
@@ -57,20 +57,29 @@ func createLoadBalancerRule(c *call, p struct {
 	if p.IP == nil {
 		return work{}, failure(codeInvalid, "Either networkId or zoneId or publicIpId has to be specified")
 	}
+	if !p.IP.removed && p.IP.network == nil && p.Network == nil {
+		return work{}, failure(codeInvalid, "IP address ID=%d is not associated with any Network", p.IP.num)
+	}
 	n, err := c.usableRuleNetwork(p.IP, p.Network, "Lb")
 	if err != nil {
 		return work{}, err
 	}
+	open, err := p.IP.opensFirewall(p.OpenFirewall)
+	if err != nil {
+		return work{}, failure(codeInvalid, "%s", err)
+	}
 	r := &addressRule{
 		purpose: purposeBalancer, protocol: "tcp", ip: p.IP, network: n,
 		ports: &portSpan{p.PublicPort, p.PublicPort}, private: portSpan{p.PrivatePort, p.PrivatePort},
-		balancer: balancer{name: p.Name, algorithm: p.Algorithm, description: p.Description, lbProtocol: p.Protocol},
+		balancer: balancer{name: p.Name, algorithm: p.Algorithm, description: p.Description},
+	}
+	if p.Protocol != nil {
+		r.lbProtocol = new(strings.ToLower(*p.Protocol))
 	}
 	if p.CIDRList != nil {
 		r.cidrText = new(strings.Join(p.CIDRList, " "))
 	}
-	open, err := p.IP.opensFirewall(p.OpenFirewall)
-	switch err := cmp.Or(err, checkRuleCIDRs("Source", p.CIDRList), r.ports.check("publicPort"), r.private.check("privatePort")); {
+	switch err := cmp.Or(checkRuleCIDRs("Source", p.CIDRList), r.ports.check("publicPort"), r.private.check("privatePort")); {
 	case err != nil:
 		return work{}, err
 	case p.IP.staticNAT.vm != nil:

@@ -48,6 +48,21 @@ func (t guestTarget) fields() targetFields {
 	return targetFields{t.vm.id, t.vm.name, cmp.Or(t.vm.displayName, t.vm.name)}
 }
 
+type staticNATFields struct {
+	PublicIPID string `json:"publicipid,omitempty"`
+	PublicIP   string `json:"publicip,omitempty"`
+}
+
+// addStaticNAT shows a public address on the instance that it is mapped to, and on that NIC.
+func (s *Server) addStaticNAT(r *instanceReply, vm *instance) {
+	for _, ip := range where(s, func(ip *publicIP) bool { return ip.staticNAT.vm == vm }) {
+		r.staticNATFields = staticNATFields{ip.id, ip.address.String()}
+		if at := slices.IndexFunc(r.NICs, func(card nicReply) bool { return card.NetworkID == ip.network.id }); at >= 0 {
+			r.NICs[at].staticNATFields = r.staticNATFields
+		}
+	}
+}
+
 func (ip *publicIP) state() string {
 	switch {
 	case ip.removed:
@@ -62,10 +77,13 @@ func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 	r := publicIPReply{
 		ID: ip.id, IPAddress: ip.address.String(), ZoneID: ip.vlan.zone.id, ZoneName: ip.vlan.zone.name, SourceNAT: ip.sourceNAT,
 		ForVirtualNetwork: true, NetworkID: ip.vlan.networkID, State: ip.state(), PhysicalNetworkID: ip.vlan.physicalNetworkID,
-		Tags: tagReplies("PublicIpAddress", ip), ForDisplay: true, HasRules: len(c.rulesOn(ip)) > 0,
+		Tags: tagReplies("PublicIpAddress", ip), Portable: ip.portable != nil, ForDisplay: true, HasRules: len(c.rulesOn(ip)) > 0,
 	}
 	if c.isRoot() {
 		r.VLANID, r.VLANName = ip.vlan.id, "vlan://50"
+		if ip.portable != nil {
+			r.VLANID, r.VLANName = ip.portable.id, ip.portable.vlan
+		}
 	}
 	if !ip.removed {
 		r.Allocated, r.ownerFields = date(ip.since), ip.ownerFields()
@@ -137,21 +155,23 @@ func associateIPAddress(c *call, p associateParams) (work, error) {
 	if err != nil {
 		return work{}, err
 	}
+	var ip *publicIP
 	if p.IsPortable {
-		return work{}, failure(codeInsufficientCapacity, "Unable to find available portable IP addresses")
+		ip, err = c.allocatePortableIP(o, p.Zone)
+	} else {
+		ip, err = c.allocatePublicIP(o, p.Zone, p.IPAddress)
 	}
-	ip, err := c.allocatePublicIP(o, p.Zone, p.IPAddress)
 	if err != nil {
 		return work{}, err
 	}
-	ip.allocating = true
+	ip.allocating = !p.IsPortable
 	return work{id: ip.id, instanceType: "IpAddress", abort: func() { c.releasePublicIP(ip) }, run: func() (reply, error) {
 		if err := c.attachAddress(ip, p.Network, p.VPC); err != nil {
 			c.releasePublicIP(ip)
 			return reply{}, err
 		}
 		// A network's address is described before it is marked as allocated.
-		ip.allocating = p.VPC == nil
+		ip.allocating = p.VPC == nil && !p.IsPortable
 		r := c.publicIPReply(ip)
 		ip.allocating = false
 		return one("ipaddress", r), nil
@@ -169,7 +189,7 @@ func (s *Server) attachAddress(ip *publicIP, n *network, v *vpc) error {
 	case n.vpc != nil:
 		return invalid("Can't assign ip to the network directly when network belongs to VPC.Specify vpcId to associate ip address to VPC")
 	default:
-		ip.network, ip.sourceNAT = n, n.offering.guestType == guestIsolated && s.sourceNATOf(n) == nil
+		ip.network, ip.sourceNAT = n, n.offering.guestType == guestIsolated && s.sourceNATOf(n) == nil && ip.portable == nil
 	}
 	return nil
 }
@@ -178,6 +198,9 @@ func disassociateIPAddress(c *call, p struct {
 	IP *publicIP `param:"id,required"`
 }) (work, error) {
 	ip := p.IP
+	if ip.removed && ip.portable != nil {
+		return work{}, invalid("Unable to find IP address by ID=%d", ip.num)
+	}
 	if ip.removed {
 		return work{}, internal("Unable to persist on DB, due to: Data truncation: Out of range value for column 'account_id' at row 1")
 	}
@@ -213,7 +236,7 @@ func listPublicIPAddresses(c *call, p struct {
 	}
 	free, keyword := c.isRoot() && !valueOr(p.AllocatedOnly, valueOr(p.State, "") != "Free"), like(p.Keyword)
 	rows := withRemoved(c, func(ip *publicIP) bool {
-		return is(p.ID, ip) && (ip.removed && free || !ip.removed && visible(ip.account)) &&
+		return is(p.ID, ip) && (ip.removed && ip.portable == nil && free || !ip.removed && visible(ip.account)) &&
 			is(p.Zone, ip.vlan.zone) && is(p.Network, ip.network) && is(p.VPC, ip.vpc) &&
 			nameIs(p.IPAddress, ip.address.String()) && nameIs(p.State, ip.state()) && keyword(ip.address.String()) &&
 			equals(p.IsSourceNAT, ip.sourceNAT) && equals(p.IsStaticNAT, ip.staticNAT.vm != nil) && ip.hasAnyTag(p.Tags)
@@ -246,9 +269,17 @@ func enableStaticNAT(c *call, p struct {
 	VMGuestIP string
 }) (reply, error) {
 	ip := p.IP
+	if ip.portable != nil && !ip.removed && c.checkAccess(ip.account) == nil {
+		if err := c.transferPortableIP(ip, p.Network); err != nil {
+			return reply{}, err
+		}
+	}
 	n, err := c.usableRuleNetwork(ip, p.Network, "StaticNat")
 	if err != nil {
 		return reply{}, err
+	}
+	if !slices.ContainsFunc(p.VM.nics, func(card *nic) bool { return card.network == n }) {
+		return reply{}, invalid("Vm doesn't belong to the network with specified id")
 	}
 	target, err := c.targetIn(n, p.VM, p.VMGuestIP)
 	if err != nil {

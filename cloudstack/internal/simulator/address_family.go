@@ -5,6 +5,8 @@ var addressFamily = family{
 		asyncCommand("associateIpAddress", anyone, associateIPAddress),
 		asyncCommand("disassociateIpAddress", anyone, disassociateIPAddress),
 		syncCommand("listPublicIpAddresses", anyone, listPublicIPAddresses),
+		asyncCommand("createPortableIpRange", rootAdmin, createPortableIPRange),
+		jobCommand("deletePortableIpRange", rootAdmin, deletePortableIPRange).answersAs("deleteportablepublicipresponse"),
 		syncCommand("enableStaticNat", anyone, enableStaticNAT),
 		jobCommand("disableStaticNat", anyone, disableStaticNAT),
 		asyncCommand("createFirewallRule", anyone, createFirewallRule),
@@ -35,14 +37,16 @@ var addressFamily = family{
 		total[resourcePublicIP] += int64(len(where(s, func(ip *publicIP) bool { return ip.account == a })))
 	},
 	cleanUp: func(s *Server, a *account) {
-		s.releasePublicIPs(func(ip *publicIP) bool { return ip.account == a })
+		for _, ip := range where(s, func(ip *publicIP) bool { return ip.account == a }) {
+			s.releasePublicIP(ip)
+		}
 	},
 	network: networkHooks{
 		implemented: (*Server).provideSourceNAT,
 		deleted:     (*Server).releaseNetworkAddresses,
 		vpcStarted:  (*Server).provideVPCSourceNAT,
 		vpcDeleted: func(s *Server, v *vpc) {
-			s.releasePublicIPs(func(ip *publicIP) bool { return ip.vpc == v })
+			s.detachPublicIPs(func(ip *publicIP) bool { return ip.vpc == v })
 		},
 	},
 	taggable: []tagKind{

@@ -29,7 +29,7 @@ func (r *addressRule) firewallReply() firewallRuleReply {
 	out := firewallRuleReply{
 		ID: r.id, Protocol: r.protocol, NetworkID: r.network.id, State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
 		ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("FirewallRule", r), ForDisplay: true,
-		DestCIDRList: sortedCIDRs(r.destinations), TrafficType: "Egress",
+		DestCIDRList: sortedCIDRs(r.destinations), TrafficType: "Egress", EndPort: r.loneEndPort,
 	}
 	if r.ports != nil {
 		out.StartPort, out.EndPort = &r.ports.start, &r.ports.end
@@ -73,7 +73,7 @@ type firewallParams struct {
 
 // rule checks what ingress and egress rules have in common.
 func (p firewallParams) rule(n *network, protocols ...string) (*addressRule, error) {
-	r := &addressRule{purpose: purposeFirewall, protocol: strings.ToLower(p.Protocol), network: n, cidrs: p.CIDRList}
+	r := &addressRule{purpose: purposeFirewall, protocol: strings.ToLower(p.Protocol), network: n, cidrs: p.CIDRList, loneEndPort: p.EndPort}
 	if p.StartPort != nil {
 		r.ports = &portSpan{*p.StartPort, valueOr(p.EndPort, *p.StartPort)}
 		if err := r.ports.check("publicPort"); err != nil {

@@ -118,8 +118,7 @@ func updatePortForwardingRule(c *call, p struct {
 }
 
 func deletePortForwardingRule(c *call, p ruleID) (work, error) {
-	return c.deleteRule(p.Rule, purposeForward, failure(codeInternal,
-		`Cannot invoke "com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)" because "rule" is null`))
+	return c.deleteRule(p.Rule, purposeForward, nullPointer("com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)", `"rule"`))
 }
 
 func listPortForwardingRules(c *call, p ruleListParams) (reply, error) {

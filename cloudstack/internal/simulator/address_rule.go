@@ -36,8 +36,10 @@ type addressRule struct {
 
 	// A firewall rule's own fields. openedFor is the rule whose openfirewall made it.
 	icmpType, icmpCode *int
-	destinations       []string
-	openedFor          *addressRule
+	// loneEndPort was sent without a start port. It comes back, and means nothing.
+	loneEndPort  *int
+	destinations []string
+	openedFor    *addressRule
 
 	// private is set on port forwards and load balancer rules, target on the former.
 	private portSpan

@@ -49,8 +49,9 @@ type instanceReply struct {
 	RootDeviceID        *int     `json:"rootdeviceid,omitempty"`
 	RootDeviceType      string   `json:"rootdevicetype,omitempty"`
 	instanceLists
-	Hypervisor      string            `json:"hypervisor"`
-	IPAddress       string            `json:"ipaddress,omitempty"`
+	Hypervisor string `json:"hypervisor"`
+	IPAddress  string `json:"ipaddress,omitempty"`
+	staticNATFields
 	InstanceName    string            `json:"instancename,omitempty"`
 	Details         map[string]string `json:"details"`
 	ReadOnlyDetails string            `json:"readonlydetails,omitempty"`
@@ -161,6 +162,7 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 			r.HostID, r.HostName = vm.host.id, vm.host.name
 		}
 	}
+	c.addStaticNAT(&r, vm)
 	if len(r.NICs) > 0 {
 		r.IPAddress = r.NICs[0].IPAddress
 	}

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/netip"
@@ -46,6 +47,8 @@ type networkOffering struct {
 	// egressAllowed is the default egress policy.
 	egressAllowed bool
 	required      bool
+	// custom is false for the offerings that come with CloudStack.
+	custom, disabled, dualStack bool
 }
 
 func (o *networkOffering) offers(service string) bool { return slices.Contains(o.services, service) }
@@ -58,11 +61,13 @@ type subnet struct {
 	first, last netip.Addr
 }
 
-func (b subnet) netmask() string {
-	if !b.prefix.IsValid() {
+// netmask stays that of the whole subnet while a part is reserved.
+func (n *network) netmask() string {
+	prefix := cmp.Or(n.whole, n.ip4.prefix)
+	if !prefix.IsValid() {
 		return ""
 	}
-	return net.IP(net.CIDRMask(b.prefix.Bits(), 32)).String()
+	return net.IP(net.CIDRMask(prefix.Bits(), 32)).String()
 }
 
 func (b subnet) cidr() string {
@@ -95,6 +100,8 @@ type network struct {
 	offering                         *networkOffering
 	state, vlan                      string
 	ip4, ip6                         subnet
+	// whole is the original IPv4 prefix while a part of it is reserved, and ip4 has only the rest.
+	whole netip.Prefix
 	// vpc and acl are nil outside a VPC, and a tier may lack a list too.
 	vpc *vpc
 	acl *aclList
@@ -230,6 +237,7 @@ func (s *Server) removeNetwork(n *network) {
 			f.network.deleted(s, n)
 		}
 	}
+	s.releaseIPv6Subnet(n)
 	n.removed, n.tags = true, nil
 }
 

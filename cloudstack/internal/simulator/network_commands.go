@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 )
 
@@ -9,13 +10,18 @@ var networkFamily = family{
 	seed: seedNetworkOfferings,
 	commands: []command{
 		syncCommand("listNetworkOfferings", anyone, listNetworkOfferings),
+		syncCommand("createNetworkOffering", rootAdmin, createNetworkOffering),
+		syncCommand("updateNetworkOffering", rootAdmin, updateNetworkOffering),
+		syncCommand("deleteNetworkOffering", rootAdmin, deleteNetworkOffering),
+		jobCommand("createGuestNetworkIpv6Prefix", rootAdmin, createGuestNetworkIPv6Prefix),
+		jobCommand("deleteGuestNetworkIpv6Prefix", rootAdmin, deleteGuestNetworkIPv6Prefix),
 		syncCommand("createNetwork", anyone, createNetwork),
 		syncCommand("listNetworks", anyone, listNetworks),
 		jobCommand("updateNetwork", anyone, updateNetwork),
 		asyncCommand("deleteNetwork", anyone, deleteNetwork),
 		syncCommand("listVlanIpRanges", rootAdmin, listVlanIPRanges),
 	},
-	settings: []setting{{name: "network.guest.cidr.limit", value: "22"}},
+	settings: []setting{{name: "network.guest.cidr.limit", value: "22"}, {name: "ipv6.offering.enabled", value: "false"}},
 	usage: func(s *Server, a *account, total *amounts) {
 		total[resourceNetwork] += int64(len(s.networksOf(a)))
 	},
@@ -92,6 +98,7 @@ func updateNetwork(c *call, p struct {
 	Network                          *network         `param:"id,required"`
 	Offering                         *networkOffering `param:"networkofferingid"`
 	Name, DisplayText, NetworkDomain *string
+	GuestVMCIDR                      string
 	Forced                           bool
 	resolverParams
 }) (reply, error) {
@@ -100,18 +107,49 @@ func updateNetwork(c *call, p struct {
 		return reply{}, invalid("Couldn't find network by ID")
 	}
 	offering := cmp.Or(p.Offering, n.offering)
-	resolvers, err := n.resolvers.with(p.resolverParams, n)
+	resolvers, err := n.resolvers.with(p.resolverParams, n, offering)
 	if err := cmp.Or(c.checkAccess(n.account), n.checkOfferingChange(offering, p.Forced), checkNetworkDomain(p.NetworkDomain), err); err != nil {
 		return reply{}, err
 	}
 	if p.NetworkDomain != nil && !offering.offers("Dns") {
 		return reply{}, invalid("Domain name change is not supported by the network offering %s", offering.id)
 	}
+	if err := n.reserveAllBut(p.GuestVMCIDR); err != nil {
+		return reply{}, err
+	}
+	if n.offering.dualStack && !offering.dualStack {
+		n.ip6 = subnet{}
+	} else if !n.offering.dualStack && offering.dualStack && c.assignIPv6Subnet(n) != nil {
+		return reply{}, internal("Failed to upgrade network offering to '%s' as unable to allocate IPv6 network", offering.displayText)
+	}
 	assign(&n.name, p.Name)
 	assign(&n.displayText, p.DisplayText)
 	assign(&n.networkDomain, p.NetworkDomain)
 	n.offering, n.resolvers = offering, resolvers
 	return one("network", c.networkReply(n)), nil
+}
+
+// reserveAllBut keeps instances to a part of the subnet. The whole subnet ends a reservation, and "" changes nothing.
+func (n *network) reserveAllBut(cidr string) error {
+	part, _ := netip.ParsePrefix(cidr)
+	whole := cmp.Or(n.whole, n.ip4.prefix)
+	switch {
+	case cidr == "":
+		return nil
+	case n.offering.guestType != guestIsolated:
+		return invalid("Can only allow IP Reservation in networks with guest type Isolated")
+	case !within(part, whole):
+		return invalid("Invalid value of Guest VM CIDR. For IP Reservation, Guest VM CIDR  should be a subset of network CIDR : %s", whole)
+	}
+	for ip := range n.leases {
+		if ip.Is4() && !part.Contains(ip) {
+			return invalid("Active IPs like %s exist outside the Guest VM CIDR. Cannot apply reservation ", ip)
+		}
+	}
+	if n.ip4, n.whole = wholeSubnet(part.Masked(), n.ip4.gateway), whole; part == whole {
+		n.whole = netip.Prefix{}
+	}
+	return nil
 }
 
 func (n *network) checkOfferingChange(to *networkOffering, forced bool) error {
@@ -121,7 +159,7 @@ func (n *network) checkOfferingChange(to *networkOffering, forced bool) error {
 	case to.forVPC && n.vpc == nil:
 		return invalid("Can't update as the new offering is a vpc offering ")
 	case !to.forVPC && n.vpc != nil:
-		return invalid("Network offering can't be used for VPC networks")
+		return invalid("Provider of type VirtualRouter is not supported for network offerings that can be used in VPC")
 	case to.guestType != from.guestType || to.specifyVLAN != from.specifyVLAN:
 		return invalid("Can't upgrade from network offering %s to %s; check logs for more information", from.id, to.id)
 	case !forced && !offersAll(to.services, from.services):

@@ -27,7 +27,7 @@ type createNetworkParams struct {
 }
 
 func createNetwork(c *call, p createNetworkParams) (reply, error) {
-	if p.Zone.removed || p.Offering.removed {
+	if p.Zone.removed || p.Offering.removed || p.Offering.disabled {
 		return reply{}, invalid("Unable to find the zone or the network offering by specified id")
 	}
 	o, err := c.resolveOwner(p.ownerParams)
@@ -43,14 +43,17 @@ func createNetwork(c *call, p createNetworkParams) (reply, error) {
 			return reply{}, err
 		}
 	}
-	n.resolvers, err = resolvers{}.with(p.resolverParams, n)
+	n.resolvers, err = resolvers{}.with(p.resolverParams, n, n.offering)
 	if err := cmp.Or(err, checkNetworkDomain(p.NetworkDomain), c.checkLimits(n.account, amounts{resourceNetwork: 1})); err != nil {
 		return reply{}, err
 	}
 	if n.offering.offers("Dns") {
 		n.networkDomain = cmp.Or(n.networkDomain, o.defaultNetworkDomain())
-	} else if n.networkDomain != "" {
-		return reply{}, invalid("Domain name change is not supported by network offering id=%d in zone id=%d", n.offering.num, n.zone.num)
+	}
+	if n.offering.dualStack {
+		if err := c.assignIPv6Subnet(n); err != nil {
+			return reply{}, err
+		}
 	}
 	insert(c, n)
 	if n.offering.specifyIPRanges && p.StartIP != "" {
@@ -76,6 +79,8 @@ func (c *call) shareNetwork(n *network, p createNetworkParams) error {
 func (c *call) setIPv4(n *network, p createNetworkParams) error {
 	if p.Gateway == "" || p.Netmask == "" {
 		switch {
+		case n.offering.guestType == guestShared && p.IP6CIDR == "":
+			return invalid("Gateway/netmask are required when creating Shared networks.")
 		case n.vpc != nil || n.offering.specifyIPRanges && p.IP6CIDR == "":
 			return invalid("StartIp/endIp/gateway/netmask are required when create network of type %s", n.offering.guestType)
 		case n.offering.guestType == guestIsolated:
@@ -170,7 +175,7 @@ func (c *call) joinVPC(n *network, _ createNetworkParams) error {
 	}
 	tiers := c.tiers(v)
 	if int64(len(tiers)) >= c.settingInt("vpc.max.networks") {
-		return internal("Number of networks per VPC cannot surpass [%d] for VPC [%s]. Please increase it using the config [vpc.max.networks].", len(tiers), v.id)
+		return internal("Number of networks per VPC cannot surpass [%d].", len(tiers))
 	}
 	for _, other := range tiers {
 		if other.ip4.prefix.Overlaps(n.ip4.prefix) {
@@ -228,18 +233,18 @@ type resolvers struct{ dns1, dns2, ip6DNS1, ip6DNS2 string }
 
 type resolverParams struct{ DNS1, DNS2, IP6DNS1, IP6DNS2 *string }
 
-func (r resolvers) with(p resolverParams, n *network) (resolvers, error) {
+func (r resolvers) with(p resolverParams, n *network, offering *networkOffering) (resolvers, error) {
 	assign(&r.dns1, p.DNS1)
 	assign(&r.dns2, p.DNS2)
 	assign(&r.ip6DNS1, p.IP6DNS1)
 	assign(&r.ip6DNS2, p.IP6DNS2)
 	switch {
-	case r == resolvers{}:
+	case p == resolverParams{}:
 	case n.offering.guestType == guestL2:
 		return r, invalid("DNS can not be specified L2 networks")
 	case n.vpc != nil:
 		return r, invalid("DNS can not be specified for a VPC tier")
-	case !n.ip6.prefix.IsValid() && r.ip6DNS1+r.ip6DNS2 != "":
+	case !n.ip6.prefix.IsValid() && !offering.dualStack && r.ip6DNS1+r.ip6DNS2 != "":
 		return r, invalid("IPv6 DNS cannot be specified for IPv4 only network")
 	case r.dns1 == "" && r.dns2 != "" || r.ip6DNS1 == "" && r.ip6DNS2 != "":
 		return r, invalid("Second DNS can be specified only with the first DNS")

@@ -117,12 +117,26 @@ func (o *networkOffering) availability() string {
 	return "Optional"
 }
 
+func (o *networkOffering) state() string {
+	if o.disabled {
+		return "Disabled"
+	}
+	return "Enabled"
+}
+
+func (o *networkOffering) internetProtocol() string {
+	if o.dualStack {
+		return dualStack
+	}
+	return "IPv4"
+}
+
 func (o *networkOffering) reply() networkOfferingReply {
 	return networkOfferingReply{
-		ID: o.id, Name: o.name, DisplayText: o.displayText, Created: date(o.created), TrafficType: "Guest", IsDefault: true,
+		ID: o.id, Name: o.name, DisplayText: o.displayText, Created: date(o.created), TrafficType: "Guest", IsDefault: !o.custom,
 		SpecifyVLAN: o.specifyVLAN, ConserveMode: o.conserveMode, SpecifyIPRanges: o.specifyIPRanges, Availability: o.availability(),
-		NetworkRate: 200, State: "Enabled", GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
-		Services: serviceReplies(o.services, o.forVPC), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed, InternetProtocol: "IPv4",
+		NetworkRate: 200, State: o.state(), GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
+		Services: serviceReplies(o.services, o.forVPC), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed, InternetProtocol: o.internetProtocol(),
 	}
 }
 
@@ -143,9 +157,9 @@ func listNetworkOfferings(c *call, p struct {
 	keyword, text := like(p.Keyword), like(p.DisplayText)
 	rows := narrow(c, p.ID, func(o *networkOffering) bool {
 		return nameIs(p.Name, o.name) && keyword(o.name, o.displayText) && text(o.displayText) && nameIs(p.GuestIPType, o.guestType) &&
-			nameIs(p.State, "Enabled") && nameIs(p.Availability, o.availability()) && nameIs(p.TrafficType, "Guest") &&
+			nameIs(p.State, o.state()) && nameIs(p.Availability, o.availability()) && nameIs(p.TrafficType, "Guest") &&
 			equals(p.ForVPC, o.forVPC) && equals(p.SpecifyVLAN, o.specifyVLAN) && equals(p.SpecifyIPRanges, o.specifyIPRanges) &&
-			equals(p.IsDefault, true) && equals(p.SourceNATSupported, o.offers("SourceNat")) && offersAll(o.services, p.SupportedServices)
+			equals(p.IsDefault, !o.custom) && equals(p.SourceNATSupported, o.offers("SourceNat")) && offersAll(o.services, p.SupportedServices)
 	})
 	return page(c, "networkoffering", rows, (*networkOffering).reply), nil
 }

@@ -1,6 +1,9 @@
 package simulator
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 type subnetFields struct {
 	Gateway    string `json:"gateway,omitempty"`
@@ -11,7 +14,7 @@ type subnetFields struct {
 }
 
 func (n *network) subnetFields() subnetFields {
-	return subnetFields{n.ip4.gatewayText(), n.ip4.netmask(), n.ip4.cidr(), n.ip6.gatewayText(), n.ip6.cidr()}
+	return subnetFields{n.ip4.gatewayText(), n.netmask(), n.ip4.cidr(), n.ip6.gatewayText(), n.ip6.cidr()}
 }
 
 type networkReply struct {
@@ -65,6 +68,12 @@ type networkReply struct {
 	PrivateMTU           int            `json:"privatemtu"`
 	KeepMACAddress       bool           `json:"keepmacaddressonpublicnic,omitempty"`
 	HasAnnotations       bool           `json:"hasannotations"`
+	NetworkCIDR          string         `json:"networkcidr,omitempty"`
+	ReservedRange        string         `json:"reservediprange,omitempty"`
+	InternetProtocol     string         `json:"internetprotocol,omitempty"`
+	IP6Routing           string         `json:"ip6routing,omitempty"`
+	// IP6Routes would lead to the router's public IPv6 address, and the zone has no range of those.
+	IP6Routes []struct{} `json:"ip6routes,omitzero"`
 	subnetFields
 	ownerFields
 }
@@ -89,11 +98,17 @@ func (c *call) networkReply(n *network) networkReply {
 		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true, Display: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),
-		SupportsAutoscaling: o.offers("Lb"), Created: date(n.created), PublicMTU: defaultMTU, PrivateMTU: defaultMTU,
+		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.created), PublicMTU: defaultMTU, PrivateMTU: defaultMTU,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
 	}
 	if c.isRoot() && n.vlan != "" {
 		r.VLAN, r.BroadcastURI = n.vlan, "vlan://"+n.vlan
+	}
+	if o.dualStack {
+		r.InternetProtocol, r.IP6Routing, r.IP6Routes = dualStack, "Static", []struct{}{}
+	}
+	if n.whole.IsValid() {
+		r.NetworkCIDR, r.ReservedRange = n.whole.String(), n.reservedRange()
 	}
 	if d := n.sharedWith; d != nil {
 		r.SubdomainAccess, r.ownerFields = true, ownerFields{DomainID: d.id, Domain: d.name, DomainPath: d.path()}
@@ -107,6 +122,18 @@ func (c *call) networkReply(n *network) networkReply {
 		r.ACLID, r.ACLName = n.acl.id, n.acl.name
 	}
 	return r
+}
+
+// reservedRange names the addresses before and after those that instances may get.
+func (n *network) reservedRange() string {
+	var spans []string
+	if start := n.whole.Addr().Next(); start != n.ip4.first {
+		spans = append(spans, start.String()+"-"+n.ip4.first.Prev().String())
+	}
+	if last := lastAddress(n.whole).Prev(); last != n.ip4.last {
+		spans = append(spans, n.ip4.last.Next().String()+"-"+last.String())
+	}
+	return strings.Join(spans, " , ")
 }
 
 type ipRangeReply struct {

@@ -116,6 +116,7 @@ type nicReply struct {
 	VPCID        string             `json:"vpcid,omitempty"`
 	VPCName      string             `json:"vpcname,omitempty"`
 	Enabled      bool               `json:"enabled"`
+	staticNATFields
 }
 
 func (n *nic) reply() nicReply {
@@ -125,7 +126,7 @@ func (n *nic) reply() nicReply {
 		MACAddress: n.mac, Secondaries: each(n.secondaries, (*secondaryIP).reply), DHCPOptions: []string{}, DeviceID: strconv.Itoa(n.deviceID), Enabled: true,
 	}
 	if n.ip.IsValid() {
-		r.IPAddress, r.Netmask, r.Gateway = n.ip.String(), in.ip4.netmask(), in.ip4.gatewayText()
+		r.IPAddress, r.Netmask, r.Gateway = n.ip.String(), in.netmask(), in.ip4.gatewayText()
 	}
 	if n.ip6.IsValid() {
 		r.IP6Address, r.IP6CIDR, r.IP6Gateway = n.ip6.String(), in.ip6.cidr(), in.ip6.gatewayText()
