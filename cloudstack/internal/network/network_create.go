@@ -68,6 +68,10 @@ func explainCreateFailure(err error, config tf.Config) error {
 	switch {
 	case api.Refused(err, api.CodeInvalid, "if the zone has IPv6 DNS"):
 		return fmt.Errorf("%w. Or set ip6dns1 on the network", err)
+	case api.Refused(err, api.CodeInvalid, "IPv6 network with advance shared network"):
+		return errZoneSubnet
+	case api.Refused(err, 0, "unable to allocate IPv6 network"):
+		return fmt.Errorf("%w. The offering is dual-stack, so the zone needs a guest IPv6 prefix with a free subnet", err)
 	case api.Refused(err, api.CodeInternal, "internal error executing command") && config.Given("vpc_id"):
 		return fmt.Errorf("%w. The VPC may be full: the setting vpc.max.networks limits its tiers, to 3 by default", err)
 	}

@@ -25,6 +25,9 @@ func planNetwork(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 		return nil
 	}
 	offering, err := findOffering(ctx, d, m)
+	if err != nil && !replacing(d) {
+		return nil //nolint:nilerr // The apply reports it, and has deleted nothing by then. Here it would block a destroy.
+	}
 	if err != nil {
 		return err
 	}
@@ -34,12 +37,65 @@ func planNetwork(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 	if problem := offeringProblem(offering, config, d.Id() == ""); problem != "" {
 		return fmt.Errorf("network_offering %q %s", offering.Name, problem)
 	}
+	if (offering.Internetprotocol == dualStack) != (stored(d, "ip6cidr") != "") {
+		return planZoneSubnet(d)
+	}
+	return nil
+}
+
+const dualStack = "DualStack"
+
+var errZoneSubnet = errors.New("ip6cidr and ip6gateway cannot be chosen for an isolated network. Remove them: a dual-stack offering gets them from the zone")
+
+func replacing(d *schema.ResourceDiff) bool {
+	for key, argument := range networkSchema() {
+		if argument.ForceNew && d.Id() != "" && tf.Changing(d, key) {
+			return true
+		}
+	}
+	return false
+}
+
+// planZoneSubnet leaves open the IPv6 subnet of an isolated network, which comes and goes with a dual-stack offering.
+// That is why the schema does not mark these two arguments as ForceNew.
+func planZoneSubnet(d *schema.ResourceDiff) error {
+	if stored(d, "type") != typeIsolated || !tf.Changing(d, "network_offering") {
+		return nil
+	}
+	if tf.ConfigOf(d).Given("ip6cidr") {
+		return errZoneSubnet
+	}
+	return cmp.Or(d.SetNewComputed("ip6cidr"), d.SetNewComputed("ip6gateway"))
+}
+
+// planOwnSubnet replaces a network whose IPv6 subnet is changed, or taken out of the configuration of a shared one.
+func planOwnSubnet(d *schema.ResourceDiff, config tf.Config) error {
+	if stored(d, "type") == typeIsolated && config.Given("ip6cidr") && (replacing(d) || tf.Changing(d, "ip6cidr", "ip6gateway")) &&
+		!tf.Changing(d, "network_offering") {
+		return errZoneSubnet
+	}
+	if stored(d, "type") == typeShared && stored(d, "ip6cidr") != "" && !config.Given("ip6cidr") {
+		return cmp.Or(d.SetNewComputed("ip6cidr"), d.ForceNew("ip6cidr"))
+	}
+	for _, key := range []string{"ip6cidr", "ip6gateway"} {
+		if tf.Changing(d, key) && d.HasChange(key) {
+			return d.ForceNew(key)
+		}
+	}
 	return nil
 }
 
 func planNetworkUpdate(d *schema.ResourceDiff, config tf.Config) error {
 	if d.Id() == "" {
 		return nil
+	}
+	if err := planOwnSubnet(d, config); err != nil {
+		return err
+	}
+	if !config.Known("network_offering") && !config.Given("ip6cidr") {
+		if err := planZoneSubnet(d); err != nil {
+			return err
+		}
 	}
 	if tf.Changing(d, "acl_id") && !hasACL(config) {
 		return d.ForceNew("acl_id")
@@ -70,7 +126,8 @@ func offeringProblem(o *cloudstack.NetworkOffering, config tf.Config, isNew bool
 		return "needs a subnet. Set cidr"
 	case o.Specifyvlan && !config.Given("vlan"):
 		return "needs a VLAN. Set vlan"
-	case o.Guestiptype != typeShared && set("ip6cidr"):
+	// Generated configuration has the subnet of a dual-stack network, which may since have been deleted. The apply refuses that.
+	case o.Guestiptype != typeShared && o.Internetprotocol != dualStack && set("ip6cidr"):
 		return "is not for shared networks, and only those take ip6cidr. Remove it: a dual-stack offering gets its IPv6 subnet from the zone"
 	}
 	return ""

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -18,7 +17,7 @@ const noACL = "none"
 // maxVLAN is the highest VXLAN identifier, which CloudStack takes in the same parameter.
 const maxVLAN = 1<<24 - 1
 
-const typeShared = "Shared"
+const typeShared, typeIsolated = "Shared", "Isolated"
 
 func networkSchema() tf.Schema {
 	offering := tf.Reference("network_offering", schema.Schema{
@@ -70,7 +69,7 @@ func networkAddressSchema() tf.Schema {
 			ValidateDiagFunc: v.validateAddress(), DiffSuppressFunc: suppress, Description: description,
 		}
 	}
-	resolver := func(description string) *schema.Schema {
+	unforced := func(description string) *schema.Schema {
 		s := address(ipv6, sameAddress, description)
 		s.ForceNew = false
 		return s
@@ -86,17 +85,15 @@ func networkAddressSchema() tf.Schema {
 				"The range defaults to all addresses on the larger side of the gateway. Only the root admin can read it back."),
 		"endip": address(ipv4, sameRangeEnd, "Last address for instances; see `startip`."),
 		"ip6cidr": {
-			Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: ipv6.validateCIDR(),
-			DiffSuppressFunc: func(key, old, planned string, d *schema.ResourceData) bool {
-				return samePrefix(key, old, planned, d) || planned == "" && cmp.Or(stored(d, "type"), typeShared) != typeShared
-			},
-			Description: "The IPv6 subnet of a shared network. An isolated network with a dual-stack offering gets one from the zone, which is reported here.",
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: ipv6.validateCIDR(), DiffSuppressFunc: samePrefix,
+			Description: "The IPv6 subnet of a shared network, which a change replaces. " +
+				"An isolated network with a dual-stack offering gets one from the zone, which is reported here.",
 		},
-		"ip6gateway": address(ipv6, sameAddress, "The IPv6 gateway. Defaults to the first address of `ip6cidr`."),
+		"ip6gateway": unforced("The IPv6 gateway. Defaults to the first address of `ip6cidr`. Changing it replaces the network."),
 		"startipv6":  address(ipv6, sameRangeEnd, "First IPv6 address for instances. By default there is no range."),
 		"endipv6":    address(ipv6, sameRangeEnd, "Last IPv6 address for instances. Defaults to the last of `ip6cidr` if `startipv6` is set."),
-		"ip6dns1":    resolver("First IPv6 DNS server. Defaults to the zone's, and is needed with `ip6cidr` if the zone has none."),
-		"ip6dns2":    resolver("Second IPv6 DNS server."),
+		"ip6dns1":    unforced("First IPv6 DNS server. Defaults to the zone's, and is needed with `ip6cidr` if the zone has none."),
+		"ip6dns2":    unforced("Second IPv6 DNS server."),
 	}
 }
 

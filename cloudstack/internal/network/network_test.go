@@ -206,7 +206,6 @@ func TestAccNetworkRefusesBadInputAtPlanTime(t *testing.T) {
 		{"DefaultSharedNetworkOffering", ""}:                 "Set cidr",
 		{"DefaultL2NetworkOfferingVlan", ""}:                 "Set vlan",
 		{"DefaultL2NetworkOffering", "source_nat_ip = true"}: "has no source NAT",
-		{"DefaultL2", ""}:                                    `The nearest are "DefaultL2NetworkOffering"`,
 	}} {
 		config := ""
 		for c := range cases {
@@ -217,5 +216,7 @@ func TestAccNetworkRefusesBadInputAtPlanTime(t *testing.T) {
 			assert.Contains(t, output, want)
 		}
 	}
+	output := cloud.Workdir("resource \"cloudstack_network\" \"n\" {\nname = \"n\"\nzone = \"z\"\nnetwork_offering = \"DefaultL2\"\n}").ApplyFails()
+	assert.Contains(t, output, `The nearest are "DefaultL2NetworkOffering"`)
 	assert.Empty(t, cloud.Writes())
 }
