@@ -137,6 +137,8 @@ func TestAccAddressesOfAVPC(t *testing.T) {
 	s.Later("deleteVPC", api.Params{"id": s.vpc})
 	s.network = s.addNetwork("DefaultIsolatedNetworkOfferingForVpcNetworks", api.Params{"vpcid": s.vpc})
 	s.a = s.addInstance(api.Params{"ipaddress": "10.77.0.10"})
+	second := s.addNetwork("DefaultIsolatedNetworkOfferingForVpcNetworksNoLB", api.Params{"vpcid": s.vpc, "gateway": "10.77.1.1"})
+	s.b = s.addInstance(api.Params{"networkids": second, "ipaddress": "10.77.1.10"})
 	const config = `
 resource "cloudstack_ipaddress" "ip" {
   count  = 3
@@ -152,7 +154,13 @@ resource "cloudstack_port_forward" "ssh" {
     protocol           = "tcp"
     public_port        = 22
     private_port       = 22
-    virtual_machine_id = VM_A
+    virtual_machine_id = %[2]q
+  }
+  forward {
+    protocol           = "udp"
+    public_port        = 53
+    private_port       = 53
+    virtual_machine_id = %[2]q
   }
 }
 resource "cloudstack_loadbalancer_rule" "web" {
@@ -163,8 +171,8 @@ resource "cloudstack_loadbalancer_rule" "web" {
   private_port  = 80
   member_ids    = [VM_A]
 }
-%s`
-	w := s.Workdir(s.config(config, ""))
+%[1]s`
+	w := s.Workdir(s.config(config, "", s.a))
 	w.Apply()
 	for _, user := range []string{"cloudstack_static_nat.nat", "cloudstack_port_forward.ssh", "cloudstack_ipaddress.ip[2]"} {
 		s.Check(s.address(w.ID(user)), acctest.Attributes{"vpcid": s.vpc, "associatednetworkid": s.network})
@@ -183,7 +191,9 @@ resource "cloudstack_firewall" "in" {
 resource "cloudstack_ipaddress" "elsewhere" {
   vpc_id  = VPC
   project = "another"
-}`)).ApplyFails()
+}`, s.b)).ApplyFails()
+	// Meanwhile the forwards have moved to another tier, which an address can join only when it has left the first.
+	hasKeys(t, s.forwards(w.ID("cloudstack_port_forward.ssh")), "tcp 22 22 22 10.77.1.10", "udp 53 53 53 10.77.1.10")
 	assert.Contains(t, refused, `Set vpc_id = "`+s.vpc+`" instead`)
 	assert.Contains(t, refused, "filter its traffic with the tier's cloudstack_network_acl")
 	assert.Contains(t, refused, "vpc_id names an object outside any project")

@@ -101,14 +101,14 @@ func within(projectID string) api.Params {
 	return tf.InProject(projectID).With(api.Params{"listall": "true"})
 }
 
-// networkTo returns the networkid parameter that an address of a VPC, or a portable one, needs to reach an instance.
-func networkTo(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, instanceID, guestIP string) (api.Params, error) {
+// networkTo returns the network in which an address of a VPC, or a portable one, reaches an instance. For others it is "".
+func networkTo(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, instanceID, guestIP string) (string, error) {
 	if ip.Vpcid == "" && !ip.Isportable {
-		return nil, nil
+		return "", nil
 	}
 	vm, err := instances.GetIn(ctx, m.Client, instanceID, ip.Projectid)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	for _, fits := range []func(nicRow) bool{
 		func(n nicRow) bool { return guestIP != "" && (n.IPAddress == guestIP || n.hasSecondary(guestIP)) },
@@ -117,8 +117,8 @@ func networkTo(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, 
 		func(n nicRow) bool { return n.IsDefault },
 	} {
 		if at := slices.IndexFunc(vm.NICs, fits); at >= 0 {
-			return api.Params{"networkid": vm.NICs[at].NetworkID}, nil
+			return vm.NICs[at].NetworkID, nil
 		}
 	}
-	return nil, nil
+	return "", nil
 }

@@ -1,6 +1,7 @@
 package address
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -19,8 +20,8 @@ var egressRules = api.Kind[firewallRow]{Noun: "egress rule", Command: "listEgres
 func EgressFirewall() *schema.Resource {
 	block := tf.Merge(tf.Schema{
 		"cidr_list": rulelist.StringSet(rules.CIDRProblem,
-			"CIDRs inside the network that the traffic comes from. Left out, or as `0.0.0.0/0`, it is the whole network."),
-		"dest_cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic goes to. Defaults to anywhere."),
+			"CIDRs inside the network that the traffic comes from. Left out, empty, or as `0.0.0.0/0`, it is the whole network."),
+		"dest_cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic goes to. Left out or empty, it is anywhere."),
 	}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp", "all"),
 		"`tcp`, `udp`, `icmp` or `all`.", "Left out, the rule is for all ports. A new rule cannot have an empty list.", "port, `icmp`, `all` or `all_ports`"))
 	return rulelist.List[firewallRule]{
@@ -46,7 +47,7 @@ func expandEgressRules(d tf.Getter, block tf.Config) []firewallRule {
 		sources = []string{whole}
 	}
 	for i, source := range sources {
-		if strings.TrimSpace(source) == "0.0.0.0/0" {
+		if strings.TrimSpace(source) == everywhere {
 			sources[i] = whole
 		}
 	}
@@ -61,7 +62,11 @@ func openEgress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id stri
 	return rulelist.Remote[firewallRule]{
 		Project: lookup.Ref{ID: network.Projectid, Name: network.Project}, Values: tf.Values{"network_cidr": network.Cidr},
 		List: func(ctx context.Context) ([]rules.Existing[firewallRule], error) {
-			return listFirewall(ctx, m, egressRules, within(network.Projectid).With(api.Params{"networkid": id}))
+			existing, err := listFirewall(ctx, m, egressRules, within(network.Projectid).With(api.Params{"networkid": id}))
+			for i, e := range existing {
+				existing[i].Rule.sources = cmp.Or(e.Rule.sources, network.Cidr) // An empty list is stored as it was sent.
+			}
+			return existing, err
 		},
 		Create: func(ctx context.Context, r firewallRule) (string, error) {
 			p := api.SDK.Firewall.NewCreateEgressFirewallRuleParams(id, r.Protocol)

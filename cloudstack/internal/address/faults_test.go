@@ -1,13 +1,9 @@
 package address_test
 
 import (
-	"os"
-	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -107,6 +103,12 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
 	assert.NotEqual(t, stuck, s.ingress(ip)["tcp 80 80 0.0.0.0/0"])
 
+	// A rule that had to make way for an overlapping one comes back if that fails.
+	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createFirewallRule"})
+	w.Write(twoBlocks, ip, `["80-90"]`).ApplyFails()
+	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
+	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "1", "rule_ids.0": s.ingress(ip)["tcp 80 80 0.0.0.0/0"]})
+
 	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "22"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[22, 80]").ApplyFails(), "import this resource, or delete that rule")
 	w.Destroy()
@@ -114,15 +116,12 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 }
 
 func TestAccFirewallInterrupted(t *testing.T) {
-	s := newSite(t, acctest.Simulated(t, simulator.Options{JobDuration: 200 * time.Millisecond}), nil)
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
 	ip := s.addAddress()
-	w := s.Workdir(twoBlocks, ip, "range(1, 101)")
-	apply := w.Command("apply", "-auto-approve")
-	require.NoError(t, apply.Start())
-	require.Eventually(t, func() bool { return slices.Contains(s.Writes(), "createFirewallRule") }, 5*time.Minute, 10*time.Millisecond)
-	require.NoError(t, apply.Process.Signal(os.Interrupt))
-	require.Error(t, apply.Wait())
-	require.NotEmpty(t, s.ingress(ip))
+	w := s.Workdir(twoBlocks, ip, "[22, 80]")
+	s.Sim.Inject(simulator.Fault{Kind: simulator.Stall, Command: "queryAsyncJobResult"})
+	w.Interrupt("queryAsyncJobResult")
+	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
 	w.Write(twoBlocks, ip, "[200]").Apply()
 	hasKeys(t, s.ingress(ip), "tcp 200 200 0.0.0.0/0")
 }

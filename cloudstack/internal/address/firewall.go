@@ -24,7 +24,7 @@ func Firewall() *schema.Resource {
 	return rulelist.List[firewallRule]{
 		Description: "Rules that let traffic in to a public IP address of a network. Each port is a rule of its own in CloudStack, " +
 			"so adding or removing one leaves the others alone. An import takes every rule of the address. " +
-			"On an address that a Kubernetes cluster uses, leave `managed` off: it would delete the cluster's rules.",
+			sparesClusters,
 		Parent: "ip_address_id", Block: "rule", ImportNames: byAddress,
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed":     rulelist.ManagedSchema("firewall rule of the address"),
@@ -48,15 +48,15 @@ func checkIngress(block tf.Config) (problem, warning string) {
 	if !block.Given("cidr_list") {
 		return `cidr_list is empty, which CloudStack would read as everyone. Name a CIDR, such as "0.0.0.0/0", or remove the rule`, ""
 	}
-	if traffic := rulelist.ExpandTraffic(block); len(traffic) == 1 && traffic[0].HasPorts() && traffic[0].Ports == nil {
-		return "", `ports is empty, so every ` + traffic[0].Protocol + ` port is opened. If that is meant, write ports = ["1-65535"]`
+	if traffic := rulelist.ExpandTraffic(block); len(traffic) == 1 && traffic[0].HasPorts() && !block.Has("ports") {
+		return "", `ports is left out, so every ` + traffic[0].Protocol + ` port is opened. If that is meant, write ports = ["1-65535"]`
 	}
 	return rulelist.CheckTraffic(block)
 }
 
 func ingressOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) rulelist.Remote[firewallRule] {
 	return rulelist.Remote[firewallRule]{
-		Project: projectOf(ip), Values: flattenHolder(ip),
+		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[firewallRule](m, ip),
 		List: func(ctx context.Context) ([]rules.Existing[firewallRule], error) {
 			return listFirewall(ctx, m, ingressRules, within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id}))
 		},

@@ -13,6 +13,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+const everywhere = "0.0.0.0/0"
+
 // A firewallRule is one ingress or egress rule. Its CIDRs are in the form of [rules.CIDRs].
 type firewallRule struct {
 	rulelist.Traffic
@@ -69,7 +71,7 @@ func (r firewallRule) params() api.Params {
 	if r.Ports != nil {
 		params["startport"], params["endport"] = strconv.Itoa(r.Ports.Start), strconv.Itoa(r.Ports.End)
 	}
-	if r.Protocol == rulelist.ICMP {
+	if r.Protocol == rules.ICMP {
 		params["icmptype"], params["icmpcode"] = strconv.Itoa(r.ICMPType), strconv.Itoa(r.ICMPCode)
 	}
 	return params
@@ -126,7 +128,8 @@ func emptyPortsProblem(block tf.Config) string {
 	if !block.Has("ports") || block.Given("ports") || !rulelist.ExpandTraffic(block)[0].HasPorts() {
 		return ""
 	}
-	return `ports is an empty list, which CloudStack would read as every port. Remove the block for none, or write ports = ["1-65535"] for all`
+	return `ports is an empty list, which CloudStack reads as every port, so a new rule cannot have it. ` +
+		`Remove the block for none, or write ports = ["1-65535"] for all`
 }
 
 // shareCIDR compares as the server does: by text, and with two empty lists sharing one.

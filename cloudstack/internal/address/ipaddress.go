@@ -3,6 +3,7 @@ package address
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 
@@ -50,7 +51,8 @@ func addressSchema() tf.Schema {
 		},
 		"is_portable": {
 			Type: schema.TypeBool, Optional: true, Default: false, ForceNew: true,
-			Description: "Whether the address comes from the region's portable range. Defaults to `false`.",
+			Description: "Whether the address comes from the region's portable range. A `cloudstack_static_nat` can move such an address " +
+				"to another network, if it has no rules. Defaults to `false`.",
 		},
 		"is_source_nat": tf.Computed(schema.TypeBool, "Whether outgoing traffic of the network or VPC comes from this address."),
 	})
@@ -72,7 +74,7 @@ func validateAddress(config tf.Config) diag.Diagnostics {
 	case !config.Given("network_id") && !config.Given("vpc_id") && !config.Given("zone"):
 		return diag.Errorf("the address has nowhere to go. Set network_id or vpc_id")
 	case config.Bool("is_portable") && config.String("ip_address") != "":
-		return diag.Diagnostics{tf.Warning("ip_address", "ip_address cannot choose a portable address", "CloudStack picks a new portable address itself.")}
+		return diag.Diagnostics{tf.Warning("ip_address", "ip_address cannot choose a portable address", "CloudStack picks a portable address itself, so a new one cannot have both.")}
 	case config.String("network_id") != "" && config.String("vpc_id") != "":
 		return diag.Diagnostics{tf.Warning("network_id", "network_id has no effect beside vpc_id", "A VPC's address joins a tier with its first rule.")}
 	}
@@ -104,9 +106,11 @@ func createAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cloudstack.AssociateIpAddressParams, error) {
 	p := api.SDK.Address.NewAssociateIpAddressParams()
 	p.SetIsportable(tf.Get[bool](d, "is_portable"))
-	if ip := tf.Get[string](d, "ip_address"); ip != "" {
-		p.SetIpaddress(ip)
+	ip := tf.ConfigOf(d).String("ip_address")
+	if ip != "" && tf.Get[bool](d, "is_portable") {
+		return nil, errors.New("ip_address cannot choose a portable address, since CloudStack takes the first free one. Remove ip_address")
 	}
+	tf.SetGiven(p.SetIpaddress, ip)
 	if zone := tf.Get[string](d, "zone"); zone != "" {
 		id, err := lookup.Zone.ID(ctx, m.Client, zone, nil)
 		if err != nil {
@@ -115,9 +119,7 @@ func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cl
 		p.SetZoneid(id)
 	}
 	projectID, err := placeAddress(ctx, d, m, p)
-	if projectID != "" {
-		p.SetProjectid(projectID)
-	}
+	tf.SetGiven(p.SetProjectid, projectID)
 	return p, err
 }
 

@@ -29,7 +29,7 @@ const protocolSSL = "ssl"
 
 // LoadBalancerRule is the resource cloudstack_loadbalancer_rule.
 func LoadBalancerRule() *schema.Resource {
-	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from. Defaults to everywhere. "+
+	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from. Left out or empty, it is everywhere. "+
 		"It changes in place from CloudStack 4.22 on; on an older server a change replaces the rule.")
 	sources.DiffSuppressFunc = rules.SuppressWhen(func(d *schema.ResourceData) bool {
 		config := tf.ConfigOf(d)
@@ -131,18 +131,17 @@ func expandBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip 
 	if sources := rules.CIDRs(tf.Strings(d, "cidrlist")); sources != "" {
 		p.SetCidrlist(tf.SplitList(sources))
 	}
-	var network api.Params
 	err := tf.CheckInheritedProject(d, projectOf(ip), "ip_address_id")
-	switch networkID, memberIDs := tf.Get[string](d, "network_id"), tf.Strings(d, "member_ids"); {
-	case err != nil:
-	case networkID != "":
-		p.SetNetworkid(networkID)
+	networkID := tf.Get[string](d, "network_id")
+	switch memberIDs := tf.Strings(d, "member_ids"); {
+	case err != nil || networkID != "":
 	case len(memberIDs) > 0:
-		network, err = networkTo(ctx, m, ip, memberIDs[0], "")
+		networkID, err = networkTo(ctx, m, ip, memberIDs[0], "")
 	case ip.Associatednetworkid == "":
 		err = errors.New("the address is not tied to a tier yet, and member_ids is empty. Set network_id to the tier")
 	}
-	return api.Build(api.SDK.LoadBalancer.CreateLoadBalancerRule, p).With(network), err
+	tf.SetGiven(p.SetNetworkid, networkID)
+	return api.Build(api.SDK.LoadBalancer.CreateLoadBalancerRule, p), err
 }
 
 func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

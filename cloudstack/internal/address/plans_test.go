@@ -52,12 +52,16 @@ func TestAccRemovingTheLastPortOpensNone(t *testing.T) {
 	w := s.Workdir(s.config(bothWays, ip, `ports = ["22"]`, ""))
 	w.Must("apply", "-auto-approve")
 	output := w.Write(s.config(bothWays, ip, "ports = []", "")).Fails("plan")
-	assert.Equal(t, 2, strings.Count(output, "rule.ports is an empty list"), output)
+	assert.Equal(t, 2, strings.Count(output, "Error: rule.ports is an empty list"), output)
 
 	// Generated configuration writes an existing rule for all ports that way.
 	w.Write(s.config(bothWays, ip, "", "")).Must("apply", "-auto-approve")
 	hasKeys(t, s.ingress(ip), "tcp 0.0.0.0/0")
 	w.Write(s.config(bothWays, ip, "ports = []", "")).NoChanges()
+	s.Do("deleteFirewallRule", api.Params{"id": s.ingress(ip)["tcp 0.0.0.0/0"]})
+	assert.Contains(t, w.ApplyFails(), "Error: rule.ports is an empty list")
+	assert.Empty(t, s.ingress(ip))
+	w.Destroy()
 }
 
 func TestAccBalancerChangesItsSources(t *testing.T) {

@@ -26,6 +26,15 @@ type forward struct {
 	// guestIP is "" for the instance's main address.
 	guestIP   string
 	secondary bool
+	// networkID is "" until it is looked up, and where the address decides it.
+	networkID string
+	// sources is set only on a rule that was made elsewhere.
+	sources string
+}
+
+// inOtherNetwork reports whether the two lead to different networks, which one address cannot do at a time.
+func (f forward) inOtherNetwork(other forward) bool {
+	return f.networkID != "" && other.networkID != "" && f.networkID != other.networkID
 }
 
 func (f forward) key() string {
@@ -58,7 +67,8 @@ func PortForward() *schema.Resource {
 	}
 	return rulelist.List[forward]{
 		Description: "Forwards ports of a public IP address to instances. It never opens the firewall: add a `cloudstack_firewall`, " +
-			"or in a VPC a rule in the tier's ACL. Changing one `forward` leaves the others alone. An import takes every port forward of the address.",
+			"or in a VPC a rule in the tier's ACL. Changing one `forward` leaves the others alone. Its instance, guest address and private port " +
+			"change in place, and a new public port works before the old one goes. An import takes every port forward of the address. " + sparesClusters,
 		Parent: "ip_address_id", Block: "forward", ImportNames: byAddress,
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed": rulelist.ManagedSchema("port forward of the address"),
@@ -73,7 +83,12 @@ func PortForward() *schema.Resource {
 			Accepts: func(wanted, existing forward) bool {
 				return wanted.guestIP == existing.guestIP || wanted.guestIP == "" && !existing.secondary
 			},
-			Conflicts: func(a, b forward) bool { return a.protocol == b.protocol && a.public.Overlaps(b.public) },
+			Conflicts: func(a, b forward) bool {
+				return a.protocol == b.protocol && a.public.Overlaps(b.public) || a.inOtherNetwork(b)
+			},
+			Edits: func(wanted, existing forward) bool {
+				return wanted.protocol == existing.protocol && wanted.public == existing.public && !wanted.inOtherNetwork(existing)
+			},
 		},
 		Open: openForwards,
 	}.Build()
@@ -122,9 +137,14 @@ func openForwards(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id st
 		return rulelist.Remote[forward]{}, err
 	}
 	return rulelist.Remote[forward]{
-		Project: projectOf(ip), Values: flattenHolder(ip),
-		List:   func(ctx context.Context) ([]rules.Existing[forward], error) { return listForwards(ctx, m, ip) },
+		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[forward](m, ip),
+		List: func(ctx context.Context) ([]rules.Existing[forward], error) { return listForwards(ctx, m, ip) },
+		Complete: func(ctx context.Context, f forward) (_ forward, err error) {
+			f.networkID, err = networkTo(ctx, m, ip, f.instanceID, f.guestIP)
+			return f, err
+		},
 		Create: func(ctx context.Context, f forward) (string, error) { return createForward(ctx, m, ip, f) },
+		Update: func(ctx context.Context, id string, f forward) error { return updateForward(ctx, m, id, f) },
 		Delete: func(ctx context.Context, e rules.Existing[forward]) error {
 			p := api.SDK.Firewall.NewDeletePortForwardingRuleParams(e.ID)
 			return forwards.Delete(ctx, m.Client, e.ID, ip.Projectid, api.Build(api.SDK.Firewall.DeletePortForwardingRule, p))
@@ -152,6 +172,7 @@ func listForwards(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddres
 			existing = append(existing, rules.Existing[forward]{ID: row.Id, Leaving: row.State == stateDeleting, Rule: forward{
 				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public, private: private, guestIP: row.Vmguestip,
 				secondary: slices.ContainsFunc(nics, func(n nicRow) bool { return n.hasSecondary(row.Vmguestip) }),
+				networkID: row.Networkid, sources: row.Cidrlist,
 			}})
 		}
 	}
@@ -178,12 +199,20 @@ func createForward(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddre
 	p.SetPublicendport(f.public.End)
 	p.SetPrivateendport(f.private.End)
 	p.SetOpenfirewall(false)
-	if f.guestIP != "" {
-		p.SetVmguestip(f.guestIP)
+	tf.SetGiven(p.SetVmguestip, f.guestIP)
+	tf.SetGiven(p.SetNetworkid, f.networkID)
+	if f.sources != "" {
+		p.SetCidrlist(tf.SplitList(f.sources))
 	}
-	network, err := networkTo(ctx, m, ip, f.instanceID, f.guestIP)
-	if err != nil {
-		return "", err
-	}
-	return m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreatePortForwardingRule, p).With(network), forwards.Key)
+	return m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreatePortForwardingRule, p), forwards.Key)
+}
+
+func updateForward(ctx context.Context, m *tf.Meta, id string, f forward) error {
+	p := api.SDK.Firewall.NewUpdatePortForwardingRuleParams(id)
+	p.SetVirtualmachineid(f.instanceID)
+	p.SetPrivateport(f.private.Start)
+	p.SetPrivateendport(f.private.End)
+	tf.SetGiven(p.SetVmguestip, f.guestIP)
+	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Firewall.UpdatePortForwardingRule, p))
+	return err
 }

@@ -103,6 +103,7 @@ func TestAccRuleLists(t *testing.T) {
 	assert.Equal(t, out["udp 10.77.0.0/24"], s.egress()["udp 10.77.0.0/24"])
 	hasKeys(t, s.forwards(ip), "tcp 7000 7005 7000 10.77.0.10", "tcp 2222 2222 22 10.77.0.11")
 	assert.Equal(t, forwards["tcp 7000 7005 7000 10.77.0.10"], s.forwards(ip)["tcp 7000 7005 7000 10.77.0.10"])
+	assert.Equal(t, forwards["tcp 2222 2222 22 10.77.0.21"], s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"], "an edit keeps the rule")
 
 	// Drift in every list is repaired, and managed removes the foreign rule.
 	s.Do("deleteFirewallRule", api.Params{"id": after["tcp 443 443"+fromOffices]})

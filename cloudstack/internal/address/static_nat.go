@@ -70,11 +70,10 @@ func expandStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip
 	}
 	instanceID, guestIP := tf.Get[string](d, "virtual_machine_id"), tf.Get[string](d, "vm_guest_ip")
 	p := api.SDK.NAT.NewEnableStaticNatParams(ip.Id, instanceID)
-	if guestIP != "" {
-		p.SetVmguestip(guestIP)
-	}
-	network, err := networkTo(ctx, m, ip, instanceID, guestIP)
-	return api.Build(api.SDK.NAT.EnableStaticNat, p).With(network), err
+	networkID, err := networkTo(ctx, m, ip, instanceID, guestIP)
+	tf.SetGiven(p.SetVmguestip, guestIP)
+	tf.SetGiven(p.SetNetworkid, networkID)
+	return api.Build(api.SDK.NAT.EnableStaticNat, p), err
 }
 
 func mappedAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cloudstack.PublicIpAddress, error) {

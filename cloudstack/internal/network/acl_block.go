@@ -15,6 +15,8 @@ type block struct {
 	action, trafficType, protocol, description, port string
 	ports, cidrs                                     []string
 	icmpType, icmpCode                               *int
+	// listsPorts is true if ports is written, be it empty.
+	listsPorts bool
 	// number is that of the lowest port's rule. The others follow it.
 	number int
 	// ids holds the rules' IDs, under the keys of the uuids attribute.
@@ -30,10 +32,10 @@ type member struct {
 // members returns the block's rules by ascending port.
 func (b block) members() []member {
 	common := rule{
-		target: target{trafficType: normalWord(b.trafficType), protocol: normalProtocol(b.protocol)},
+		target: target{trafficType: normalWord(b.trafficType), protocol: rules.Protocol(b.protocol)},
 		action: normalWord(b.action), cidrs: rules.CIDRs(b.cidrs), description: b.description,
 	}
-	if common.protocol == protocolICMP {
+	if common.protocol == rules.ICMP {
 		common.icmpType, common.icmpCode = b.icmpType, b.icmpCode
 	}
 	var members []member
@@ -48,9 +50,10 @@ func (b block) members() []member {
 	members = slices.CompactFunc(members, func(a, b member) bool { return a.ports == b.ports })
 	if len(members) == 0 {
 		key := "all_ports"
-		if common.protocol == protocolICMP || common.protocol == protocolAll {
+		if common.protocol == rules.ICMP || common.protocol == rules.All {
 			key = common.protocol
 		}
+		common.emptyPorts = b.listsPorts && rules.HasPorts(rules.Named(common.protocol))
 		members = []member{{&common, key}}
 	}
 	for i, m := range members {
@@ -143,7 +146,7 @@ func expandBlocks(config tf.Config, defaultICMP *int) []block {
 			action: cmp.Or(item.String("action"), "allow"), trafficType: cmp.Or(item.String("traffic_type"), "ingress"),
 			protocol: item.String("protocol"), description: item.String("description"), port: item.String("port"),
 			ports: item.Strings("ports"), cidrs: item.Strings("cidr_list"), icmpType: icmp("icmp_type"), icmpCode: icmp("icmp_code"),
-			number: item.Int("rule_number"),
+			number: item.Int("rule_number"), listsPorts: item.Has("ports"),
 		})
 	}
 	return blocks

@@ -28,7 +28,9 @@ func (e *edit) run(ctx context.Context, managed bool) error {
 	match := matchRules(e.wanted, e.owned(e.mine, managed), len(e.cluster))
 	e.ids, e.touched = match.IDs, make([]bool, len(e.wanted))
 	for i, id := range e.ids {
-		e.touched[i] = id == ""
+		if e.touched[i] = id == ""; e.touched[i] && e.wanted[i].emptyPorts {
+			return e.wanted[i].emptyPortsError()
+		}
 	}
 	e.pairEdits(match.Stale)
 	for _, id := range e.ids {

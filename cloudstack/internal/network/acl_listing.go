@@ -8,6 +8,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 )
 
 // A listing is an ACL list's rules as the server has them.
@@ -63,27 +64,15 @@ func (l *listing) owned(ids map[string]bool, managed bool) []*rule {
 	return slices.DeleteFunc(l.sorted(), func(r *rule) bool { return !managed && !ids[r.id] || slices.Contains(l.cluster, r.id) })
 }
 
-type cluster struct {
-	NetworkID string `json:"networkid"`
-}
-
-var clusters = api.Kind[cluster]{Noun: "Kubernetes cluster", Command: "listKubernetesClusters", Key: "kubernetescluster"}
-
 // servesCluster reports whether a tier with this list has a Kubernetes cluster. Where that cannot be told, it says yes:
 // without its rules a cluster is cut off, and nothing puts them back.
 func (l *listing) servesCluster(ctx context.Context, c *api.Client) (bool, error) {
 	if l.vpc.Id == "" {
 		return true, nil // A global list can be on any tenant's tier.
 	}
-	found, err := clusters.List(ctx, c, vpcOwner(l.vpc).scope())
-	switch {
-	case api.IsUnknownCommand(err):
-		return false, nil
-	case api.Refused(err, api.CodeForbidden):
-		return true, nil
-	}
-	return slices.ContainsFunc(l.vpc.Network, func(tier *network) bool {
-		return tier.Aclid == l.listID && slices.ContainsFunc(found, func(k *cluster) bool { return k.NetworkID == tier.Id })
+	found, hidden, err := rulelist.Clusters(ctx, c, vpcOwner(l.vpc).scope())
+	return hidden || slices.ContainsFunc(l.vpc.Network, func(tier *network) bool {
+		return tier.Aclid == l.listID && slices.ContainsFunc(found, func(k *rulelist.Cluster) bool { return k.NetworkID == tier.Id })
 	}), err
 }
 

@@ -127,6 +127,29 @@ func TestAccACLRulesHonourIgnoreChanges(t *testing.T) {
 	w.NoChanges()
 }
 
+func TestAccRemovingTheLastPortOpensNone(t *testing.T) {
+	cloud := acctest.New(t)
+	list := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": acctest.Name()}).ID()
+	cloud.Later("deleteNetworkACLList", api.Params{"id": list})
+	w := cloud.Workdir("")
+	write := func(ports string) *acctest.Workdir {
+		return w.Write("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}", list,
+			hcl("tcp", "rule_number = 1", "ports = "+ports)+hcl("udp", "rule_number = 2", "ports = "+strings.ReplaceAll(ports, "22", "53")))
+	}
+	const refusal = `Error: rule "allow ingress tcp 10.0.0.0/8" has an empty list of ports`
+	write("[22]").Must("apply", "-auto-approve")
+	assert.Contains(t, write("[]").Fails("plan"), refusal)
+
+	// Generated configuration writes an existing rule without ports that way.
+	write("null").Must("apply", "-auto-approve")
+	write("[]").NoChanges()
+	cloud.Do("deleteNetworkACL", api.Params{"id": checkRules(t, cloud, list, "Allow tcp", "Allow udp")[0]})
+	assert.Contains(t, w.ApplyFails(), refusal)
+	checkRules(t, cloud, list, "Allow udp")
+	w.Destroy()
+	checkRules(t, cloud, list)
+}
+
 func TestAccACLRulesUnderFaults(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 2})
 	w := cloud.Workdir("")
@@ -189,9 +212,8 @@ func TestAccACLRuleKeepsItsIDWhenTheWaitEnds(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Hour})
 	job, err := cloud.Client.Start(t.Context(), api.Command("createNetworkACLList", api.Params{"name": "slow"}))
 	require.NoError(t, err)
-	w := cloud.Workdir("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s timeouts { create = \"3s\" }\n}",
-		job.ObjectID, hcl("tcp", `ports = ["22", "80"]`))
-	assert.Contains(t, w.ApplyFails(), "Raise timeouts.create")
+	w := cloud.Workdir("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}", job.ObjectID, hcl("tcp", `ports = ["22", "80"]`))
+	w.Interrupt("queryAsyncJobResult")
 	ids := checkRules(t, cloud, job.ObjectID, "Allow tcp 22")
 	w.Check(ruleAddress, attributes{"(status)": "tainted", "rule_ids.#": "1", "rule.0.uuids.22": ids[0]})
 }

@@ -4,20 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
-)
-
-const (
-	protocolICMP = "icmp"
-	protocolAll  = "all"
-	// anyICMP is the type or code that stands for all of them.
-	anyICMP = -1
 )
 
 // A target is the traffic that a rule is about, whatever its addresses.
@@ -35,6 +27,9 @@ type rule struct {
 	icmpType, icmpCode *int
 	// number is 0 for a wanted rule that does not ask for one.
 	number int
+	// emptyPorts marks a wanted rule from an empty list of ports. Generated configuration writes that for an existing rule
+	// without ports, but taking the last port away must not make one.
+	emptyPorts bool
 
 	id string
 	// doomed marks a rule that the server is still trying to delete, and clusterLike one that may be a Kubernetes cluster's.
@@ -43,28 +38,16 @@ type rule struct {
 
 func normalWord(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-// normalProtocol spells ICMP as the server's create does, and other numbers without leading zeros.
-func normalProtocol(text string) string {
-	switch number, err := strconv.ParseUint(normalWord(text), 10, 8); {
-	case err != nil:
-		return normalWord(text)
-	case number == 1:
-		return protocolICMP
-	default:
-		return strconv.FormatUint(number, 10)
-	}
-}
-
 func ruleOf(row *cloudstack.NetworkACL) *rule {
 	r := &rule{
-		target: target{trafficType: normalWord(row.Traffictype), protocol: normalProtocol(row.Protocol)},
+		target: target{trafficType: normalWord(row.Traffictype), protocol: rules.Protocol(row.Protocol)},
 		action: normalWord(row.Action), cidrs: rules.CIDRs(tf.SplitList(row.Cidrlist)), description: row.Reason, number: row.Number,
 		id: row.Id, doomed: row.State == "Deleting" || row.State == "Revoke",
 	}
 	if ports, err := rules.ParsePorts(row.Startport + "-" + cmp.Or(row.Endport, row.Startport)); err == nil {
 		r.ports, r.hasPorts = ports, true
 	}
-	if r.protocol == protocolICMP {
+	if r.protocol == rules.ICMP {
 		r.icmpType, r.icmpCode = &row.Icmptype, &row.Icmpcode
 	}
 	// This provider sends protocols in lower case, which tells its rules from those of the Kubernetes service.
@@ -81,11 +64,15 @@ func (r *rule) String() string {
 	return fmt.Sprintf("%s %s %s %s", r.action, r.trafficType, traffic, r.cidrs)
 }
 
+func (r *rule) emptyPortsError() error {
+	return fmt.Errorf(`rule %q has an empty list of ports, which a new rule cannot have. Remove the block to close them, or write port = "1-65535" for all`, r)
+}
+
 func byNumber(a, b *rule) int { return cmp.Compare(a.number, b.number) }
 
 func orAnyICMP(value *int) int {
 	if value == nil {
-		return anyICMP
+		return rules.AnyICMP
 	}
 	return *value
 }
@@ -117,8 +104,7 @@ func (r *rule) contradicts(other *rule) bool {
 	if r.action == other.action || r.trafficType != other.trafficType || r.hasPorts && other.hasPorts && !r.ports.Overlaps(other.ports) {
 		return false
 	}
-	names := map[string]string{"6": "tcp", "17": "udp"}
-	if a, b := cmp.Or(names[r.protocol], r.protocol), cmp.Or(names[other.protocol], other.protocol); a != b && a != protocolAll && b != protocolAll {
+	if a, b := rules.Named(r.protocol), rules.Named(other.protocol); a != b && a != rules.All && b != rules.All {
 		return false
 	}
 	return slices.ContainsFunc(tf.SplitList(r.cidrs), func(a string) bool {

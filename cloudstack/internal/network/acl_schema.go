@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -33,7 +32,7 @@ func ACLRuleResource() *schema.Resource {
 		"wherever that affects traffic. To reorder existing rules, set `rule_number`. "+rulesDescription,
 		tf.Merge(k.schema(schema.TypeList, tf.Merge(inner, tf.Schema{
 			"ports": {
-				Type: schema.TypeSet, Optional: true, Description: "Ports or ranges, like `port`. Each becomes a rule of its own.",
+				Type: schema.TypeSet, Optional: true, Description: "Ports or ranges, like `port`. Each becomes a rule of its own. A new TCP or UDP rule cannot have an empty list.",
 				Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Check(rules.PortsProblem))},
 			},
 			"rule_number": {
@@ -49,11 +48,11 @@ func ACLRuleResource() *schema.Resource {
 
 // ACLRulesetResource is cloudstack_network_acl_ruleset.
 func ACLRulesetResource() *schema.Resource {
-	k := dialect{defaultICMP: new(anyICMP), flatten: func(b block) tf.Values {
-		return tf.Merge(b.flatten(anyICMP), tf.Values{"uuid": b.members()[0].id})
+	k := dialect{defaultICMP: new(rules.AnyICMP), flatten: func(b block) tf.Values {
+		return tf.Merge(b.flatten(rules.AnyICMP), tf.Values{"uuid": b.members()[0].id})
 	}}
 	inner := blockSchema(schema.TypeSet)
-	inner["icmp_type"].Default, inner["icmp_code"].Default = anyICMP, anyICMP
+	inner["icmp_type"].Default, inner["icmp_code"].Default = rules.AnyICMP, rules.AnyICMP
 	return k.resource("Rules of an ACL list, each with its own number. "+rulesDescription, k.schema(schema.TypeSet, tf.Merge(inner, tf.Schema{
 		"rule_number": {
 			Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(tf.Between(1, maxRuleNumber)),
@@ -99,7 +98,7 @@ func blockSchema(cidrs schema.ValueType) tf.Schema {
 			Type: schema.TypeString, Optional: true, Default: "ingress", ValidateDiagFunc: tf.OneOf("ingress", "egress"), Description: "`ingress` or `egress`.",
 		},
 		"protocol": {
-			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(protocolProblem)),
+			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(rules.ProtocolProblem)),
 			Description: "`tcp`, `udp`, `icmp`, `all`, or a protocol number.",
 		},
 		"cidr_list": {
@@ -111,20 +110,13 @@ func blockSchema(cidrs schema.ValueType) tf.Schema {
 			Description: "A port or a range, such as `22` or `8000-8010`. For every port, write `1-65535`.",
 		},
 		"icmp_type": {
-			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(anyICMP, 255), Description: "ICMP type. A new rule defaults to -1, which is any.",
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, 255), Description: "ICMP type. A new rule defaults to -1, which is any.",
 		},
 		"icmp_code": {
-			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(anyICMP, 16), Description: "ICMP code. A new rule defaults to -1, which is any.",
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, 16), Description: "ICMP code. A new rule defaults to -1, which is any.",
 		},
 		"description": {Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(descriptionProblem), Description: "Why the rule exists."},
 	}
-}
-
-func protocolProblem(text string) string {
-	if _, err := strconv.ParseUint(normalWord(text), 10, 8); err == nil || slices.Contains([]string{"tcp", "udp", protocolICMP, protocolAll}, normalWord(text)) {
-		return ""
-	}
-	return fmt.Sprintf("must be tcp, udp, icmp, all or a number up to 255, not %q", text)
 }
 
 // validateRules checks what concerns several arguments. What is not known yet is checked again at apply time.
@@ -139,12 +131,16 @@ func validateRules(config tf.Config) (problems diag.Diagnostics) {
 		switch first := members[0]; {
 		case slices.ContainsFunc(slices.Concat(item.Items("cidr_list"), item.Items("ports")), func(c tf.Config) bool { return !c.Has("") }):
 			refuse("rule %q has a null in cidr_list or ports. Remove it, for example with compact()", first.rule)
-		// Taking the last port away must not open them all. Generated configuration writes [] for "unset", but also a number.
-		case item.Has("ports") && !item.Given("ports") && !item.Given("port") && !item.Given("rule_number") && (first.protocol == "tcp" || first.protocol == "udp"):
-			refuse(`rule %q has an empty list of ports. Remove the block to close them, or write port = "1-65535" for all`, first.rule)
-		case first.hasPorts && (first.protocol == protocolICMP || first.protocol == protocolAll):
+		// Generated configuration has a number.
+		case first.emptyPorts && !item.Given("ports") && !item.Given("port"):
+			if item.Given("rule_number") {
+				problems = append(problems, tf.Warning("rule", first.emptyPortsError().Error(), ""))
+			} else {
+				refuse("%s", first.emptyPortsError())
+			}
+		case first.hasPorts && (first.protocol == rules.ICMP || first.protocol == rules.All):
 			refuse("rule %q has ports, which the protocol %s does not. Remove them, or use tcp or udp", first.rule, first.protocol)
-		case first.protocol != "" && first.protocol != protocolICMP && max(orAnyICMP(b.icmpType), orAnyICMP(b.icmpCode)) > 0:
+		case first.protocol != "" && first.protocol != rules.ICMP && max(orAnyICMP(b.icmpType), orAnyICMP(b.icmpCode)) > 0:
 			refuse("rule %q has icmp_type or icmp_code, which only icmp does. Remove them", first.rule)
 		}
 		for _, m := range members {

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -33,7 +34,7 @@ func expandRule(p ruleParams, r *rule) {
 		p.SetStartport(r.ports.Start)
 		p.SetEndport(r.ports.End)
 	}
-	if r.protocol == protocolICMP {
+	if r.protocol == rules.ICMP {
 		p.SetIcmptype(orAnyICMP(r.icmpType))
 		p.SetIcmpcode(orAnyICMP(r.icmpCode))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
@@ -160,7 +161,7 @@ func TestOmittedICMPFieldsMatchTheOfficialZeros(t *testing.T) {
 	assert.True(t, settled(rulesOf(omitted), stored(0), 0))
 	assert.False(t, settled(rulesOf(omitted), stored(8), 0))
 	explicit := slices.Clone(omitted)
-	explicit[0].icmpType = new(anyICMP)
+	explicit[0].icmpType = new(rules.AnyICMP)
 	assert.False(t, settled(rulesOf(explicit), stored(0), 0), "writing -1 opens every type")
 }
 

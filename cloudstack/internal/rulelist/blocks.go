@@ -47,20 +47,28 @@ func (l List[R]) settled(d tf.Getter, config, state tf.Config) bool {
 	if !config.Known(l.Block) {
 		return false
 	}
-	return l.matchStored(d, config.Items(l.Block), state).Settled()
+	return l.match(l.expand(d, config.Items(l.Block)), l.stored(d, state.Items(l.Block))).Settled()
 }
 
-func (l List[R]) matchStored(d tf.Getter, blocks []tf.Config, state tf.Config) rules.Result[R] {
-	stored := l.expand(d, state.Items(l.Block))
-	return l.match(l.expand(d, blocks), pair(stored, slices.Repeat([]string{"stored"}, len(stored))))
+// stored returns the rules of stored blocks as existing ones, for a comparison without the server.
+func (l List[R]) stored(d tf.Getter, blocks []tf.Config) []rules.Existing[R] {
+	all := l.expand(d, blocks)
+	return pair(all, slices.Repeat([]string{"stored"}, len(all)))
 }
 
-func (l List[R]) checkNew(d tf.Getter, config, state tf.Config) error {
+// ownBlocks returns the stored blocks that have no rule but those with these IDs.
+func (l List[R]) ownBlocks(state tf.Config, owned map[string]bool) []tf.Config {
+	return slices.DeleteFunc(state.Items(l.Block), func(block tf.Config) bool {
+		return slices.ContainsFunc(recordedIDs(block), func(id string) bool { return !owned[id] })
+	})
+}
+
+func (l List[R]) checkNew(d tf.Getter, config tf.Config, existing []rules.Existing[R]) error {
 	for _, block := range config.Items(l.Block) {
 		if l.Format.CheckNew == nil || !block.Known("") {
 			continue
 		}
-		if problem := l.Format.CheckNew(block); problem != "" && slices.Contains(l.matchStored(d, []tf.Config{block}, state).IDs, "") {
+		if problem := l.Format.CheckNew(block); problem != "" && slices.Contains(l.match(l.expand(d, []tf.Config{block}), existing).IDs, "") {
 			return fmt.Errorf("%s.%s", l.Block, problem)
 		}
 	}
@@ -139,6 +147,9 @@ func (l List[R]) validate(config tf.Config) (found diag.Diagnostics) {
 			continue
 		}
 		problem, warning := l.Format.Check(block)
+		if warning == "" && l.Format.CheckNew != nil {
+			warning = l.Format.CheckNew(block)
+		}
 		// The SDK makes one block of two that differ only in an omitted number and a 0.
 		spelling, meaning := fmt.Sprint(l.asWritten(block)), fmt.Sprint(l.Format.Expand(unread{}, block))
 		if twin, seen := meanings[spelling]; seen && twin != meaning {

@@ -3,6 +3,7 @@
 package rulelist
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,12 @@ type Format[R fmt.Stringer] struct {
 	Accepts func(wanted, existing R) bool
 	// Conflicts, if set, reports whether the server refuses one rule beside the other.
 	Conflicts func(a, b R) bool
+	// Edits, if set, reports whether [Remote.Update] can turn the existing rule into the wanted one.
+	Edits func(wanted, existing R) bool
 	// Check returns what is wrong with a wholly known block, and what its author may not expect. Either can be "".
 	Check func(block tf.Config) (problem, warning string)
 	// CheckNew, if set, returns what is wrong with a wholly known block whose rules do not all exist yet, or "".
+	// For any other block, that is a warning.
 	CheckNew func(block tf.Config) string
 }
 
@@ -54,8 +58,13 @@ type Remote[R any] struct {
 	// Values are further attributes of the resource.
 	Values tf.Values
 	List   func(context.Context) ([]rules.Existing[R], error)
-	// Create and Delete are those of [rules.Reconciler].
+	// Spare, if set, picks the rules of others that a managed list and an import leave alone.
+	Spare func(context.Context, []rules.Existing[R]) ([]rules.Existing[R], error)
+	// Complete, if set, adds to a missing rule what only the server knows. It runs before any write.
+	Complete func(context.Context, R) (R, error)
+	// Create, Update and Delete are those of [rules.Reconciler].
 	Create func(context.Context, R) (string, error)
+	Update func(context.Context, string, R) error
 	Delete func(context.Context, rules.Existing[R]) error
 }
 
@@ -83,6 +92,8 @@ func (l List[R]) Build() *schema.Resource {
 type survey[R any] struct {
 	Remote[R]
 	own, others []rules.Existing[R]
+	// spared holds the IDs that Spare picked. It is asked only where the list would take the rules of others.
+	spared map[string]bool
 }
 
 func (l List[R]) survey(ctx context.Context, d *schema.ResourceData, m *tf.Meta, parentID string, owned map[string]bool) (survey[R], error) {
@@ -101,9 +112,7 @@ func (l List[R]) survey(ctx context.Context, d *schema.ResourceData, m *tf.Meta,
 	s.own, s.others = split(live, owned)
 	// A rule that was deleted and made again just as it was is still ours. Making it once more would conflict.
 	var lost []R
-	stored := l.expand(d, slices.DeleteFunc(tf.StateOf(d).Items(l.Block), func(block tf.Config) bool {
-		return slices.ContainsFunc(recordedIDs(block), func(id string) bool { return !owned[id] })
-	}))
+	stored := l.expand(d, l.ownBlocks(tf.StateOf(d), owned))
 	for i, id := range l.match(stored, s.own).IDs {
 		if id == "" {
 			lost = append(lost, stored[i])
@@ -111,20 +120,30 @@ func (l List[R]) survey(ctx context.Context, d *schema.ResourceData, m *tf.Meta,
 	}
 	remade, others := split(s.others, idSet(l.match(lost, s.others).IDs))
 	s.own, s.others = append(s.own, remade...), others
+	if importing := owned == nil; s.Spare != nil && (importing || tf.Get[bool](d, "managed")) {
+		spared, err := s.Spare(ctx, s.others)
+		s.spared = idSet(idsOf(spared))
+		return s, err
+	}
 	return s, nil
+}
+
+// unspared returns the rules of others that the list may take.
+func (s survey[R]) unspared() []rules.Existing[R] {
+	_, rest := split(s.others, s.spared)
+	return rest
 }
 
 // governed returns the rules that the blocks answer for: all of them, if the list is managed.
 func (s survey[R]) governed(d tf.Getter) []rules.Existing[R] {
 	if tf.Get[bool](d, "managed") {
-		return slices.Concat(s.own, s.others)
+		return slices.Concat(s.own, s.unspared())
 	}
 	return s.own
 }
 
 // owned returns the IDs of the resource's rules before this operation. The official provider has them in the blocks alone.
-func (l List[R]) owned(d *schema.ResourceData) map[string]bool {
-	state := tf.StateOf(d)
+func (l List[R]) owned(state tf.Config) map[string]bool {
 	ids := state.Strings(ownedKey)
 	if !state.Has(ownedKey) {
 		for _, block := range state.Items(l.Block) {
@@ -138,7 +157,7 @@ func (l List[R]) read(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 	if tf.ConfigOf(d).Has(l.Parent) {
 		return nil // This follows apply, which has saved what exists.
 	}
-	s, err := l.survey(ctx, d, m, d.Id(), l.owned(d))
+	s, err := l.survey(ctx, d, m, d.Id(), l.owned(tf.StateOf(d)))
 	if err != nil {
 		return err
 	}
@@ -155,7 +174,7 @@ func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 		return err
 	}
 	defer unlock()
-	s, err := l.survey(ctx, d, m, parentID, l.owned(d))
+	s, err := l.survey(ctx, d, m, parentID, l.owned(tf.StateOf(d)))
 	if err == nil && d.Id() == "" {
 		err = tf.CheckInheritedProject(d, s.Project, l.Parent)
 	}
@@ -163,13 +182,16 @@ func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 		return err
 	}
 	source, wanted := l.planned(d, s)
+	if err := cmp.Or(l.checkNew(d, source, s.governed(d)), l.complete(ctx, s, wanted, s.governed(d))); err != nil {
+		return err
+	}
 	result, err := l.reconciler(ctx, s).Apply(ctx, wanted, s.governed(d))
 	// Read back, since the server fills in what a block leaves open.
 	live, unread := s.List(ctx)
 	if unread != nil {
 		live = slices.Concat(pair(wanted, result.IDs), result.Stale)
 	}
-	undeleted, _ := split(result.Stale, idSet(idsOf(s.own)))
+	_, undeleted := split(result.Stale, idSet(idsOf(s.others)))
 	s.own, s.others = split(live, idSet(append(idsOf(undeleted), result.IDs...)))
 	if err != nil && d.Id() == "" && len(s.own) == 0 {
 		return err
@@ -189,19 +211,42 @@ func (l List[R]) planned(d *schema.ResourceData, s survey[R]) (source tf.Config,
 	return tf.StateOf(d), wanted
 }
 
+func (l List[R]) complete(ctx context.Context, s survey[R], wanted []R, existing []rules.Existing[R]) error {
+	for i, id := range l.match(wanted, existing).IDs {
+		if id != "" || s.Complete == nil {
+			continue
+		}
+		rule, err := s.Complete(ctx, wanted[i])
+		if err != nil {
+			return fmt.Errorf("adding the rule %s: %w", wanted[i], err)
+		}
+		wanted[i] = rule
+	}
+	return nil
+}
+
 func (l List[R]) reconciler(ctx context.Context, s survey[R]) rules.Reconciler[R] {
 	own := idSet(idsOf(s.own))
 	return rules.Reconciler[R]{
-		Key: l.Format.Key, Tiers: l.tiers(), Conflicts: l.Format.Conflicts,
+		Key: l.Format.Key, Tiers: l.tiers(), Conflicts: l.Format.Conflicts, Edits: l.Format.Edits,
 		Create: func(ctx context.Context, rule R) (string, error) {
 			id, err := s.Create(ctx, rule)
 			if err == nil {
 				return id, nil
 			}
-			if twin := l.match([]R{rule}, s.others).IDs[0]; twin != "" {
+			switch twin := l.match([]R{rule}, s.others).IDs[0]; {
+			case s.spared[twin]:
+				return id, fmt.Errorf("adding the rule %s: %w. A Kubernetes cluster has that rule already: leave it out", rule, err)
+			case twin != "":
 				return id, fmt.Errorf("adding the rule %s: %w. It exists already, as %s: import this resource, or delete that rule", rule, err, twin)
 			}
 			return id, fmt.Errorf("adding the rule %s: %w", rule, err)
+		},
+		Update: func(ctx context.Context, id string, rule R) error {
+			if err := s.Update(ctx, id, rule); err != nil {
+				return fmt.Errorf("changing the rule %s to %s: %w", id, rule, err)
+			}
+			return nil
 		},
 		Delete: func(deleting context.Context, e rules.Existing[R]) error {
 			if err := s.Delete(deleting, e); err != nil {
@@ -221,7 +266,7 @@ func (l List[R]) delete(ctx context.Context, d *schema.ResourceData, m *tf.Meta)
 		return err
 	}
 	defer unlock()
-	s, err := l.survey(ctx, d, m, d.Id(), l.owned(d))
+	s, err := l.survey(ctx, d, m, d.Id(), l.owned(tf.StateOf(d)))
 	if err != nil {
 		return err
 	}
@@ -229,7 +274,7 @@ func (l List[R]) delete(ctx context.Context, d *schema.ResourceData, m *tf.Meta)
 	return err
 }
 
-// importAll takes every rule of the parent.
+// importAll takes every rule of the parent that is not spared.
 func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err := tf.ImportInProject(l.ImportNames)(ctx, d, m); err != nil {
 		return err
@@ -238,15 +283,20 @@ func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Me
 	if err != nil {
 		return err
 	}
-	return l.save(d, s.Project, tf.Config{}, s.others, rules.Staying(s.others))
+	return l.save(d, s.Project, tf.Config{}, s.unspared(), rules.Staying(s.unspared()))
 }
 
 // plan catches the changes that the SDK cannot see in a set, such as leaving out an argument that is also computed,
 // and rules that are left from a failed deletion.
 func (l List[R]) plan(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
-	if err := l.checkNew(d, config, state); err != nil {
-		return err
+	// A rule that was deleted elsewhere looks new too, and a failed plan would block a destroy. So only an edit, which
+	// leaves a rule of the resource stale, is checked here. Apply checks the rest.
+	own := l.stored(d, l.ownBlocks(state, l.owned(state)))
+	if len(l.match(l.expand(d, config.Items(l.Block)), own).Stale) > 0 {
+		if err := l.checkNew(d, config, l.stored(d, state.Items(l.Block))); err != nil {
+			return err
+		}
 	}
 	leftovers := len(state.Items(ownedKey)) > len(l.expand(d, state.Items(l.Block)))
 	if d.Id() != "" && (!l.settled(d, config, state) || leftovers || d.HasChange("managed")) {

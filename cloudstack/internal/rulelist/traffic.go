@@ -2,7 +2,6 @@ package rulelist
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -10,13 +9,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// ICMP is the protocol that has a type and a code in place of ports.
-const ICMP = "icmp"
-
-const (
-	anyICMP     = -1
-	icmpOmitted = "icmp_omitted"
-)
+const icmpOmitted = "icmp_omitted"
 
 // Traffic is what one rule of a firewall or a security group matches, apart from addresses.
 type Traffic struct {
@@ -32,9 +25,9 @@ type Traffic struct {
 
 // NewTraffic returns the traffic of a rule on the server, without the fields that its protocol does not use.
 func NewTraffic(protocol string, ports *rules.Ports, icmpType, icmpCode int) Traffic {
-	t := Traffic{Protocol: protocolName(protocol)}
+	t := Traffic{Protocol: rules.Protocol(protocol)}
 	switch {
-	case t.Protocol == ICMP:
+	case t.Protocol == rules.ICMP:
 		t.ICMPType, t.ICMPCode = icmpType, icmpCode
 	case t.HasPorts() && ports != nil:
 		t.Ports, t.written = ports, ports.String()
@@ -42,20 +35,16 @@ func NewTraffic(protocol string, ports *rules.Ports, icmpType, icmpCode int) Tra
 	return t
 }
 
-func protocolName(written string) string {
-	if name := strings.ToLower(strings.TrimSpace(written)); name != "1" {
-		return name
-	}
-	return ICMP
-}
-
 // HasPorts reports whether the protocol has ports.
-func (t Traffic) HasPorts() bool { return t.Protocol == "tcp" || t.Protocol == "udp" }
+func (t Traffic) HasPorts() bool { return rules.HasPorts(t.Protocol) }
 
 // ExpandTraffic returns a block's traffic, port by port.
 func ExpandTraffic(block tf.Config) []Traffic {
-	t := Traffic{Protocol: protocolName(block.String("protocol"))}
-	if t.Protocol == ICMP {
+	t := Traffic{Protocol: rules.Protocol(block.String("protocol"))}
+	if block.Given("ports") {
+		t.Protocol = rules.Named(t.Protocol) // With a number, the server would drop the ports and open them all.
+	}
+	if t.Protocol == rules.ICMP {
 		t.ICMPType, t.typeOmitted = icmpField(block, "icmp_type")
 		t.ICMPCode, t.codeOmitted = icmpField(block, "icmp_code")
 	}
@@ -74,7 +63,7 @@ func ExpandTraffic(block tf.Config) []Traffic {
 
 func icmpField(block tf.Config, name string) (value int, omitted bool) {
 	if !block.Has(name) {
-		return anyICMP, true
+		return rules.AnyICMP, true
 	}
 	return block.Int(name), false
 }
@@ -105,7 +94,7 @@ func (t Traffic) Overlaps(other Traffic) bool {
 }
 
 func (t Traffic) String() string {
-	if t.Protocol == ICMP {
+	if t.Protocol == rules.ICMP {
 		return fmt.Sprintf("icmp type %d code %d", t.ICMPType, t.ICMPCode)
 	}
 	return t.Key()
@@ -140,7 +129,7 @@ func FlattenTraffic(group []Traffic) tf.Values {
 
 // FlattenICMP returns the ICMP attributes of a block that asked for t and has existing, or none for another protocol.
 func (t Traffic) FlattenICMP(existing Traffic) tf.Values {
-	if t.Protocol != ICMP {
+	if t.Protocol != rules.ICMP {
 		return tf.Values{}
 	}
 	values := tf.Values{"icmp_type": existing.ICMPType, "icmp_code": existing.ICMPCode}
@@ -159,7 +148,7 @@ func TrafficBlocks(attributes tf.Schema, description string) *schema.Schema {
 		values, _ := item.(tf.Values)
 		values = tf.Merge(values)
 		for _, name := range []string{"icmp_type", "icmp_code"} {
-			if values[icmpOmitted] == true && values[name] == anyICMP {
+			if values[icmpOmitted] == true && values[name] == rules.AnyICMP {
 				values[name] = 0
 			}
 		}
@@ -171,7 +160,7 @@ func TrafficBlocks(attributes tf.Schema, description string) *schema.Schema {
 func CheckTraffic(block tf.Config) (problem, warning string) {
 	for _, t := range ExpandTraffic(block) {
 		switch {
-		case t.ICMPType == anyICMP && t.ICMPCode > 0:
+		case t.ICMPType == rules.AnyICMP && t.ICMPCode > 0:
 			return fmt.Sprintf("icmp_code is %d, which means nothing without a type. Set icmp_type", t.ICMPCode), ""
 		case !t.HasPorts() && block.Given("ports"):
 			return "", fmt.Sprintf("ports has no effect with protocol %q. Remove it, or use tcp or udp", t.Protocol)
@@ -184,7 +173,7 @@ func CheckTraffic(block tf.Config) (problem, warning string) {
 func TrafficSchema(protocol schema.SchemaValidateDiagFunc, protocols, ports, slots string) tf.Schema {
 	icmp := func(noun string, limit int) *schema.Schema {
 		return &schema.Schema{
-			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(anyICMP, limit),
+			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, limit),
 			Description: "ICMP " + noun + ", or -1 for any. Left out, a new rule gets -1, and an existing rule with 0 stays.",
 		}
 	}

@@ -66,6 +66,21 @@ func (s *fakeServer) apply(wanted []Ports) (Result[Ports], error) {
 	return r.Apply(context.Background(), wanted, existing)
 }
 
+// difference counts the rules that are missing or not wanted.
+func (s *fakeServer) difference(wanted []Ports) (count int) {
+	surplus := map[Ports]int{}
+	for _, p := range s.rules {
+		surplus[p]++
+	}
+	for _, p := range wanted {
+		surplus[p]--
+	}
+	for _, n := range surplus {
+		count += max(n, -n)
+	}
+	return count
+}
+
 func randomList(dice *rand.Rand, exclusive bool) (list []Ports) {
 	for range dice.IntN(9) {
 		start := dice.IntN(10)
@@ -97,22 +112,13 @@ func TestAnyListBecomesAnyOther(t *testing.T) {
 		old, wanted := randomList(dice, server.exclusive), randomList(dice, server.exclusive)
 		_, err := server.apply(old)
 		require.NoError(t, err)
-		surplus, needed := map[Ports]int{}, 0
-		for _, p := range old {
-			surplus[p]++
-		}
-		for _, p := range wanted {
-			surplus[p]--
-		}
-		for _, n := range surplus {
-			needed += max(n, -n)
-		}
+		needed := server.difference(wanted)
 
 		if server.failAt = dice.IntN(2 * (needed + 1)); server.failAt > 0 && server.failAt <= needed {
 			result, err := server.apply(wanted)
 			require.ErrorIs(t, err, errInjected, "seed %d", seed)
 			require.Equal(t, server.rules, told(wanted, result), "seed %d: a failure keeps every ID", seed)
-			needed -= server.failAt - 1
+			needed = server.difference(wanted)
 		}
 		server.failAt = 0
 		result, err := server.apply(wanted)
@@ -132,6 +138,14 @@ func TestOnlyAConflictingRuleGoesBeforeItsSuccessor(t *testing.T) {
 	_, err := server.apply([]Ports{{80, 81}, {53, 53}, {443, 443}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"+443", "-80", "+80-81", "-22"}, server.log)
+}
+
+func TestARuleThatMadeWayComesBackIfItsSuccessorFails(t *testing.T) {
+	server := &fakeServer{rules: map[string]Ports{"a": {80, 80}, "b": {81, 81}}, exclusive: true, failAt: 3}
+	result, err := server.apply([]Ports{{80, 90}})
+	require.ErrorIs(t, err, errInjected)
+	assert.Equal(t, []string{"-80", "-81", "+80-90", "+80", "+81"}, server.log)
+	assert.Equal(t, server.rules, told(nil, Result[Ports]{Stale: result.Stale}))
 }
 
 func TestAnIDThatComesWithAnErrorIsKept(t *testing.T) {

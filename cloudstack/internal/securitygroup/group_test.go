@@ -46,7 +46,12 @@ resource "cloudstack_security_group_rule" "web" {
   }
   rule {
     cidr_list = ["10.0.0.0/8"]
-    protocol  = "47"
+    protocol  = "047"
+  }
+  rule {
+    cidr_list = ["10.0.0.0/8"]
+    protocol  = "17"
+    ports     = ["53"]
   }
 }`
 
@@ -68,7 +73,7 @@ func rulesOf(cloud *acctest.Cloud, scope api.Params, id string) map[string]strin
 }
 
 func wantedRules(name string, ports ...string) []string {
-	wanted := []string{"ingress icmp -1 -1 2001:db8::/32", "egress all 0 0 0.0.0.0/0", "ingress 47 0 0 10.0.0.0/8"}
+	wanted := []string{"ingress icmp -1 -1 2001:db8::/32", "egress all 0 0 0.0.0.0/0", "ingress 47 0 0 10.0.0.0/8", "ingress udp 53 53 10.0.0.0/8"}
 	for _, port := range ports {
 		wanted = append(wanted, "ingress tcp "+port+" 203.0.113.0/24", "ingress tcp "+port+" "+name+"-peer")
 	}
@@ -92,7 +97,7 @@ func testLifeCycle(t *testing.T, cloud *acctest.Cloud, scope api.Params, project
 	assert.ElementsMatch(t, wantedRules(name, "22 22", "8000 8010"), slices.Collect(maps.Keys(before)))
 	w.Check("cloudstack_security_group.peer", acctest.Attributes{"description": name + "-peer"})
 	w.Check("cloudstack_security_group_rule.web", acctest.Attributes{
-		"project": project, "rule_ids.#": "7", "rule.3.uuids.203.0.113.0/2422": before["ingress tcp 22 22 203.0.113.0/24"],
+		"project": project, "rule_ids.#": "8", "rule.4.uuids.203.0.113.0/2422": before["ingress tcp 22 22 203.0.113.0/24"],
 	})
 	w.CheckImport(map[string]string{"cloudstack_security_group.web": project + "/" + name, "cloudstack_security_group_rule.web": id})
 

@@ -2,9 +2,7 @@ package securitygroup
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -46,7 +44,7 @@ func Rules() *schema.Resource {
 			Type: schema.TypeString, Optional: true, Default: ingress, ValidateDiagFunc: tf.OneOf(ingress, egress),
 			Description: "`ingress` (the default) or `egress`.",
 		},
-	}, rulelist.TrafficSchema(tf.Check(protocolProblem), "`tcp`, `udp`, `icmp`, `all`, or a protocol number.",
+	}, rulelist.TrafficSchema(tf.Check(rules.ProtocolProblem), "`tcp`, `udp`, `icmp`, `all`, or a protocol number.",
 		"Required for those protocols.", "CIDR or group name followed by the port or the protocol"))
 	blocks := rulelist.TrafficBlocks(block, "Traffic to allow.")
 	blocks.Optional, blocks.Required = false, true
@@ -71,13 +69,6 @@ func Rules() *schema.Resource {
 	}.Build()
 }
 
-func protocolProblem(protocol string) string {
-	if _, err := strconv.ParseUint(protocol, 10, 8); err == nil || slices.Contains([]string{"tcp", "udp", "icmp", "all"}, strings.ToLower(protocol)) {
-		return ""
-	}
-	return fmt.Sprintf("must be tcp, udp, icmp, all or a number up to 255, not %q", protocol)
-}
-
 func checkRule(block tf.Config) (problem, warning string) {
 	if !block.Given("cidr_list") && !block.Given("user_security_group_list") {
 		return "cidr_list and user_security_group_list are both empty, so the rule would allow nothing. Fill one, or remove the rule", ""
@@ -86,7 +77,7 @@ func checkRule(block tf.Config) (problem, warning string) {
 		switch {
 		case t.HasPorts() && t.Ports == nil:
 			return `ports is required for ` + t.Protocol + `. For every port, write ports = ["1-65535"]`, ""
-		case t.ICMPType == -1 && t.ICMPCode != -1:
+		case t.ICMPType == rules.AnyICMP && t.ICMPCode != rules.AnyICMP:
 			return "icmp_code must be -1 when the type is any. Leave it out, or set icmp_type", ""
 		}
 	}

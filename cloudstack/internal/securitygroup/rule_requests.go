@@ -87,7 +87,7 @@ func expandAuthorization(ctx context.Context, m *tf.Meta, group *cloudstack.Secu
 	if r.Ports != nil {
 		params["startport"], params["endport"] = strconv.Itoa(r.Ports.Start), strconv.Itoa(r.Ports.End)
 	}
-	if r.Protocol == rulelist.ICMP {
+	if r.Protocol == rules.ICMP {
 		params["icmptype"], params["icmpcode"] = strconv.Itoa(r.ICMPType), strconv.Itoa(r.ICMPCode)
 	}
 	var err error
