@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -49,17 +50,10 @@ func (n nicRow) hasSecondary(ip string) bool {
 	return false
 }
 
-func parentSchema(noun, resource string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the " + noun + ".",
-		ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a " + resource)),
-	}
-}
-
 // onAddressSchema has the attributes of a resource whose ID is that of its address.
 func onAddressSchema() tf.Schema {
 	return tf.Schema{
-		"ip_address_id": parentSchema("public IP address", "cloudstack_ipaddress"),
+		"ip_address_id": rulelist.ParentSchema("public IP address", "cloudstack_ipaddress"),
 		"network_id":    tf.Computed(schema.TypeString, "ID of the address's network. Empty in a VPC."),
 		"vpc_id":        tf.Computed(schema.TypeString, "ID of the address's VPC, if it has one."),
 	}

@@ -30,7 +30,7 @@ func EgressFirewall() *schema.Resource {
 			"alone. An import takes every egress rule of the network.",
 		Parent: "network_id", Block: "rule", ImportNames: lookup.Network,
 		Schema: tf.Schema{
-			"network_id":   parentSchema("network", "cloudstack_network"),
+			"network_id":   rulelist.ParentSchema("network", "cloudstack_network"),
 			"network_cidr": tf.Computed(schema.TypeString, "CIDR of the network, which a rule without `cidr_list` stands for."),
 			"managed":      rulelist.ManagedSchema("egress rule of the network"),
 			"parallelism":  rulelist.ParallelismSchema(),

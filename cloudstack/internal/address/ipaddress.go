@@ -219,13 +219,11 @@ func IPAddressSource() *schema.Resource {
 			projectID, err := m.ProjectID(ctx, d)
 			return within(cmp.Or(projectID, "-1")), err
 		},
-		Keep: hasWantedTags,
+		Keep: func(d *schema.ResourceData, ip *cloudstack.PublicIpAddress) bool {
+			return tf.HasWantedTags(d, tf.TagMap(ip.Tags))
+		},
 		Complete: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta, ip *cloudstack.PublicIpAddress) (tf.Values, error) {
 			return tf.FlattenReference(d, "project", projectOf(ip)), nil
 		},
 	}.Singular("Finds one allocated public IP address, such as the source NAT address of a network or a VPC.")
-}
-
-func hasWantedTags(d *schema.ResourceData, ip *cloudstack.PublicIpAddress) bool {
-	return tf.HasWantedTags(d, tf.TagMap(ip.Tags))
 }

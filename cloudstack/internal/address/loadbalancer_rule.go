@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,8 +30,8 @@ const protocolSSL = "ssl"
 
 // LoadBalancerRule is the resource cloudstack_loadbalancer_rule.
 func LoadBalancerRule() *schema.Resource {
-	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from. Left out or empty, it is everywhere. "+
-		"It changes in place from CloudStack 4.22 on; on an older server a change replaces the rule.")
+	sources := rulelist.StringSet(sourceProblem, "CIDRs or addresses that the traffic may come from. Left out or empty, it is everywhere. "+
+		"From CloudStack 4.22 on it changes in place to a list of IPv4 CIDRs. Any other change replaces the rule.")
 	sources.DiffSuppressFunc = rules.SuppressWhen(func(d *schema.ResourceData) bool {
 		config := tf.ConfigOf(d)
 		return d.Id() != "" && config.Known("cidrlist") && rules.CIDRs(config.Strings("cidrlist")) == rules.CIDRs(tf.StateOf(d).Strings("cidrlist"))
@@ -39,9 +40,9 @@ func LoadBalancerRule() *schema.Resource {
 		Description: "Spreads the connections to one port of a public IP address over instances. It never opens the firewall: " +
 			"add a `cloudstack_firewall`, or in a VPC a rule in the tier's ACL. New members join before old ones leave.",
 		Schema: tf.Merge(tf.ProjectSchema(), tf.Schema{
-			"name":          {Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: "Name of the rule."},
+			"name":          tf.RequiredText("Name of the rule."),
 			"description":   {Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(4096), Description: "Description. Left out, it stays as it is."},
-			"ip_address_id": parentSchema("public IP address", "cloudstack_ipaddress"),
+			"ip_address_id": rulelist.ParentSchema("public IP address", "cloudstack_ipaddress"),
 			"network_id": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
 				Description: "ID of the members' network. Defaults to the address's network, or in a VPC to the members' tier.",
@@ -72,6 +73,13 @@ func LoadBalancerRule() *schema.Resource {
 	}.Build()
 }
 
+func sourceProblem(text string) string {
+	if _, err := netip.ParseAddr(strings.TrimSpace(text)); err == nil {
+		return ""
+	}
+	return rules.CIDRProblem(text)
+}
+
 func validateBalancer(config tf.Config) diag.Diagnostics {
 	if config.String("certificate_id") != "" && config.Known("protocol") && !strings.EqualFold(config.String("protocol"), protocolSSL) {
 		return diag.Errorf(`certificate_id works only with protocol = "ssl". Set that, or remove the certificate`)
@@ -79,13 +87,17 @@ func validateBalancer(config tf.Config) diag.Diagnostics {
 	return nil
 }
 
-// planBalancer replaces the rule on a server that may ignore new sources in an update.
+// planBalancer replaces the rule where an update may ignore the new sources, or would refuse them.
 func planBalancer(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if d.Id() == "" || !tf.Changing(d, "cidrlist") || !d.HasChange("cidrlist") || !m.Client.Configured() {
 		return nil
 	}
 	order, known, err := m.Client.CompareRelease(ctx, 4, 22)
-	if err != nil || known && order >= 0 {
+	refused := slices.ContainsFunc(tf.ConfigOf(d).Strings("cidrlist"), func(source string) bool {
+		prefix, _ := netip.ParsePrefix(strings.TrimSpace(source))
+		return source != "" && !prefix.Addr().Is4()
+	})
+	if err != nil || known && order >= 0 && !refused {
 		return err
 	}
 	return d.ForceNew("cidrlist")

@@ -81,12 +81,15 @@ resource "cloudstack_loadbalancer_rule" "web" {
 			ip := s.addAddress()
 			w := s.Workdir(s.config(config, ip, `"203.0.113.0/24"`))
 			w.Must("apply", "-auto-approve")
-			for _, step := range []struct{ written, want string }{{`" 198.51.100.0/24"`, "198.51.100.0/24"}, {"", ""}} {
+			for _, step := range []struct {
+				written, want string
+				editable      bool
+			}{{`" 198.51.100.0/24"`, "198.51.100.0/24", true}, {`"2001:DB8::/32", "192.0.2.7"`, "192.0.2.7 2001:db8::/32", false}, {"", "", true}} {
 				before := s.One("listLoadBalancerRules", "loadbalancerrule", nil)
 				w.Write(s.config(config, ip, step.written)).Apply()
 				after := s.One("listLoadBalancerRules", "loadbalancerrule", nil)
 				assert.Equal(t, step.want, after.Text("cidrlist"))
-				assert.Equal(t, inPlace, before.ID() == after.ID())
+				assert.Equal(t, inPlace && step.editable, before.ID() == after.ID())
 			}
 		})
 	}

@@ -45,7 +45,7 @@ func (f forward) String() string { return strings.TrimSuffix(f.key()+" at "+f.gu
 
 // PortForward is the resource cloudstack_port_forward.
 func PortForward() *schema.Resource {
-	instanceID := parentSchema("instance", "cloudstack_instance")
+	instanceID := rulelist.ParentSchema("instance", "cloudstack_instance")
 	instanceID.ForceNew = false
 	block := tf.Schema{
 		"protocol":     {Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf("tcp", "udp")), Description: "`tcp` or `udp`."},

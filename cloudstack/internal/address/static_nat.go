@@ -19,7 +19,7 @@ func StaticNAT() *schema.Resource {
 		Description: "Maps a public IP address one to one to an instance. Traffic still needs a `cloudstack_firewall`, or in a VPC the tier's ACL. " +
 			"CloudStack deletes an address's firewall rules when its static NAT ends, so the provider puts them back.",
 		Schema: tf.Merge(onAddressSchema(), tf.ProjectSchema(), tf.Schema{
-			"virtual_machine_id": parentSchema("instance", "cloudstack_instance"),
+			"virtual_machine_id": rulelist.ParentSchema("instance", "cloudstack_instance"),
 			"vm_guest_ip": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validIPv4,
 				Description: "The instance's address to map to. Defaults to its main address in the network.",

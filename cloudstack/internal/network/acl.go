@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -22,10 +23,7 @@ func ACLResource() *schema.Resource {
 		Schema: tf.Merge(tf.ProjectSchema(), tf.Schema{
 			"name":        tf.RequiredText("Name of the list."),
 			"description": description,
-			"vpc_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_vpc")),
-				Description: "ID of the VPC.",
-			},
+			"vpc_id":      rulelist.ParentSchema("VPC", "cloudstack_vpc"),
 		}),
 		Create: createACL, Read: readACL, Update: updateACL, Delete: deleteACL,
 		Import: tf.ImportInProject(finderOf(aclLists)), Timeout: defaultTimeout,

@@ -28,9 +28,10 @@ func (e *edit) run(ctx context.Context, managed bool) error {
 	match := matchRules(e.wanted, e.owned(e.mine, managed), len(e.cluster))
 	e.ids, e.touched = match.IDs, make([]bool, len(e.wanted))
 	for i, id := range e.ids {
-		if e.touched[i] = id == ""; e.touched[i] && e.wanted[i].emptyPorts {
-			return e.wanted[i].emptyPortsError()
-		}
+		e.touched[i] = id == ""
+	}
+	if err := checkNew(e.wanted, e.ids); err != nil {
+		return err
 	}
 	e.pairEdits(match.Stale)
 	for _, id := range e.ids {

@@ -40,32 +40,22 @@ func (k dialect) upToDate(config, state tf.Config) bool {
 		settled(rulesOf(expandBlocks(config, k.defaultICMP)), existing, len(state.Items("kubernetes_rule_ids")))
 }
 
-func (k dialect) plan(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+func (k dialect) plan(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	if d.Id() == "" {
 		return nil
 	}
 	if k.upToDate(tf.ConfigOf(d), tf.StateOf(d)) && (!tf.Changing(d, "managed") || !tf.Get[bool](d, "managed")) {
 		return cmp.Or(d.Clear("rule_ids"), d.Clear("kubernetes_rule_ids")) // The official provider's state has neither.
 	}
-	return cmp.Or(k.checkLastPort(tf.ConfigOf(d), tf.StateOf(d)), d.SetNewComputed("rule_ids"))
+	return cmp.Or(tf.UnlessDrifted(ctx, d, k.checkNew(tf.ConfigOf(d), tf.StateOf(d)), "rule"), d.SetNewComputed("rule_ids"))
 }
 
-// checkLastPort refuses to take a rule's last port away. Other new rules with an empty list fail in the apply: one that
-// was deleted elsewhere looks new too, and a failed plan would block a destroy.
-func (k dialect) checkLastPort(config, state tf.Config) error {
+func (k dialect) checkNew(config, state tf.Config) error {
 	if !config.Known("rule") {
 		return nil
 	}
 	wanted := rulesOf(expandBlocks(config, k.defaultICMP))
-	match := matchRules(wanted, slices.DeleteFunc(rulesOf(storedBlocks(state)), func(r *rule) bool { return r.id == "" }), 0)
-	for i, w := range wanted {
-		if w.emptyPorts && match.IDs[i] == "" && slices.ContainsFunc(match.Stale, func(old rules.Existing[*rule]) bool {
-			return old.Rule.hasPorts && old.Rule.protocol == w.protocol
-		}) {
-			return w.emptyPortsError()
-		}
-	}
-	return nil
+	return checkNew(wanted, matchRules(wanted, slices.DeleteFunc(rulesOf(storedBlocks(state)), func(r *rule) bool { return r.id == "" }), 0).IDs)
 }
 
 // storedIDs returns the IDs of the resource's rules. rule_ids has them even where the SDK has put a plan in the blocks' place.

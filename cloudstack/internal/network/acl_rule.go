@@ -68,6 +68,16 @@ func (r *rule) emptyPortsError() error {
 	return fmt.Errorf(`rule %q has an empty list of ports, which a new rule cannot have. Remove the block to close them, or write port = "1-65535" for all`, r)
 }
 
+// checkNew refuses the wanted rules that have no ID yet and may not be made.
+func checkNew(wanted []*rule, ids []string) error {
+	for i, w := range wanted {
+		if w.emptyPorts && ids[i] == "" {
+			return w.emptyPortsError()
+		}
+	}
+	return nil
+}
+
 func byNumber(a, b *rule) int { return cmp.Compare(a.number, b.number) }
 
 func orAnyICMP(value *int) int {

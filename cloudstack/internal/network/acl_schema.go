@@ -31,10 +31,8 @@ func ACLRuleResource() *schema.Resource {
 	return k.resource("Rules of an ACL list, created in the order written. A rule that is inserted later goes before the ones written below it "+
 		"wherever that affects traffic. To reorder existing rules, set `rule_number`. "+rulesDescription,
 		tf.Merge(k.schema(schema.TypeList, tf.Merge(inner, tf.Schema{
-			"ports": {
-				Type: schema.TypeSet, Optional: true, Description: "Ports or ranges, like `port`. Each becomes a rule of its own. A new TCP or UDP rule cannot have an empty list.",
-				Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Check(rules.PortsProblem))},
-			},
+			"ports": rulelist.StringSet(rules.PortsProblem,
+				"Ports or ranges, like `port`. Each becomes a rule of its own. A new TCP or UDP rule cannot have an empty list."),
 			"rule_number": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(1, maxRuleNumber),
 				Description: "The rule's place in the list. Several ports take consecutive numbers, from the lowest port up.",
@@ -67,10 +65,7 @@ func (k dialect) schema(blocks schema.ValueType, inner tf.Schema) tf.Schema {
 		return &schema.Schema{Type: schema.TypeList, Computed: true, Elem: &schema.Schema{Type: schema.TypeString}, Description: description}
 	}
 	return tf.Merge(tf.ProjectSchema(), tf.Schema{
-		"acl_id": {
-			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_network_acl")),
-			Description: "ID of the ACL list.",
-		},
+		"acl_id": rulelist.ParentSchema("ACL list", "cloudstack_network_acl"),
 		"managed": {
 			Type: schema.TypeBool, Optional: true, Default: false,
 			Description: "Delete every other rule of the list, except those of a live Kubernetes cluster.",

@@ -25,11 +25,14 @@ func planNetwork(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 		return nil
 	}
 	offering, err := findOffering(ctx, d, m)
-	if err != nil && !replacing(d) {
-		return nil //nolint:nilerr // The apply reports it, and has deleted nothing by then. Here it would block a destroy.
-	}
-	if err != nil {
+	switch {
+	case err == nil:
+	case d.Id() == "":
+		return nil // The apply reports it. The network and its offering may both be gone, and an error would block a destroy.
+	case replacing(d):
 		return err
+	default:
+		return tf.UnlessDrifted(ctx, d, err, "network_offering")
 	}
 	if kind := stored(d, "type"); kind != "" && kind != offering.Guestiptype && tf.Changing(d, "network_offering") {
 		return d.ForceNew("network_offering")
@@ -49,7 +52,7 @@ var errZoneSubnet = errors.New("ip6cidr and ip6gateway cannot be chosen for an i
 
 func replacing(d *schema.ResourceDiff) bool {
 	for key, argument := range networkSchema() {
-		if argument.ForceNew && d.Id() != "" && tf.Changing(d, key) {
+		if argument.ForceNew && tf.Changing(d, key) {
 			return true
 		}
 	}

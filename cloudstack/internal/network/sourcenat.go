@@ -2,7 +2,9 @@ package network
 
 import (
 	"context"
+	"slices"
 
+	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -42,12 +44,7 @@ func findSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta, o ow
 }
 
 func hasSourceNAT(n *network) bool {
-	for _, service := range n.Service {
-		if service.Name == "SourceNat" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(n.Service, func(s cloudstack.NetworkServiceInternal) bool { return s.Name == "SourceNat" })
 }
 
 // acquireSourceNAT gives a network its address now, and not when its first instance starts.

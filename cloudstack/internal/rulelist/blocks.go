@@ -47,20 +47,13 @@ func (l List[R]) settled(d tf.Getter, config, state tf.Config) bool {
 	if !config.Known(l.Block) {
 		return false
 	}
-	return l.match(l.expand(d, config.Items(l.Block)), l.stored(d, state.Items(l.Block))).Settled()
+	return l.match(l.expand(d, config.Items(l.Block)), l.stored(d, state)).Settled()
 }
 
 // stored returns the rules of stored blocks as existing ones, for a comparison without the server.
-func (l List[R]) stored(d tf.Getter, blocks []tf.Config) []rules.Existing[R] {
-	all := l.expand(d, blocks)
+func (l List[R]) stored(d tf.Getter, state tf.Config) []rules.Existing[R] {
+	all := l.expand(d, state.Items(l.Block))
 	return pair(all, slices.Repeat([]string{"stored"}, len(all)))
-}
-
-// ownBlocks returns the stored blocks that have no rule but those with these IDs.
-func (l List[R]) ownBlocks(state tf.Config, owned map[string]bool) []tf.Config {
-	return slices.DeleteFunc(state.Items(l.Block), func(block tf.Config) bool {
-		return slices.ContainsFunc(recordedIDs(block), func(id string) bool { return !owned[id] })
-	})
 }
 
 func (l List[R]) checkNew(d tf.Getter, config tf.Config, existing []rules.Existing[R]) error {

@@ -112,7 +112,9 @@ func (l List[R]) survey(ctx context.Context, d *schema.ResourceData, m *tf.Meta,
 	s.own, s.others = split(live, owned)
 	// A rule that was deleted and made again just as it was is still ours. Making it once more would conflict.
 	var lost []R
-	stored := l.expand(d, l.ownBlocks(tf.StateOf(d), owned))
+	stored := l.expand(d, slices.DeleteFunc(tf.StateOf(d).Items(l.Block), func(block tf.Config) bool {
+		return slices.ContainsFunc(recordedIDs(block), func(id string) bool { return !owned[id] })
+	}))
 	for i, id := range l.match(stored, s.own).IDs {
 		if id == "" {
 			lost = append(lost, stored[i])
@@ -143,7 +145,8 @@ func (s survey[R]) governed(d tf.Getter) []rules.Existing[R] {
 }
 
 // owned returns the IDs of the resource's rules before this operation. The official provider has them in the blocks alone.
-func (l List[R]) owned(state tf.Config) map[string]bool {
+func (l List[R]) owned(d *schema.ResourceData) map[string]bool {
+	state := tf.StateOf(d)
 	ids := state.Strings(ownedKey)
 	if !state.Has(ownedKey) {
 		for _, block := range state.Items(l.Block) {
@@ -157,7 +160,7 @@ func (l List[R]) read(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 	if tf.ConfigOf(d).Has(l.Parent) {
 		return nil // This follows apply, which has saved what exists.
 	}
-	s, err := l.survey(ctx, d, m, d.Id(), l.owned(tf.StateOf(d)))
+	s, err := l.survey(ctx, d, m, d.Id(), l.owned(d))
 	if err != nil {
 		return err
 	}
@@ -174,7 +177,7 @@ func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 		return err
 	}
 	defer unlock()
-	s, err := l.survey(ctx, d, m, parentID, l.owned(tf.StateOf(d)))
+	s, err := l.survey(ctx, d, m, parentID, l.owned(d))
 	if err == nil && d.Id() == "" {
 		err = tf.CheckInheritedProject(d, s.Project, l.Parent)
 	}
@@ -266,7 +269,7 @@ func (l List[R]) delete(ctx context.Context, d *schema.ResourceData, m *tf.Meta)
 		return err
 	}
 	defer unlock()
-	s, err := l.survey(ctx, d, m, d.Id(), l.owned(tf.StateOf(d)))
+	s, err := l.survey(ctx, d, m, d.Id(), l.owned(d))
 	if err != nil {
 		return err
 	}
@@ -288,13 +291,11 @@ func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Me
 
 // plan catches the changes that the SDK cannot see in a set, such as leaving out an argument that is also computed,
 // and rules that are left from a failed deletion.
-func (l List[R]) plan(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+func (l List[R]) plan(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
-	// A rule that was deleted elsewhere looks new too, and a failed plan would block a destroy. So only an edit, which
-	// leaves a rule of the resource stale, is checked here. Apply checks the rest.
-	own := l.stored(d, l.ownBlocks(state, l.owned(state)))
-	if len(l.match(l.expand(d, config.Items(l.Block)), own).Stale) > 0 {
-		if err := l.checkNew(d, config, l.stored(d, state.Items(l.Block))); err != nil {
+	// A resource that was deleted elsewhere looks new too, and a failed plan would block a destroy. So its apply does the check.
+	if d.Id() != "" {
+		if err := tf.UnlessDrifted(ctx, d, l.checkNew(d, config, l.stored(d, state)), l.Block); err != nil {
 			return err
 		}
 	}

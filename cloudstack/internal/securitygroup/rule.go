@@ -53,12 +53,9 @@ func Rules() *schema.Resource {
 			"removing one leaves the others alone. Rules made elsewhere are left alone too. An import takes every rule of the group.",
 		Parent: "security_group_id", Block: "rule", ImportNames: lookup.SecurityGroup,
 		Schema: tf.Schema{
-			"security_group_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the security group.",
-				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_security_group")),
-			},
-			"parallelism": rulelist.ParallelismSchema(),
-			"rule":        blocks,
+			"security_group_id": rulelist.ParentSchema("security group", "cloudstack_security_group"),
+			"parallelism":       rulelist.ParallelismSchema(),
+			"rule":              blocks,
 		},
 		Format: rulelist.Format[rule]{
 			Expand: expandRules, Flatten: flattenRules, Computed: flattenComputed, Check: checkRule,

@@ -73,11 +73,6 @@ func (r *aclRule) merge(p aclRuleParams) {
 	r.icmpType, r.icmpCode = cmp.Or(p.ICMPType, r.icmpType), cmp.Or(p.ICMPCode, r.icmpCode)
 }
 
-// nullPointer is the error of a server that has called a method on nothing.
-func nullPointer(method, what string) error {
-	return failure(codeInternal, "Cannot invoke %q because %s is null", method, what)
-}
-
 var errNoTrafficType = nullPointer("com.cloud.network.vpc.NetworkACLItem$TrafficType.toString()",
 	`the return value of "com.cloud.network.vpc.NetworkACLItem.getTrafficType()"`)
 

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,27 @@ func checkBalancerProtocol(n *network, protocol *string) error {
 	return nil
 }
 
+// checkNewSources takes CIDRs and bare addresses of either version.
+func checkNewSources(sources []string) error {
+	for _, source := range sources {
+		prefix, _ := netip.ParsePrefix(source)
+		if address, _ := netip.ParseAddr(source); !address.IsValid() && !prefix.IsValid() {
+			return failure(codeInvalid, "CIDR [%s] is invalid.", source)
+		}
+	}
+	return nil
+}
+
+// checkUpdatedSources takes IPv4 CIDRs only.
+func checkUpdatedSources(sources []string) error {
+	for _, source := range sources {
+		if prefix, _ := netip.ParsePrefix(source); !prefix.Addr().Is4() {
+			return invalid("Invalid CIDR list: %s", strings.Join(sources, ","))
+		}
+	}
+	return nil
+}
+
 func createLoadBalancerRule(c *call, p struct {
 	IP                      *publicIP `param:"publicipid"`
 	Network                 *network  `param:"networkid"`
@@ -79,7 +101,7 @@ func createLoadBalancerRule(c *call, p struct {
 	if p.CIDRList != nil {
 		r.cidrText = new(strings.Join(p.CIDRList, " "))
 	}
-	switch err := cmp.Or(checkRuleCIDRs("Source", p.CIDRList), r.ports.check("publicPort"), r.private.check("privatePort")); {
+	switch err := cmp.Or(checkNewSources(p.CIDRList), r.ports.check("publicPort"), r.private.check("privatePort")); {
 	case err != nil:
 		return work{}, err
 	case p.IP.staticNAT.vm != nil:
@@ -109,7 +131,7 @@ func updateLoadBalancerRule(c *call, p struct {
 	CIDRList        []string `param:",added=4.22"`
 }) (reply, error) {
 	r := p.Rule
-	if err := cmp.Or(c.checkBalancer(r), checkRuleCIDRs("Source", p.CIDRList), checkBalancerProtocol(r.network, &p.Protocol)); err != nil {
+	if err := cmp.Or(c.checkBalancer(r), checkUpdatedSources(p.CIDRList), checkBalancerProtocol(r.network, &p.Protocol)); err != nil {
 		return reply{}, err
 	}
 	assign(&r.name, p.Name)

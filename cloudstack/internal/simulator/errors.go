@@ -59,6 +59,16 @@ func failure(code int, format string, args ...any) error {
 	return &apiError{code, causeAPI, fmt.Sprintf(format, args...)}
 }
 
+// An uncaughtError has the cause of a [failure], but its text is hidden like that of an [internal] one.
+type uncaughtError struct{ error }
+
+func (e uncaughtError) Unwrap() error { return e.error }
+
+// nullPointer is the error of a server that has called a method on nothing.
+func nullPointer(method, what string) error {
+	return uncaughtError{failure(codeInternal, "Cannot invoke %q because %s is null", method, what)}
+}
+
 // syntaxError is the answer to a request from which the server builds invalid SQL.
 func syntaxError(near string) error {
 	return internal("Unable to find on DB, due to: You have an error in your SQL syntax; check the manual that corresponds to "+

@@ -137,7 +137,7 @@ func (s *Server) execute(method string, params url.Values, failJob bool) answer 
 	result, err := c.dispatch(sent, failJob)
 	if err != nil {
 		refusal := asAPIError(err)
-		if refusal.cause == causeRuntime && !c.isRoot() {
+		if _, uncaught := errors.AsType[uncaughtError](err); (uncaught || refusal.cause == causeRuntime) && !c.isRoot() {
 			refusal.text = "Internal error executing command, please contact your system administrator"
 		}
 		if citing, ok := errors.AsType[citingError](err); ok {
