@@ -66,7 +66,7 @@ func diskOfferingBlock() *schema.Schema {
 		"root_disk_size":           diskNumber("Size of root disks in GiB. Left out, the template or the instance decides."),
 		"disk_offering_strictness": {Type: schema.TypeBool, Optional: true, Description: "Forbid instances to change their root disk's offering."},
 	}
-	block := diskBlock("The root disk. CloudStack always reports it, so removing the whole block resets nothing.", arguments)
+	block := diskBlock("The root disk. CloudStack always reports it, so removing the whole block clears `storage_tags` and resets nothing else.", arguments)
 	block.Computed = true
 	arguments["storage_tags"] = &schema.Schema{
 		Type: schema.TypeString, Optional: true, ValidateDiagFunc: narrowText(tf.MaxText), Description: storageTagsDescription,

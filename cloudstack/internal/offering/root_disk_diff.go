@@ -41,6 +41,16 @@ func keepStorageTagsPlace(d *schema.ResourceData, values tf.Values) {
 	}
 }
 
+// planRemovedBlockTags clears storage tags that went with their block. The SDK plans nothing for a removed computed block.
+func planRemovedBlockTags(d *schema.ResourceDiff) error {
+	const key = "disk_offering"
+	if config := tf.ConfigOf(d); config.Given(key) || config.Given("tags") || !tf.StateOf(d).Given(blockTagsPath) {
+		return nil
+	}
+	block, _ := d.Get(key + ".0").(tf.Values)
+	return d.SetNew(key, []tf.Values{tf.Merge(block, tf.Values{"storage_tags": ""})})
+}
+
 // suppressDiskArgument hides the diffs of root disk arguments that would change nothing on the server.
 func suppressDiskArgument(path, old, planned string, d *schema.ResourceData) bool {
 	config := tf.ConfigOf(d)

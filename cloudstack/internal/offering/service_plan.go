@@ -31,7 +31,7 @@ func (r serviceResource) plan(ctx context.Context, d *schema.ResourceDiff, m *tf
 				return err
 			}
 		}
-		return errors.Join(planState(d), planIgnored(d), planUnlimitedRate(d), planSystemVMType(d))
+		return errors.Join(planState(d), planIgnored(d), planUnlimitedRate(d), planSystemVMType(d), planRemovedBlockTags(d))
 	}
 	// Only a new offering is checked, because the server lets contradictory ones exist and they must stay importable.
 	if err := errors.Join(r.checkSize(config), checkRootDisk(config), checkOptions(config), r.checkDetails(config), checkPolicy(ctx, m.Client, config)); err != nil {

@@ -84,17 +84,22 @@ resource "cloudstack_service_offering_unconstrained" "system" {
   system_vm_type = %[4]s
   state          = "Inactive"
 }
+resource "cloudstack_service_offering_unconstrained" "block" {
+  name = "%[1]s"
+  %[5]s
+}
 resource "cloudstack_service_offering" "bounds_as_details" {
   name                     = "%[1]s"
   service_offering_details = { mincpunumber = 1, maxcpunumber = 2, minmemory = 64, maxmemory = 128 }
 }`
 	const prefix = "cloudstack_service_offering_unconstrained."
 	cloud, name := acctest.New(t), acctest.Name()
-	w := cloud.Workdir(config, name, "0", "null", `"consoleproxy"`)
+	w := cloud.Workdir(config, name, "0", "null", `"consoleproxy"`, "disk_offering {\nstorage_tags = \"a\"\nroot_disk_size = 3\n}")
 	w.Must("apply", "-auto-approve")
-	assert.Contains(t, w.Write(config, name, "null", "0", "null").Apply(), "3 added, 0 changed, 3 destroyed")
+	assert.Contains(t, w.Write(config, name, "null", "0", "null", "").Apply(), "3 added, 1 changed, 3 destroyed")
 	cloud.Check(serviceRow(cloud, w.ID(prefix+"removed")), acctest.Attributes{"networkrate": ""})
 	cloud.Check(serviceRow(cloud, w.ID(prefix+"added")), acctest.Attributes{"networkrate": "0"})
+	cloud.Check(serviceRow(cloud, w.ID(prefix+"block")), acctest.Attributes{"storagetags": "", "rootdisksize": "3"})
 	w.Check(prefix+"system", acctest.Attributes{"system_vm_type": "domainrouter"})
 }
 
