@@ -81,6 +81,10 @@ func startCreation(ctx context.Context, d *schema.ResourceData, c *api.Client, b
 		return nil, err
 	}
 	job, err := c.Start(ctx, expandCluster(d, b))
+	if api.Refused(err, 0, "has not been configured properly") {
+		return nil, fmt.Errorf("%w. CloudStack says this of a network that it cannot use too. Unless it is shared, the network needs an enabled "+
+			"offering with source NAT that, outside a VPC, allows egress by default, as DefaultNetworkOfferingforKubernetesService does", err)
+	}
 	if err != nil || job.ObjectID != "" {
 		return job, err
 	}

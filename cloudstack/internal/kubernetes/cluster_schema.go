@@ -62,8 +62,8 @@ func clusterSchema() tf.Schema {
 			},
 			"network_id": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
-				Description: "ID of the nodes' network. An isolated network or a VPC tier holds one cluster, and a tier needs an ACL other " +
-					"than `default_deny`. Left out, CloudStack makes a network and deletes it with the cluster.",
+				Description: "ID of the nodes' network. An isolated network or a VPC tier holds one cluster. The former needs an offering that " +
+					"allows egress by default, and the latter an ACL other than `default_deny`. Left out, CloudStack makes a network and deletes it with the cluster.",
 			},
 			"keypair": {
 				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(maxKeyPairName), DiffSuppressFunc: tf.IgnoreCase,

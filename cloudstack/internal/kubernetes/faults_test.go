@@ -63,8 +63,11 @@ func TestAccClusterThatCannotGrowSaysWhy(t *testing.T) {
 	w := cloud.Workdir(clusterConfig("k", "k", workersOn(greedy.ID())))
 	w.Must("apply", "-auto-approve")
 	aclless := makeNetwork(cloud, tierOffering, api.Params{"vpcid": makeVPC(cloud, "v").ID()})
+	noEgress := makeNetwork(cloud, "DefaultIsolatedNetworkOfferingWithSourceNatService", nil)
 
-	output := w.Write(clusterConfig("k", "k", workersOn(greedy.ID()), "size = 5") + clusterConfig("stuck", "stuck", argument("network_id", aclless.ID()))).ApplyFails()
+	output := w.Write(clusterConfig("k", "k", workersOn(greedy.ID()), "size = 5") + clusterConfig("stuck", "stuck", argument("network_id", aclless.ID())) +
+		clusterConfig("closed", "closed", argument("network_id", noEgress.ID()))).ApplyFails()
+	assert.Contains(t, output, "allows egress by default")
 	assert.Contains(t, output, "no free GPU")
 	assert.Contains(t, output, "for each of 4 instances")
 	assert.Contains(t, output, "has no ACL, or default_deny")

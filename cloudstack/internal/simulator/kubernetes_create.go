@@ -64,6 +64,9 @@ func createKubernetesCluster(c *call, p kubernetesCreateParams) (work, error) {
 
 // prepareKubernetesCluster checks the request, completes the cluster from it, and makes a network if it names none.
 func (c *call) prepareKubernetesCluster(k *kubernetesCluster, p kubernetesCreateParams) (err error) {
+	if k.network != nil && !k.network.suitsKubernetes() {
+		return errKubernetesNotConfigured
+	}
 	if k.offerings, err = byNodeType[*serviceOffering](c, p.NodeOfferings, "offering"); err != nil {
 		return err
 	}
@@ -156,7 +159,7 @@ func (p kubernetesCreateParams) checkOptions(c *call) error {
 		return invalid("Invalid external load balancer IP address")
 	case p.Network == nil:
 		return invalid("externalloadbalanceripaddress parameter must be specified along with networkid parameter")
-	case p.Network.removed || p.Network.offering.guestType != guestShared:
+	case p.Network.offering.guestType != guestShared:
 		return invalid("externalloadbalanceripaddress parameter must be specified when network type is not Shared or is ROUTED network")
 	}
 	return nil

@@ -11,20 +11,21 @@ const kubernetesAPIPort, sshPort, firstNodePort, etcdPort, firstEtcdNodePort = 6
 
 var errKubernetesNotConfigured = internal("Kubernetes service has not been configured properly to provision Kubernetes clusters")
 
+// suitsKubernetes is the first thing that a create checks. The server does not say what is missing.
+func (n *network) suitsKubernetes() bool {
+	return !n.removed && (n.offering.guestType == guestShared || n.offering.offers("SourceNat") && (n.vpc != nil || n.offering.egressAllowed))
+}
+
 func (s *Server) checkKubernetesNetwork(k *kubernetesCluster) error {
 	switch n := k.network; {
 	case n == nil:
 		return nil
-	case n.removed:
-		return invalid("Unable to find network with given ID")
 	case n.offering.guestType == guestShared:
 		if k.counts[nodeControl] > 1 && k.balancerAddress == "" {
 			return invalid("Multi-control nodes, HA Kubernetes cluster with Shared network ID: %s needs an external load balancer IP address. "+
 				"externalloadbalanceripaddress parameter can be used", n.id)
 		}
 		return nil
-	case !n.offering.offers("SourceNat") || n.vpc == nil && !n.offering.egressAllowed:
-		return errKubernetesNotConfigured
 	case first(s, func(other *kubernetesCluster) bool { return other.network == n }) != nil:
 		return invalid("Network ID: %s is already under use by another Kubernetes cluster", n.id)
 	case !n.usableBy(k.account):
