@@ -44,7 +44,9 @@ func createAffinityGroup(c *call, p struct {
 	switch {
 	case err != nil:
 		return work{}, err
-	case !slices.Contains(affinityTypes, p.Type):
+	case p.Type == explicitDedication && !c.isRoot():
+		return work{}, denied("Cannot create the affinity group")
+	case !slices.Contains(affinityTypes, p.Type) && p.Type != explicitDedication:
 		return work{}, invalid("Unable to create affinity group, invalid affinity group type: %s. Valid values are %s,ExplicitDedication",
 			p.Type, strings.Join(affinityTypes, ","))
 	case c.findAffinityGroup(holder.account, p.Name) != nil:
@@ -62,6 +64,9 @@ func deleteAffinityGroup(c *call, p struct {
 	Name string
 }) (reply, error) {
 	g := p.ID
+	if g == nil && p.Name == "" {
+		return reply{}, invalid("Either the affinity group Id or group name must be specified to delete the group")
+	}
 	if g == nil {
 		holder, err := c.resolveOwner(p.ownerParams)
 		if err != nil {

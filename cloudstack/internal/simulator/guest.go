@@ -78,6 +78,7 @@ const (
 	hostAntiAffinity          = "host anti-affinity"
 	nonStrictHostAffinity     = "non-strict host affinity"
 	nonStrictHostAntiAffinity = "non-strict host anti-affinity"
+	explicitDedication        = "ExplicitDedication"
 )
 
 type affinityGroup struct {

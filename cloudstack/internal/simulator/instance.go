@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,7 @@ var instanceFamily = family{
 		instanceJob("scaleVirtualMachine", scaleVirtualMachine),
 		syncCommand("changeServiceForVirtualMachine", anyone, changeServiceForVirtualMachine),
 		syncCommand("updateVirtualMachine", anyone, updateVirtualMachine),
+		jobCommand("addResourceDetail", rootAdmin, addResourceDetail),
 		syncCommand("resetUserDataForVirtualMachine", rootAdmin, resetUserDataForVirtualMachine),
 		instanceJob("resetSSHKeyForVirtualMachine", resetSSHKeyForVirtualMachine).answersAs("resetSSHKeyforvirtualmachineresponse"),
 		instanceJob("updateVMAffinityGroup", updateVMAffinityGroup).answersAs("updatevirtualmachineresponse"),
@@ -79,12 +81,20 @@ func instanceJob[P interface{ target() *instance }](name string, handle func(*ca
 			}
 		}
 		return work{instanceType: "VirtualMachine", instanceID: vm.id, run: func() (reply, error) {
+			if text := expungedTexts[name]; vm.removed && text != "" {
+				return reply{}, invalid("%s", strings.ReplaceAll(text, "#", strconv.FormatInt(int64(vm.num), 10)))
+			}
 			if err := c.checkInstance(vm); err != nil {
 				return reply{}, err
 			}
 			return handle(c, p)
 		}}, nil
 	})
+}
+
+// expungedTexts has the commands with words of their own for an expunged instance, whose row number is #.
+var expungedTexts = map[string]string{
+	"scaleVirtualMachine": "Unable to find VM's UUID", "resetSSHKeyForVirtualMachine": "unable to find an Instance by id#",
 }
 
 // checkInstance refuses an instance that is expunged or is not the caller's.
@@ -229,6 +239,14 @@ func sizeOn(o *serviceOffering, details map[string]string) instanceSize {
 }
 
 func (vm *instance) size() instanceSize { return sizeOn(vm.offering, vm.details) }
+
+// checkSized is the crash of a command on an instance whose size went with its details. class is where it happens.
+func (vm *instance) checkSized(class string) error {
+	if vm.size().cpuNumber > 0 {
+		return nil
+	}
+	return failure(codeInternal, `Cannot invoke "java.lang.Integer.intValue()" because the return value of "com.cloud.%s.getCpu()" is null`, class)
+}
 
 // gpus returns how many devices an instance of the offering needs.
 func (o *serviceOffering) gpus() int {

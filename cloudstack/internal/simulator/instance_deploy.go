@@ -35,7 +35,7 @@ type deployParams struct {
 }
 
 func deployVirtualMachine(c *call, p deployParams) (work, error) {
-	if err := cmp.Or(c.checkHostNameForm(p.Name), p.check(c)); err != nil {
+	if err := cmp.Or(c.checkHostNameForm(p.Name), p.check(c), p.checkNICNetworks(c)); err != nil {
 		return work{}, err
 	}
 	spec, err := p.spec(c)
@@ -85,6 +85,9 @@ func (p deployParams) spec(c *call) (spec instanceSpec, err error) {
 	if err := spec.checkSources(); err != nil {
 		return spec, err
 	}
+	if _, chosen := spec.details[detailRootSize]; p.RootOffering != nil && p.RootOffering.customized && !chosen {
+		return spec, invalid("This disk offering requires a custom size specified")
+	}
 	if p.DataOffering != nil {
 		if spec.dataSize, err = c.dataVolumeSize(p.DataOffering, p.Size); err != nil {
 			return spec, err
@@ -98,7 +101,7 @@ func (p deployParams) details() (map[string]string, error) {
 	details := p.Details.merged()
 	for key := range details {
 		if strings.HasPrefix(strings.ToLower(key), "extraconfig") {
-			return nil, invalid("It is not allowed to use the prefix extraconfig in the key of a detail")
+			return nil, invalid("detail name should not start with extraconfig")
 		}
 	}
 	if _, chosen := details[detailRootSize]; !chosen && p.RootDiskSize != nil {
@@ -178,7 +181,24 @@ func (p deployParams) equipment(c *call, spec instanceSpec) (func(*instance), er
 type deployNetworkParams struct {
 	Networks                          []*network `param:"networkids"`
 	IPAddress, IP6Address, MACAddress string
-	IPToNetworkList                   paramMap
+	IPToNetworkList, NICNetworkList   paramMap
+}
+
+// checkNICNetworks checks a parameter that only the NICs of an OVA template would use.
+func (p deployNetworkParams) checkNICNetworks(c *call) error {
+	if len(p.NICNetworkList) > 0 && (len(p.Networks) > 0 || len(p.IPToNetworkList) > 0 || p.IPAddress != "" || p.IP6Address != "") {
+		return invalid("nicnetworklist can't be specified along with networkids, ipaddress, iptonetworklist")
+	}
+	for _, entry := range p.NICNetworkList {
+		number := entry["nic"]
+		if _, err := strconv.Atoi(number); err != nil {
+			number = "null"
+		}
+		if number == "null" || find[*network](c, entry["network"]) == nil {
+			return invalid("Network ID: %s for NIC ID: %s is invalid", entry["network"], number)
+		}
+	}
+	return nil
 }
 
 func (p deployNetworkParams) nics(c *call, o owner, z *zone) ([]nicSpec, error) {

@@ -13,7 +13,7 @@ func (s *Server) failInstance(vm *instance) {
 	if !vm.live() {
 		return
 	}
-	vm.state, vm.updated = instanceError, s.now()
+	vm.state, vm.updated, vm.affinityGroups = instanceError, s.now(), nil
 	s.expungeVolumes(vm)
 	s.expungeLater(vm)
 }
@@ -72,6 +72,8 @@ func (vm *instance) checkDestroyable() error {
 	switch {
 	case vm.isProtected:
 		return invalid("Instance [id = %s, name = %s] has delete protection enabled and cannot be deleted.", vm.id, vm.instanceName())
+	case vm.size().cpuNumber == 0:
+		return internal("Failed to destroy vm with specified vmId")
 	case vm.vmType != "":
 		return internal("Instance is a part of a Kubernetes cluster. Use Instance delete option from Kubernetes cluster details or scale API for CloudManaged clusters")
 	}

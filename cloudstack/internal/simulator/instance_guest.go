@@ -102,7 +102,8 @@ func (p keyPairParams) keyDetails(c *call, a *account) (map[string]string, error
 		return map[string]string{}, nil
 	}
 	keys := each(names, func(name string) *sshKeyPair { return c.findKeyPair(a, name) })
-	if slices.Contains(keys, nil) {
+	// The server compares how many it found with how many were named, so a repeated one counts as missing.
+	if slices.Contains(keys, nil) || len(slices.Compact(slices.Sorted(slices.Values(each(names, fold))))) < len(names) {
 		return nil, invalid("Not all specified keypairs exist")
 	}
 	return map[string]string{

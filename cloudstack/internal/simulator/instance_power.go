@@ -29,6 +29,9 @@ func (p placementParams) check(c *call) error {
 // place returns the first host that can run the instance, trying its last one first, or nil.
 func (s *Server) place(vm *instance, within placementParams) *host {
 	hosts := all[*host](s)
+	if mode := vm.details[detailUEFI]; strings.EqualFold(mode, "secure") || strings.EqualFold(mode, "legacy") {
+		hosts = nil // None has UEFI, which is looked at only in the search for a new one.
+	}
 	if vm.lastHost != nil {
 		hosts = slices.Insert(hosts, 0, vm.lastHost)
 	}
@@ -78,11 +81,14 @@ func (vm *instance) mayJoin(h *host, others []*instance, strictOnly bool) bool {
 
 // startInstance runs a stopped instance, with the GPUs of its offering. If it cannot, the instance stays stopped.
 func (s *Server) startInstance(vm *instance, within placementParams) error {
-	if vm.size().cpuNumber == 0 {
-		return internal("Command failed due to Internal Server Error")
+	if err := vm.checkSized("offering.ServiceOffering"); err != nil {
+		return err
 	}
 	h := s.place(vm, within)
 	if h == nil || !vm.template.ready {
+		if vm.lastHost != nil {
+			vm.details[detailCapacityFreed] = "false"
+		}
 		return vm.noCapacity()
 	}
 	for _, n := range vm.nics {
@@ -161,8 +167,10 @@ func startVirtualMachine(c *call, p struct {
 		return reply{}, err
 	case p.VM.state == instanceRunning:
 		return reply{}, invalid("The virtual machine %s (%s) is already running", p.VM.id, p.VM.displayName)
+	case p.VM.state == instanceError && c.place(p.VM, p.placementParams) == nil:
+		return reply{}, p.VM.noCapacity() // A host is sought before the state is looked at.
 	case p.VM.state != instanceStopped:
-		return reply{}, internal("Unable to start %s, because it is in state %s", p.VM, p.VM.state)
+		return reply{}, internal(`Unable to orchestrate the start of VM instance {"instanceName":%q,"uuid":%q}.`, p.VM.instanceName(), p.VM.id)
 	}
 	return c.startAndAnswer(p.VM, p.placementParams, rand.Text()[:6])
 }

@@ -57,7 +57,7 @@ type instanceReply struct {
 	ReadOnlyDetails string            `json:"readonlydetails,omitempty"`
 	KeyPairs        string            `json:"keypairs,omitempty"`
 	Password        string            `json:"password,omitempty"`
-	DisplayVM       bool              `json:"displayvm"`
+	DisplayVM       bool              `json:"displayvm,omitempty"`
 	Scalable        bool              `json:"isdynamicallyscalable"`
 	OSTypeID        string            `json:"ostypeid"`
 	OSDisplayName   string            `json:"osdisplayname"`
@@ -113,9 +113,9 @@ type instanceTemplateFields struct {
 }
 
 type instanceSizeFields struct {
-	CPUNumber   int    `json:"cpunumber,omitempty"`
-	CPUSpeed    int    `json:"cpuspeed,omitempty"`
-	Memory      int    `json:"memory,omitempty"`
+	CPUNumber   int    `json:"cpunumber"`
+	CPUSpeed    int    `json:"cpuspeed"`
+	Memory      int    `json:"memory"`
 	CardID      string `json:"gpucardid,omitempty"`
 	CardName    string `json:"gpucardname,omitempty"`
 	ProfileID   string `json:"vgpuprofileid,omitempty"`
@@ -144,7 +144,7 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	r := instanceReply{
 		ID: vm.id, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(), Created: date(vm.created),
 		State: vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name, Hypervisor: hypervisorName,
-		GuestOSID: t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, DisplayVM: true, Scalable: vm.scalable,
+		GuestOSID: t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, DisplayVM: c.isRoot(), Scalable: vm.scalable,
 		VMType: vm.vmType, instanceLists: vm.lists(view),
 	}
 	if vm.creator != nil {
@@ -163,6 +163,12 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 		}
 	}
 	c.addStaticNAT(&r, vm)
+	if !view.has("nics") && len(vm.nics) > 0 {
+		// The server reads a row for each combination of NIC, volume and tag, and heeds the parts only in the first.
+		if r.NICs = each(vm.nics, (*nic).reply); len(c.volumesOf(vm)) <= 1 && len(vm.tags) <= 1 {
+			r.NICs = r.NICs[1:]
+		}
+	}
 	if len(r.NICs) > 0 {
 		r.IPAddress = r.NICs[0].IPAddress
 	}
@@ -229,12 +235,12 @@ func (c *call) instanceSizeFields(vm *instance) *instanceSizeFields {
 
 // addInstanceVolumes reports the disk offering of whichever volume first has a listed one, even a disk attached later.
 func (c *call) addInstanceVolumes(r *instanceReply, vm *instance, view instanceView) {
+	if view.has("volume") { // Even the destroyed root volume of a failed deploy counts.
+		r.RootDeviceID, r.RootDeviceType = new(0), "ROOT"
+	}
 	for _, v := range c.volumesOf(vm) {
 		if view.has("diskoff") && r.DiskOfferingID == "" && !v.offering.computeOnly {
 			r.DiskOfferingID, r.DiskOfferingName = v.offering.id, v.offering.name
-		}
-		if view.has("volume") && v.isRoot() {
-			r.RootDeviceID, r.RootDeviceType = new(0), v.kind()
 		}
 		if v.pool != nil {
 			r.PoolType = "NetworkFilesystem"

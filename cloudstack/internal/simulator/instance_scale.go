@@ -81,7 +81,7 @@ func (s *Server) checkScale(vm *instance, to *serviceOffering, details map[strin
 	case vm.state != instanceStopped && vm.state != instanceRunning:
 		return vm.mustBeStopped()
 	case vm.size().cpuNumber == 0:
-		return internal("Command failed due to Internal Server Error")
+		return vm.checkSized("service.ServiceOfferingVO")
 	case to == from && !to.customized:
 		return invalid("Not upgrading vm %s since it already has the requested service offering (%s)", vm, to.name)
 	case to.strictDisk != from.strictDisk:

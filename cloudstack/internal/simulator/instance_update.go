@@ -19,7 +19,13 @@ type updateInstanceParams struct {
 }
 
 func updateVirtualMachine(c *call, p updateInstanceParams) (reply, error) {
+	if p.VM.removed {
+		return reply{}, internal("Failed to update Instance, due to: unable to find virtual machine with id: %d", p.VM.num)
+	}
 	if err := cmp.Or(c.checkHostNameForm(p.Name), c.checkInstance(p.VM)); err != nil {
+		return reply{}, err
+	}
+	if err := p.VM.checkSized("service.ServiceOfferingVO"); err != nil && len(p.Details) > 0 {
 		return reply{}, err
 	}
 	if err := p.apply(c); err != nil {
@@ -79,6 +85,10 @@ func (p updateInstanceParams) replaceDetails(c *call) error {
 	vm, details := p.VM, map[string]string{}
 	if !p.CleanupDetails {
 		details = maps.Clone(p.Details[0])
+		if _, sent := details["extraconfig"]; sent {
+			return invalid("'extraconfig' should not be included in details as key")
+		}
+		maps.DeleteFunc(details, func(key, _ string) bool { return strings.HasPrefix(key, "extraconfig") })
 		if err := c.checkSizeDetails(vm.offering, details); err != nil {
 			return err
 		}
@@ -94,7 +104,9 @@ func (p updateInstanceParams) replaceDetails(c *call) error {
 			}
 		}
 	}
-	vm.details = details
+	if len(details) > 0 || p.CleanupDetails { // The server saves no empty map.
+		vm.details = details
+	}
 	return nil
 }
 
@@ -106,4 +118,19 @@ func (s *Server) checkSizeDetails(o *serviceOffering, details map[string]string)
 		return invalid("CPU number, Memory and CPU speed cannot be updated for a non-dynamic offering")
 	}
 	return nil
+}
+
+// addResourceDetail is modelled for instances alone, where it is the only way to give back a size that was lost.
+func addResourceDetail(c *call, p struct {
+	ResourceID, ResourceType string   `param:",required"`
+	Details                  paramMap `param:",required"`
+}) (reply, error) {
+	vm := find[*instance](c, p.ResourceID)
+	if vm == nil || !strings.EqualFold(p.ResourceType, "UserVm") {
+		return reply{}, invalid("Unable to find resource by uuid %s and type %s", p.ResourceID, p.ResourceType)
+	}
+	for _, entry := range p.Details {
+		vm.details[entry["key"]] = entry["value"]
+	}
+	return success, nil
 }

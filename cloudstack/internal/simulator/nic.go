@@ -71,12 +71,15 @@ func (s *Server) addNIC(vm *instance, spec nicSpec) (*nic, error) {
 }
 
 func (n *nic) takeAddresses(spec nicSpec) error {
+	if parsed, err := netip.ParseAddr(spec.ip); spec.ip != "" && (err != nil || !parsed.Is4()) {
+		return invalid("Invalid specified IPv4 address %s", spec.ip)
+	}
 	ip, err := n.network.allocateIP(spec.ip)
 	ip6, err6 := n.network.allocateIPv6(spec.ip6)
 	if err != nil || err6 != nil {
 		n.network.releaseIP(ip)
 		n.network.releaseIP(ip6)
-		return &apiError{codeInternal, causeUnlisted, fmt.Sprintf("Unable to acquire Guest IP address for network %s", n.network)}
+		return uncaughtError{&apiError{codeInternal, causeUnlisted, fmt.Sprintf("Unable to acquire Guest IP address for network %s", n.network)}}
 	}
 	n.ip, _ = netip.ParseAddr(ip) // "" is no address.
 	n.ip6, _ = netip.ParseAddr(ip6)
@@ -150,6 +153,11 @@ func (p nicOwnerParam) target() *instance { return p.VM }
 // nicAnswer is the instance as the NIC commands return it.
 func (c *call) nicAnswer(vm *instance) reply { return c.instanceAnswer(vm, "nics", "diskoff") }
 
+// jobless is [call.nicAnswer] for the commands whose result does not name their job.
+func (c *call) jobless(vm *instance) reply {
+	return one("virtualmachine", c.instanceReply(vm, instanceView{parts: []string{"nics", "diskoff"}}))
+}
+
 func addNicToVirtualMachine(c *call, p struct {
 	nicOwnerParam
 	Network               *network `param:"networkid,required"`
@@ -164,14 +172,18 @@ func addNicToVirtualMachine(c *call, p struct {
 	case c.checkHostName(vm.name, []*network{p.Network}) != nil:
 		return reply{}, internal("Network %s already has an Instance with host name: %s", p.Network.name, vm.name)
 	case vm.state != instanceRunning && vm.state != instanceStopped:
-		return reply{}, internal("Unable to add NIC to %s, because it is not in the right state", vm)
+		return reply{}, internal("Unable to add NIC to %[1]s: com.cloud.exception.ResourceUnavailableException: Resource [DataCenter:%[2]d] is "+
+			"unreachable: Unable to add vm %[1]s to network, is not in the right state", vm, vm.zone.num)
 	}
 	if vm.state == instanceRunning {
 		if err := c.implementNetwork(p.Network); err != nil {
 			return reply{}, err
 		}
 	}
-	if _, err := c.addNIC(vm, spec); err != nil {
+	if _, err := c.addNIC(vm, spec); err != nil && asAPIError(err).cause == causeUnlisted {
+		return reply{}, internal("Insufficient capacity when adding NIC to %s: com.cloud.exception.InsufficientVirtualNetworkCapacityException: "+
+			"%vScope=interface com.cloud.dc.DataCenter; id=%d", vm, err, vm.zone.num)
+	} else if err != nil {
 		return reply{}, err
 	}
 	return c.nicAnswer(vm), nil
@@ -203,7 +215,7 @@ func removeNicFromVirtualMachine(c *call, p nicParams) (reply, error) {
 		return reply{}, invalid("Unable to remove NIC from %s in %s, NIC has associated Port forwarding or Load balancer or Static NAT rules.", p.VM, n.network)
 	}
 	c.removeNIC(n)
-	return one("virtualmachine", c.instanceReply(p.VM, instanceView{parts: []string{"nics", "diskoff"}})), nil
+	return c.jobless(p.VM), nil
 }
 
 func updateDefaultNicForVirtualMachine(c *call, p nicParams) (reply, error) {
@@ -217,7 +229,7 @@ func updateDefaultNicForVirtualMachine(c *call, p nicParams) (reply, error) {
 	old.isDefault, chosen.isDefault = false, true
 	old.deviceID, chosen.deviceID = chosen.deviceID, old.deviceID
 	slices.SortFunc(p.VM.nics, func(a, b *nic) int { return cmp.Compare(a.deviceID, b.deviceID) })
-	return c.nicAnswer(p.VM), nil
+	return c.jobless(p.VM), nil
 }
 
 // updateVMNicIP gives a NIC another IPv4 address, to which its rules follow.
@@ -271,7 +283,7 @@ func listNics(c *call, p struct {
 	Network *network `param:"networkid"`
 }) (reply, error) {
 	if p.VM.removed {
-		return reply{}, invalid("Virtual machine id does not exist")
+		return reply{}, failure(codeInternal, "Virtual machine id does not exist")
 	}
 	if err := c.checkAccess(p.VM.account); err != nil {
 		return reply{}, err

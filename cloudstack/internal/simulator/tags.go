@@ -69,6 +69,9 @@ func createTags(c *call, p struct {
 		tags := slices.Clone(row.tagSet().tags)
 		for _, sent := range p.Tags {
 			added := tag{truncate(sent["key"], defaultMaxLength), truncate(sent["value"], defaultMaxLength)}
+			if _, hasValue := sent["value"]; !hasValue {
+				return reply{}, internal("Command failed due to Internal Server Error")
+			}
 			if added.value == "" {
 				return reply{}, invalid("Value for the key %s is either null or empty", added.key)
 			}

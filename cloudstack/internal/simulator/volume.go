@@ -89,6 +89,8 @@ func (s *Server) dataVolumeSize(offering *diskOffering, size *int64) (int64, err
 		return offering.size * gibibyte, nil
 	case size == nil:
 		return 0, invalid("This disk offering requires a custom size specified")
+	case *size <= 0:
+		return 0, invalid("Disk size must be larger than 0")
 	case *size < least || *size > most:
 		return 0, invalid("Volume size: %d GB is out of allowed range. Min: %d. Max: %d", *size, least, most)
 	}

@@ -94,6 +94,8 @@ func (s *Server) freeDevice(vm *instance, wanted *int64) (int64, error) {
 			id++
 		}
 		return id, nil
+	case *wanted == 0 && vm.state != instanceStopped:
+		return 0, invalid("Root volume detach can happen only when vm is in states: Stopped or Destroyed")
 	case *wanted == 0:
 		return 0, invalid("Vm already has root volume attached to it")
 	case *wanted < 0 || *wanted > maxDataVolumes+1 || *wanted == cdDevice:
@@ -112,7 +114,7 @@ func attachVolume(c *call, p struct {
 	v, vm := p.Volume, p.Instance
 	switch {
 	case v.removed || v.state == volumeDestroyed:
-		return reply{}, invalid("Please specify a volume with the valid type: ROOT or DATADISK")
+		return reply{}, invalid("Please specify a volume that is not destroyed.")
 	case v.instance != nil:
 		return reply{}, invalid("Please specify a volume that is not attached to any VM.")
 	case vm.removed:
@@ -136,10 +138,15 @@ func attachVolume(c *call, p struct {
 }
 
 func detachVolume(c *call, p struct {
-	Volume *volume `param:"id"`
+	Volume   *volume   `param:"id"`
+	Instance *instance `param:"virtualmachineid"`
+	DeviceID *int64
 }) (reply, error) {
 	v := p.Volume
-	if v == nil {
+	if v == nil && p.Instance != nil && p.DeviceID != nil {
+		return reply{}, internal(`Cannot invoke "java.lang.Long.longValue()" because "volumeId" is null`)
+	}
+	if v == nil || p.Instance != nil || p.DeviceID != nil {
 		return reply{}, invalid("Please provide either a volume id, or a tuple(device id, instance id)")
 	}
 	switch err := c.checkVolume(v); {
@@ -185,6 +192,9 @@ func (c *call) resize(p resizeParams) error {
 	if err := c.checkVolume(v); err != nil {
 		return err
 	}
+	if v.state == volumeDestroyed {
+		return invalid("Volume should be in ready or allocated state before attempting a resize. Volume %s is in state %s.", v.id, v.state)
+	}
 	size, err := c.resizedBytes(p)
 	offering := cmp.Or(p.Offering, v.offering)
 	customIOPS := valueOr(offering.CustomizedIOPS, false)
@@ -199,7 +209,7 @@ func (c *call) resize(p resizeParams) error {
 		return invalid("Going from existing size of %d to size of %d would shrink the volume."+
 			"Need to sign off by supplying the shrinkok parameter with value of true.", v.size, size)
 	case size < v.size && v.state == volumeReady:
-		return internal("Failed to resize volume: the hypervisor cannot shrink it")
+		return internal("Failed to resize volume operation of volume UUID: [%s] due to - Failed to resize", v.id)
 	}
 	if err := c.checkLimits(v.account, amounts{resourcePrimaryStorage: (size - v.size) / gibibyte}); err != nil {
 		return err
@@ -253,8 +263,8 @@ func updateVolume(c *call, p struct {
 	Name             *string
 	DeleteProtection *bool `param:",added=4.20"`
 }) (reply, error) {
-	if err := c.checkVolume(p.Volume); err != nil {
-		return reply{}, err
+	if p.Volume.removed {
+		return reply{}, invalid("The volume id doesn't exist")
 	}
 	assign(&p.Volume.name, p.Name)
 	assign(&p.Volume.deleteProtection, p.DeleteProtection)

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -17,7 +18,7 @@ type volumeReply struct {
 	MaxIOPS                 *int64     `json:"maxiops,omitempty"`
 	Created                 string     `json:"created"`
 	State                   string     `json:"state"`
-	StorageType             string     `json:"storagetype"`
+	StorageType             string     `json:"storagetype,omitempty"`
 	Hypervisor              string     `json:"hypervisor,omitempty"`
 	Destroyed               bool       `json:"destroyed"`
 	IsExtractable           bool       `json:"isextractable"`
@@ -74,7 +75,8 @@ func (v *volume) origin() (r volumeOrigin) {
 		r.TemplateID, r.TemplateName, r.TemplateDisplayText = t.id, t.name, t.displayText
 	}
 	if o := v.offering; o.computeOnly {
-		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = o.id, o.name, o.displayText
+		// The ID is a row number, and the disk offering's at that.
+		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = fmt.Sprint(o.num), o.name, o.displayText
 	} else {
 		r.DiskOfferingID, r.DiskOfferingName, r.DiskOfferingDisplayText = o.id, o.name, o.displayText
 	}
@@ -84,7 +86,7 @@ func (v *volume) origin() (r volumeOrigin) {
 func (c *call) volumeReply(v *volume) volumeReply {
 	r := volumeReply{
 		ID: v.id, Name: v.name, ZoneID: v.zone.id, ZoneName: v.zone.name, Type: v.kind(), ProvisioningType: v.offering.provisioningType,
-		Size: v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.created), State: v.state, StorageType: v.offering.storageType,
+		Size: v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.created), State: v.state,
 		Destroyed: v.state == volumeDestroyed, IsExtractable: !v.isRoot() || v.template.extractable, DeleteProtection: v.deleteProtection,
 		Tags: tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
 	}
@@ -97,7 +99,7 @@ func (c *call) volumeReply(v *volume) volumeReply {
 	if !c.isRoot() {
 		return r
 	}
-	r.Display, r.Hypervisor = true, "None"
+	r.Display, r.Hypervisor, r.StorageType = true, "None", v.offering.storageType
 	if pool := v.pool; pool != nil {
 		r.Hypervisor = hypervisorName
 		r.volumePlace = volumePlace{pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name}
@@ -123,6 +125,9 @@ func listVolumes(c *call, p struct {
 	Keyword           string
 	Tags              paramMap
 }) (reply, error) {
+	if p.ID != nil && len(p.IDs) > 0 {
+		return reply{}, invalid("Specify either id or ids but not both parameters")
+	}
 	visible, err := c.scope(p.scopeParams, p.ID != nil)
 	if err != nil {
 		return reply{}, err
