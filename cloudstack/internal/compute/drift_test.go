@@ -65,12 +65,12 @@ resource "cloudstack_instance" "vm" {
   network_id            = "@NET@"
   cluster_id            = "@CLUSTER@"
   pod_id                = "@POD@"
-  details               = { rootdisksize = 3, team = "ml" }
+  details               = { rootdisksize = 3, team = "ml", empty = "", UEFI = @BOOT@ }
   properties            = { "guestinfo.role" = "@ROLE@" }
   allow_stop_for_update = @STOP@
   display_name          = "@LABEL@"
 }`
-	for mark, value := range map[string]string{"CLUSTER": clusters[1].ID(), "ROLE": "a b", "STOP": "false", "LABEL": "first"} {
+	for mark, value := range map[string]string{"CLUSTER": clusters[1].ID(), "ROLE": "a b", "STOP": "false", "LABEL": "first", "BOOT": "null"} {
 		s.word(mark, value)
 	}
 	w := s.workdir(config)
@@ -85,6 +85,12 @@ resource "cloudstack_instance" "vm" {
 			}
 		}
 	}
+	// Set only now, because a host without UEFI would not start it.
+	s.Do("updateVirtualMachine", api.Params{
+		"id": id, "details[0].rootdisksize": "3", "details[0].team": "ml", "details[0].empty": "", "details[0].UEFI": "SECURE",
+	})
+	s.word("BOOT", `"SECURE"`)
+	w.Write(s.fill(config))
 	require.NoError(t, os.Remove(filepath.Join(w.Dir, "terraform.tfstate")))
 	w.Must("import", address, id)
 	w.NoChanges()
@@ -96,6 +102,7 @@ resource "cloudstack_instance" "vm" {
 	s.word("LABEL", "second")
 	assert.Contains(t, w.Write(s.fill(config)).Must("apply", "-auto-approve"), "0 added, 1 changed, 0 destroyed")
 	w.Check(address, acctest.Attributes{"cluster_id": clusters[1].ID(), "properties.guestinfo.role": "a b", "allow_stop_for_update": "false"})
+	s.Check(s.instance(id), acctest.Attributes{"details.UEFI": "SECURE"})
 	s.word("ROLE", "other")
 	assert.Equal(t, acctest.Changes{address: "replace"}, w.Write(s.fill(config)).Plan(), "the update has ended the adoption")
 }

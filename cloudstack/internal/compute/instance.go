@@ -106,7 +106,7 @@ func (r reading) adopt(ctx context.Context) error {
 		"details." + detailRootSize: cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size"))),
 	}
 	for key, value := range r.vm.Details {
-		if !slices.Contains(serverDetails, key) && !isSizeDetail(key) {
+		if key == detailUEFI || !slices.Contains(serverDetails, key) && !isSizeDetail(key) {
 			adoptable["details."+key] = value // Those that the template has too are not in the state.
 		}
 	}

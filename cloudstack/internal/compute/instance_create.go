@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -35,7 +36,7 @@ func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if wantsRunning(d, tf.Get[bool](d, "start_vm")) {
 		result, err := m.Client.RunJob(ctx, startRequest(d.Id(), expandPlacement(d)))
 		if err != nil {
-			return capacity.Explain(ctx, m.Client, err, plan.need)
+			return explainStart(ctx, m.Client, d, err, plan.need)
 		}
 		if err := keepPassword(d, result); err != nil {
 			return err
@@ -61,6 +62,9 @@ func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *ap
 	job, err := c.Start(ctx, plan.request)
 	if isNameTaken(err) && reclaimName(ctx, c, config.String("name"), plan.owner, networkIDs) {
 		job, err = c.Start(ctx, plan.request)
+	}
+	if api.Refused(err, api.CodeInvalid, "Not all specified keypairs exist") {
+		return errors.Join(err, checkKeyPairs(ctx, c, config, plan.owner))
 	}
 	if err != nil {
 		return explainDeploy(err)

@@ -48,11 +48,14 @@ func detailSchema() tf.Schema {
 			Description: "Hypervisor settings, which take effect at the next start. Keys that are not listed here are left alone. " +
 				"`cpuNumber`, `cpuSpeed` and `memory` are other names for `cpu_number`, `cpu_speed` and `memory`.",
 		},
-		"uefi": {Type: schema.TypeBool, Optional: true, Default: false, Description: "Boot with UEFI in place of BIOS."},
+		"uefi": {
+			Type: schema.TypeBool, Optional: true, Default: false, Description: "Boot with UEFI in place of BIOS.",
+			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return bootsByDetail(d) },
+		},
 		"boot_mode": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(bootLegacy, "Secure"),
 			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
-				return d.Id() != "" && bootMode(old) == bootMode(planned)
+				return d.Id() != "" && bootMode(old) == bootMode(planned) || bootsByDetail(d)
 			},
 			Description: "With `uefi`, `Legacy` (the default) or `Secure`.",
 		},
@@ -60,6 +63,12 @@ func detailSchema() tf.Schema {
 		"nicnetworklist": deployOnly("For a VMware OVA template, the ID of the network for each of its NIC numbers, in place of `network_id`, "+
 			"`ip_address` and `network_interface`.", nicNetworkProblem),
 	}
+}
+
+// bootsByDetail reports whether details has taken the place of uefi and boot_mode, which an import fills instead.
+func bootsByDetail(d *schema.ResourceData) bool {
+	config := tf.ConfigOf(d)
+	return d.Id() != "" && !config.Given("uefi") && config.StringMap("details")[detailUEFI] != ""
 }
 
 func bootMode(written string) string { return strings.ToUpper(cmp.Or(written, bootLegacy)) }
@@ -157,7 +166,10 @@ func (r reading) details(ctx context.Context) (tf.Values, error) {
 	}
 	if r.importing {
 		managed = withoutSize(r.vm.Details)
-		maps.DeleteFunc(managed, func(key, value string) bool { return slices.Contains(serverDetails, key) || inherited[key] == value })
+		maps.DeleteFunc(managed, func(key, value string) bool {
+			fromTemplate, has := inherited[key]
+			return slices.Contains(serverDetails, key) || has && fromTemplate == value
+		})
 	}
 	values := tf.Values{"details": flattenDetails(managed, r.vm)}
 	if unasked && (inherited[detailUEFI] != "" || managed[detailUEFI] != "") {

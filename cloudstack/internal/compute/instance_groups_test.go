@@ -22,6 +22,7 @@ func TestAccSecurityGroupsAndDisks(t *testing.T) {
 		"ip6gateway": "2001:db8::1", "ip6cidr": "2001:db8::/64", "ip6dns1": "2001:db8::53",
 	})
 	network("L2", "DefaultL2NetworkOffering", nil)
+	s.word("NET", s.fill("@L2@"))
 	web := s.Make("createSecurityGroup", "securitygroup", api.Params{"name": "web"}).ID()
 	admin := s.Make("createSecurityGroup", "securitygroup", api.Params{"name": "admin"}).ID()
 	w := s.Workdir("")
@@ -56,8 +57,10 @@ resource "cloudstack_instance" "bare" {
 	w.Check("cloudstack_instance.guarded", acctest.Attributes{"root_disk_size": "20", "data_volume_id": data, "security_groups." + web: "web"})
 	w.CheckImport(map[string]string{"cloudstack_instance.guarded": id})
 
+	w.WriteFile("uefi.tf", s.fill(stoppedInstances(map[string]string{"uefi": "service_offering = \"Small Instance\"\nuefi = true\npower_state = \"running\""})))
 	output := use(`security_group_ids = ["`+admin+`"]`, `security_group_names = ["web"]`).ApplyFails()
 	assert.Contains(t, output, "the server ignored the security groups")
+	assert.Contains(t, output, "The instance boots with UEFI")
 	s.Check(s.instance(id), acctest.Attributes{"state": "Running", "securitygroup.#": "1", "securitygroup.0.id": admin})
 	assert.Equal(t, "Running", s.instance(w.ID("cloudstack_instance.bare")).Text("state"))
 

@@ -71,8 +71,10 @@ func flattenKeyPairs(d tf.Getter, vm *instance) tf.Values {
 	}
 }
 
+// keyPairParams names each key pair once, in whatever letter case: the server takes a repeated one for a missing one.
 func keyPairParams(names []string) api.Params {
-	return api.WithoutEmpty(api.Params{"keypairs": strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")})
+	names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return api.WithoutEmpty(api.Params{"keypairs": strings.Join(slices.CompactFunc(names, strings.EqualFold), ",")})
 }
 
 // warnOfReplacedKeys reports the key pairs whose present key is not among those that the instance was given.
@@ -83,14 +85,14 @@ func warnOfReplacedKeys(ctx context.Context, c *api.Client, vm *instance) {
 			held = append(held, ssh.FingerprintLegacyMD5(key))
 		}
 	}
-	names := tf.SplitList(vm.Keypairs)
+	names := tf.SplitList(strings.ToLower(vm.Keypairs))
 	if len(names) == 0 || len(held) < len(names) {
 		return
 	}
 	// One listing serves a whole fleet. A caller who may not list key pairs learns nothing about them.
 	present, _ := keyPairs.ListOnce(ctx, c, ownerOf(vm))
 	for _, k := range present {
-		if slices.Contains(names, k.Name) && !slices.Contains(held, k.Fingerprint) {
+		if slices.Contains(names, strings.ToLower(k.Name)) && !slices.Contains(held, k.Fingerprint) {
 			tf.Warn(ctx, "The instance's key pair was replaced", "Key pair %q now holds another key, but instance %q still has the "+
 				"earlier one. To give it the new key, give the key pair a new name.", k.Name, vm.Name)
 		}
@@ -98,13 +100,10 @@ func warnOfReplacedKeys(ctx context.Context, c *api.Client, vm *instance) {
 }
 
 // checkKeyPairs leaves the answer to the server where the caller may not list key pairs.
-func (u *update) checkKeyPairs(ctx context.Context) error {
-	if !u.has(keyPairArguments...) {
-		return nil
-	}
+func checkKeyPairs(ctx context.Context, c *api.Client, config tf.Config, owner api.Params) error {
 	finder := lookup.Finder{Noun: keyPairs.Noun, Command: keyPairs.Command, Key: keyPairs.Key}
-	for _, name := range expandKeyPairs(u.wanted) {
-		if _, err := finder.ID(ctx, u.c, name, ownerOf(u.vm)); err != nil && !api.Refused(err, 0) {
+	for _, name := range expandKeyPairs(config) {
+		if _, err := finder.ID(ctx, c, name, owner); err != nil && !api.Refused(err, 0) {
 			return err
 		}
 	}

@@ -23,7 +23,9 @@ func TestAccMistypedAndReplacedKeysAndGroups(t *testing.T) {
 
 	s.Do("deleteSSHKeyPair", key)
 	s.Do("createSSHKeyPair", key)
-	output := w.Write(config(`keypair = "@KEY@x"`, `affinity_group_names = ["@NAME@"]`)).ApplyFails()
+	fresh := s.fill(stoppedInstances(map[string]string{"new": "service_offering = \"@TINY@\"\nkeypair = \"@KEY@y\""}))
+	output := w.Write(config(`keypair = "@KEY@x"`, `affinity_group_names = ["@NAME@"]`) + fresh).ApplyFails()
+	assert.Contains(t, output, s.fill(`found no key pair named "@KEY@y". The nearest are "@KEY@"`))
 	assert.Contains(t, output, "The instance's key pair was replaced")
 	assert.Contains(t, output, s.fill(`found no key pair named "@KEY@x". The nearest are "@KEY@"`))
 	assert.Contains(t, output, s.fill(`found no affinity group named "@NAME@"`))

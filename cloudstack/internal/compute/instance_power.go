@@ -3,6 +3,7 @@ package compute
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/capacity"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -44,7 +46,8 @@ func powerSchema() tf.Schema {
 			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
 				return d.Id() != "" && old == "" && planned == "true"
 			},
-			Description: "Whether a running instance may be stopped and started to make a change. If `false`, such a change fails at plan time.",
+			Description: "Whether a running instance may be stopped and started to make a change. If `false`, such a change fails at plan time. " +
+				"One that would undo a change made outside Terraform warns at plan time and fails at apply, so that a destroy still works.",
 		},
 		"host_id":         place("host"),
 		"cluster_id":      place("cluster"),
@@ -132,6 +135,15 @@ func startRequest(id string, at placement) api.Request {
 
 func stopRequest(id string) api.Request {
 	return api.Build(api.SDK.VirtualMachine.StopVirtualMachine, api.SDK.VirtualMachine.NewStopVirtualMachineParams(id))
+}
+
+// explainStart says what a start that found no host may have lacked, which the server never does.
+func explainStart(ctx context.Context, c *api.Client, d tf.Getter, err error, need capacity.Need) error {
+	explained := capacity.Explain(ctx, c, err, need)
+	if capacity.IsPlacementFailure(err) && (tf.Get[bool](d, "uefi") || tf.Get[string](d, "details."+detailUEFI) != "") {
+		return fmt.Errorf("%w. The instance boots with UEFI, which only hosts that are set up for it offer", explained)
+	}
+	return explained
 }
 
 // keepPassword stores the password in a job's result, which is the only place where the server shows one.

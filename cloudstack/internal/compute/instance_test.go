@@ -68,7 +68,7 @@ resource "cloudstack_instance" "cold" {
   network_id       = "@FRONT@"
   ip_address       = "10.90.1.20"
   details          = { cpuNumber = 1, cpuSpeed = 100, memory = 32 }
-  keypairs         = ["@KEY2@", "@KEY1@"]
+  keypairs         = ["@KEY2@", "@KEY1@", upper("@KEY2@")]
   user_data        = base64encode("#!/bin/sh\n")
   uefi             = true
   boot_mode        = "Secure"

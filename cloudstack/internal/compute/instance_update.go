@@ -67,7 +67,10 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 
 // checkNames finds a mistyped key pair or group before the instance is stopped for it.
 func (u *update) checkNames(ctx context.Context) error {
-	failures := []error{u.checkKeyPairs(ctx)}
+	var failures []error
+	if u.has(keyPairArguments...) {
+		failures = append(failures, checkKeyPairs(ctx, u.c, u.wanted, ownerOf(u.vm)))
+	}
 	for _, kind := range []groupKind{affinityGroups, securityGroups} {
 		if u.has(kind.names) {
 			_, err := kind.expand(ctx, u.c, u.wanted, ownerOf(u.vm))
@@ -150,7 +153,7 @@ func (u *update) start(ctx context.Context) error {
 	if u.resize != nil {
 		need.OfferingID = u.resize.to.Id
 	}
-	return capacity.Explain(ctx, u.c, err, need)
+	return explainStart(ctx, u.c, u.d, err, need)
 }
 
 // rollBack returns the instance to its earlier offering and power state, and adds the outcome to the error.

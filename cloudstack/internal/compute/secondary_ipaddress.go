@@ -50,21 +50,11 @@ func createSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 		return fmt.Errorf("nic_id: instance %q has no NIC with ID %q. Take one from the instance's nic attribute, or from a cloudstack_nic", vm.Name, nicID)
 	}
 	request := api.Build(api.SDK.Nic.AddIpToNic, api.SDK.Nic.NewAddIpToNicParams(n.Id))
-	job, err := m.Client.Start(ctx, request.With(api.WithoutEmpty(api.Params{"ipaddress": cleanIP(tf.Get[string](d, "ip_address"))})))
+	request = request.With(api.WithoutEmpty(api.Params{"ipaddress": cleanIP(tf.Get[string](d, "ip_address"))}))
+	id, err := m.Client.RunCreateJob(ctx, request, "nicsecondaryip")
+	d.SetId(id)
 	if api.Refused(err, api.CodeInternal, "Failed to assign secondary IP") {
 		return fmt.Errorf("%w. The address is taken or outside network %q, or that network has none to give", err, n.Networkname)
-	}
-	if err != nil {
-		return err
-	}
-	d.SetId(job.ObjectID)
-	result, err := job.Wait(ctx)
-	if err != nil {
-		return err
-	}
-	added, err := api.Decode[struct{ ID string }](result, "nicsecondaryip")
-	if err == nil {
-		d.SetId(added.ID)
 	}
 	return err
 }

@@ -58,12 +58,8 @@ func createAffinityGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta
 	name := tf.Get[string](d, "name")
 	p := api.SDK.AffinityGroup.NewCreateAffinityGroupParams(name, tf.Canonical(tf.Get[string](d, "type"), affinityTypes...))
 	p.SetDescription(cmp.Or(tf.Get[string](d, "description"), name))
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.AffinityGroup.CreateAffinityGroup, p).With(tf.InProject(projectID)))
-	if err != nil {
-		return err
-	}
-	d.SetId(job.ObjectID)
-	_, err = job.Wait(ctx)
+	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.AffinityGroup.CreateAffinityGroup, p).With(tf.InProject(projectID)), affinityGroups.Key)
+	d.SetId(id)
 	return err
 }
 

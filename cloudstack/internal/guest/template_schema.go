@@ -31,7 +31,7 @@ func templateSchema() tf.Schema {
 		Required: true, Description: "Description or ID of the OS type, such as `Ubuntu 22.04 LTS`. A change also reaches the template's instances.",
 	})
 	return tf.Merge(tf.ProjectSchema(), templateZoneSchema(), osType, tf.Schema{
-		"name": {Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: "Name."},
+		"name": tf.RequiredText("Name."),
 		"display_text": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(maxDisplayText),
 			Description: "Description. Defaults to the name.",
@@ -108,12 +108,8 @@ func expandRegistration(d *schema.ResourceData, zoneID, osTypeID string) api.Req
 	p.SetPasswordenabled(tf.Get[bool](d, "password_enabled"))
 	p.SetIsdynamicallyscalable(tf.Get[bool](d, "is_dynamically_scalable"))
 	p.SetForcks(tf.Get[bool](d, "for_cks"))
-	if arch := tf.Get[string](d, "arch"); arch != "" {
-		p.SetArch(strings.ToLower(arch))
-	}
-	if checksum := tf.Get[string](d, "checksum"); checksum != "" {
-		p.SetChecksum(checksum)
-	}
+	tf.SetGiven(p.SetArch, strings.ToLower(tf.Get[string](d, "arch")))
+	tf.SetGiven(p.SetChecksum, tf.Get[string](d, "checksum"))
 	return api.Build(api.SDK.Template.RegisterTemplate, p)
 }
 

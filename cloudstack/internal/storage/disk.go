@@ -101,14 +101,9 @@ func updateDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			return err
 		}
 	}
-	steps, err := resizeSteps(ctx, d, m, v, offeringID)
+	steps, err := prepareUpdate(ctx, d, m, v, offeringID)
 	if err != nil {
 		return err
-	}
-	if d.HasChanges("name", "delete_protection") {
-		if err := updateSettings(ctx, d, m); err != nil {
-			return err
-		}
 	}
 	now := placementOf(v)
 	wanted := expandPlacement(d, now)

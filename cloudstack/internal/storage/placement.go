@@ -34,9 +34,7 @@ func (p placement) satisfies(wanted placement) bool {
 
 func (p placement) attachRequest(volumeID string) api.Request {
 	params := api.SDK.Volume.NewAttachVolumeParams(volumeID, p.instanceID)
-	if p.device != 0 {
-		params.SetDeviceid(int64(p.device))
-	}
+	tf.SetGiven(params.SetDeviceid, int64(p.device))
 	return api.Build(api.SDK.Volume.AttachVolume, params)
 }
 

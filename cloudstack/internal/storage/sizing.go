@@ -97,12 +97,8 @@ func resize(ctx context.Context, c *api.Client, id string, steps []step, shrinkO
 	for _, next := range steps {
 		p := api.SDK.Volume.NewResizeVolumeParams(id)
 		p.SetShrinkok(shrinkOK)
-		if next.offeringID != "" {
-			p.SetDiskofferingid(next.offeringID)
-		}
-		if next.size > 0 {
-			p.SetSize(int64(next.size))
-		}
+		tf.SetGiven(p.SetDiskofferingid, next.offeringID)
+		tf.SetGiven(p.SetSize, int64(next.size))
 		_, err := c.RunJob(ctx, api.Build(api.SDK.Volume.ResizeVolume, p))
 		if err != nil {
 			return fmt.Errorf("changing the size or the disk offering: %w", err)

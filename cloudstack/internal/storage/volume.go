@@ -60,14 +60,9 @@ func updateVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err != nil {
 		return err
 	}
-	steps, err := resizeSteps(ctx, d, m, v, tf.Get[string](d, "disk_offering_id"))
+	steps, err := prepareUpdate(ctx, d, m, v, tf.Get[string](d, "disk_offering_id"))
 	if err != nil {
 		return err
-	}
-	if d.HasChanges("name", "delete_protection") {
-		if err := updateSettings(ctx, d, m); err != nil {
-			return err
-		}
 	}
 	return resize(ctx, m.Client, v.Id, steps, tf.Get[bool](d, "shrink_ok"))
 }

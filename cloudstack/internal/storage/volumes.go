@@ -29,10 +29,7 @@ var (
 // volumeSchema holds the arguments that cloudstack_disk and cloudstack_volume share.
 func volumeSchema() tf.Schema {
 	return tf.Merge(tf.ProjectSchema(), tf.Schema{
-		"name": {
-			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
-			Description: "Name. It changes in place, which by default only a root admin may do.",
-		},
+		"name": tf.RequiredText("Name. It changes in place, which by default only a root admin may do."),
 		"size": {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
 			Description: "Size in GiB. A custom disk offering needs it; with a fixed one it defaults to the offering's size, and may exceed " +
@@ -40,7 +37,8 @@ func volumeSchema() tf.Schema {
 		},
 		"shrink_ok": {
 			Type: schema.TypeBool, Optional: true,
-			Description: "Allow a smaller size, which cuts off the data beyond it. Most storage can shrink only a volume that was never used.",
+			Description: "Allow a smaller size, which cuts off the data beyond it. Most storage can shrink only a volume that was never used. " +
+				"Without it, a volume that grew outside Terraform plans with a warning and fails to apply until `size` matches.",
 		},
 		"delete_protection": {
 			Type: schema.TypeBool, Optional: true, Computed: true,
@@ -77,15 +75,9 @@ func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneI
 	p.SetName(tf.Get[string](d, "name"))
 	p.SetZoneid(zoneID)
 	p.SetDiskofferingid(offeringID)
-	if steps[0].size > 0 {
-		p.SetSize(int64(steps[0].size))
-	}
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.Volume.CreateVolume, p).With(tf.InProject(projectID)))
-	if err != nil {
-		return err
-	}
-	d.SetId(job.ObjectID)
-	if _, err := job.Wait(ctx); err != nil {
+	tf.SetGiven(p.SetSize, int64(steps[0].size))
+	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.Volume.CreateVolume, p).With(tf.InProject(projectID)), volumes.Key)
+	if d.SetId(id); err != nil {
 		return err
 	}
 	if err := resize(ctx, m.Client, d.Id(), steps[1:], false); err != nil {
@@ -96,6 +88,15 @@ func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneI
 		return err
 	}
 	return updateSettings(ctx, d, m)
+}
+
+// prepareUpdate checks the size before it sends the settings, and returns the steps of the resize that is left to do.
+func prepareUpdate(ctx context.Context, d *schema.ResourceData, m *tf.Meta, v *cloudstack.Volume, offeringID string) ([]step, error) {
+	steps, err := resizeSteps(ctx, d, m, v, offeringID)
+	if err == nil && d.HasChanges("name", "delete_protection") {
+		err = updateSettings(ctx, d, m)
+	}
+	return steps, err
 }
 
 // updateSettings sends the name and the delete protection.
