@@ -90,8 +90,8 @@ func entryProblem(key, value string) string {
 	return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, maxDetail))
 }
 
-// variableProblem is for a map whose keys become part of the names of parameters.
-func variableProblem(key, value string) string {
+// namedEntryProblem is for a map whose keys become part of the names of parameters.
+func namedEntryProblem(key, value string) string {
 	if key == "" || strings.ContainsAny(key, "[]") {
 		return "has a key that is empty or holds a square bracket, which cannot be sent. Rename it"
 	}
@@ -112,7 +112,7 @@ func detailProblem(key, value string) string {
 	case isSizeDetail(key) && number(value) < 1:
 		return fmt.Sprintf("must be a whole number of at least 1, not %q", value)
 	}
-	return variableProblem(key, value)
+	return namedEntryProblem(key, value)
 }
 
 // sameDetails hides a size that only moves between details and the arguments of its own.

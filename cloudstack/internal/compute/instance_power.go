@@ -117,10 +117,6 @@ func (p placement) actual(ctx context.Context, c *api.Client, vm *instance) (_ p
 
 func (r reading) power(ctx context.Context) (tf.Values, error) {
 	at, err := expandPlacement(r.d).actual(ctx, r.m.Client, r.vm)
-	if at != (placement{}) && r.vm.State == stateRunning && r.vm.Hostid == "" {
-		tf.Warn(ctx, "The instance's placement has no effect", "CloudStack ignores cluster_id and pod_id unless a root admin "+
-			"starts the instance, so %q may run anywhere. Remove them, or use an affinity group.", r.vm.Name)
-	}
 	return tf.Values{
 		"power_state": flattenPowerState(r.vm), "state": r.vm.State, "current_host_id": r.vm.Hostid,
 		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,

@@ -124,13 +124,13 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 
 	output = w.Write(instances(map[string]string{
 		"a": plain + "name = \"9 lives\"\nip_address = \"10.0.0.1/24\"\npower_state = \"on\"\ndetails = { memory = \"1G\" }",
-		"c": plain + "nicnetworklist = { eth0 = \"@NET@\" }\nuserdata_details = { \"a[0]\" = \"b\" }",
+		"c": plain + "nicnetworklist = { eth0 = \"@NET@\" }\nuserdata_details = { \"a[0]\" = \"b\", ports = \"80,443\" }",
 		"b": plain + "keypair = \"a\"\nkeypairs = [\"b\"]\nboot_mode = \"secure\"\nnetwork_interface {\nnetwork_id = \"@FIXED@\"\n}",
 	})).Fails("validate")
 	for _, text := range []string{
 		"name must be a host name", "ip_address must be an IPv4 address", "power_state must be one of running, stopped", `"memory" must be a whole number`,
 		"keypair conflicts with keypairs", "boot_mode is Secure, which needs UEFI", "network_id differs from that of the first network_interface",
-		`"eth0" is not a NIC number`, `userdata_details entry "a[0]" has a key`,
+		`"eth0" is not a NIC number`, `userdata_details entry "a[0]" has a key`, `userdata_details entry "ports" holds a comma`,
 	} {
 		assert.Contains(t, output, text)
 	}
@@ -159,8 +159,8 @@ func TestAccRegisteredAndLinkedUserData(t *testing.T) {
 		w.Write(s.fill(config)).Apply()
 	}
 
-	apply("first", `user_data = "`+encoded(own)+`"`, "userdata_id = \"@DATA@\"\nuserdata_details = { role = \"a, b=c\" }")
-	s.Check(s.instance(w.ID("cloudstack_instance.moved")), acctest.Attributes{"userdataid": registered, "userdatadetails": "{role=a, b=c}"})
+	apply("first", `user_data = "`+encoded(own)+`"`, "userdata_id = \"@DATA@\"\nuserdata_details = { role = \"a b=c\" }")
+	s.Check(s.instance(w.ID("cloudstack_instance.moved")), acctest.Attributes{"userdataid": registered, "userdatadetails": "{role=a b=c}"})
 
 	// Any update would put the template's user data in place of the instance's.
 	apply("second", "user_data = \"ignored\"\nallow_stop_for_update = false\nlifecycle { ignore_changes = [user_data] }", `user_data = "#!/bin/sh"`)

@@ -47,9 +47,18 @@ func userDataSchema() tf.Schema {
 		},
 		"userdata_details": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ValidateDiagFunc: tf.EachEntry(variableProblem),
-			Description: "Values for the parameters of the registered user data.",
+			Description: "Values for the parameters of the registered user data, without commas.",
 		},
 	}
+}
+
+// variableProblem refuses what the server cannot read back from the "{a=1, b=2}" in which it stores the variables. It
+// would fail every later start and update, or hand the guest other variables.
+func variableProblem(key, value string) string {
+	if strings.ContainsAny(key, ",=") || strings.Contains(value, ",") {
+		return "holds a comma, or an equals sign in its key, at which CloudStack would split it. Use another separator, or base64encode"
+	}
+	return namedEntryProblem(key, value)
 }
 
 func digest(text string) string {

@@ -82,7 +82,7 @@ func instanceJob[P interface{ target() *instance }](name string, handle func(*ca
 		}
 		return work{instanceType: "VirtualMachine", instanceID: vm.id, run: func() (reply, error) {
 			if text := expungedTexts[name]; vm.removed && text != "" {
-				return reply{}, invalid("%s", strings.ReplaceAll(text, "#", strconv.FormatInt(int64(vm.num), 10)))
+				return reply{}, invalid("%s", strings.ReplaceAll(text, "#", strconv.FormatInt(vm.num, 10)))
 			}
 			if err := c.checkInstance(vm); err != nil {
 				return reply{}, err

@@ -35,6 +35,9 @@ type deployParams struct {
 }
 
 func deployVirtualMachine(c *call, p deployParams) (work, error) {
+	if !c.isRoot() {
+		p.Cluster, p.Pod = nil, nil // Unlike a start, a deploy has these parameters only for the root admin.
+	}
 	if err := cmp.Or(c.checkHostNameForm(p.Name), p.check(c), p.checkNICNetworks(c)); err != nil {
 		return work{}, err
 	}

@@ -10,12 +10,16 @@ import (
 // placementParams narrow the hosts for one start.
 type placementParams struct {
 	Host    *host    `param:"hostid"`
-	Cluster *cluster `param:"clusterid,admin"`
-	Pod     *pod     `param:"podid,admin"`
+	Cluster *cluster `param:"clusterid"`
+	Pod     *pod     `param:"podid"`
 }
 
 func (p placementParams) check(c *call) error {
 	switch {
+	case p.Pod != nil && !c.isRoot():
+		return denied("Parameter podid can only be specified by a Root Admin, permission denied")
+	case p.Cluster != nil && !c.isRoot():
+		return denied("Parameter clusterid can only be specified by a Root Admin, permission denied")
 	case p.Host == nil:
 		return nil
 	case !c.isRoot():
