@@ -168,14 +168,15 @@ func listResourceLimits(c *call, p struct {
 	ResourceType *int
 	Tag          *string `param:",added=4.20"`
 }) (reply, error) {
+	if !c.isAdmin() {
+		p.ownerParams = ownerParams{}
+	}
 	h, err := c.limitHolder(p.ownerParams)
 	switch {
 	case err != nil:
 		return reply{}, err
 	case p.ResourceType != nil && !c.hasResourceType(resourceType(*p.ResourceType)):
 		return reply{}, invalid("Please specify a valid resource type.")
-	case !c.isAdmin():
-		h = limitHolder{c.caller, c.caller.domain}
 	case h.domain.removed:
 		return listOf[limitReply]("resourcelimit", 0, nil), nil
 	case h.account == nil:

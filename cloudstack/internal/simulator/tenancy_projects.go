@@ -111,6 +111,9 @@ func createProject(c *call, p struct {
 	if a == nil {
 		return work{}, invalid("Unable to find account %s in domain %s", name, d)
 	}
+	if !c.isAdmin() && a != c.caller {
+		return work{}, denied("Can't create/list resources for account %s in domain %d, permission denied", name, d.num)
+	}
 	if err := cmp.Or(c.checkAccess(a), c.checkProjectName(p.Name, d), c.checkLimits(a, amounts{resourceProject: 1})); err != nil {
 		return work{}, err
 	}
@@ -145,6 +148,9 @@ func deleteProject(c *call, p struct {
 }) (work, error) {
 	if err := p.Project.checkOwned(); err != nil {
 		return work{}, err
+	}
+	if !c.isAdmin() && p.Project.memberFor(c.user) == nil {
+		return work{}, failure(codeForbiddenCommand, "The API [deleteProject] does not exist or is not available for this account/user in project [%s].", p.Project.id)
 	}
 	return work{run: func() (reply, error) {
 		if err := c.checkMayManage(p.Project); err != nil {

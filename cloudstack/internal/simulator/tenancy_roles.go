@@ -38,7 +38,9 @@ func listRoles(c *call, p struct {
 }) (reply, error) {
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(r *role) bool {
-		return r.rank <= c.caller.rank() && nameIs(p.Name, r.name) && nameIs(p.Type, r.roleType) && keyword(r.name)
+		// A resource admin may do things that a domain admin may not.
+		outranks := r.rank > c.caller.rank() || r.roleType == "ResourceAdmin" && c.caller.role.roleType == "DomainAdmin"
+		return !outranks && nameIs(p.Name, r.name) && nameIs(p.Type, r.roleType) && keyword(r.name)
 	})
 	return page(c, "role", rows, func(r *role) roleReply {
 		return roleReply{r.id, r.name, r.roleType, r.description, true, true, "enabled"}

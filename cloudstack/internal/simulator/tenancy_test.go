@@ -47,3 +47,17 @@ func TestRegisterUserKeysByRelease(t *testing.T) {
 		assert.Equal(t, isJob, older.result("listZones")["errorcode"] == nil, "whether the older pair works on %s", version)
 	}
 }
+
+// A transcript has one caller, the root admin. These are the real server's answers to others.
+func TestTenantsAreKeptInTheirPlace(t *testing.T) {
+	root := newTestClient(t, Options{})
+	domain := root.create("createDomain", "name=team")
+	boss, ann, bob := root.as("boss", "Domain Admin", domain), root.as("ann", "User", domain), root.as("bob", "User", domain)
+	assert.Equal(t, []string{"Domain Admin", "User"}, boss.column("name", "listRoles"))
+	boss.refused(codeInvalid, "requesting to delete itself", "deleteUser", "id="+boss.column("id", "listUsers")[0])
+	boss.refused(codeInvalid, "in non-ROOT domain", "createAccount", "accounttype=1", "domainid="+domain,
+		"username=x", "password=x", "email=x@example.com", "firstname=x", "lastname=x")
+	ann.refused(codeDenied, "for account bob", "createProject", "name=p", "account=bob", "domainid="+domain)
+	bob.refused(codeForbiddenCommand, "in project", "deleteProject", "id="+ann.create("createProject", "name=p"))
+	assert.Equal(t, []string{"ann"}, ann.column("account", "listResourceLimits", "resourcetype=16", "account=bob", "domainid="+domain))
+}
