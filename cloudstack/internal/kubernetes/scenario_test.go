@@ -98,6 +98,15 @@ func checkScenario(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir) {
 	w.Check("output", acctest.Attributes{"cluster_id": clusterID})
 	ip := cloud.One("listPublicIpAddresses", "publicipaddress", api.Params{"associatednetworkid": tierID})
 	w.Check("cloudstack_kubernetes_cluster.platform", acctest.Attributes{"ip_address": ip.Text("ipaddress")})
+	// The server ignores a deleted VPC as a filter, and others may take its addresses at once.
+	allocations := func(filters api.Params) (found []string) {
+		for _, row := range cloud.List("listPublicIpAddresses", "publicipaddress", filters) {
+			found = append(found, row.ID()+" since "+row.Text("allocated"))
+		}
+		return found
+	}
+	held := allocations(api.Params{"vpcid": vpcID})
+	require.Len(t, held, 2)
 
 	w.Destroy()
 	assert.Empty(t, listClusters(cloud, api.Params{"id": clusterID}))
@@ -105,6 +114,8 @@ func checkScenario(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir) {
 	assert.Empty(t, listRules())
 	assert.Empty(t, cloud.List("listNetworkACLLists", "networkacllist", api.Params{"id": aclID}))
 	assert.Empty(t, cloud.List("listNetworks", "network", api.Params{"id": tierID}))
-	assert.Empty(t, cloud.List("listPublicIpAddresses", "publicipaddress", api.Params{"vpcid": vpcID}))
+	for _, allocation := range allocations(nil) {
+		assert.NotContains(t, held, allocation)
+	}
 	assert.Empty(t, cloud.List("listVPCs", "vpc", api.Params{"id": vpcID}))
 }
