@@ -31,7 +31,7 @@ func (c *call) checkACLAccess(list *aclList) error {
 	case list.vpc != nil:
 		return c.checkAccess(list.vpc.account)
 	case !c.isRoot():
-		return denied("Only Root Admin can manage global ACLs.")
+		return denied("Only Root Admin can create global ACLs.")
 	}
 	return nil
 }

@@ -68,6 +68,8 @@ func (c *call) shareNetwork(n *network, p createNetworkParams) error {
 	switch {
 	case forDomain && !shared:
 		return invalid("AclType should be Account for network of type %s", n.offering.guestType)
+	case shared && n.offering.specifyVLAN && !c.isRoot():
+		return invalid("This user can only create an Isolated network, a L2 network or a Shared network with specifyVlan=false.")
 	case n.offering.specifyVLAN && !c.isRoot():
 		return invalid("Only ROOT admin is allowed to specify vlanId or bypass vlan overlap check")
 	case forDomain || shared && p.ACLType == "":
@@ -166,6 +168,8 @@ func (c *call) joinVPC(n *network, _ createNetworkParams) error {
 		return invalid("Network offering can't be used for VPC networks")
 	case n.acl != nil && n.acl.vpc != nil && n.acl.vpc != v:
 		return invalid("ACL [%s] does not belong to the VPC [%s].", n.acl.id, v.id)
+	case n.account != v.account && !c.isAdmin():
+		return cmp.Or(c.checkAccess(v.account), invalid("VPC owner does not have access to account [%s].", n.account.name))
 	case n.account != v.account:
 		return cmp.Or(c.checkAccess(v.account), invalid("Vpc %s owner is different from the network owner %s", v, n.account.name))
 	case !within(n.ip4.prefix, v.cidr):
