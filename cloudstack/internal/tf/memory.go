@@ -56,7 +56,7 @@ func Imported(ctx context.Context) bool { return memoryOf(ctx).Imported }
 // Only the configuration has the value meanwhile, so this does not suit an argument that a Delete needs.
 func Adopt(ctx context.Context, arguments map[string]string) {
 	if m := memoryOf(ctx); m.Imported {
-		m.Adoptable = arguments
+		m.Adoptable = Merge(m.Adoptable, arguments)
 	}
 }
 

@@ -128,6 +128,9 @@ func (r Resource) refresh(ctx context.Context, d *schema.ResourceData, m *Meta) 
 		d.SetId("")
 		return nil
 	}
+	if r.TagType != "" && Imported(ctx) {
+		adoptDefaultTags(ctx, d)
+	}
 	return err
 }
 

@@ -44,6 +44,7 @@ func (s server) ImportResourceState(
 
 func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
 	m := recall(request.Private)
+	m.Adoptable = nil
 	response, err := s.GRPCProviderServer.ReadResource(context.WithValue(ctx, memoryKey{}, m), request)
 	if err != nil || response.NewState == nil {
 		return response, err

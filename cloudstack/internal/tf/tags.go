@@ -126,6 +126,15 @@ func FlattenTags(d *schema.ResourceData, m *Meta, tags []cloudstack.Tags) Values
 	return Values{"tags": own, "tags_all": all}
 }
 
+// adoptDefaultTags lets the configuration of an imported resource repeat a tag that the import took for a default.
+func adoptDefaultTags(ctx context.Context, d *schema.ResourceData) {
+	entries := map[string]string{}
+	for key, value := range withoutKeysOf(StringMap(d, "tags_all"), StringMap(d, "tags")) {
+		entries["tags."+key] = value
+	}
+	Adopt(ctx, entries)
+}
+
 // ownTags returns the configured tags. If those are left out, it returns what the object has, less the keys that the
 // defaults set: only a configuration overrides a default.
 func ownTags(d Getter, config Config, policy TagPolicy) map[string]string {

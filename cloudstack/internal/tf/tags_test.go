@@ -111,6 +111,7 @@ func TestAccTagDriftAndImport(t *testing.T) {
 		"ignore_tags {\n keys = [\"Backup\"]\n key_prefixes = [\"billing:\"]\n}"
 	const frozen = "\nlifecycle {\n ignore_changes = [tags]\n}"
 	disks := map[string]string{"bare": "", "own": `tags = { a = "1", b = "2" }`, "frozen": `tags = { a = "1" }` + frozen}
+	disks["echo"] = `tags = { env = "prod" }`
 	l.configure(provider, disks).Must("apply", "-auto-approve")
 
 	l.meddle("own", "backup", "daily")
@@ -133,7 +134,9 @@ func TestAccTagDriftAndImport(t *testing.T) {
 	l.Check("cloudstack_disk.own", acctest.Attributes{"tags.%": "2", "tags_all.%": "3"})
 
 	// The generated configuration has no provider block, so there every tag is the resource's own.
-	generated := l.CheckImport(map[string]string{"cloudstack_disk.bare": l.id("bare"), "cloudstack_disk.own": l.id("own")})
+	generated := l.CheckImport(map[string]string{
+		"cloudstack_disk.bare": l.id("bare"), "cloudstack_disk.own": l.id("own"), "cloudstack_disk.echo": l.id("echo"),
+	})
 	assert.Contains(t, generated, "daily")
 	assert.NotContains(t, generated, "tags_all")
 
