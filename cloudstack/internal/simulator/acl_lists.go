@@ -42,11 +42,11 @@ type aclListReply struct {
 	Description string `json:"description,omitempty"`
 	VPCID       string `json:"vpcid,omitempty"`
 	VPCName     string `json:"vpcname,omitempty"`
-	Display     bool   `json:"fordisplay"`
+	Display     bool   `json:"fordisplay,omitempty"`
 }
 
-func (l *aclList) reply() aclListReply {
-	r := aclListReply{ID: l.id, Name: l.name, Description: l.description, Display: true}
+func (c *call) aclListReply(l *aclList) aclListReply {
+	r := aclListReply{ID: l.id, Name: l.name, Description: l.description, Display: c.isRoot()}
 	if l.vpc != nil {
 		r.VPCID, r.VPCName = l.vpc.id, l.vpc.name
 	}
@@ -66,7 +66,7 @@ func createNetworkACLList(c *call, p struct {
 		return work{}, err
 	}
 	insert(c, list)
-	return work{id: list.id, instanceType: "NetworkAcl", run: func() (reply, error) { return one("networkacllist", list.reply()), nil }}, nil
+	return work{id: list.id, instanceType: "NetworkAcl", run: func() (reply, error) { return one("networkacllist", c.aclListReply(list)), nil }}, nil
 }
 
 // seenACLLists returns the test for which lists the scope takes in. Global ones are in every scope.
@@ -95,7 +95,7 @@ func listNetworkACLLists(c *call, p struct {
 		return seen(l) && nameIs(p.Name, l.name) && keyword(l.name, l.description) && (p.Network == nil || p.Network.acl == l)
 	})
 	slices.Reverse(rows)
-	return page(c, "networkacllist", rows, (*aclList).reply), nil
+	return page(c, "networkacllist", rows, c.aclListReply), nil
 }
 
 // unlessBlank overwrites a field with a parameter that holds more than spaces.
@@ -114,7 +114,7 @@ func updateNetworkACLList(c *call, p struct {
 	}
 	unlessBlank(&p.List.name, p.Name)
 	unlessBlank(&p.List.description, p.Description)
-	return one("networkacllist", p.List.reply()), nil
+	return one("networkacllist", c.aclListReply(p.List)), nil
 }
 
 func deleteNetworkACLList(c *call, p struct {

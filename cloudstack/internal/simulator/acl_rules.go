@@ -24,11 +24,11 @@ type aclRuleReply struct {
 	ACLName     string     `json:"aclname"`
 	Number      int        `json:"number"`
 	Action      string     `json:"action"`
-	Display     bool       `json:"fordisplay"`
+	Display     bool       `json:"fordisplay,omitempty"`
 	Reason      string     `json:"reason,omitempty"`
 }
 
-func (r *aclRule) reply() aclRuleReply {
+func (c *call) aclRuleReply(r *aclRule) aclRuleReply {
 	state := "Active"
 	if r.unapplied {
 		state = "Add"
@@ -36,7 +36,7 @@ func (r *aclRule) reply() aclRuleReply {
 	return aclRuleReply{
 		ID: r.id, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType, State: state,
 		CIDRList: r.cidrList, ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("NetworkACL", r), ACLID: r.list.id,
-		ACLName: r.list.name, Number: r.number, Action: r.action, Display: true, Reason: r.reason,
+		ACLName: r.list.name, Number: r.number, Action: r.action, Display: c.isRoot(), Reason: r.reason,
 	}
 }
 
@@ -158,7 +158,7 @@ func createNetworkACL(c *call, p struct {
 	}
 	return work{
 		id: r.id, instanceType: "NetworkAclItem", abort: func() { erase(c, r) },
-		run: func() (reply, error) { return one("networkacl", r.reply()), nil },
+		run: func() (reply, error) { return one("networkacl", c.aclRuleReply(r)), nil },
 	}, nil
 }
 
@@ -201,7 +201,7 @@ func updateNetworkACLItem(c *call, p struct {
 	if *p.Rule = changed; late != nil {
 		return reply{}, late
 	}
-	answer := changed.reply()
+	answer := c.aclRuleReply(&changed)
 	answer.State = "Add"
 	return one("networkacl", answer), nil
 }
@@ -230,7 +230,7 @@ func moveNetworkACLItem(c *call, p struct {
 	default:
 		c.moveACLRule(moved, previous.number+1)
 	}
-	return one("networkacl", moved.reply()), nil
+	return one("networkacl", c.aclRuleReply(moved)), nil
 }
 
 func deleteNetworkACL(c *call, p struct {
@@ -274,5 +274,5 @@ func listNetworkACLs(c *call, p struct {
 	if slices.ContainsFunc(rows, func(r *aclRule) bool { return r.trafficType == "" }) {
 		return reply{}, errNoTrafficType
 	}
-	return page(c, "networkacl", rows, (*aclRule).reply), nil
+	return page(c, "networkacl", rows, c.aclRuleReply), nil
 }

@@ -25,15 +25,15 @@ type balancerReply struct {
 	ZoneName   string     `json:"zonename"`
 	Protocol   *string    `json:"protocol,omitempty"`
 	Tags       []tagReply `json:"tags"`
-	ForDisplay bool       `json:"fordisplay"`
+	ForDisplay bool       `json:"fordisplay,omitempty"`
 }
 
-func (r *addressRule) balancerReply() balancerReply {
+func (c *call) balancerReply(r *addressRule) balancerReply {
 	return balancerReply{
 		ID: r.id, Name: r.name, Description: r.description, PublicIPID: r.ip.id, PublicIP: r.ip.address.String(),
 		PublicPort: strconv.Itoa(r.ports.start), PrivatePort: strconv.Itoa(r.private.start), Algorithm: r.algorithm,
 		NetworkID: r.network.id, CIDRList: r.cidrText, ownerFields: r.ownerFields(), State: r.state(), ZoneID: r.network.zone.id,
-		ZoneName: r.network.zone.name, Protocol: r.lbProtocol, Tags: tagReplies("LoadBalancer", r), ForDisplay: true,
+		ZoneName: r.network.zone.name, Protocol: r.lbProtocol, Tags: tagReplies("LoadBalancer", r), ForDisplay: c.isRoot(),
 	}
 }
 
@@ -112,7 +112,7 @@ func createLoadBalancerRule(c *call, p struct {
 	if err := checkBalancerProtocol(n, p.Protocol); err != nil {
 		return work{}, err
 	}
-	return rewrapped(c.startRule(r, open, func() reply { return one("loadbalancer", r.balancerReply()) }))
+	return rewrapped(c.startRule(r, open, func() reply { return one("loadbalancer", c.balancerReply(r)) }))
 }
 
 // checkBalancer refuses a rule that is no load balancer of the caller's.
@@ -151,7 +151,7 @@ func updateLoadBalancerRule(c *call, p struct {
 	if valueOr(r.lbProtocol, "") != "ssl" {
 		r.certificate = nil
 	}
-	return one("loadbalancer", r.balancerReply()), nil
+	return one("loadbalancer", c.balancerReply(r)), nil
 }
 
 func deleteLoadBalancerRule(c *call, p ruleID) (reply, error) {
@@ -178,7 +178,7 @@ func listLoadBalancerRules(c *call, p struct {
 		return r.purpose == purposeBalancer && is(p.IP, r.ip) && nameIs(p.Name, r.name) &&
 			keyword(r.name, valueOr(r.description, "")) && (p.VM == nil || r.hasMember(p.VM))
 	})
-	return page(c, "loadbalancerrule", rows, (*addressRule).balancerReply), err
+	return page(c, "loadbalancerrule", rows, c.balancerReply), err
 }
 
 func (r *addressRule) hasMember(vm *instance) bool {

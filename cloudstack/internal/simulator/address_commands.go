@@ -31,7 +31,7 @@ type publicIPReply struct {
 	VPCName           string     `json:"vpcname,omitempty"`
 	Tags              []tagReply `json:"tags"`
 	Portable          bool       `json:"isportable"`
-	ForDisplay        bool       `json:"fordisplay"`
+	ForDisplay        bool       `json:"fordisplay,omitempty"`
 	HasRules          bool       `json:"hasrules"`
 	ForSystemVMs      bool       `json:"forsystemvms"`
 	ForProvider       bool       `json:"forprovider"`
@@ -77,7 +77,7 @@ func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 	r := publicIPReply{
 		ID: ip.id, IPAddress: ip.address.String(), ZoneID: ip.vlan.zone.id, ZoneName: ip.vlan.zone.name, SourceNAT: ip.sourceNAT,
 		ForVirtualNetwork: true, NetworkID: ip.vlan.networkID, State: ip.state(), PhysicalNetworkID: ip.vlan.physicalNetworkID,
-		Tags: tagReplies("PublicIpAddress", ip), Portable: ip.portable != nil, ForDisplay: true, HasRules: len(c.rulesOn(ip)) > 0,
+		Tags: tagReplies("PublicIpAddress", ip), Portable: ip.portable != nil, ForDisplay: c.isRoot(), HasRules: len(c.rulesOn(ip)) > 0,
 	}
 	if c.isRoot() {
 		r.VLANID, r.VLANName = ip.vlan.id, "vlan://50"

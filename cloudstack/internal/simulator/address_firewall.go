@@ -20,15 +20,15 @@ type firewallRuleReply struct {
 	ICMPType     *int       `json:"icmptype,omitempty"`
 	ICMPCode     *int       `json:"icmpcode,omitempty"`
 	Tags         []tagReply `json:"tags"`
-	ForDisplay   bool       `json:"fordisplay"`
+	ForDisplay   bool       `json:"fordisplay,omitempty"`
 	DestCIDRList string     `json:"destcidrlist"`
 	TrafficType  string     `json:"traffictype"`
 }
 
-func (r *addressRule) firewallReply() firewallRuleReply {
+func (c *call) firewallReply(r *addressRule) firewallRuleReply {
 	out := firewallRuleReply{
 		ID: r.id, Protocol: r.protocol, NetworkID: r.network.id, State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
-		ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("FirewallRule", r), ForDisplay: true,
+		ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("FirewallRule", r), ForDisplay: c.isRoot(),
 		DestCIDRList: sortedCIDRs(r.destinations), TrafficType: "Egress", EndPort: r.loneEndPort,
 	}
 	if r.ports != nil {
@@ -141,7 +141,7 @@ func createFirewallRule(c *call, p struct {
 		return work{}, err
 	}
 	r.ip = p.IP
-	return c.startRule(r, false, func() reply { return one("firewallrule", r.firewallReply()) })
+	return c.startRule(r, false, func() reply { return one("firewallrule", c.firewallReply(r)) })
 }
 
 func createEgressFirewallRule(c *call, p struct {
@@ -173,7 +173,7 @@ func createEgressFirewallRule(c *call, p struct {
 		}
 	}
 	r.destinations = p.DestCIDRList
-	return rewrapped(c.startRule(r, false, func() reply { return one("firewallrule", r.firewallReply()) }))
+	return rewrapped(c.startRule(r, false, func() reply { return one("firewallrule", c.firewallReply(r)) }))
 }
 
 // rewrapped is for a command that catches a conflict and throws it again without its cause.
@@ -245,10 +245,10 @@ func (c *call) listAddressRules(p ruleListParams, noun string, match func(*addre
 
 func listFirewallRules(c *call, p ruleListParams) (reply, error) {
 	rows, err := c.listAddressRules(p, "firewall", func(r *addressRule) bool { return r.purpose == purposeFirewall && r.ip != nil })
-	return page(c, "firewallrule", rows, (*addressRule).firewallReply), err
+	return page(c, "firewallrule", rows, c.firewallReply), err
 }
 
 func listEgressFirewallRules(c *call, p ruleListParams) (reply, error) {
 	rows, err := c.listAddressRules(p, "firewall", func(r *addressRule) bool { return r.ip == nil })
-	return page(c, "firewallrule", rows, (*addressRule).firewallReply), err
+	return page(c, "firewallrule", rows, c.firewallReply), err
 }

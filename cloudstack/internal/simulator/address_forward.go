@@ -22,16 +22,16 @@ type forwardReply struct {
 	VMGuestIP   string     `json:"vmguestip"`
 	NetworkID   string     `json:"networkid"`
 	NetworkName string     `json:"networkname"`
-	ForDisplay  bool       `json:"fordisplay"`
+	ForDisplay  bool       `json:"fordisplay,omitempty"`
 }
 
-func (r *addressRule) forwardReply() forwardReply {
+func (c *call) forwardReply(r *addressRule) forwardReply {
 	return forwardReply{
 		ID: r.id, PrivatePort: strconv.Itoa(r.private.start), PrivateEndPort: strconv.Itoa(r.private.end), Protocol: r.protocol,
 		PublicPort: strconv.Itoa(r.ports.start), PublicEndPort: strconv.Itoa(r.ports.end), targetFields: r.target.fields(),
 		IPAddressID: r.ip.id, IPAddress: r.ip.address.String(), State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
 		Tags: tagReplies("PortForwardingRule", r), VMGuestIP: r.target.ip.String(), NetworkID: r.network.id, NetworkName: r.network.name,
-		ForDisplay: true,
+		ForDisplay: c.isRoot(),
 	}
 }
 
@@ -79,7 +79,7 @@ func createPortForwardingRule(c *call, p struct {
 	if r.target, err = c.targetIn(n, p.VM, p.VMGuestIP); err != nil {
 		return work{}, err
 	}
-	return c.startRule(r, open, func() reply { return one("portforwardingrule", r.forwardReply()) })
+	return c.startRule(r, open, func() reply { return one("portforwardingrule", c.forwardReply(r)) })
 }
 
 func updatePortForwardingRule(c *call, p struct {
@@ -114,7 +114,7 @@ func updatePortForwardingRule(c *call, p struct {
 	if p.CIDRList != nil {
 		r.cidrs = p.CIDRList
 	}
-	return one("portforwardingrule", r.forwardReply()), nil
+	return one("portforwardingrule", c.forwardReply(r)), nil
 }
 
 func deletePortForwardingRule(c *call, p ruleID) (work, error) {
@@ -123,5 +123,5 @@ func deletePortForwardingRule(c *call, p ruleID) (work, error) {
 
 func listPortForwardingRules(c *call, p ruleListParams) (reply, error) {
 	rows, err := c.listAddressRules(p, "port forwarding", func(r *addressRule) bool { return r.purpose == purposeForward })
-	return page(c, "portforwardingrule", rows, (*addressRule).forwardReply), err
+	return page(c, "portforwardingrule", rows, c.forwardReply), err
 }

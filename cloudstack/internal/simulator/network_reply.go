@@ -53,8 +53,8 @@ type networkReply struct {
 	CanUseForDeploy      bool           `json:"canusefordeploy"`
 	IsPersistent         bool           `json:"ispersistent"`
 	Tags                 []tagReply     `json:"tags"`
-	Details              struct{}       `json:"details"`
-	Display              bool           `json:"displaynetwork"`
+	Details              *struct{}      `json:"details,omitempty"`
+	Display              bool           `json:"displaynetwork,omitempty"`
 	ACLID                string         `json:"aclid,omitempty"`
 	ACLName              string         `json:"aclname,omitempty"`
 	StretchedL2          bool           `json:"strechedl2subnet"`
@@ -95,11 +95,14 @@ func (c *call) networkReply(n *network) networkReply {
 		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.id,
 		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1, IP6DNS2: n.resolvers.ip6DNS2,
 		Type: o.guestType, ACLType: n.aclType(), Services: serviceReplies(o.services, o.forVPC), NetworkDomain: n.networkDomain,
-		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true, Display: true,
+		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),
 		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.created), PublicMTU: defaultMTU, PrivateMTU: defaultMTU,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
+	}
+	if c.isRoot() {
+		r.Details, r.Display = &struct{}{}, true
 	}
 	if c.isRoot() && n.vlan != "" {
 		r.VLAN, r.BroadcastURI = n.vlan, "vlan://"+n.vlan
@@ -116,7 +119,7 @@ func (c *call) networkReply(n *network) networkReply {
 	if n.vpc != nil {
 		r.VPCID, r.VPCName = n.vpc.id, n.vpc.name
 	} else if o.guestType == guestIsolated {
-		r.EgressAllowed, r.KeepMACAddress = &o.egressAllowed, true
+		r.EgressAllowed, r.KeepMACAddress = &o.egressAllowed, c.isRoot()
 	}
 	if n.acl != nil {
 		r.ACLID, r.ACLName = n.acl.id, n.acl.name

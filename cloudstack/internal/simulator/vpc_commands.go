@@ -76,12 +76,12 @@ type vpcReply struct {
 	RestartRequired      bool           `json:"restartrequired"`
 	NetworkDomain        string         `json:"networkdomain"`
 	Tags                 []tagReply     `json:"tags"`
-	Display              bool           `json:"fordisplay"`
+	Display              bool           `json:"fordisplay,omitempty"`
 	DistributedRouter    bool           `json:"distributedvpcrouter"`
 	RegionLevel          bool           `json:"regionlevelvpc"`
 	RedundantRouter      bool           `json:"redundantvpcrouter"`
 	PublicMTU            int            `json:"publicmtu"`
-	KeepMACAddress       bool           `json:"keepmacaddressonpublicnic"`
+	KeepMACAddress       bool           `json:"keepmacaddressonpublicnic,omitempty"`
 	HasAnnotations       bool           `json:"hasannotations"`
 	ownerFields
 }
@@ -91,8 +91,8 @@ func (c *call) vpcReply(v *vpc) vpcReply {
 		ID: v.id, Name: v.name, DisplayText: v.displayText, State: "Enabled", ZoneID: v.zone.id, ZoneName: v.zone.name,
 		Services: serviceReplies(v.offering.services, true), CIDR: v.cidr.String(), OfferingID: v.offering.id,
 		OfferingName: v.offering.name, Created: date(v.created), Networks: each(c.tiers(v), c.networkReply),
-		NetworkDomain: v.networkDomain, Tags: tagReplies("Vpc", v), Display: true, RedundantRouter: v.offering.redundant,
-		PublicMTU: defaultMTU, KeepMACAddress: true, ownerFields: v.ownerFields(),
+		NetworkDomain: v.networkDomain, Tags: tagReplies("Vpc", v), Display: c.isRoot(), RedundantRouter: v.offering.redundant,
+		PublicMTU: defaultMTU, KeepMACAddress: c.isRoot(), ownerFields: v.ownerFields(),
 	}
 }
 
