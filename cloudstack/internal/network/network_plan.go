@@ -25,13 +25,10 @@ func planNetwork(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 		return nil
 	}
 	offering, err := findOffering(ctx, d, m)
-	switch {
-	case err == nil:
-	case d.Id() == "":
-		return nil // The apply reports it. The network and its offering may both be gone, and an error would block a destroy.
-	case replacing(d):
-		return err
-	default:
+	if err != nil {
+		if replacing(d) {
+			return err
+		}
 		return tf.UnlessDrifted(ctx, d, err, "network_offering")
 	}
 	if kind := stored(d, "type"); kind != "" && kind != offering.Guestiptype && tf.Changing(d, "network_offering") {

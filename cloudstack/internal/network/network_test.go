@@ -202,6 +202,7 @@ func TestAccNetworkRefusesBadInputAtPlanTime(t *testing.T) {
 		{natOffering, `ip6cidr = "2001:db8::/64"`}:                                            "only those take ip6cidr",
 		{natOffering, `acl_id = "` + someID + `"`}:                                            "acl_id applies to the tiers of a VPC only",
 		{natOffering, `vpc_id = "` + someID + `"`}:                                            "cannot be used with vpc_id",
+		{"DefaultL2", ""}:                                    `found no network offering named "DefaultL2"`,
 		{tierOffering, ""}:                                   "Set vpc_id, or choose",
 		{"DefaultSharedNetworkOffering", ""}:                 "Set cidr",
 		{"DefaultL2NetworkOfferingVlan", ""}:                 "Set vlan",
