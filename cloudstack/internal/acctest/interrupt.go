@@ -10,9 +10,9 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
-// Interrupt presses Ctrl-C during an apply, once the simulator has had the command. The apply must be unable to end by
-// itself, as when that request stalls or its job takes an hour, so that nothing depends on who is faster.
-func (w *Workdir) Interrupt(command string) {
+// Interrupt presses Ctrl-C during an apply, once the simulator has had the command. It reports whether the apply failed,
+// which is certain only if that cannot end by itself, as when the request stalls or its job takes an hour.
+func (w *Workdir) Interrupt(command string) (failed bool) {
 	w.t.Helper()
 	w.cloud.Sim.ResetRequests()
 	apply := w.Command("apply", "-auto-approve")
@@ -21,5 +21,5 @@ func (w *Workdir) Interrupt(command string) {
 		return slices.ContainsFunc(w.cloud.Sim.Requests(), func(r simulator.Request) bool { return r.Command == command })
 	}, 10*time.Minute, 10*time.Millisecond)
 	require.NoError(w.t, apply.Process.Signal(os.Interrupt))
-	require.Error(w.t, apply.Wait())
+	return apply.Wait() != nil
 }

@@ -120,7 +120,7 @@ func TestAccFirewallInterrupted(t *testing.T) {
 	ip := s.addAddress()
 	w := s.Workdir(twoBlocks, ip, "[22, 80]")
 	s.Sim.Inject(simulator.Fault{Kind: simulator.Stall, Command: "queryAsyncJobResult"})
-	w.Interrupt("queryAsyncJobResult")
+	assert.True(t, w.Interrupt("queryAsyncJobResult"))
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
 	w.Write(twoBlocks, ip, "[200]").Apply()
 	hasKeys(t, s.ingress(ip), "tcp 200 200 0.0.0.0/0")

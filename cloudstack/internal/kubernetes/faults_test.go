@@ -1,8 +1,6 @@
 package kubernetes_test
 
 import (
-	"os"
-	"slices"
 	"testing"
 	"time"
 
@@ -75,28 +73,17 @@ func TestAccClusterThatCannotGrowSaysWhy(t *testing.T) {
 	assert.Len(t, listClusters(cloud, nil), 1)
 }
 
-// interrupt applies, and presses Ctrl-C once the server has got the command.
-func interrupt(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir, command string) {
-	t.Helper()
-	cloud.Sim.ResetRequests()
-	apply := w.Command("apply", "-auto-approve")
-	require.NoError(t, apply.Start())
-	assert.Eventually(t, func() bool { return slices.Contains(cloud.Writes(), command) }, 2*time.Minute, 5*time.Millisecond)
-	require.NoError(t, apply.Process.Signal(os.Interrupt))
-	_ = apply.Wait() // Whether it fails depends on when the signal arrives.
-}
-
 func TestAccClusterIsNeitherLostNorLeftStoppedByCtrlC(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Second})
 	gpu := nodeOffering(cloud, smallGPU).Text("name")
 	w := cloud.Workdir(clusterConfig("k", "k"))
-	interrupt(t, cloud, w, "createKubernetesCluster")
+	w.Interrupt("createKubernetesCluster")
 	require.Equal(t, cloud.One("listKubernetesClusters", "kubernetescluster", nil).ID(), w.ID(address))
 
 	w.Must("apply", "-auto-approve")
 	checkNodes(t, cloud, "k", "control CKS Running", "node CKS Running")
 
-	interrupt(t, cloud, w.Write(clusterConfig("k", "k", workersOn(gpu))), "stopKubernetesCluster")
+	w.Write(clusterConfig("k", "k", workersOn(gpu))).Interrupt("stopKubernetesCluster")
 	checkNodes(t, cloud, "k", "control CKS Running", "node "+gpu+" Running")
 	w.NoChanges()
 }

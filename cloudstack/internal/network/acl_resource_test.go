@@ -213,7 +213,7 @@ func TestAccACLRuleKeepsItsIDWhenTheWaitEnds(t *testing.T) {
 	job, err := cloud.Client.Start(t.Context(), api.Command("createNetworkACLList", api.Params{"name": "slow"}))
 	require.NoError(t, err)
 	w := cloud.Workdir("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}", job.ObjectID, hcl("tcp", `ports = ["22", "80"]`))
-	w.Interrupt("queryAsyncJobResult")
+	require.True(t, w.Interrupt("queryAsyncJobResult"))
 	ids := checkRules(t, cloud, job.ObjectID, "Allow tcp 22")
 	w.Check(ruleAddress, attributes{"(status)": "tainted", "rule_ids.#": "1", "rule.0.uuids.22": ids[0]})
 }
