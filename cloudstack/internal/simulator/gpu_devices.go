@@ -187,11 +187,8 @@ func listGpuDevices(c *call, p struct {
 	Instance *instance    `param:"virtualmachineid"`
 	Keyword  *string
 }) (reply, error) {
-	if p.Keyword != nil && !c.isRoot() {
-		return reply{}, failure(codeInternal, "Internal error executing command, please contact your system administrator")
-	}
 	if p.Keyword != nil {
-		return reply{}, failure(codeInternal, "Index 0 out of bounds for length 0")
+		return reply{}, uncaughtError{failure(codeInternal, "Index 0 out of bounds for length 0")}
 	}
 	rows := narrow(c, p.ID, func(d *gpuDevice) bool {
 		return is(p.Host, d.host) && is(p.Card, d.card) && is(p.Profile, d.profile) &&
