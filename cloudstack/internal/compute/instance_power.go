@@ -37,7 +37,7 @@ func powerSchema() tf.Schema {
 		},
 		"start_vm": {
 			Type: schema.TypeBool, Optional: true, Default: true,
-			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
+			DiffSuppressFunc: tf.AfterCreation,
 			Description:      "Whether to start the instance when it is created, unless `power_state` is set. Changing it later does nothing.",
 		},
 		"allow_stop_for_update": {

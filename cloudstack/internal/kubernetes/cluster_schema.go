@@ -57,7 +57,7 @@ func clusterSchema() tf.Schema {
 			"allow_stop_for_update": {
 				Type: schema.TypeBool, Optional: true,
 				// It steers the plan and is no property of the cluster.
-				DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
+				DiffSuppressFunc: tf.AfterCreation,
 				Description:      "Set it to `false` to refuse a change of offerings that would stop a running cluster.",
 			},
 			"network_id": {

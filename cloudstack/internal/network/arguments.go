@@ -17,9 +17,6 @@ func setChanged(d *schema.ResourceData, key string, set func(string)) {
 	}
 }
 
-// afterCreation suppresses the diff of an argument that has no effect on an existing object.
-func afterCreation(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" }
-
 func textSchema(description string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description}
 }

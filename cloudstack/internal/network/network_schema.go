@@ -46,7 +46,7 @@ func networkSchema() tf.Schema {
 			Description: "VLAN ID, for an offering that asks for one. Only the root admin can set or see it.",
 		},
 		"bypass_vlan_overlap_check": {
-			Type: schema.TypeBool, Optional: true, Default: false, DiffSuppressFunc: afterCreation,
+			Type: schema.TypeBool, Optional: true, Default: false, DiffSuppressFunc: tf.AfterCreation,
 			Description: "Take `vlan` even if another network or the zone's guest range has it. Acts at creation only.",
 		},
 		"source_nat_ip": {

@@ -26,7 +26,7 @@ func StringSet(problem func(string) string, description string) *schema.Schema {
 func ParallelismSchema() *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeInt, Optional: true, Default: 2,
-		DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
+		DiffSuppressFunc: tf.AfterCreation,
 		Description:      "Has no effect: the rules of one parent are written one at a time.",
 	}
 }

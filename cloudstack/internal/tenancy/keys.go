@@ -50,7 +50,7 @@ func UserKeys() *schema.Resource {
 			"replace_existing": {
 				Type: schema.TypeBool, Optional: true, ForceNew: true,
 				// It steers the create and is no property of the pair.
-				DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" },
+				DiffSuppressFunc: tf.AfterCreation,
 				Description:      "Before CloudStack 4.23, let the new pair replace the one that the user has, which then stops working. Later servers keep both.",
 			},
 			"api_key":    {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The API key."},

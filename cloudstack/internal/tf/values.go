@@ -143,3 +143,6 @@ func SameJSON(_, old, planned string, _ *schema.ResourceData) bool {
 func IgnoreCase(_, old, planned string, _ *schema.ResourceData) bool {
 	return old != "" && strings.EqualFold(old, planned)
 }
+
+// AfterCreation suppresses every diff of an existing resource, for an argument that is no property of the object.
+func AfterCreation(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" }
