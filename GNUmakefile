@@ -46,13 +46,13 @@ demo: build
 
 bench: build
 	cli=$$(scripts/cli.sh) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" CLOUDSTACK_API_URL= \
-		go test -run '^$$' -bench . -benchtime 1x -timeout 120m ./cloudstack/internal/speed $(TESTARGS)
+		go test -run '^$$' -bench . -benchtime 1x -timeout 120m ./cloudstack/internal/testing/speed $(TESTARGS)
 
 fuzz:
 	scripts/fuzz.sh
 
 sweep:
-	go run ./cloudstack/internal/sweep $(SWEEPARGS)
+	go run ./cloudstack/internal/testing/sweep $(SWEEPARGS)
 
 # ONLY=linux_amd64 builds that platform alone.
 dist:

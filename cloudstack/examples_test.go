@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
 const examples = "../website/examples"

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack"
-	"terraform-provider-cloudstack/cloudstack/internal/acctest"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
 // officialSchema is one version of the official provider, as testdata/official describes it.

@@ -4,18 +4,18 @@ package cloudstack
 import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"terraform-provider-cloudstack/cloudstack/internal/address"
-	"terraform-provider-cloudstack/cloudstack/internal/compute"
-	"terraform-provider-cloudstack/cloudstack/internal/gpu"
-	"terraform-provider-cloudstack/cloudstack/internal/guest"
-	"terraform-provider-cloudstack/cloudstack/internal/infrastructure"
-	"terraform-provider-cloudstack/cloudstack/internal/kubernetes"
-	"terraform-provider-cloudstack/cloudstack/internal/network"
-	"terraform-provider-cloudstack/cloudstack/internal/offering"
-	"terraform-provider-cloudstack/cloudstack/internal/securitygroup"
+	"terraform-provider-cloudstack/cloudstack/internal/service/address"
+	"terraform-provider-cloudstack/cloudstack/internal/service/compute"
+	"terraform-provider-cloudstack/cloudstack/internal/service/gpu"
+	"terraform-provider-cloudstack/cloudstack/internal/service/guest"
+	"terraform-provider-cloudstack/cloudstack/internal/service/infrastructure"
+	"terraform-provider-cloudstack/cloudstack/internal/service/kubernetes"
+	"terraform-provider-cloudstack/cloudstack/internal/service/network"
+	"terraform-provider-cloudstack/cloudstack/internal/service/offering"
+	"terraform-provider-cloudstack/cloudstack/internal/service/securitygroup"
+	"terraform-provider-cloudstack/cloudstack/internal/service/storage"
+	"terraform-provider-cloudstack/cloudstack/internal/service/tenancy"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
-	"terraform-provider-cloudstack/cloudstack/internal/storage"
-	"terraform-provider-cloudstack/cloudstack/internal/tenancy"
 )
 
 // Provider returns a new, unconfigured provider.
@@ -52,11 +52,11 @@ func Provider() *schema.Provider {
 			"cloudstack_volume":         storage.Volume(),
 
 			// Networks and VPCs
-			"cloudstack_network":             network.Resource(),
-			"cloudstack_vpc":                 network.VPCResource(),
-			"cloudstack_network_acl":         network.ACLResource(),
-			"cloudstack_network_acl_rule":    network.ACLRuleResource(),
-			"cloudstack_network_acl_ruleset": network.ACLRulesetResource(),
+			"cloudstack_network":             network.Network(),
+			"cloudstack_vpc":                 network.VPC(),
+			"cloudstack_network_acl":         network.List(),
+			"cloudstack_network_acl_rule":    network.Rules(),
+			"cloudstack_network_acl_ruleset": network.Ruleset(),
 
 			// Public addresses and security groups
 			"cloudstack_egress_firewall":     address.EgressFirewall(),
@@ -69,8 +69,8 @@ func Provider() *schema.Provider {
 			"cloudstack_static_nat":          address.StaticNAT(),
 
 			// Kubernetes
-			"cloudstack_kubernetes_cluster": kubernetes.ClusterResource(),
-			"cloudstack_kubernetes_version": kubernetes.VersionResource(),
+			"cloudstack_kubernetes_cluster": kubernetes.Cluster(),
+			"cloudstack_kubernetes_version": kubernetes.Version(),
 
 			// Tenancy
 			"cloudstack_account":        tenancy.Account(),
@@ -111,7 +111,7 @@ func Provider() *schema.Provider {
 			"cloudstack_volume":      storage.VolumeSource(),
 
 			// Networks and VPCs
-			"cloudstack_network":          network.Source(),
+			"cloudstack_network":          network.NetworkSource(),
 			"cloudstack_network_offering": network.OfferingSource(),
 			"cloudstack_vpc":              network.VPCSource(),
 			"cloudstack_vpc_offering":     network.VPCOfferingSource(),
@@ -120,8 +120,8 @@ func Provider() *schema.Provider {
 			"cloudstack_ipaddress": address.IPAddressSource(),
 
 			// Kubernetes
-			"cloudstack_kubernetes_cluster_config": kubernetes.ClusterConfigDataSource(),
-			"cloudstack_kubernetes_version":        kubernetes.VersionDataSource(),
+			"cloudstack_kubernetes_cluster_config": kubernetes.ClusterConfigSource(),
+			"cloudstack_kubernetes_version":        kubernetes.VersionSource(),
 
 			// Tenancy
 			"cloudstack_account": tenancy.AccountSource(),

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
 const lookUp = `data "cloudstack_service_offering" "o" { name = "Small Instance" }` + "\n"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"terraform-provider-cloudstack/cloudstack/internal/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
 type tags = map[string]string

@@ -1,0 +1,163 @@
+// Package kubernetes manages the clusters and versions of the CloudStack Kubernetes Service.
+package kubernetes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// clusterTimeout covers a job that takes the hour which the server allows, queued behind another such job.
+const clusterTimeout = 2 * time.Hour
+
+// States of a cluster.
+const (
+	stateRunning = "Running"
+	stateStopped = "Stopped"
+	stateAlert   = "Alert"
+	stateError   = "Error"
+)
+
+// cluster is a row of listKubernetesClusters. cloudstack-go's lacks csienabled and the roles of the nodes.
+type cluster struct {
+	ID                  string `json:"id"`
+	Name                string `json:"name"`
+	Description         string `json:"description"`
+	State               string `json:"state"`
+	Type                string `json:"clustertype"`
+	ZoneID              string `json:"zoneid"`
+	ZoneName            string `json:"zonename"`
+	Account             string `json:"account"`
+	DomainID            string `json:"domainid"`
+	ProjectID           string `json:"projectid"`
+	Project             string `json:"project"`
+	VersionID           string `json:"kubernetesversionid"`
+	VersionName         string `json:"kubernetesversionname"`
+	OfferingID          string `json:"serviceofferingid"`
+	OfferingName        string `json:"serviceofferingname"`
+	ControlOfferingID   string `json:"controlofferingid"`
+	ControlOfferingName string `json:"controlofferingname"`
+	WorkerOfferingID    string `json:"workerofferingid"`
+	WorkerOfferingName  string `json:"workerofferingname"`
+	EtcdOfferingID      string `json:"etcdofferingid"`
+	EtcdOfferingName    string `json:"etcdofferingname"`
+	TemplateID          string `json:"templateid"`
+	Size                int    `json:"size"`
+	ControlNodes        int    `json:"controlnodes"`
+	EtcdNodes           int    `json:"etcdnodes"`
+	Autoscaling         bool   `json:"autoscalingenabled"`
+	MinSize             int    `json:"minsize"`
+	MaxSize             int    `json:"maxsize"`
+	NetworkID           string `json:"networkid"`
+	IPAddress           string `json:"ipaddress"`
+	Endpoint            string `json:"endpoint"`
+	KeyPair             string `json:"keypair"`
+	CNIConfigurationID  string `json:"cniconfigurationid"`
+	CSI                 bool   `json:"csienabled"`
+	Nodes               []node `json:"virtualmachines"`
+}
+
+var (
+	clusters      = api.Kind[cluster]{Noun: "Kubernetes cluster", Command: "listKubernetesClusters", Key: "kubernetescluster", Owned: true}
+	clusterFinder = lookup.Finder{Noun: clusters.Noun, Command: clusters.Command, Key: clusters.Key}
+)
+
+// Cluster is cloudstack_kubernetes_cluster.
+func Cluster() *schema.Resource {
+	return tf.Resource{
+		Description: clusterDescription,
+		Schema:      clusterSchema(),
+		Create:      createCluster,
+		Read:        readCluster,
+		Update:      updateCluster,
+		Delete:      deleteCluster,
+		Import:      importCluster,
+		Plan:        planCluster,
+		Validate:    validateCluster,
+		Timeout:     clusterTimeout,
+	}.Build()
+}
+
+func getCluster(ctx context.Context, d *schema.ResourceData, c *api.Client) (*cluster, error) {
+	k, err := clusters.GetIn(ctx, c, d.Id(), tf.Get[string](d, "project_id"))
+	// A project is deleted only together with its clusters. This command turns the usual 431 for that into a 530.
+	if api.Refused(err, api.CodeInternal, "unable to find project") {
+		return nil, &api.NotFoundError{Noun: clusters.Noun, ID: d.Id()}
+	}
+	return k, err
+}
+
+func readCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	k, err := getCluster(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	switch k.State {
+	case stateError:
+		tf.Warn(ctx, fmt.Sprintf("The Kubernetes cluster %q is in state Error", k.Name), "Its creation failed, and CloudStack can only delete it.")
+	case stateAlert:
+		tf.Warn(ctx, fmt.Sprintf("The Kubernetes cluster %q is in state Alert", k.Name),
+			"A node is stopped or missing, or the last operation failed. Applying state = %q starts the nodes that are stopped.", stateRunning)
+	}
+	return tf.Set(d, flattenCluster(d, k))
+}
+
+func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	turn, err := takeTurn(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	defer turn.end()
+	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesCluster, api.SDK.Kubernetes.NewDeleteKubernetesClusterParams(d.Id())))
+	if api.Refused(err, 0, "Invalid cluster id specified") {
+		return tf.ErrGone
+	}
+	return err
+}
+
+func flattenCluster(d tf.Getter, k *cluster) tf.Values {
+	return tf.Merge(
+		tf.FlattenReference(d, "zone", lookup.Ref{ID: k.ZoneID, Name: k.ZoneName}),
+		tf.FlattenReference(d, "project", lookup.Ref{ID: k.ProjectID, Name: k.Project}),
+		tf.FlattenReference(d, "kubernetes_version", lookup.Ref{ID: k.VersionID, Name: k.VersionName}),
+		flattenOfferings(d, k),
+		tf.Values{
+			"name":        k.Name,
+			"description": k.Description,
+			"state":       k.State,
+			// A cluster never changes hands, so another name is that of a renamed account, and no reason to replace it.
+			"account":      cmp.Or(tf.Get[string](d, "account"), k.Account),
+			"account_name": k.Account,
+			// Without an account, domain_id picks dedicated hosts and need not be the owner's domain.
+			"domain_id":            cmp.Or(tf.Get[string](d, "domain_id"), k.DomainID),
+			"size":                 k.Size,
+			"control_nodes_size":   k.ControlNodes,
+			"etcd_nodes_size":      k.EtcdNodes,
+			"autoscaling_enabled":  k.Autoscaling,
+			"min_size":             k.MinSize,
+			"max_size":             k.MaxSize,
+			"network_id":           k.NetworkID,
+			"ip_address":           k.address(),
+			"endpoint":             k.Endpoint,
+			"keypair":              k.KeyPair,
+			"cni_configuration_id": k.CNIConfigurationID,
+			"enable_csi":           k.CSI,
+		})
+}
+
+// address is where the API server listens. The server's ipaddress is only ever a network's source NAT address, which a
+// cluster on a VPC tier or a shared network does not use.
+func (k *cluster) address() string {
+	if endpoint, err := url.Parse(k.Endpoint); err == nil && endpoint.Hostname() != "" {
+		return endpoint.Hostname()
+	}
+	return k.IPAddress
+}

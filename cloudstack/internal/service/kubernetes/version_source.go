@@ -1,0 +1,37 @@
+package kubernetes
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// VersionSource is the data source cloudstack_kubernetes_version.
+func VersionSource() *schema.Resource {
+	attributes := versionSchema()
+	delete(attributes, "zone")
+	delete(attributes, "checksum")
+	return tf.Source[version]{
+		Kind:       versions,
+		Attributes: attributes,
+		Flatten:    flattenVersion,
+		Keys:       map[string]string{"name": "keyword", "semantic_version": "", "state": "", "arch": "arch"},
+		Options: tf.Schema{"zone": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "Name or ID of a zone, to search only the versions that can be used there.",
+		}},
+		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
+			zone := tf.Get[string](d, "zone")
+			if zone == "" {
+				return nil, nil
+			}
+			id, err := lookup.Zone.ID(ctx, m.Client, zone, nil)
+			return api.Params{"zoneid": id}, err
+		},
+	}.Singular("Finds one Kubernetes version. Disabled versions are found too, unless `state` rules them out. " +
+		"`most_recent` takes the version that was added last, which need not be the highest.")
+}

@@ -1,0 +1,74 @@
+package network
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
+)
+
+// dualStackOffering makes an offering like natOffering with IPv6, and a prefix for its networks.
+func dualStackOffering(cloud *acctest.Cloud) acctest.Row {
+	prefix := fmt.Sprintf("2001:db8:%x::/48", 0x1000+rand.IntN(0xe000)) //nolint:gosec // Only has to differ between runs.
+	added := cloud.Make("createGuestNetworkIpv6Prefix", "null", api.Params{"zoneid": cloud.Zone().ID(), "prefix": prefix})
+	cloud.Later("deleteGuestNetworkIpv6Prefix", api.Params{"id": added.ID()})
+
+	const services = "Dhcp,Dns,UserData,SourceNat,StaticNat,PortForwarding,Vpn,Lb,Firewall"
+	params := api.Params{
+		"name": acctest.Name(), "guestiptype": "Isolated", "traffictype": "Guest", "internetprotocol": "dualstack", "enable": "true", "supportedservices": services,
+	}
+	for i, service := range strings.Split(services, ",") {
+		params[fmt.Sprintf("serviceproviderlist[%d].service", i)], params[fmt.Sprintf("serviceproviderlist[%d].provider", i)] = service, "VirtualRouter"
+	}
+	setting := api.Params{"name": "ipv6.offering.enabled"}
+	before := cloud.One("listConfigurations", "configuration", setting).Text("value")
+	defer cloud.Do("updateConfiguration", setting.With(api.Params{"value": before}))
+	cloud.Do("updateConfiguration", setting.With(api.Params{"value": "true"}))
+	offering := cloud.Make("createNetworkOffering", "networkoffering", params)
+	cloud.Later("deleteNetworkOffering", api.Params{"id": offering.ID()})
+	return offering
+}
+
+func TestAccDualStackNetwork(t *testing.T) {
+	cloud := acctest.New(t)
+	name, zone, offering := acctest.Name(), cloud.Zone().ID(), dualStackOffering(cloud)
+	const config = `
+resource "cloudstack_network" "n" {
+  for_each         = { a = %[3]q, b = %[4]q }
+  name             = "%[1]s-${each.key}"
+  zone             = %[2]q
+  network_offering = each.value
+}
+resource "terraform_data" "subnet" {
+  for_each = cloudstack_network.n
+  input    = each.value.ip6cidr
+}`
+	const a, b = `cloudstack_network.n["a"]`, `cloudstack_network.n["b"]`
+	w := cloud.Workdir(config, name, zone, offering.Text("name"), natOffering)
+	checkSubnet := func(key, id string, dual bool) {
+		t.Helper()
+		row := serverNetwork(cloud, id)
+		assert.Equal(t, dual, strings.HasSuffix(row.Text("ip6cidr"), "::/64"))
+		w.Check(`cloudstack_network.n["`+key+`"]`, attributes{"id": id, "ip6cidr": row.Text("ip6cidr"), "ip6gateway": row.Text("ip6gateway")})
+	}
+	// What depends on the subnet has it after one apply, so the next plan is empty.
+	w.Apply()
+	first, second := w.ID(a), w.ID(b)
+	checkSubnet("a", first, true)
+	checkSubnet("b", second, false)
+	w.Write(config, name, zone, natOffering, offering.Text("name")).Apply()
+	checkSubnet("a", first, false)
+	checkSubnet("b", second, true)
+
+	imported := cloud.Workdir("import {\nto = cloudstack_network.n\nid = %q\n}", second)
+	assert.Empty(t, imported.Plan("-generate-config-out=generated.tf"))
+
+	// An offering that cannot be found any more does not stand in the way of a destroy.
+	cloud.Do("updateNetworkOffering", api.Params{"id": offering.ID(), "name": acctest.Name()})
+	w.Destroy()
+}
