@@ -3,6 +3,7 @@
 package acctest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -32,7 +33,8 @@ type Cloud struct {
 	// Sim is nil on a real cloud.
 	Sim *simulator.Server
 
-	t testing.TB
+	t     testing.TB
+	admin *Cloud
 }
 
 // New starts an acceptance test, in parallel with others, as root admin of the cloud under test.
@@ -81,7 +83,9 @@ func (c *Cloud) As(apiKey, secretKey string) *Cloud {
 		RequestTimeout: 5 * time.Minute, MaxRetries: 5, Insecure: os.Getenv("CLOUDSTACK_INSECURE") == "true",
 	})
 	require.NoError(c.t, err)
-	return &Cloud{URL: c.URL, APIKey: apiKey, SecretKey: secretKey, Client: client, Sim: c.Sim, t: c.t}
+	user := &Cloud{URL: c.URL, APIKey: apiKey, SecretKey: secretKey, Client: client, Sim: c.Sim, t: c.t}
+	user.admin = cmp.Or(c.admin, user)
+	return user
 }
 
 // NeedGPUs skips the test on a server without the GPU API.
@@ -130,11 +134,18 @@ func (c *Cloud) Make(command, key string, params api.Params) Row {
 
 // Later runs a command when the test ends, to remove what it made. The object may be gone by then.
 func (c *Cloud) Later(command string, params api.Params) {
-	c.t.Cleanup(func() {
+	c.cleanUp(func() {
 		if _, err := c.Try(command, params); err != nil {
 			c.t.Logf("cleaning up: %v", err)
 		}
 	})
+}
+
+// cleanUp runs remove when the test ends, on a real cloud only. A simulator goes away with its test.
+func (c *Cloud) cleanUp(remove func()) {
+	if c.Sim == nil {
+		c.t.Cleanup(remove)
+	}
 }
 
 // List returns every row of a list command; none if an ID in params names nothing.

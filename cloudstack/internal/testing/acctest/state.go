@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,9 +29,19 @@ type State map[string]Attributes
 // State reads the state file. Root outputs are under "output".
 func (w *Workdir) State() State {
 	w.t.Helper()
+	state := State{}
+	for address, object := range w.objects() {
+		state[address] = flatten(object)
+	}
+	return state
+}
+
+// objects returns the values of the state file by address, with their nulls.
+func (w *Workdir) objects() map[string]map[string]any {
+	w.t.Helper()
 	content, err := os.ReadFile(filepath.Join(w.Dir, stateFile))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(content) == 0 {
-		return State{}
+		return nil
 	}
 	require.NoError(w.t, err)
 	var file struct {
@@ -45,7 +56,7 @@ func (w *Workdir) State() State {
 		}
 	}
 	require.NoError(w.t, json.Unmarshal(content, &file))
-	state := State{}
+	objects := map[string]map[string]any{}
 	for _, resource := range file.Resources {
 		for _, instance := range resource.Instances {
 			address := resource.Type + "." + resource.Name
@@ -55,20 +66,26 @@ func (w *Workdir) State() State {
 			if instance.Key != nil {
 				address += "[" + string(instance.Key) + "]"
 			}
-			attributes := Attributes{"(status)": instance.Status}
-			for name, value := range instance.Attributes {
-				attributes.add(name, value)
-			}
-			state[strings.TrimPrefix(resource.Module+"."+address, ".")] = attributes
+			object := map[string]any{"(status)": instance.Status}
+			maps.Copy(object, instance.Attributes)
+			objects[strings.TrimPrefix(resource.Module+"."+address, ".")] = object
 		}
 	}
 	for name, output := range file.Outputs {
-		if state["output"] == nil {
-			state["output"] = Attributes{}
+		if objects["output"] == nil {
+			objects["output"] = map[string]any{}
 		}
-		state["output"].add(name, output.Value)
+		objects["output"][name] = output.Value
 	}
-	return state
+	return objects
+}
+
+func flatten(object map[string]any) Attributes {
+	attributes := Attributes{}
+	for name, value := range object {
+		attributes.add(name, value)
+	}
+	return attributes
 }
 
 func (a Attributes) add(path string, value any) {
@@ -95,31 +112,6 @@ func (w *Workdir) ID(address string) string {
 	id := w.State()[address]["id"]
 	require.NotEmpty(w.t, id, "%s is not in the state", address)
 	return id
-}
-
-// Check compares some attributes of one object in the state. "" stands for null too.
-func (w *Workdir) Check(address string, want Attributes) {
-	w.t.Helper()
-	stored, found := w.State()[address]
-	require.True(w.t, found, "%s is not in the state", address)
-	got := Attributes{}
-	for path := range want {
-		got[path] = stored[path]
-	}
-	assert.Equal(w.t, want, got, address)
-}
-
-// Check compares some fields of a row from the server. "" stands for absent too.
-func (c *Cloud) Check(row Row, want Attributes) {
-	c.t.Helper()
-	all, got := Attributes{}, Attributes{}
-	for name, value := range row {
-		all.add(name, value)
-	}
-	for path := range want {
-		got[path] = all[path]
-	}
-	assert.Equal(c.t, want, got)
 }
 
 // stateWithout returns the state file without the resources at these addresses of the root module.

@@ -47,13 +47,12 @@ func (c *Cloud) Workdir(config string, args ...any) *Workdir {
 		w.Env = append(w.Env, "CLOUDSTACK_REQUEST_TIMEOUT=300") // A busy server takes minutes to hash a few passwords.
 	}
 	w.Write(config, args...)
-	c.t.Cleanup(w.cleanUp)
+	c.cleanUp(w.destroyRest)
 	return w
 }
 
-// cleanUp destroys what a test left on a real cloud. A simulator goes away with its test.
-func (w *Workdir) cleanUp() {
-	if w.cloud.Sim == nil && len(w.State()) > 0 {
+func (w *Workdir) destroyRest() {
+	if len(w.State()) > 0 {
 		output, err := w.Run("destroy", "-auto-approve")
 		assert.NoError(w.t, err, output)
 	}
