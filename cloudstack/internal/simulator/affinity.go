@@ -7,8 +7,10 @@ import (
 
 var affinityFamily = family{
 	commands: []command{
-		asyncCommand("createAffinityGroup", anyone, createAffinityGroup).javaClass("user.affinitygroup.CreateAffinityGroupCmd"),
-		jobCommand("deleteAffinityGroup", anyone, deleteAffinityGroup).javaClass("user.affinitygroup.DeleteAffinityGroupCmd"),
+		asyncCommand("createAffinityGroup", anyone, createAffinityGroup).
+			javaClass("user.affinitygroup.CreateAffinityGroupCmd"),
+		jobCommand("deleteAffinityGroup", anyone, deleteAffinityGroup).
+			javaClass("user.affinitygroup.DeleteAffinityGroupCmd"),
 		syncCommand("listAffinityGroups", anyone, listAffinityGroups),
 		syncCommand("listAffinityGroupTypes", anyone, listAffinityGroupTypes),
 	},
@@ -40,19 +42,19 @@ func createAffinityGroup(c *call, p struct {
 	Name, Type  string `param:",required"`
 	Description string
 }) (work, error) {
-	holder, err := c.resolveOwner(p.ownerParams)
+	o, err := c.resolveOwner(p.ownerParams)
 	switch {
 	case err != nil:
 		return work{}, err
 	case p.Type == explicitDedication && !c.isRoot():
 		return work{}, denied("Cannot create the affinity group")
 	case !slices.Contains(affinityTypes, p.Type) && p.Type != explicitDedication:
-		return work{}, invalid("Unable to create affinity group, invalid affinity group type: %s. Valid values are %s,ExplicitDedication",
-			p.Type, strings.Join(affinityTypes, ","))
-	case c.findAffinityGroup(holder.account, p.Name) != nil:
+		return work{}, invalid("Unable to create affinity group, invalid affinity group type: %s. Valid values are "+
+			"%s,ExplicitDedication", p.Type, strings.Join(affinityTypes, ","))
+	case c.findAffinityGroup(o.account, p.Name) != nil:
 		return work{}, invalid("Unable to create affinity group, a group with name %s already exists.", p.Name)
 	}
-	g := insert(c, &affinityGroup{owner: holder, name: p.Name, description: p.Description, kind: p.Type})
+	g := insert(c, &affinityGroup{owner: o, name: p.Name, description: p.Description, kind: p.Type})
 	return work{id: g.id, instanceType: "AffinityGroup", run: func() (reply, error) {
 		return one("affinitygroup", c.affinityGroupReply(g)), nil
 	}}, nil
@@ -68,11 +70,11 @@ func deleteAffinityGroup(c *call, p struct {
 		return reply{}, invalid("Either the affinity group Id or group name must be specified to delete the group")
 	}
 	if g == nil {
-		holder, err := c.resolveOwner(p.ownerParams)
+		o, err := c.resolveOwner(p.ownerParams)
 		if err != nil {
 			return reply{}, err
 		}
-		g = c.findAffinityGroup(holder.account, p.Name)
+		g = c.findAffinityGroup(o.account, p.Name)
 	}
 	if g == nil || g.removed {
 		return reply{}, invalid("Unable to find affinity group %s", p.Name)

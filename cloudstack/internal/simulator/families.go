@@ -37,4 +37,5 @@ var families = []*family{
 
 	// Kubernetes.
 	&kubernetesFamily,
+	&isoFamily,
 }

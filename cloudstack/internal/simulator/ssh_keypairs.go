@@ -52,11 +52,11 @@ func lenientBase64(text string) []byte {
 
 var notBase64 = regexp.MustCompile(`[^A-Za-z0-9+/]`)
 
-func (s *Server) addKeyPair(holder owner, name, publicKey string) *sshKeyPair {
+func (s *Server) addKeyPair(o owner, name, publicKey string) *sshKeyPair {
 	_, encoded, _ := strings.Cut(publicKey, " ")
 	sum := md5.Sum(lenientBase64(encoded)) //nolint:gosec // See the import.
 	fingerprint := strings.ReplaceAll(fmt.Sprintf("% x", sum), " ", ":")
-	return insert(s, &sshKeyPair{owner: holder, name: name, publicKey: publicKey, fingerprint: fingerprint})
+	return insert(s, &sshKeyPair{owner: o, name: name, publicKey: publicKey, fingerprint: fingerprint})
 }
 
 type sshKeyPairParams struct {
@@ -65,11 +65,11 @@ type sshKeyPairParams struct {
 }
 
 func createSSHKeyPair(c *call, p sshKeyPairParams) (reply, error) {
-	holder, err := c.resolveOwner(p.ownerParams)
+	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return reply{}, err
 	}
-	if c.findKeyPair(holder.account, p.Name) != nil {
+	if c.findKeyPair(o.account, p.Name) != nil {
 		return reply{}, invalid("A key pair with name '%s' already exists.", p.Name)
 	}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
@@ -78,11 +78,14 @@ func createSSHKeyPair(c *call, p sshKeyPairParams) (reply, error) {
 	}
 	// OpenSSH's form: the type, the exponent and the modulus, each after its length. A 0 keeps the modulus positive.
 	var blob []byte
-	for _, part := range [][]byte{[]byte("ssh-rsa"), big.NewInt(int64(key.E)).Bytes(), append([]byte{0}, key.N.Bytes()...)} {
-		blob = append(binary.BigEndian.AppendUint32(blob, uint32(len(part))), part...) //nolint:gosec // At most 257 bytes.
+	exponent, modulus := big.NewInt(int64(key.E)).Bytes(), append([]byte{0}, key.N.Bytes()...)
+	for _, part := range [][]byte{[]byte("ssh-rsa"), exponent, modulus} {
+		length := uint32(len(part)) //nolint:gosec // At most 257 bytes.
+		blob = append(binary.BigEndian.AppendUint32(blob, length), part...)
 	}
-	r := c.addKeyPair(holder, p.Name, "ssh-rsa "+base64.StdEncoding.EncodeToString(blob)).reply()
-	r.PrivateKey = string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
+	r := c.addKeyPair(o, p.Name, "ssh-rsa "+base64.StdEncoding.EncodeToString(blob)).reply()
+	private := pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}
+	r.PrivateKey = string(pem.EncodeToMemory(&private))
 	return one("keypair", r), nil
 }
 
@@ -90,7 +93,7 @@ func registerSSHKeyPair(c *call, p struct {
 	sshKeyPairParams
 	PublicKey string `param:",required,max=5120"`
 }) (reply, error) {
-	holder, err := c.resolveOwner(p.ownerParams)
+	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return reply{}, err
 	}
@@ -100,26 +103,26 @@ func registerSSHKeyPair(c *call, p struct {
 	}
 	words := strings.Split(material, " ")
 	switch {
-	case c.findKeyPair(holder.account, p.Name) != nil:
+	case c.findKeyPair(o.account, p.Name) != nil:
 		return reply{}, invalid("A key pair with name '%s' already exists for this account.", p.Name)
 	case len(words) < 2 || !keyType.MatchString(material):
 		return reply{}, invalid("Public key is invalid")
 	}
 	publicKey := words[0] + " " + words[1]
-	if first(c, func(k *sshKeyPair) bool { return k.owner == holder && k.publicKey == publicKey }) != nil {
+	if first(c, func(k *sshKeyPair) bool { return k.owner == o && k.publicKey == publicKey }) != nil {
 		return reply{}, invalid("A key pair with key '%s' already exists for this account.", p.PublicKey)
 	}
-	return one("keypair", c.addKeyPair(holder, p.Name, publicKey).reply()), nil
+	return one("keypair", c.addKeyPair(o, p.Name, publicKey).reply()), nil
 }
 
 func deleteSSHKeyPair(c *call, p sshKeyPairParams) (reply, error) {
-	holder, err := c.resolveOwner(p.ownerParams)
+	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return reply{}, err
 	}
-	k := c.findKeyPair(holder.account, p.Name)
+	k := c.findKeyPair(o.account, p.Name)
 	if k == nil {
-		return reply{}, holder.lacks("A key pair with name '" + p.Name + "'")
+		return reply{}, o.lacks("A key pair with name '" + p.Name + "'")
 	}
 	erase(c, k)
 	return success, nil
@@ -138,7 +141,8 @@ func listSSHKeyPairs(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(k *sshKeyPair) bool {
-		return visible(k.account) && nameIs(p.Name, k.name) && nameIs(p.Fingerprint, k.fingerprint) && keyword(k.name, k.fingerprint)
+		return visible(k.account) && nameIs(p.Name, k.name) && nameIs(p.Fingerprint, k.fingerprint) &&
+			keyword(k.name, k.fingerprint)
 	})
 	slices.Reverse(rows)
 	return page(c, "sshkeypair", rows, (*sshKeyPair).reply), nil

@@ -33,8 +33,10 @@ var tenancyFamily = family{
 
 		jobCommand("addAccountToProject", anyone, addAccountToProject).javaClass("user.account.AddAccountToProjectCmd"),
 		jobCommand("addUserToProject", anyone, addUserToProject).javaClass("user.account.AddUserToProjectCmd"),
-		jobCommand("deleteAccountFromProject", anyone, deleteAccountFromProject).javaClass("user.account.DeleteAccountFromProjectCmd"),
-		asyncCommand("deleteUserFromProject", anyone, deleteUserFromProject).javaClass("user.account.DeleteUserFromProjectCmd"),
+		jobCommand("deleteAccountFromProject", anyone, deleteAccountFromProject).
+			javaClass("user.account.DeleteAccountFromProjectCmd"),
+		asyncCommand("deleteUserFromProject", anyone, deleteUserFromProject).
+			javaClass("user.account.DeleteUserFromProjectCmd"),
 		syncCommand("listProjectAccounts", anyone, listProjectAccounts),
 
 		syncCommand("updateResourceLimit", domainAdmin, updateResourceLimit),

@@ -12,19 +12,20 @@ type accountReply struct {
 	Name        string `json:"name"`
 	AccountType int    `json:"accounttype"`
 	roleFields
-	DomainID      string            `json:"domainid"`
-	Domain        string            `json:"domain"`
-	DomainPath    string            `json:"domainpath"`
-	Stopped       *int64            `json:"vmstopped,omitempty"`
-	Running       *int64            `json:"vmrunning,omitempty"`
-	State         string            `json:"state"`
-	Created       string            `json:"created"`
-	Users         []userReply       `json:"user"`
-	NetworkDomain string            `json:"networkdomain,omitempty"`
-	Details       map[string]string `json:"accountdetails,omitempty"`
-	IsDefault     bool              `json:"isdefault"`
-	Groups        []string          `json:"groups"`
-	APIKeyAccess  string            `json:"apikeyaccess,omitempty"`
+	DomainID      string             `json:"domainid"`
+	Domain        string             `json:"domain"`
+	DomainPath    string             `json:"domainpath"`
+	Stopped       *int64             `json:"vmstopped,omitempty"`
+	Running       *int64             `json:"vmrunning,omitempty"`
+	State         string             `json:"state"`
+	Created       string             `json:"created"`
+	Users         []userReply        `json:"user"`
+	NetworkDomain string             `json:"networkdomain,omitempty"`
+	Details       map[string]string  `json:"accountdetails,omitempty"`
+	IsDefault     bool               `json:"isdefault"`
+	Groups        []string           `json:"groups"`
+	APIKeyAccess  string             `json:"apikeyaccess,omitempty"`
+	Tagged        []taggedQuotaReply `json:"taggedresources,omitempty"`
 }
 
 func enabledState(disabled bool) string {
@@ -54,9 +55,11 @@ func (c *call) checkMayGrant(r *role, d *domain) error {
 	case r.removed:
 		return invalid("Unable to find role with id %d", r.num)
 	case r.rank == rootAdmin && d != c.root:
-		return invalid("Invalid account type ADMIN given for an account in domain %s; unable to create user of admin role type in non-ROOT domain.", d)
+		return invalid("Invalid account type ADMIN given for an account in domain %s; unable to create user of admin "+
+			"role type in non-ROOT domain.", d)
 	case r.rank > c.caller.rank():
-		return denied("User of Account %s can not create an account with access to more privileges they have themself.", c.caller)
+		return denied("User of Account %s can not create an account with access to more privileges they have themself.",
+			c.caller)
 	}
 	return nil
 }
@@ -109,21 +112,25 @@ func updateAccount(c *call, p struct {
 	if a == nil || a.project != nil {
 		return reply{}, invalid("Unable to find account by accountId: null OR by name: %s in domain null", p.Account)
 	}
-	if err := cmp.Or(c.checkAccess(a), checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")), c.checkMayGrant(cmp.Or(p.Role, a.role), a.domain)); err != nil {
+	if err := cmp.Or(c.checkAccess(a), checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")),
+		c.checkMayGrant(cmp.Or(p.Role, a.role), a.domain)); err != nil {
 		return reply{}, err
 	}
 	switch {
 	case p.NewName == nil && p.NetworkDomain == nil && p.Role == nil:
-		return reply{}, internal("Unable to update account %s by accountId: %d OR by name: null in domain null", a, a.num)
+		return reply{},
+			internal("Unable to update account %s by accountId: %d OR by name: null in domain null", a, a.num)
 	case p.NewName == nil:
 	case *p.NewName == "" && p.Domain == nil:
 		return reply{}, failure(codeInternal, `Cannot invoke "java.lang.Long.longValue()" because "domainId" is null`)
 	case *p.NewName == "":
-		return reply{}, invalid("The new account name for account '%s' within domain '%s' is empty string. Account will be not renamed.", a, p.Domain)
+		return reply{}, invalid("The new account name for account '%s' within domain '%s' is empty string. Account "+
+			"will be not renamed.", a, p.Domain)
 	// The name is sought in the domain that was sent, so without one it is never taken.
 	case cmp.Or(c.findAccount(*p.NewName, p.Domain), a) != a:
-		return reply{}, invalid("The account with the proposed name '%s' exists in the domain '%s' with existing account %s",
-			*p.NewName, p.Domain, c.findAccount(*p.NewName, p.Domain))
+		return reply{},
+			invalid("The account with the proposed name '%s' exists in the domain '%s' with existing account %s",
+				*p.NewName, p.Domain, c.findAccount(*p.NewName, p.Domain))
 	}
 	assign(&a.name, p.NewName)
 	assign(&a.networkDomain, p.NetworkDomain)
@@ -149,14 +156,15 @@ func deleteAccount(c *call, p struct {
 	case a == c.admin:
 		return reply{}, invalid("The account is default and can't be removed")
 	case a == c.caller:
-		return reply{}, invalid("Deletion of your own account is not allowed. To delete account %s, request to another user with permissions to perform the operation.", a)
+		return reply{}, invalid("Deletion of your own account is not allowed. To delete account %s, request to "+
+			"another user with permissions to perform the operation.", a)
 	}
 	if err := c.checkAccess(a); err != nil {
 		return reply{}, err
 	}
 	if managed := c.projectsManagedBy(a); managed != nil {
-		return reply{}, invalid("Unable to delete account [%d], because it manages the following project(s): [%s]. Please, remove the account "+
-			"from these projects or demote it to a regular project role first.",
+		return reply{}, invalid("Unable to delete account [%d], because it manages the following project(s): [%s]. "+
+			"Please, remove the account from these projects or demote it to a regular project role first.",
 			a.num, joined(managed, func(p *project) string { return strconv.FormatInt(p.num, 10) }))
 	}
 	c.removeAccount(a)
@@ -198,7 +206,8 @@ func listAccounts(c *call, p struct {
 	if p.Domain != nil && p.Domain.removed {
 		return reply{}, invalid("Domain id=%d doesn't exist", p.Domain.num)
 	}
-	visible, err := c.scope(scopeParams{ownerParams{Domain: p.Domain}, p.ListAll, p.IsRecursive || p.ListAll}, p.ID != nil)
+	visible, err := c.scope(scopeParams{ownerParams{Domain: p.Domain}, p.ListAll, p.IsRecursive || p.ListAll},
+		p.ID != nil)
 	if err != nil {
 		return reply{}, err
 	}
@@ -212,6 +221,7 @@ func listAccounts(c *call, p struct {
 		if !wantsQuotas(p.Details) {
 			r.quotas, r.fields.Stopped, r.fields.Running = noQuotas, nil, nil
 		}
+		r.fields.Tagged = c.taggedQuotas(limitOwner{a, a.domain})
 		return r
 	}), nil
 }

@@ -8,20 +8,23 @@ import (
 	"strings"
 )
 
-var networkDomainPattern = regexp.MustCompile(`^[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?(\.[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?)*$`)
+const dnsLabel = `[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?`
+
+var networkDomainPattern = regexp.MustCompile(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`)
 
 type domainReply struct {
-	ID             string `json:"id"`
-	Name           string `json:"name"`
-	Level          int    `json:"level"`
-	ParentID       string `json:"parentdomainid,omitempty"`
-	ParentName     string `json:"parentdomainname,omitempty"`
-	HasChild       bool   `json:"haschild"`
-	NetworkDomain  string `json:"networkdomain,omitempty"`
-	Path           string `json:"path"`
-	State          string `json:"state,omitempty"`
-	Created        string `json:"created,omitempty"`
-	HasAnnotations *bool  `json:"hasannotations,omitempty"`
+	ID             string             `json:"id"`
+	Name           string             `json:"name"`
+	Level          int                `json:"level"`
+	ParentID       string             `json:"parentdomainid,omitempty"`
+	ParentName     string             `json:"parentdomainname,omitempty"`
+	HasChild       bool               `json:"haschild"`
+	NetworkDomain  string             `json:"networkdomain,omitempty"`
+	Path           string             `json:"path"`
+	State          string             `json:"state,omitempty"`
+	Created        string             `json:"created,omitempty"`
+	HasAnnotations *bool              `json:"hasannotations,omitempty"`
+	Tagged         []taggedQuotaReply `json:"taggedresources,omitempty"`
 }
 
 func (d *domain) level() int {
@@ -48,9 +51,9 @@ func (s *Server) domainReply(d *domain) withQuotas[domainReply] {
 
 func checkTenantNetworkDomain(name string) error {
 	if name != "" && (len(name) > 190 || !networkDomainPattern.MatchString(name)) {
-		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be between 1 and 63 " +
-			"characters long, can contain ASCII letters 'a' through 'z', the digits '0' through '9', and the hyphen ('-'); " +
-			`can't start or end with "-"`)
+		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be " +
+			"between 1 and 63 characters long, can contain ASCII letters 'a' through 'z', the digits '0' through " +
+			`'9', and the hyphen ('-'); can't start or end with "-"`)
 	}
 	return nil
 }
@@ -79,12 +82,17 @@ func createDomain(c *call, p struct {
 		return reply{}, invalid("Domain with name [%s] already exists for the parent with ID [%d].", p.Name, parent.num)
 	}
 	if strings.Contains(p.Name, "/") { // A rename is not checked.
-		return reply{}, failure(codeInvalid, "Domain name contains one or more invalid characters.  Please enter a name without '/' characters.")
+		return reply{}, failure(codeInvalid,
+			"Domain name contains one or more invalid characters.  Please enter a name without '/' characters.")
 	}
 	if find[*domain](c, p.DomainID) != nil {
-		return reply{}, failure(codeInternal, `Cannot invoke "com.cloud.domain.DomainVO.getId()" because "domain" is null`)
+		return reply{},
+			failure(codeInternal, `Cannot invoke "com.cloud.domain.DomainVO.getId()" because "domain" is null`)
 	}
-	r := c.domainReply(insert(c, &domain{owner: owner{c.caller}, record: record{id: p.DomainID}, name: p.Name, parent: parent, networkDomain: p.NetworkDomain}))
+	r := c.domainReply(insert(c, &domain{
+		owner: owner{c.caller}, record: record{id: p.DomainID},
+		name: p.Name, parent: parent, networkDomain: p.NetworkDomain,
+	}))
 	r.fields.Created = ""
 	return one("domain", r), nil
 }
@@ -96,12 +104,16 @@ func updateDomain(c *call, p struct {
 	d := p.Domain
 	switch {
 	case d.removed:
-		return reply{}, citingError{invalid("Unable to find domain with specified domain id"), citedID{strconv.FormatInt(d.num, 10), "domainId"}}
+		return reply{}, citingError{
+			invalid("Unable to find domain with specified domain id"),
+			citedID{strconv.FormatInt(d.num, 10), "domainId"},
+		}
 	case d == c.root && p.Name != nil:
 		return reply{}, invalid("ROOT domain can not be edited with a new name")
 	case p.Name != nil && cmp.Or(c.findDomain(*p.Name, d.parent), d) != d:
 		return reply{}, citingError{
-			invalid("Failed to update specified domain id with name '%s' since it already exists in the system", *p.Name), citedID{d.id, "domainId"},
+			invalid("Failed to update specified domain id with name '%s' since it already exists in the system",
+				*p.Name), citedID{d.id, "domainId"},
 		}
 	}
 	if err := checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")); err != nil {
@@ -128,7 +140,8 @@ func deleteDomain(c *call, p struct {
 	}
 	accounts := where(c, func(a *account) bool { return d.contains(a.domain) })
 	if !p.Cleanup && (accounts != nil || c.subdomains(d) != nil) {
-		return reply{}, internal("Delete failed on domain %s; Please make sure all users and sub domains have been removed from the domain before deleting", d)
+		return reply{}, internal("Delete failed on domain %s; Please make sure all users and sub domains have been "+
+			"removed from the domain before deleting", d)
 	}
 	for _, a := range accounts {
 		c.removeAccount(a)
@@ -167,11 +180,14 @@ func listDomains(c *call, p struct {
 		if wantsQuotas(p.Details) {
 			r.quotas = c.domainQuotas(d)
 		}
+		r.fields.Tagged = c.taggedQuotas(limitOwner{domain: d})
 		return r
 	}), nil
 }
 
 // wantsQuotas reads the details parameter of the domain and account lists.
 func wantsQuotas(details []string) bool {
-	return len(details) == 0 || slices.ContainsFunc(details, func(detail string) bool { return !strings.EqualFold(detail, "min") })
+	return len(details) == 0 || slices.ContainsFunc(details, func(detail string) bool {
+		return !strings.EqualFold(detail, "min")
+	})
 }

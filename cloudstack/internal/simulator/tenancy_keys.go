@@ -33,8 +33,10 @@ func (k *apiKeyPair) reply() keyPairReply {
 	u, a := k.user, k.user.account
 	accountType := [...]string{"NORMAL", "ADMIN", "DOMAIN_ADMIN", "RESOURCE_DOMAIN_ADMIN"}[a.role.accountType()]
 	return keyPairReply{
-		keysReply{APIKey: k.apiKey, SecretKey: k.secretKey}, k.id, cmp.Or(k.name, fmt.Sprintf("%d - API key pair", u.num)), k.description, u.id, u.name,
-		date(k.created), accountType, a.id, a.name, a.role.fields(), a.domain.id, a.domain.name, a.domain.path(), "ENABLED",
+		keysReply{APIKey: k.apiKey, SecretKey: k.secretKey}, k.id,
+		cmp.Or(k.name, fmt.Sprintf("%d - API key pair", u.num)), k.description, u.id, u.name,
+		date(k.created), accountType, a.id, a.name, a.role.fields(),
+		a.domain.id, a.domain.name, a.domain.path(), "ENABLED",
 	}
 }
 

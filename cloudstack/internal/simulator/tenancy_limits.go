@@ -8,11 +8,14 @@ import (
 
 // tagSettings names the setting that lists the tags of each resource type that can have tagged limits.
 var tagSettings = map[resourceType]string{
-	resourceInstance: hostLimitTags, resourceCPU: hostLimitTags, resourceMemory: hostLimitTags, resourceGPU: hostLimitTags,
+	resourceInstance: hostLimitTags, resourceCPU: hostLimitTags,
+	resourceMemory: hostLimitTags, resourceGPU: hostLimitTags,
 	resourceVolume: storageLimitTags, resourcePrimaryStorage: storageLimitTags,
 }
 
-var storageTypes = []resourceType{resourcePrimaryStorage, resourceSecondaryStorage, resourceBackupStorage, resourceObjectStorage}
+var storageTypes = []resourceType{
+	resourcePrimaryStorage, resourceSecondaryStorage, resourceBackupStorage, resourceObjectStorage,
+}
 
 const (
 	hostLimitTags    = "resource.limit.host.tags"
@@ -20,27 +23,28 @@ const (
 )
 
 func (s *Server) limitTags(t resourceType) []string {
-	if tagSettings[t] == "" {
+	if tagSettings[t] == "" || !s.atLeast("4.20") {
 		return nil
 	}
 	return each(strings.FieldsFunc(s.setting(tagSettings[t]), func(r rune) bool { return r == ',' }), strings.TrimSpace)
 }
 
-// A limitHolder is an account or a project's account or, if account is nil, a domain.
-type limitHolder struct {
+// A limitOwner is an account or a project's account or, if account is nil, a domain.
+type limitOwner struct {
 	account *account
 	domain  *domain
 }
 
-func (h limitHolder) stored() *limits {
+func (h limitOwner) stored() *limits {
 	if h.account != nil {
 		return &h.account.limits
 	}
 	return &h.domain.limits
 }
 
-// limitInForce falls back from a tagged limit to the untagged one, except for a project, which falls back to its default.
-func (s *Server) limitInForce(h limitHolder, key limitKey) int64 {
+// limitInForce falls back from a tagged limit to the untagged one, except for a project, which falls back to its
+// default.
+func (s *Server) limitInForce(h limitOwner, key limitKey) int64 {
 	if h.account == nil {
 		if limit, set := h.domain.inheritedLimit(key); set {
 			return limit
@@ -67,7 +71,7 @@ type limitReply struct {
 	Tag      string `json:"tag,omitempty"`
 }
 
-func (h limitHolder) reply(key limitKey, limit int64) limitReply {
+func (h limitOwner) reply(key limitKey, limit int64) limitReply {
 	fields := ownerFields{DomainID: h.domain.id, Domain: h.domain.name, DomainPath: h.domain.path()}
 	if h.account != nil {
 		fields = owner{h.account}.ownerFields()
@@ -76,22 +80,22 @@ func (h limitHolder) reply(key limitKey, limit int64) limitReply {
 	return limitReply{fields, strconv.Itoa(int(key.resource)), key.resource.String(), limit, key.tag}
 }
 
-// limitHolder returns whom the parameters name, by default the caller.
-func (c *call) limitHolder(p ownerParams) (limitHolder, error) {
+// limitOwner returns whom the parameters name, by default the caller.
+func (c *call) limitOwner(p ownerParams) (limitOwner, error) {
 	if p.Domain != nil && p.Account == nil && p.Project == nil {
-		return limitHolder{domain: p.Domain}, nil
+		return limitOwner{domain: p.Domain}, nil
 	}
 	if p.Domain != nil && p.Domain.removed {
-		return limitHolder{}, invalid("Unable to find domain by id")
+		return limitOwner{}, invalid("Unable to find domain by id")
 	}
 	if p.Account != nil {
 		p.Project = nil
 	}
 	o, err := c.resolveOwner(p)
 	if err != nil {
-		return limitHolder{}, err
+		return limitOwner{}, err
 	}
-	return limitHolder{o.account, o.account.domain}, nil
+	return limitOwner{o.account, o.account.domain}, nil
 }
 
 func updateResourceLimit(c *call, p struct {
@@ -101,7 +105,7 @@ func updateResourceLimit(c *call, p struct {
 	Tag          string `param:",added=4.20"`
 }) (reply, error) {
 	key, limit := limitKey{resourceType(p.ResourceType), p.Tag}, valueOr(p.Max, unlimited)
-	h, err := c.limitHolder(p.ownerParams)
+	h, err := c.limitOwner(p.ownerParams)
 	switch {
 	case err != nil:
 		return reply{}, err
@@ -120,7 +124,7 @@ func updateResourceLimit(c *call, p struct {
 	if *h.stored() == nil {
 		*h.stored() = limits{}
 	}
-	// Storage is kept in bytes, where a large number wraps around. A negative one is no limit, and is reported as it is.
+	// Storage is kept in bytes, where a large number wraps around. A negative one is no limit, and is shown as it is.
 	if bytes := limit * gibibyte; slices.Contains(storageTypes, key.resource) && limit >= 0 {
 		if limit = bytes; bytes >= 0 {
 			limit = bytes / gibibyte
@@ -130,7 +134,7 @@ func updateResourceLimit(c *call, p struct {
 	return one("resourcelimit", h.reply(key, limit)), nil
 }
 
-func (c *call) checkLimitChange(h limitHolder, key limitKey, limit int64) error {
+func (c *call) checkLimitChange(h limitOwner, key limitKey, limit int64) error {
 	subject := "domain " + h.domain.name
 	if h.account != nil {
 		subject = "account " + h.account.name
@@ -150,13 +154,15 @@ func (c *call) checkLimitChange(h limitHolder, key limitKey, limit int64) error 
 		if h.domain == c.root || h.domain == c.caller.domain {
 			return denied("Unable to update resource limit for domain %d, permission denied", h.domain.num)
 		}
-		if above := c.limitInForce(limitHolder{domain: h.domain.parent}, key); above >= 0 && limit > above {
-			return invalid("Domain %s has maximum allowed resource limit %d for %s, please specify a value less than or equal to %[2]d",
-				h.domain.parent, above, key.resource)
+		if above := c.limitInForce(limitOwner{domain: h.domain.parent}, key); above >= 0 && limit > above {
+			return invalid("Domain %s has maximum allowed resource limit %d for %s, please specify a value less than "+
+				"or equal to %[2]d", h.domain.parent, above, key.resource)
 		}
 	}
-	if untagged := c.limitInForce(h, limitKey{resource: key.resource}); key.tag != "" && untagged > 0 && limit > untagged {
-		return invalid("Maximum untagged resource limit for %s for resource type %s is %d, please specify a value less than or equal to that",
+	untagged := c.limitInForce(h, limitKey{resource: key.resource})
+	if key.tag != "" && untagged > 0 && limit > untagged {
+		return invalid("Maximum untagged resource limit for %s for resource type %s is %d, please specify a value "+
+			"less than or equal to that",
 			subject, key.resource, untagged)
 	}
 	return nil
@@ -171,7 +177,7 @@ func listResourceLimits(c *call, p struct {
 	if !c.isAdmin() {
 		p.ownerParams = ownerParams{}
 	}
-	h, err := c.limitHolder(p.ownerParams)
+	h, err := c.limitOwner(p.ownerParams)
 	switch {
 	case err != nil:
 		return reply{}, err

@@ -7,7 +7,8 @@ import (
 
 // member returns the membership of that one user or, if u is nil, of the whole account.
 func (p *project) member(a *account, u *user) *projectMember {
-	if at := slices.IndexFunc(p.members, func(m *projectMember) bool { return m.account == a && m.user == u }); at >= 0 {
+	at := slices.IndexFunc(p.members, func(m *projectMember) bool { return m.account == a && m.user == u })
+	if at >= 0 {
 		return p.members[at]
 	}
 	return nil
@@ -33,7 +34,8 @@ func (p memberChangeParams) apply(c *call, in *project) error {
 	var m *projectMember
 	switch {
 	case p.Account != nil && p.User != nil:
-		return invalid("Account name and user ID are mutually exclusive. Provide either account name to update account or user ID to update the user of the project")
+		return invalid("Account name and user ID are mutually exclusive. Provide either account name to update " +
+			"account or user ID to update the user of the project")
 	case p.Account != nil:
 		m = in.member(c.findAccount(*p.Account, in.domain), nil)
 	case p.User != nil:
@@ -46,7 +48,8 @@ func (p memberChangeParams) apply(c *call, in *project) error {
 		return err
 	}
 	if m == nil {
-		return invalid("Account %s doesn't belong to the project. Add it to the project first and then change the project's ownership", valueOr(p.Account, ""))
+		return invalid("Account %s doesn't belong to the project. Add it to the project first and then change the "+
+			"project's ownership", valueOr(p.Account, ""))
 	}
 	admins := in.admins()
 	switch swap := valueOr(p.SwapOwner, true); {
@@ -134,7 +137,8 @@ func deleteAccountFromProject(c *call, p struct {
 		return reply{}, invalid("Account %s is not assigned to the project with specified id", p.Account)
 	}
 	if m.admin && len(p.Project.admins()) == 1 {
-		return reply{}, invalid("Unable to delete account %s from the project with specified id as the account is the owner of the project", p.Account)
+		return reply{}, invalid("Unable to delete account %s from the project with specified id as the account is "+
+			"the owner of the project", p.Account)
 	}
 	p.Project.dropMember(m)
 	return success, nil
@@ -192,8 +196,8 @@ func listProjectAccounts(c *call, p struct {
 	slices.Reverse(rows)
 	return page(c, "projectaccount", rows, func(m *projectMember) memberReply {
 		r := memberReply{
-			ownerFields: owner{m.account}.ownerFields(), AccountID: m.account.id, AccountType: m.account.role.accountType(),
-			Role: m.roleName(),
+			ownerFields: owner{m.account}.ownerFields(), AccountID: m.account.id,
+			AccountType: m.account.role.accountType(), Role: m.roleName(),
 		}
 		r.ProjectID, r.Project = p.Project.id, p.Project.name
 		users := c.usersOf(m.account)

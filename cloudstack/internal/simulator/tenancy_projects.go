@@ -42,8 +42,9 @@ func (s *Server) projectReply(p *project) withQuotas[projectReply] {
 		return projectOwnerReply{Account: m.account.name}
 	})
 	return withQuotas[projectReply]{projectReply{
-		ID: p.id, Name: p.name, DisplayText: p.displayText, DomainID: p.domain.id, Domain: p.domain.name, Owners: owners,
-		AccountName: p.account.name, State: "Active", Tags: tagReplies("Project", p), Created: date(p.created),
+		ID: p.id, Name: p.name, DisplayText: p.displayText, DomainID: p.domain.id, Domain: p.domain.name,
+		Owners: owners, AccountName: p.account.name, State: "Active", Tags: tagReplies("Project", p),
+		Created: date(p.created),
 		Stopped: s.instancesIn(instanceStopped, p.account), Running: s.instancesIn(instanceRunning, p.account),
 	}, s.accountQuotas(p.account)}
 }
@@ -63,7 +64,8 @@ func (s *Server) checkProjectName(name string, d *domain) error {
 	case first(s, func(p *project) bool { return sameName(p.account.name, own) }) != nil:
 		return invalid("The specified account: %s already exists", own)
 	case utf8.RuneCountInString(own) > maxAccountName:
-		return internal("Unable to persist on DB, due to: Data truncation: Data too long for column 'account_name' at row 1")
+		return internal("Unable to persist on DB, due to: Data truncation: Data too long for column 'account_name' " +
+			"at row 1")
 	}
 	return nil
 }
@@ -114,7 +116,8 @@ func createProject(c *call, p struct {
 	if !c.isAdmin() && a != c.caller {
 		return work{}, denied("Can't create/list resources for account %s in domain %d, permission denied", name, d.num)
 	}
-	if err := cmp.Or(c.checkAccess(a), c.checkProjectName(p.Name, d), c.checkLimits(a, amounts{resourceProject: 1})); err != nil {
+	if err := cmp.Or(c.checkAccess(a), c.checkProjectName(p.Name, d),
+		c.checkLimits(a, amounts{resourceProject: 1})); err != nil {
 		return work{}, err
 	}
 	made := c.newProject(p.Name, d)
@@ -124,8 +127,9 @@ func createProject(c *call, p struct {
 }
 
 func updateProject(c *call, p struct {
-	Project           *project `param:"id,required"`
-	Name, DisplayText *string
+	Project     *project `param:"id,required"`
+	Name        *string  `param:",added=4.19"`
+	DisplayText *string
 	memberChangeParams
 }) (work, error) {
 	return work{run: func() (reply, error) {
@@ -150,14 +154,16 @@ func deleteProject(c *call, p struct {
 		return work{}, err
 	}
 	if !c.isAdmin() && p.Project.memberFor(c.user) == nil {
-		return work{}, failure(codeForbiddenCommand, "The API [deleteProject] does not exist or is not available for this account/user in project [%s].", p.Project.id)
+		return work{}, failure(codeForbiddenCommand, "The API [deleteProject] does not exist or is not available for "+
+			"this account/user in project [%s].", p.Project.id)
 	}
 	return work{run: func() (reply, error) {
 		if err := c.checkMayManage(p.Project); err != nil {
 			return reply{}, err
 		}
 		if kinds := c.ownedBy(p.Project.account); len(kinds) > 0 && !p.Cleanup {
-			return reply{}, internal("Can't delete the project yet because it has %s to clean up.", strings.Join(kinds, ", "))
+			return reply{},
+				internal("Can't delete the project yet because it has %s to clean up.", strings.Join(kinds, ", "))
 		}
 		c.removeAccount(p.Project.account)
 		return success, nil
@@ -202,8 +208,8 @@ func listProjects(c *call, p struct {
 	ownDomainOnly := c.isAdmin() && !c.isRoot() && (p.Domain != nil || p.ListAll)
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(row *project) bool {
-		return visible(row) && (!ownDomainOnly || row.domain == c.caller.domain) && nameIs(p.Name, row.name) && nameIs(p.DisplayText, row.displayText) &&
-			keyword(row.name, row.displayText) && row.hasAnyTag(p.Tags)
+		return visible(row) && (!ownDomainOnly || row.domain == c.caller.domain) && nameIs(p.Name, row.name) &&
+			nameIs(p.DisplayText, row.displayText) && keyword(row.name, row.displayText) && row.hasAnyTag(p.Tags)
 	})
 	slices.Reverse(rows)
 	return page(c, "project", rows, c.projectReply), nil

@@ -49,7 +49,8 @@ func (r withQuotas[R]) MarshalJSON() ([]byte, error) {
 			text = fmt.Appendf(text, `,"%stotal":%d`, quotaPrefixes[q.resource], q.used)
 		}
 		if q.limit != "" {
-			text = fmt.Appendf(text, `,"%[1]slimit":%[2]q,"%[1]savailable":%[3]q`, quotaPrefixes[q.resource], q.limit, q.available)
+			text = fmt.Appendf(text, `,"%[1]slimit":%[2]q,"%[1]savailable":%[3]q`, quotaPrefixes[q.resource], q.limit,
+				q.available)
 		}
 	}
 	return append(text, '}'), nil
@@ -104,4 +105,31 @@ func (d *domain) inheritedLimit(key limitKey) (limit int64, set bool) {
 // hasResourceType reports whether the imitated release counts the type. Backups, buckets and GPUs came with 4.21.
 func (s *Server) hasResourceType(t resourceType) bool {
 	return t >= 0 && t < resourceTypeCount && (t < resourceBackup || s.atLeast("4.21"))
+}
+
+type taggedQuotaReply struct {
+	Type      resourceType `json:"resourcetype"`
+	TypeName  string       `json:"resourcetypename"`
+	Tag       string       `json:"tag"`
+	Limit     int64        `json:"limit"`
+	Total     int64        `json:"total"`
+	Available int64        `json:"available"`
+}
+
+// taggedQuotas has a row for each tag in the settings and each type that can have it. Use is not counted by tag here.
+func (s *Server) taggedQuotas(o limitOwner) []taggedQuotaReply {
+	var rows []taggedQuotaReply
+	for _, types := range [][]resourceType{
+		{resourceInstance, resourceCPU, resourceMemory, resourceGPU}, {resourceVolume, resourcePrimaryStorage},
+	} {
+		for _, tag := range s.limitTags(types[0]) {
+			for _, t := range types {
+				if s.hasResourceType(t) {
+					limit := s.limitInForce(o, limitKey{t, tag})
+					rows = append(rows, taggedQuotaReply{t, t.String(), tag, limit, 0, limit})
+				}
+			}
+		}
+	}
+	return rows
 }

@@ -12,7 +12,8 @@ func TestGPULimitsAreEnforced(t *testing.T) {
 	domainID := root.create("createDomain", "name=team")
 	tenant := root.as("lead", "User", domainID)
 	zoneID := root.column("id", "listZones")[0]
-	offering := root.create("createServiceOffering", "name=two", "cpunumber=1", "cpuspeed=500", "memory=512", "gpucount=2",
+	offering := root.create("createServiceOffering", "name=two", "cpunumber=1", "cpuspeed=500", "memory=512",
+		"gpucount=2",
 		"vgpuprofileid="+root.column("id", "listVgpuProfiles", "name=sim-2q")[0])
 	network := tenant.create("createNetwork", "name=n", "zoneid="+zoneID,
 		"networkofferingid="+root.column("id", "listNetworkOfferings", "name=DefaultL2NetworkOffering")[0])
@@ -29,7 +30,8 @@ func TestGPULimitsAreEnforced(t *testing.T) {
 	tenant.refused(codeLimitExceeded, "Account Name = lead", "deployVirtualMachine", deploy...)
 
 	limit("account=lead", "max=1")
-	assert.Subset(t, tenant.rows("listAccounts")[0], object{"gpulimit": "1", "gputotal": json.Number("2"), "gpuavailable": "-1"})
+	assert.Subset(t, tenant.rows("listAccounts")[0],
+		object{"gpulimit": "1", "gputotal": json.Number("2"), "gpuavailable": "-1"})
 
 	limit("account=lead", "max=-1")
 	limit("max=2")
@@ -44,7 +46,8 @@ func TestRegisterUserKeysByRelease(t *testing.T) {
 		older := root.as("lead", "User", "")
 		answer := root.exchange("registerUserKeys", "id="+older.column("id", "listUsers")[0])
 		assert.Equal(t, isJob, answer["job"] != nil, version)
-		assert.Equal(t, isJob, older.result("listZones")["errorcode"] == nil, "whether the older pair works on %s", version)
+		assert.Equal(t, isJob, older.result("listZones")["errorcode"] == nil, "whether the older pair works on %s",
+			version)
 	}
 }
 
@@ -52,12 +55,14 @@ func TestRegisterUserKeysByRelease(t *testing.T) {
 func TestTenantsAreKeptInTheirPlace(t *testing.T) {
 	root := newTestClient(t, Options{})
 	domain := root.create("createDomain", "name=team")
-	boss, ann, bob := root.as("boss", "Domain Admin", domain), root.as("ann", "User", domain), root.as("bob", "User", domain)
+	boss, ann, bob := root.as("boss", "Domain Admin", domain), root.as("ann", "User", domain),
+		root.as("bob", "User", domain)
 	assert.Equal(t, []string{"Domain Admin", "User"}, boss.column("name", "listRoles"))
 	boss.refused(codeInvalid, "requesting to delete itself", "deleteUser", "id="+boss.column("id", "listUsers")[0])
 	boss.refused(codeInvalid, "in non-ROOT domain", "createAccount", "accounttype=1", "domainid="+domain,
 		"username=x", "password=x", "email=x@example.com", "firstname=x", "lastname=x")
 	ann.refused(codeDenied, "for account bob", "createProject", "name=p", "account=bob", "domainid="+domain)
 	bob.refused(codeForbiddenCommand, "in project", "deleteProject", "id="+ann.create("createProject", "name=p"))
-	assert.Equal(t, []string{"ann"}, ann.column("account", "listResourceLimits", "resourcetype=16", "account=bob", "domainid="+domain))
+	assert.Equal(t, []string{"ann"},
+		ann.column("account", "listResourceLimits", "resourcetype=16", "account=bob", "domainid="+domain))
 }

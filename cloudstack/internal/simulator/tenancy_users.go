@@ -32,9 +32,10 @@ type userReply struct {
 func (s *Server) userReply(u *user) userReply {
 	a := u.account
 	r := userReply{
-		ID: u.id, Username: u.name, FirstName: u.firstName, LastName: u.lastName, Email: u.email, Created: date(u.created),
-		State: enabledState(u.disabled), Account: a.name, AccountType: a.role.accountType(), Source: "native", roleFields: a.role.fields(),
-		DomainID: a.domain.id, Domain: a.domain.name, Timezone: u.timezone, AccountID: a.id, IsDefault: u == s.adminKeys.user,
+		ID: u.id, Username: u.name, FirstName: u.firstName, LastName: u.lastName, Email: u.email,
+		Created: date(u.created), State: enabledState(u.disabled), Source: "native", Timezone: u.timezone,
+		Account: a.name, AccountID: a.id, AccountType: a.role.accountType(), roleFields: a.role.fields(),
+		DomainID: a.domain.id, Domain: a.domain.name, IsDefault: u == s.adminKeys.user,
 	}
 	if pairs := s.keyPairsOf(u); pairs != nil && !s.atLeast("4.23") {
 		r.APIKey = pairs[0].apiKey
@@ -109,7 +110,8 @@ func updateUser(c *call, p struct {
 	switch {
 	case p.Username != nil && cmp.Or(c.findUser(*p.Username, u.account.domain), u) != u:
 		return reply{}, invalid("Username [%s] already exists in domain [id=%s,name=%s] user account [id=%s,name=%s]",
-			*p.Username, u.account.domain.id, u.account.domain.name, u.id, c.findUser(*p.Username, u.account.domain).account.name)
+			*p.Username, u.account.domain.id, u.account.domain.name, u.id,
+			c.findUser(*p.Username, u.account.domain).account.name)
 	case p.Password != nil && !c.isAdmin() && p.CurrentPassword == "":
 		return reply{}, invalid("To set a new password the current password must be provided.")
 	case p.Password != nil && p.CurrentPassword != "" && p.CurrentPassword != u.password:
@@ -154,7 +156,8 @@ func moveUser(c *call, p struct {
 		return reply{}, internal("no account name or account id. this should have been caught before this point")
 	}
 	if to.domain != from {
-		return reply{}, invalid("moving a user from an account in one domain to an account in another domain is not supported!")
+		return reply{},
+			invalid("moving a user from an account in one domain to an account in another domain is not supported!")
 	}
 	if to != p.User.account { // The server makes a new row under the same ID.
 		c.revokeKeys(p.User)
@@ -170,8 +173,9 @@ func deleteUser(c *call, p struct {
 		return reply{}, err
 	}
 	if p.User == c.user {
-		return reply{}, invalid("The caller is requesting to delete itself. As a security measure, ACS will not allow this operation. To delete user "+
-			"%s (ID: %s, Domain: %s), request to another user with permission to execute the operation.", c.user.name, c.user.id, c.caller.domain.id)
+		return reply{}, invalid("The caller is requesting to delete itself. As a security measure, ACS will not "+
+			"allow this operation. To delete user %s (ID: %s, Domain: %s), request to another user with permission "+
+			"to execute the operation.", c.user.name, c.user.id, c.caller.domain.id)
 	}
 	c.removeUser(p.User)
 	return success, nil
@@ -197,14 +201,16 @@ func listUsers(c *call, p struct {
 		}
 		p.ID = c.user
 	}
-	visible, err := c.scope(scopeParams{ownerParams{Account: p.Account, Domain: p.Domain}, p.ListAll, p.IsRecursive}, p.ID != nil)
+	visible, err := c.scope(scopeParams{ownerParams{Account: p.Account, Domain: p.Domain}, p.ListAll, p.IsRecursive},
+		p.ID != nil)
 	if err != nil {
 		return reply{}, err
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(u *user) bool {
 		return visible(u.account) && nameIs(p.Username, u.name) && nameIs(p.State, enabledState(u.disabled)) &&
-			equals(p.AccountType, u.account.role.accountType()) && keyword(u.name, u.firstName, u.lastName, u.email, u.account.name)
+			equals(p.AccountType, u.account.role.accountType()) &&
+			keyword(u.name, u.firstName, u.lastName, u.email, u.account.name)
 	})
 	return page(c, "user", rows, func(u *user) userReply {
 		r := c.userReply(u)

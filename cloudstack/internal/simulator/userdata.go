@@ -39,11 +39,17 @@ type userDataReply struct {
 	Data           string `json:"userdata"`
 	Params         string `json:"params,omitempty"`
 	HasAnnotations bool   `json:"hasannotations"`
+	AccountID      string `json:"accountid,omitempty"`
 	ownerFields
 }
 
-func (u *userData) reply() userDataReply {
-	return userDataReply{ID: u.id, Name: u.name, Data: u.data, Params: u.params, ownerFields: u.ownerFields()}
+func (s *Server) userDataReply(u *userData) userDataReply {
+	r := userDataReply{ID: u.id, Name: u.name, Data: u.data, Params: u.params, ownerFields: u.ownerFields()}
+	if !s.atLeast("4.20") { // Older releases name a project's own account in place of the project.
+		r.AccountID = u.account.id
+		r.ownerFields = ownerFields{Account: u.account.name, DomainID: r.DomainID, Domain: r.Domain}
+	}
+	return r
 }
 
 func registerUserData(c *call, p struct {
@@ -52,21 +58,22 @@ func registerUserData(c *call, p struct {
 	UserData string `param:",required,max=1048576"`
 	Params   string
 }) (reply, error) {
-	holder, err := c.resolveOwner(p.ownerParams)
+	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return reply{}, err
 	}
-	if first(c, func(u *userData) bool { return u.owner == holder && sameName(u.name, p.Name) }) != nil {
+	if first(c, func(u *userData) bool { return u.owner == o && sameName(u.name, p.Name) }) != nil {
 		return reply{}, invalid("A userdata with name %s already exists for this account.", p.Name)
 	}
-	if twin := first(c, func(u *userData) bool { return u.owner == holder && u.data == p.UserData }); twin != nil {
+	if twin := first(c, func(u *userData) bool { return u.owner == o && u.data == p.UserData }); twin != nil {
 		return reply{}, invalid("Userdata %s with same content already exists for this account.", twin.name)
 	}
 	data, err := c.storedUserData(p.UserData)
 	if err != nil {
 		return reply{}, err
 	}
-	return one("userdata", insert(c, &userData{owner: holder, name: p.Name, data: data, params: p.Params}).reply()), nil
+	u := insert(c, &userData{owner: o, name: p.Name, data: data, params: p.Params})
+	return one("userdata", c.userDataReply(u)), nil
 }
 
 func deleteUserData(c *call, p struct {
@@ -74,12 +81,12 @@ func deleteUserData(c *call, p struct {
 	UserData *userData `param:"id,required"`
 }) (reply, error) {
 	u := p.UserData
-	holder, err := c.resolveOwner(p.ownerParams)
+	o, err := c.resolveOwner(p.ownerParams)
 	switch {
 	case err != nil:
 		return reply{}, err
 	case u.removed:
-		return reply{}, holder.lacks(fmt.Sprintf("A UserData with id '%d'", u.num))
+		return reply{}, o.lacks(fmt.Sprintf("A UserData with id '%d'", u.num))
 	case first(c, func(t *template) bool { return t.userData == u }) != nil:
 		return reply{}, internal("Userdata %s cannot be removed as it is linked to active template/templates", u.name)
 	case first(c, func(vm *instance) bool { return vm.registered == u }) != nil:
@@ -101,7 +108,9 @@ func listUserData(c *call, p struct {
 		return reply{}, err
 	}
 	keyword := like(p.Keyword)
-	rows := narrow(c, p.ID, func(u *userData) bool { return visible(u.account) && nameIs(p.Name, u.name) && keyword(u.name) })
+	rows := narrow(c, p.ID, func(u *userData) bool {
+		return visible(u.account) && nameIs(p.Name, u.name) && keyword(u.name)
+	})
 	slices.Reverse(rows)
-	return page(c, "userdata", rows, (*userData).reply), nil
+	return page(c, "userdata", rows, c.userDataReply), nil
 }
