@@ -80,10 +80,7 @@ func assertCovers(t *testing.T, path string, official officialBlock, ours map[st
 			if primitive, known := primitives[string(want.Type)]; known {
 				assert.Contains(t, primitive, got.Type, "the type of %s", where)
 			}
-			// No default of ours stands for the zero value, or for what the server chooses.
-			if want.Default != nil && got.Default != nil {
-				assert.Equal(t, fmt.Sprint(want.Default), fmt.Sprint(got.Default), "the default of %s", where)
-			}
+			assertDefault(t, where, want.Default, got)
 		}
 	}
 	for name, block := range blocks {
@@ -98,6 +95,18 @@ func assertCovers(t *testing.T, path string, official officialBlock, ours map[st
 			assert.True(t, official.Attributes[name].Required, "%s.%s is required only here", path, name)
 		}
 	}
+}
+
+func assertDefault(t *testing.T, where string, want any, got *schema.Schema) {
+	t.Helper()
+	if want == nil {
+		return
+	}
+	ours := got.Default
+	if ours == nil {
+		ours = got.ZeroValue()
+	}
+	assert.Equal(t, fmt.Sprint(want), fmt.Sprint(ours), "the default of %s", where)
 }
 
 var primitives = map[string][]schema.ValueType{
