@@ -3,8 +3,8 @@ package cloudstack
 import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
-	"terraform-provider-cloudstack/cloudstack/internal/tf"
+	"terraform-provider-cloudstack/cloudstack/internal/plugin"
 )
 
 // Server returns a new, unconfigured provider as the CLI talks to it.
-func Server() tfprotov5.ProviderServer { return tf.Server(Provider()) }
+func Server() tfprotov5.ProviderServer { return plugin.Server(Provider()) }

@@ -11,6 +11,10 @@ import (
 
 // Capabilities returns what the server allows this caller. It asks once per run.
 func (c *Client) Capabilities(ctx context.Context) (*cloudstack.Capability, error) {
+	return capabilities[cloudstack.Capability](ctx, c)
+}
+
+func capabilities[T any](ctx context.Context, c *Client) (*T, error) {
 	r := Command("listCapabilities", nil)
 	rows, err := c.memo.get(r, func() ([]json.RawMessage, error) {
 		row, err := Call[json.RawMessage](ctx, c, r, "capability")
@@ -22,7 +26,7 @@ func (c *Client) Capabilities(ctx context.Context) (*cloudstack.Capability, erro
 	if err != nil {
 		return nil, err
 	}
-	return decode[cloudstack.Capability](r.command, rows[0])
+	return decode[T](r.command, rows[0])
 }
 
 // CompareRelease returns -1, 0 or 1 as the server's release is before, at or after major.minor. known is false if the

@@ -20,7 +20,7 @@ import (
 
 const noSuchID = "00000000-0000-4000-8000-000000000001"
 
-var offerings = Kind[cloudstack.ServiceOffering]{Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering"}
+var offerings = ListerOf[cloudstack.ServiceOffering](Kind{Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering"})
 
 func serve(t testing.TB, handler http.Handler, key, secret string, adjust ...func(*Config)) *Client {
 	t.Helper()

@@ -13,7 +13,7 @@ import (
 
 // Creation is a synchronous create command, with the means to find its object if the reply is lost.
 type Creation[T any] struct {
-	Kind    Kind[T]
+	Kind    Lister[T]
 	Request Request
 	// Key holds the object in the reply, where that differs from Kind.Key.
 	Key string

@@ -13,7 +13,7 @@ import (
 
 var (
 	createProject = Command("createProject", Params{"name": "p"})
-	projects      = Kind[struct{ ID string }]{Noun: "project", Command: "listProjects", Key: "project"}
+	projects      = ListerOf[struct{ ID string }](Kind{Noun: "project", Command: "listProjects", Key: "project"})
 )
 
 func TestPollingNoticesTheEndInTime(t *testing.T) {

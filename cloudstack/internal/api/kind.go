@@ -14,33 +14,71 @@ var uuidPattern = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]
 // silently, or takes digits for an internal row number.
 func IsUUID(text string) bool { return uuidPattern.MatchString(text) }
 
-// Kind says how to list one kind of object, whose rows decode into T.
-type Kind[T any] struct {
+// Kind describes one kind of CloudStack object. Package kinds declares each of them once.
+type Kind struct {
 	Noun    string // "service offering"
 	Command string // "listServiceOfferings"
 	Key     string // "serviceoffering"
 	// Params go with every request.
 	Params Params
+	// Resource is the Terraform type that imports such an object, if there is one.
+	Resource string
 	// Owned marks what belongs to an account or a project, and so is listed only in the right scope.
 	Owned bool
+	// IDNeedsNoScope marks an owned kind whose list finds an ID whoever owns the object.
+	IDNeedsNoScope bool
+	// NoIDFilter marks a list command that has no id parameter.
+	NoIDFilter bool
 	// GoneTexts are fragments of the 431 that some commands give for a deleted ID in place of an empty list.
 	GoneTexts []string
+	// Names says how an object is found by name. It is empty for objects that have no name.
+	Names Names
+	// Parent is the kind that tells objects of one name apart, as in PARENT/NAME. ParentParam is both the list parameter
+	// and the field of a row that hold the parent's ID.
+	Parent      *Kind
+	ParentParam string
 }
 
+// Names says how the objects of a kind are found by name.
+type Names struct {
+	// Fields are the fields of a row that name it. Messages show the first.
+	Fields []string
+	// Param is the list parameter that narrows by name, however loosely. It is "" if there is none.
+	Param string
+	// Params keep a search to the objects that can still be used. An empty value removes one of the kind's parameters.
+	Params Params
+	// Lists, if given, are searched together in place of the one list that Params describes.
+	Lists []Params
+	// Elsewhere are further scopes, tried in order for a name that is not found. The caller's role may forbid them.
+	Elsewhere []Params
+}
+
+// With returns the kind with more parameters for every request. An empty value removes a parameter.
+func (k Kind) With(params Params) Kind {
+	k.Params = WithoutEmpty(k.Params.With(params))
+	return k
+}
+
+// Lister reads the objects of a kind, whose rows decode into T.
+type Lister[T any] struct{ Kind }
+
+// ListerOf returns the lister that decodes a kind's rows into T.
+func ListerOf[T any](kind Kind) Lister[T] { return Lister[T]{kind} }
+
 // List returns every row that matches the filters.
-func (k Kind[T]) List(ctx context.Context, c *Client, filters Params) ([]*T, error) {
+func (k Lister[T]) List(ctx context.Context, c *Client, filters Params) ([]*T, error) {
 	return List[T](ctx, c, k.request(filters), k.Key)
 }
 
 // Get returns the object with this ID, or a [NotFoundError]. Every Read goes through here, so that reads can be
 // shared.
-func (k Kind[T]) Get(ctx context.Context, c *Client, id string) (*T, error) {
+func (k Lister[T]) Get(ctx context.Context, c *Client, id string) (*T, error) {
 	return k.GetIn(ctx, c, id, "")
 }
 
-// GetIn is [Kind.Get] for an object last seen in the project with this ID, if any. The object is found in any scope
+// GetIn is [Lister.Get] for an object last seen in the project with this ID, if any. The object is found in any scope
 // that the caller may see; the project only turns "no longer a member" into an error in place of "deleted".
-func (k Kind[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (*T, error) {
+func (k Lister[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (*T, error) {
 	if !IsUUID(id) {
 		return nil, fmt.Errorf("%q is not the ID of a %s: an ID is a UUID", id, k.Noun)
 	}
@@ -49,7 +87,10 @@ func (k Kind[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (*T
 		return decode[T](k.Command, row)
 	}
 	for _, scope := range scopes {
-		rows, err := c.listAll(ctx, k.request(scope).With(Params{"id": id}), k.Key)
+		if !k.NoIDFilter {
+			scope = scope.With(Params{"id": id})
+		}
+		rows, err := c.listAll(ctx, k.request(scope), k.Key)
 		if k.SaysGone(err, id) {
 			break
 		}
@@ -59,7 +100,7 @@ func (k Kind[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (*T
 		if row := findRow(rows, id); row != nil {
 			return decode[T](k.Command, row)
 		}
-		if len(rows) > 0 {
+		if len(rows) > 0 && !k.NoIDFilter {
 			return nil, &TransportError{Command: k.Command, Problem: fmt.Sprintf("asked for %s %s, the server sent others", k.Noun, id)}
 		}
 	}
@@ -67,8 +108,8 @@ func (k Kind[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (*T
 }
 
 // Delete runs a job that deletes the object with this ID, and succeeds if that is gone. The server has many ways to say
-// that it was gone already, so a failure is followed by a look, as in [Kind.GetIn].
-func (k Kind[T]) Delete(ctx context.Context, c *Client, id, projectID string, r Request) error {
+// that it was gone already, so a failure is followed by a look, as in [Lister.GetIn].
+func (k Lister[T]) Delete(ctx context.Context, c *Client, id, projectID string, r Request) error {
 	_, err := c.RunJob(ctx, r)
 	if err != nil {
 		if _, missing := k.GetIn(ctx, c, id, projectID); IsNotFound(missing, id) {
@@ -79,8 +120,8 @@ func (k Kind[T]) Delete(ctx context.Context, c *Client, id, projectID string, r 
 }
 
 // scopes are the places to look, widest first. No single one covers a domain admin's projects and domain tree.
-func (k Kind[T]) scopes(projectID string) []Params {
-	if !k.Owned {
+func (k Kind) scopes(projectID string) []Params {
+	if !k.Owned || k.IDNeedsNoScope {
 		return []Params{nil}
 	}
 	scopes := []Params{{"listall": "true", "projectid": "-1"}, {"listall": "true"}}
@@ -91,13 +132,13 @@ func (k Kind[T]) scopes(projectID string) []Params {
 }
 
 // SaysGone reports whether the error of a list says that the object with this ID does not exist.
-func (k Kind[T]) SaysGone(err error, id string) bool {
+func (k Kind) SaysGone(err error, id string) bool {
 	// A project is deleted only together with everything in it.
 	return IsNotFound(err, id) || k.Owned && Refused(err, CodeInvalid, "unable to find project") ||
 		len(k.GoneTexts) > 0 && Refused(err, CodeInvalid, k.GoneTexts...)
 }
 
-func (k Kind[T]) request(filters Params) Request { return Command(k.Command, k.Params.With(filters)) }
+func (k Kind) request(filters Params) Request { return Command(k.Command, k.Params.With(filters)) }
 
 func findRow(rows []json.RawMessage, id string) json.RawMessage {
 	for _, row := range rows {

@@ -7,9 +7,9 @@ import (
 	"sync"
 )
 
-// ListOnce is [Kind.List] for what rarely changes, such as the ID behind a name. The answer is kept for the rest of
+// ListOnce is [Lister.List] for what rarely changes, such as the ID behind a name. The answer is kept for the rest of
 // the run, or until this client writes to that kind of object. Errors and empty answers are not kept.
-func (k Kind[T]) ListOnce(ctx context.Context, c *Client, filters Params) ([]*T, error) {
+func (k Lister[T]) ListOnce(ctx context.Context, c *Client, filters Params) ([]*T, error) {
 	r := k.request(filters)
 	rows, err := c.memo.get(r, func() ([]json.RawMessage, error) { return c.listAll(ctx, r, k.Key) })
 	if err != nil {

@@ -11,11 +11,12 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 )
 
 var (
-	hosts   = api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"type": "Routing", "details": "min"}}
-	devices = api.Kind[cloudstack.GpuDevice]{Noun: "GPU device", Command: "listGpuDevices", Key: "gpudevice"}
+	hosts   = api.ListerOf[cloudstack.Host](kinds.Host)
+	devices = api.ListerOf[cloudstack.GpuDevice](kinds.GPUDevice)
 )
 
 // Host is one host's devices of one profile.
@@ -86,17 +87,13 @@ type place struct {
 	State string `json:"allocationstate"`
 }
 
-var places = []api.Kind[place]{
-	{Noun: "zone", Command: "listZones", Key: "zone"},
-	{Noun: "pod", Command: "listPods", Key: "pod"},
-	{Noun: "cluster", Command: "listClusters", Key: "cluster"},
-}
+var places = []api.Kind{kinds.Zone, kinds.Pod, kinds.Cluster}
 
 // disabledPlaces returns the IDs of the zones, pods and clusters that take no instances. Their hosts do not show it.
 func disabledPlaces(ctx context.Context, c *api.Client) (map[string]bool, error) {
 	disabled := map[string]bool{}
 	for _, kind := range places {
-		found, err := kind.ListOnce(ctx, c, nil)
+		found, err := api.ListerOf[place](kind).ListOnce(ctx, c, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -114,9 +111,7 @@ type Need struct {
 	Instances int
 }
 
-var offerings = api.Kind[cloudstack.ServiceOffering]{
-	Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering", Params: api.Params{"state": "all"},
-}
+var offerings = api.ListerOf[cloudstack.ServiceOffering](kinds.ServiceOffering)
 
 // IsPlacementFailure reports whether the server found no host for an instance. Its texts never say why.
 func IsPlacementFailure(err error) bool {

@@ -2,14 +2,10 @@
 package lookup
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/agext/levenshtein"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 )
@@ -23,122 +19,105 @@ func (r Ref) Is(text string) bool {
 	return text != "" && (strings.EqualFold(text, r.ID) || strings.EqualFold(text, strings.TrimSpace(r.Name)))
 }
 
-// Finder finds one kind of object by name. Names are rarely unique on the server, so it never picks among several.
-type Finder struct {
-	Noun, Command, Key string
-	// Params go with every request.
-	Params api.Params
-	// NameParam is the list parameter that narrows by name, however loosely. It defaults to "name".
-	NameParam string
-	// Name returns what users call a row. It defaults to the row's name.
-	Name func(Row) string
-	// Elsewhere are further scopes, tried in order for a name that is not found. The caller's role may forbid them.
-	Elsewhere []api.Params
-}
-
-// Row has the fields that can name an object.
+// Row is the least that a list says about an object.
 type Row struct {
-	ID          string `json:"id"`
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Username    string `json:"username"`
-	Path        string `json:"path"`
-	IPAddress   string `json:"ipaddress"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
 }
 
-// ID returns the ID for a name or ID. An ID costs no request, and a name one per run. scope holds further list
-// parameters, such as projectid or zoneid.
-func (f Finder) ID(ctx context.Context, c *api.Client, nameOrID string, scope api.Params) (string, error) {
+// ErrMissing and ErrAmbiguous are wrapped by the errors of a name that leads to no object, or to several.
+var (
+	ErrMissing   = errors.New("found no")
+	ErrAmbiguous = errors.New("is ambiguous")
+)
+
+// ID returns the ID for a name or an ID, and for PARENT/NAME where the kind has a parent. Names are rarely unique on
+// the server, so it never picks among several. An ID costs no request, and a name costs one per run. scope holds
+// further list parameters, such as projectid or zoneid.
+func ID(ctx context.Context, c *api.Client, kind api.Kind, nameOrID string, scope api.Params) (string, error) {
 	name := strings.TrimSpace(nameOrID)
-	if api.IsUUID(name) {
+	switch {
+	case api.IsUUID(name):
 		return strings.ToLower(name), nil
+	case name == "":
+		return "", errors.New("the " + kind.Noun + " is empty: give a name or an ID")
+	case len(kind.Names.Fields) == 0:
+		return "", fmt.Errorf("%q is not a UUID", name)
 	}
-	if name == "" {
-		return "", errors.New("the " + f.Noun + " is empty: give a name or an ID")
+	id, err := search{c, kind, scope}.find(ctx, nameOrID)
+	if kind.Parent == nil || !errors.Is(err, ErrMissing) {
+		return id, err
 	}
-	byName := scope.With(api.Params{cmp.Or(f.NameParam, "name"): name})
-	refs, err := f.list(ctx, c, byName)
-	if err == nil && len(named(refs, nameOrID)) == 0 {
-		refs, err = f.list(ctx, c, scope)
+	// Either name may hold a slash itself.
+	for at := strings.LastIndex(name, "/"); at > 0; at = strings.LastIndex(name[:at], "/") {
+		var parentID string
+		if parentID, err = ID(ctx, c, *kind.Parent, name[:at], scope); err == nil {
+			return ID(ctx, c, kind, name[at+1:], scope.With(api.Params{kind.ParentParam: parentID}))
+		}
+		if !errors.Is(err, ErrMissing) {
+			break
+		}
 	}
-	found := named(refs, nameOrID)
-	for _, other := range f.Elsewhere {
+	return "", err
+}
+
+// A search looks for a name among the objects of one kind within a scope.
+type search struct {
+	client *api.Client
+	kind   api.Kind
+	scope  api.Params
+}
+
+func (s search) find(ctx context.Context, name string) (string, error) {
+	narrowing := api.Params{}
+	if s.kind.Names.Param != "" {
+		narrowing[s.kind.Names.Param] = strings.TrimSpace(name)
+	}
+	seen, err := s.list(ctx, narrowing)
+	if err == nil && len(named(seen, name)) == 0 {
+		seen, err = s.list(ctx, nil)
+	}
+	found := named(seen, name)
+	for _, other := range s.kind.Names.Elsewhere {
 		if err != nil || len(found) > 0 {
 			break
 		}
-		var more []Ref
-		if more, err = f.list(ctx, c, byName.With(other)); api.Refused(err, api.CodeInvalid) {
+		var more []candidate
+		if more, err = s.list(ctx, narrowing.With(other)); api.Refused(err, api.CodeInvalid) {
 			err = nil
 		}
-		found = named(more, nameOrID)
+		found = named(more, name)
 	}
-	if err != nil {
-		return "", fmt.Errorf("looking up the %s %q: %w", f.Noun, name, err)
+	switch name = strings.TrimSpace(name); {
+	case err != nil:
+		return "", fmt.Errorf("looking up the %s %q: %w", s.kind.Noun, name, err)
+	case len(found) == 0:
+		return "", noMatch(s.kind.Noun, name, seen)
+	case len(found) > 1:
+		return "", ambiguous(s.kind.Noun, name, found)
 	}
-	switch len(found) {
-	case 0:
-		return "", f.noMatch(name, refs)
-	case 1:
-		return found[0].ID, nil
-	default:
-		ids := make([]string, len(found))
-		for i, ref := range found {
-			ids[i] = ref.ID
+	return found[0].id, nil
+}
+
+func (s search) list(ctx context.Context, filters api.Params) ([]candidate, error) {
+	lists := s.kind.Names.Lists
+	if lists == nil {
+		lists = []api.Params{s.kind.Names.Params}
+	}
+	var found []candidate
+	seen, parentID := map[string]bool{}, s.scope[s.kind.ParentParam]
+	for _, params := range lists {
+		rows, err := api.ListerOf[fields](s.kind.With(params)).ListOnce(ctx, s.client, s.scope.With(filters))
+		if err != nil {
+			return nil, err
 		}
-		return "", fmt.Errorf("the %s name %q is ambiguous. Use one of these IDs: %s", f.Noun, name, strings.Join(ids, ", "))
-	}
-}
-
-func (f Finder) list(ctx context.Context, c *api.Client, filters api.Params) ([]Ref, error) {
-	rows, err := api.Kind[Row]{Noun: f.Noun, Command: f.Command, Key: f.Key, Params: f.Params}.ListOnce(ctx, c, filters)
-	refs, seen := make([]Ref, 0, len(rows)), map[string]bool{}
-	for _, row := range rows {
-		if f.Name != nil {
-			row.Name = f.Name(*row)
-		}
-		if !seen[row.ID] { // A template has a row per zone.
-			seen[row.ID] = true
-			refs = append(refs, Ref{row.ID, row.Name})
+		for _, row := range rows {
+			// A template has a row for each zone, and the list of a domain covers its subdomains.
+			if id := row.text("id"); !seen[id] && (parentID == "" || row.text(s.kind.ParentParam) == parentID) {
+				seen[id] = true
+				found = append(found, row.candidate(s.kind))
+			}
 		}
 	}
-	return refs, err
-}
-
-// named returns the objects of exactly that name, or failing that, those that differ in case or outer spaces.
-func named(refs []Ref, name string) []Ref {
-	if exact := slices.DeleteFunc(slices.Clone(refs), func(r Ref) bool { return r.Name != name }); len(exact) > 0 {
-		return exact
-	}
-	return slices.DeleteFunc(slices.Clone(refs), func(r Ref) bool { return !r.Is(name) })
-}
-
-func (f Finder) noMatch(name string, refs []Ref) error {
-	if len(refs) == 0 {
-		return fmt.Errorf("found no %s named %q. The caller sees none at all in that scope", f.Noun, name)
-	}
-	var names []string
-	for _, ref := range Nearest(refs, func(r Ref) int { return Distance(name, r.Name) }) {
-		names = append(names, fmt.Sprintf("%q", ref.Name))
-	}
-	return fmt.Errorf("found no %s named %q. The nearest are %s", f.Noun, name, strings.Join(names, ", "))
-}
-
-// Distance measures how unlike two names are.
-func Distance(a, b string) int {
-	return levenshtein.Distance(strings.ToLower(a), strings.ToLower(b), nil)
-}
-
-// Nearest returns the few items with the least distance, to suggest after a search that found nothing.
-func Nearest[T any](items []T, distance func(T) int) []T {
-	const suggestions = 5
-	order, distances := make([]int, len(items)), make([]int, len(items))
-	for i, item := range items {
-		order[i], distances[i] = i, distance(item)
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
-	var nearest []T
-	for _, i := range order[:min(len(order), suggestions)] {
-		nearest = append(nearest, items[i])
-	}
-	return nearest
+	return found, nil
 }

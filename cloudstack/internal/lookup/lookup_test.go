@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
@@ -20,7 +21,7 @@ func TestAccFinder(t *testing.T) {
 		ids[name] = cloud.Make("createServiceOffering", "serviceoffering", api.Params{"name": name}).ID()
 	}
 	find := func(text string) (string, error) {
-		return lookup.ServiceOffering.ID(t.Context(), cloud.Client, text, nil)
+		return lookup.ID(t.Context(), cloud.Client, kinds.ServiceOffering, text, nil)
 	}
 
 	for text, name := range map[string]string{"web": "web", "WEB": "WEB", " Café": "café", "padded": " padded ", strings.ToUpper(ids["web"]): "web"} { //nolint:gocritic // The space is the test.
@@ -29,7 +30,8 @@ func TestAccFinder(t *testing.T) {
 		assert.Equal(t, ids[name], id, text)
 	}
 	_, err := find("Web")
-	require.ErrorContains(t, err, "ambiguous. Use one of these IDs: "+ids["web"]+", "+ids["WEB"])
+	require.ErrorIs(t, err, lookup.ErrAmbiguous)
+	assert.Regexp(t, "Use one of these IDs: "+ids["web"]+` \(created .*\), `+ids["WEB"], err.Error())
 	// The server's own comparison ignores accents.
 	_, err = find("cafe")
 	require.ErrorContains(t, err, `The nearest are "café"`)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 )
 
 // Cluster is a Kubernetes cluster. The service adds rules for it, which bear no mark and which nothing puts back.
@@ -17,7 +18,7 @@ type Node struct {
 	ID string `json:"id"`
 }
 
-var clusters = api.Kind[Cluster]{Noun: "Kubernetes cluster", Command: "listKubernetesClusters", Key: "kubernetescluster"}
+var clusters = api.ListerOf[Cluster](kinds.KubernetesCluster)
 
 // Clusters returns the clusters in a scope. hidden is true if the caller may not list them, so that there may be any.
 func Clusters(ctx context.Context, c *api.Client, scope api.Params) (found []*Cluster, hidden bool, err error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -25,7 +26,7 @@ type List[R fmt.Stringer] struct {
 	Schema        tf.Schema
 	Format        Format[R]
 	// ImportNames finds a parent by name. The zero value accepts IDs only.
-	ImportNames lookup.Finder
+	ImportNames api.Kind
 	// Open reads the parent. If that has gone, it returns a not-found error or [tf.ErrGone].
 	Open func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, parentID string) (Remote[R], error)
 }
@@ -279,7 +280,7 @@ func (l List[R]) delete(ctx context.Context, d *schema.ResourceData, m *tf.Meta)
 
 // importAll takes every rule of the parent that is not spared.
 func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.ImportInProject(l.ImportNames)(ctx, d, m); err != nil {
+	if err := tf.Import(l.ImportNames)(ctx, d, m); err != nil {
 		return err
 	}
 	s, err := l.survey(ctx, d, m, d.Id(), nil)

@@ -13,6 +13,9 @@ import (
 // a zero one, and both from an unknown one. Paths are dotted, as in "gpu.0.count".
 type Config struct{ value cty.Value }
 
+// NewConfig returns a configuration or a state that was decoded outside the SDK.
+func NewConfig(value cty.Value) Config { return Config{value} }
+
 // ConfigOf returns the configuration behind a ResourceData or ResourceDiff. It is empty in Read and Delete.
 func ConfigOf(d interface{ GetRawConfig() cty.Value }) Config { return Config{d.GetRawConfig()} }
 

@@ -12,7 +12,12 @@ import (
 
 type warningsKey struct{}
 
-// Warn adds a warning to the running [Operation]. Imports have nowhere to show one, and plans only through [Postpone].
+// CollectWarnings returns a context whose warnings are added to a list.
+func CollectWarnings(ctx context.Context, warnings *diag.Diagnostics) context.Context {
+	return context.WithValue(ctx, warningsKey{}, warnings)
+}
+
+// Warn adds a warning to the running [Operation] or plan. An import has nowhere to show one.
 func Warn(ctx context.Context, summary, detailFormat string, args ...any) {
 	if warnings, ok := ctx.Value(warningsKey{}).(*diag.Diagnostics); ok {
 		*warnings = append(*warnings, diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: fmt.Sprintf(detailFormat, args...)})
@@ -30,7 +35,7 @@ func adapt(operation Operation) func(context.Context, *schema.ResourceData, any)
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		m, _ := meta.(*Meta)
 		var warnings diag.Diagnostics
-		err := operation(context.WithValue(ctx, warningsKey{}, &warnings), d, m)
+		err := operation(CollectWarnings(ctx, &warnings), d, m)
 		return append(warnings, diag.FromErr(err)...)
 	}
 }

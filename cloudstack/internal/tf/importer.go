@@ -2,83 +2,91 @@ package tf
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 )
 
-// ImportByID imports an object that has no name and no project.
-func ImportByID(_ context.Context, d *schema.ResourceData, _ *Meta) error {
-	id := strings.ToLower(strings.TrimSpace(d.Id()))
-	if !api.IsUUID(id) {
-		return fmt.Errorf("cannot import %q. The accepted form is ID, a UUID", d.Id())
-	}
-	d.SetId(id)
-	return nil
-}
-
-// ImportByName imports by ID or NAME an object that cannot live in a project.
-func ImportByName(finder lookup.Finder) Operation {
+// Import returns the importer of a kind. It accepts the forms that [ImportForms] lists, and sets project and
+// project_id where the resource has them.
+func Import(kind api.Kind) Operation {
 	return func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-		id, err := finder.ID(ctx, m.Client, d.Id(), nil)
-		if err != nil {
-			return fmt.Errorf("cannot import %q: %w. The accepted forms are ID and NAME", d.Id(), err)
-		}
-		d.SetId(id)
-		return nil
-	}
-}
-
-// ImportInProject imports by ID, NAME, PROJECT/ID or PROJECT/NAME, and sets project. A zero finder accepts no names.
-func ImportInProject(finder lookup.Finder) Operation {
-	return importOwned(finder, "project", "project_id")
-}
-
-// ImportOwned is [ImportInProject] for a resource that has project_id but no project.
-func ImportOwned(finder lookup.Finder) Operation { return importOwned(finder, "project_id") }
-
-func importOwned(finder lookup.Finder, keys ...string) Operation {
-	return func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-		forms := "ID, NAME, PROJECT/ID and PROJECT/NAME (/NAME for a name with a slash, outside projects)"
-		if finder.Command == "" {
-			forms = "ID and PROJECT/ID"
-		}
 		given := d.Id()
-		if err := importInProject(ctx, d, m, finder, keys); err != nil {
-			return fmt.Errorf("cannot import %q: %w. The accepted forms are %s", given, err, forms)
+		if err := importObject(ctx, d, m, kind); err != nil {
+			return fmt.Errorf("cannot import %q: %w. The accepted forms are %s", given, err, ImportForms(kind))
 		}
 		return nil
 	}
 }
 
-func importInProject(ctx context.Context, d *schema.ResourceData, m *Meta, finder lookup.Finder, keys []string) error {
+// ImportForms lists the import IDs of a kind, as in "ID and NAME".
+func ImportForms(kind api.Kind) string {
+	forms, hint := []string{"ID"}, ""
+	if len(kind.Names.Fields) > 0 {
+		forms = append(forms, "NAME")
+		if kind.Parent != nil {
+			words := strings.Fields(kind.Parent.Noun)
+			forms = append(forms, strings.ToUpper(words[len(words)-1])+"/NAME")
+		}
+		if kind.Owned {
+			hint = " (/NAME for a name with a slash, outside projects)"
+		}
+	}
+	if kind.Owned {
+		for _, form := range forms {
+			forms = append(forms, "PROJECT/"+form)
+		}
+	}
+	last := len(forms) - 1
+	if last == 0 {
+		return "only ID"
+	}
+	return strings.Join(forms[:last], ", ") + " and " + forms[last] + hint
+}
+
+func importObject(ctx context.Context, d *schema.ResourceData, m *Meta, kind api.Kind) error {
+	if !kind.Owned {
+		id, err := lookup.ID(ctx, m.Client, kind, d.Id(), nil)
+		if err == nil {
+			d.SetId(id)
+		}
+		return err
+	}
 	project, object, explicit := SplitImportID(d.Id())
 	if !explicit {
 		project = m.Project
 	}
-	if finder.Command == "" && !api.IsUUID(object) {
-		return fmt.Errorf("%q is not a UUID", object)
+	err := importFrom(ctx, d, m, kind, project, object)
+	// What stands before the slash may be the parent and not a project.
+	if explicit && kind.Parent != nil && errors.Is(err, lookup.ErrMissing) &&
+		importFrom(ctx, d, m, kind, m.Project, d.Id()) == nil {
+		return nil
 	}
+	return err
+}
+
+func importFrom(ctx context.Context, d *schema.ResourceData, m *Meta, kind api.Kind, project, object string) error {
 	var projectID string
 	if project != "" {
 		var err error
-		if projectID, err = lookup.Project.ID(ctx, m.Client, project, nil); err != nil {
+		if projectID, err = lookup.ID(ctx, m.Client, kinds.Project, project, nil); err != nil {
 			return err
 		}
 	}
-	id, err := finder.ID(ctx, m.Client, object, InProject(projectID))
+	id, err := lookup.ID(ctx, m.Client, kind, object, InProject(projectID))
 	if err != nil {
 		return err
 	}
 	d.SetId(id)
 	values := Values{"project": project, "project_id": projectID}
-	maps.DeleteFunc(values, func(key string, _ any) bool { return !slices.Contains(keys, key) })
+	maps.DeleteFunc(values, func(key string, _ any) bool { return resourceOf(ctx).Schema[key] == nil })
 	return Set(d, values)
 }
 

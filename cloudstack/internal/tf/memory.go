@@ -2,32 +2,33 @@ package tf
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// A memory is what refreshes have learned about a resource since its last successful apply. It lives in the private
+// A Memory is what refreshes have learned about a resource since its last successful apply. It lives in the private
 // part of the state, which the SDK does not offer to resources.
-type memory struct {
+type Memory struct {
 	// Drifted names the arguments that have changed outside Terraform.
 	Drifted []string `json:"drifted,omitempty"`
 	// Imported is set from an import to the first update, and Adoptable holds what [Adopt] was given.
 	Imported  bool              `json:"imported,omitempty"`
 	Adoptable map[string]string `json:"adoptable,omitempty"`
-
-	postponed []error
 }
 
 type memoryKey struct{}
 
-func memoryOf(ctx context.Context) *memory {
-	if m, ok := ctx.Value(memoryKey{}).(*memory); ok {
+// Remember returns a context in which a resource finds its memory.
+func Remember(ctx context.Context, m *Memory) context.Context {
+	return context.WithValue(ctx, memoryKey{}, m)
+}
+
+func memoryOf(ctx context.Context) *Memory {
+	if m, ok := ctx.Value(memoryKey{}).(*Memory); ok {
 		return m
 	}
-	return &memory{}
+	return &Memory{}
 }
 
 // UnlessDrifted returns a plan's refusal of a change to the arguments, or postpones it if the change puts back one that
@@ -44,8 +45,7 @@ func UnlessDrifted(ctx context.Context, d *schema.ResourceDiff, refusal error, a
 // Postpone shows a refusal as a warning of the plan; the Update has to repeat it. It is for one that no edit of the
 // configuration caused. The CLI makes an ordinary plan before every destroy, which an error would block.
 func Postpone(ctx context.Context, refusal error) {
-	m := memoryOf(ctx)
-	m.postponed = append(m.postponed, refusal)
+	Warn(ctx, "A change made outside Terraform cannot be undone", "Applying this update will fail: %s.", refusal)
 }
 
 // Imported reports whether the resource that is being refreshed was imported, and has not been updated since.
@@ -58,54 +58,4 @@ func Adopt(ctx context.Context, arguments map[string]string) {
 	if m := memoryOf(ctx); m.Imported {
 		m.Adoptable = Merge(m.Adoptable, arguments)
 	}
-}
-
-const privateKey = "cloudstack"
-
-// recall is empty for private state that another provider wrote.
-func recall(private []byte) *memory {
-	var entries map[string]json.RawMessage
-	m := &memory{}
-	if json.Unmarshal(private, &entries) == nil {
-		_ = json.Unmarshal(entries[privateKey], m)
-	}
-	return m
-}
-
-// storeIn returns the private state with the memory beside the SDK's own entries.
-func (m *memory) storeIn(private []byte) ([]byte, error) {
-	var entries map[string]json.RawMessage
-	if len(private) > 0 {
-		if err := json.Unmarshal(private, &entries); err != nil {
-			return nil, err
-		}
-	}
-	if len(m.Drifted) == 0 && !m.Imported {
-		if entries[privateKey] == nil {
-			return private, nil
-		}
-		delete(entries, privateKey)
-		return json.Marshal(entries)
-	}
-	own, err := json.Marshal(m)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(Merge(entries, map[string]json.RawMessage{privateKey: own}))
-}
-
-// noteDrift leaves out what a refresh fills in for the first time, after an import or in the official provider's state.
-func (m *memory) noteDrift(attributes Schema, before, after map[string]cty.Value) {
-	var drifted []string
-	for name, attribute := range attributes {
-		old, now := Config{before[name]}, Config{after[name]}
-		switch {
-		case attribute.Required && !old.Has(""):
-			return
-		case !attribute.Required && !attribute.Optional, attribute.Computed && !old.Has(""):
-		case (old.Given("") || now.Given("")) && (!old.Has("") || !now.Has("") || !old.value.RawEquals(now.value)):
-			drifted = append(drifted, name)
-		}
-	}
-	m.Drifted = slices.Compact(slices.Sorted(slices.Values(append(m.Drifted, drifted...))))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 )
 
@@ -111,7 +112,7 @@ func (m *Meta) ProjectID(ctx context.Context, d Getter) (string, error) {
 	if project == "" {
 		return "", nil
 	}
-	return lookup.Project.ID(ctx, m.Client, project, nil)
+	return lookup.ID(ctx, m.Client, kinds.Project, project, nil)
 }
 
 // CheckInheritedProject refuses a project argument that is not the project of the parent, which parentKey names. The

@@ -5,8 +5,9 @@ package tf
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
+	"reflect"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -23,6 +24,16 @@ type Meta struct {
 	// Timeout replaces the default timeouts of resources; 0 if it is not set.
 	Timeout time.Duration
 	Tags    TagPolicy
+
+	shared sync.Map // reflect.Type to its one value
+}
+
+// Shared returns the one T that all resources share during this run of the provider. It starts as a zero value, and
+// needs a lock of its own.
+func Shared[T any](m *Meta) *T {
+	entry, _ := m.shared.LoadOrStore(reflect.TypeFor[T](), new(T))
+	value, _ := entry.(*T)
+	return value
 }
 
 // Schema maps attribute names to their schemas.
@@ -48,6 +59,15 @@ var ErrGone = errors.New("the object no longer exists")
 type Resource struct {
 	Description string
 	Schema      Schema
+	// Kind is the kind of object that the resource makes. It is empty for a link or a list of rules.
+	Kind api.Kind
+	// NamedBy lists the arguments that can give the object its name. It defaults to "name".
+	NamedBy []string
+	// Needs lists the arguments that name other objects. The plan checks that those exist.
+	Needs []Need
+	// Since gives the first CloudStack release that knows an argument, or under "" the whole resource. ChangeSince
+	// gives the first release that can change an argument in place. An older server is refused.
+	Since, ChangeSince map[string]api.Release
 
 	// Create sets the ID as soon as it is known; an error after that leaves the resource tainted. Read follows it.
 	Create Operation
@@ -55,14 +75,16 @@ type Resource struct {
 	Read Operation
 	// Update is followed by Read. If it fails, the old state is kept, unless the error is wrapped by [KeepState].
 	Update Operation
-	// Delete may report that the object is gone already.
+	// Delete is followed by Read if it fails, and has succeeded after all if the object is gone.
 	Delete Operation
 	// Import turns the ID that the user gave into the resource's own, and sets whatever Read cannot.
 	Import Operation
 
-	// Plan refuses bad input and adjusts the plan. It may ask the server only if m.Client.Configured().
+	// Plan refuses bad input, warns, and adjusts the plan. It may ask the server only if m.Client.Configured().
 	Plan func(context.Context, *schema.ResourceDiff, *Meta) error
-	// Validate checks the configuration alone. Unlike Plan, it can warn.
+	// PlanDelete is told the state of an object that the plan destroys or replaces. It can only warn.
+	PlanDelete func(ctx context.Context, state Config, m *Meta)
+	// Validate checks the configuration alone.
 	Validate func(Config) diag.Diagnostics
 
 	// Timeout is the default time for an operation, and adds a timeouts block. Set it where jobs are awaited.
@@ -85,10 +107,13 @@ func (r Resource) Build() *schema.Resource {
 		SchemaVersion:        len(r.Upgraders),
 		StateUpgraders:       r.Upgraders,
 		CreateWithoutTimeout: r.timed(schema.TimeoutCreate, r.create),
-		ReadWithoutTimeout:   adapt(r.refresh),
+		ReadWithoutTimeout:   r.adapt(r.refresh),
 		DeleteWithoutTimeout: r.timed(schema.TimeoutDelete, r.delete),
-		Importer:             &schema.ResourceImporter{StateContext: r.importState},
 		CustomizeDiff:        r.plan,
+	}
+	descriptions.Store(built, r)
+	if r.Import != nil {
+		built.Importer = &schema.ResourceImporter{StateContext: r.importState}
 	}
 	if r.TagType != "" {
 		built.Schema = Merge(built.Schema, tagSchema())
@@ -112,6 +137,34 @@ func (r Resource) Build() *schema.Resource {
 	return built
 }
 
+// descriptions maps each built resource to the Resource that it was built from.
+var descriptions sync.Map
+
+// Describe returns the Resource that built a resource, for what the SDK's own type has no place for.
+func Describe(built *schema.Resource) Resource {
+	entry, _ := descriptions.Load(built)
+	r, _ := entry.(Resource)
+	return r
+}
+
+type resourceKey struct{}
+
+// within returns a context from which the shared functions learn which resource they work for.
+func (r Resource) within(ctx context.Context) context.Context {
+	return context.WithValue(ctx, resourceKey{}, r)
+}
+
+func resourceOf(ctx context.Context) Resource {
+	r, _ := ctx.Value(resourceKey{}).(Resource)
+	return r
+}
+
+func (r Resource) adapt(operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	return adapt(func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+		return operation(r.within(ctx), d, m)
+	})
+}
+
 func (r Resource) create(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 	if err := r.Create(ctx, d, m); err != nil {
 		return err
@@ -128,6 +181,7 @@ func (r Resource) refresh(ctx context.Context, d *schema.ResourceData, m *Meta) 
 		d.SetId("")
 		return nil
 	}
+	Shared[plannedObjects](m).noteRefreshed(r, d)
 	if r.TagType != "" && Imported(ctx) {
 		adoptDefaultTags(ctx, d)
 	}
@@ -135,6 +189,10 @@ func (r Resource) refresh(ctx context.Context, d *schema.ResourceData, m *Meta) 
 }
 
 func (r Resource) update(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+	if err := r.checkRelease(ctx, m, ConfigOf(d), d.HasChange); err != nil {
+		d.Partial(true)
+		return errors.Join(err, r.keepOldTags(d))
+	}
 	if r.Update != nil {
 		if err := r.Update(ctx, d, m); err != nil {
 			_, kept := errors.AsType[keptState](err)
@@ -154,8 +212,8 @@ func (r Resource) update(ctx context.Context, d *schema.ResourceData, m *Meta) e
 
 func (r Resource) delete(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 	err := r.Delete(ctx, d, m)
-	// Whether a delete whose reply was lost has run shows in the object.
-	if isGone(err, d) || api.OutcomeUnknown(err) && isGone(r.Read(ctx, d, m), d) {
+	// The server has many ways to say that an object was gone already, and a lost reply says nothing.
+	if isGone(err, d) || err != nil && ctx.Err() == nil && isGone(r.Read(ctx, d, m), d) {
 		return nil
 	}
 	return err
@@ -173,7 +231,7 @@ func (r Resource) importState(ctx context.Context, d *schema.ResourceData, meta 
 	if err := Set(d, defaults); err != nil {
 		return nil, err
 	}
-	return []*schema.ResourceData{d}, r.Import(api.Refreshing(ctx), d, m)
+	return []*schema.ResourceData{d}, r.Import(api.Refreshing(r.within(ctx)), d, m)
 }
 
 func (r Resource) plan(ctx context.Context, d *schema.ResourceDiff, meta any) error {
@@ -183,32 +241,19 @@ func (r Resource) plan(ctx context.Context, d *schema.ResourceDiff, meta any) er
 			return err
 		}
 	}
+	ctx = r.within(ctx)
+	if m.Client.Configured() {
+		if err := r.planRelease(ctx, d, m); err != nil {
+			return err
+		}
+		if err := r.planNeeds(ctx, d, m); err != nil {
+			return err
+		}
+	}
 	if r.Plan == nil {
 		return nil
 	}
 	return r.Plan(ctx, d, m)
-}
-
-// timed limits an operation by its timeouts block, or else the provider's timeout, or else the resource's default.
-func (r Resource) timed(name string, operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
-	if r.Timeout == 0 {
-		return adapt(operation)
-	}
-	return adapt(func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-		settings := ConfigOf(d)
-		if name == schema.TimeoutDelete {
-			settings = StateOf(d)
-		}
-		limit := r.Timeout
-		if settings.Has("timeouts." + name) {
-			limit = d.Timeout(name)
-		} else if m.Timeout > 0 {
-			limit = m.Timeout
-		}
-		ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s. Raise timeouts.%s to wait longer", limit, name))
-		defer cancel()
-		return operation(ctx, d, m)
-	})
 }
 
 func isGone(err error, d *schema.ResourceData) bool {

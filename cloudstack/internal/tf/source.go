@@ -16,7 +16,7 @@ import (
 
 // Source describes the data sources that search one kind of object.
 type Source[T any] struct {
-	Kind api.Kind[T]
+	Kind api.Lister[T]
 	// Attributes describe one object, apart from its id. A resource's schema will do: it is made read-only.
 	Attributes Schema
 	// Flatten returns the attributes of a row, and its "id".

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -102,7 +103,7 @@ type profileRow struct {
 	MaxHeads *int   `json:"maxheads"`
 }
 
-var profileRows = api.Kind[profileRow]{Noun: "vGPU profile", Command: "listVgpuProfiles", Key: "vgpuprofile"}
+var profileRows = api.ListerOf[profileRow](kinds.VGPUProfile)
 
 func profileSource() tf.Source[profileRow] {
 	return tf.Source[profileRow]{

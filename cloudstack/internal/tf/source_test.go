@@ -203,7 +203,7 @@ func imageSearcher(t testing.TB, rows []imageRow) (searcher, tf.Source[imageRow]
 		assert.NoError(t, json.NewEncoder(w).Encode(query{"listimagesresponse": reply}))
 	})
 	return searcherOn(t, handler, "key", "secret"), tf.Source[imageRow]{
-		Kind: api.Kind[imageRow]{Noun: "image", Command: "listImages", Key: "image"},
+		Kind: api.ListerOf[imageRow](api.Kind{Noun: "image", Command: "listImages", Key: "image"}),
 		Attributes: tf.Schema{
 			"name": {Type: schema.TypeString}, "arch": {Type: schema.TypeString},
 			"disk": {Type: schema.TypeList, Elem: &schema.Resource{Schema: tf.Schema{"size_gb": {Type: schema.TypeInt}}}},

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -19,11 +20,9 @@ import (
 const defaultTimeout = 15 * time.Minute
 
 var (
-	addresses = api.Kind[cloudstack.PublicIpAddress]{Noun: "public IP address", Command: "listPublicIpAddresses", Key: "publicipaddress", Owned: true}
-	networks  = api.Kind[cloudstack.Network]{Noun: "network", Command: "listNetworks", Key: "network", Owned: true}
-	instances = api.Kind[instanceRow]{
-		Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Params: api.Params{"details": "nics"}, Owned: true,
-	}
+	addresses = api.ListerOf[cloudstack.PublicIpAddress](kinds.PublicAddress)
+	networks  = api.ListerOf[cloudstack.Network](kinds.Network)
+	instances = api.ListerOf[instanceRow](kinds.Instance.With(api.Params{"details": "nics"}))
 )
 
 type instanceRow struct {

@@ -8,13 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var egressRules = api.Kind[firewallRow]{Noun: "egress rule", Command: "listEgressFirewallRules", Key: "firewallrule", Owned: true}
+var egressRules = api.ListerOf[firewallRow](kinds.EgressRule)
 
 // EgressFirewall is the resource cloudstack_egress_firewall.
 func EgressFirewall() *schema.Resource {
@@ -28,7 +29,7 @@ func EgressFirewall() *schema.Resource {
 		Description: "Rules for traffic that leaves an isolated network outside a VPC. They allow that traffic, or block it if the network's " +
 			"offering allows egress by default. Each port is a rule of its own in CloudStack, so adding or removing one leaves the others " +
 			"alone. An import takes every egress rule of the network.",
-		Parent: "network_id", Block: "rule", ImportNames: lookup.Network,
+		Parent: "network_id", Block: "rule", ImportNames: kinds.Network,
 		Schema: tf.Schema{
 			"network_id":   rulelist.ParentSchema("network", "cloudstack_network"),
 			"network_cidr": tf.Computed(schema.TypeString, "CIDR of the network, which a rule without `cidr_list` stands for."),

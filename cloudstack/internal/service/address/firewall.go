@@ -8,12 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var ingressRules = api.Kind[firewallRow]{Noun: "firewall rule", Command: "listFirewallRules", Key: "firewallrule", Owned: true}
+var ingressRules = api.ListerOf[firewallRow](kinds.FirewallRule)
 
 // Firewall is the resource cloudstack_firewall.
 func Firewall() *schema.Resource {
@@ -25,7 +26,7 @@ func Firewall() *schema.Resource {
 		Description: "Rules that let traffic in to a public IP address of a network. Each port is a rule of its own in CloudStack, " +
 			"so adding or removing one leaves the others alone. An import takes every rule of the address. " +
 			sparesClusters,
-		Parent: "ip_address_id", Block: "rule", ImportNames: byAddress,
+		Parent: "ip_address_id", Block: "rule", ImportNames: kinds.PublicAddress,
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed":     rulelist.ManagedSchema("firewall rule of the address"),
 			"parallelism": rulelist.ParallelismSchema(),

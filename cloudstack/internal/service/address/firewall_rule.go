@@ -46,7 +46,7 @@ type firewallRow struct {
 // stateDeleting is the state of a rule whose deletion has not reached the router.
 const stateDeleting = "Deleting"
 
-func listFirewall(ctx context.Context, m *tf.Meta, kind api.Kind[firewallRow], filters api.Params) ([]rules.Existing[firewallRule], error) {
+func listFirewall(ctx context.Context, m *tf.Meta, kind api.Lister[firewallRow], filters api.Params) ([]rules.Existing[firewallRule], error) {
 	rows, err := kind.List(ctx, m.Client, filters)
 	var existing []rules.Existing[firewallRule]
 	for _, row := range rows {

@@ -12,15 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
-
-// byAddress lets an import name a public IP by its address.
-var byAddress = lookup.Finder{
-	Noun: addresses.Noun, Command: addresses.Command, Key: addresses.Key, NameParam: "ipaddress",
-	Name: func(row lookup.Row) string { return row.IPAddress },
-}
 
 var validIPv4 = tf.Check(func(text string) string {
 	if ip, err := netip.ParseAddr(text); err != nil || !ip.Is4() {
@@ -64,7 +59,7 @@ func IPAddress() *schema.Resource {
 		Description: "A public IP address of a network or a VPC. The first address of a network that has never run an instance becomes its " +
 			"source NAT address, which cannot be used for static NAT and is released only with the network. " +
 			"To get an ordinary one, make this resource depend on an instance in the network.",
-		Schema: addressSchema(), Create: createAddress, Read: readAddress, Delete: deleteAddress, Import: tf.ImportInProject(byAddress),
+		Schema: addressSchema(), Create: createAddress, Read: readAddress, Delete: deleteAddress, Import: tf.Import(kinds.PublicAddress),
 		Validate: validateAddress, Timeout: defaultTimeout, TagType: "PublicIpAddress",
 	}.Build()
 }
@@ -112,7 +107,7 @@ func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cl
 	}
 	tf.SetGiven(p.SetIpaddress, ip)
 	if zone := tf.Get[string](d, "zone"); zone != "" {
-		id, err := lookup.Zone.ID(ctx, m.Client, zone, nil)
+		id, err := lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +118,7 @@ func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cl
 	return p, err
 }
 
-var vpcs = api.Kind[cloudstack.VPC]{Noun: "VPC", Command: "listVPCs", Key: "vpc", Owned: true}
+var vpcs = api.ListerOf[cloudstack.VPC](kinds.VPC)
 
 // placeAddress names the VPC or the network in p, and returns the project that the address has to be in.
 func placeAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, p *cloudstack.AssociateIpAddressParams) (string, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
@@ -21,9 +22,9 @@ import (
 )
 
 var (
-	balancers    = api.Kind[cloudstack.LoadBalancerRule]{Noun: "load balancer rule", Command: "listLoadBalancerRules", Key: "loadbalancerrule", Owned: true}
-	members      = api.Kind[lookup.Row]{Noun: "load balancer member", Command: "listLoadBalancerRuleInstances", Key: "loadbalancerruleinstance"}
-	certificates = api.Kind[lookup.Row]{Noun: "certificate", Command: "listSslCerts", Key: "sslcert"}
+	balancers    = api.ListerOf[cloudstack.LoadBalancerRule](kinds.LoadBalancerRule)
+	members      = api.ListerOf[lookup.Row](kinds.LoadBalancerMember)
+	certificates = api.ListerOf[lookup.Row](kinds.Certificate)
 )
 
 const protocolSSL = "ssl"
@@ -69,7 +70,7 @@ func LoadBalancerRule() *schema.Resource {
 			},
 		}),
 		Create: createBalancer, Read: readBalancer, Update: updateBalancer, Delete: deleteBalancer, Plan: planBalancer, Validate: validateBalancer,
-		Import: tf.ImportInProject(lookup.Finder{Noun: balancers.Noun, Command: balancers.Command, Key: balancers.Key}), Timeout: defaultTimeout,
+		Import: tf.Import(balancers.Kind), Timeout: defaultTimeout,
 	}.Build()
 }
 
@@ -258,7 +259,7 @@ func deleteBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 }
 
 // listIDs returns the sorted IDs of a list's rows.
-func listIDs(ctx context.Context, m *tf.Meta, kind api.Kind[lookup.Row], filters api.Params) ([]string, error) {
+func listIDs(ctx context.Context, m *tf.Meta, kind api.Lister[lookup.Row], filters api.Params) ([]string, error) {
 	rows, err := kind.List(ctx, m.Client, filters)
 	ids := make([]string, len(rows))
 	for i, row := range rows {

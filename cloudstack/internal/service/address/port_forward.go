@@ -11,12 +11,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var forwards = api.Kind[cloudstack.PortForwardingRule]{Noun: "port forward", Command: "listPortForwardingRules", Key: "portforwardingrule", Owned: true}
+var forwards = api.ListerOf[cloudstack.PortForwardingRule](kinds.PortForward)
 
 var validPort = tf.Between(1, 65535)
 
@@ -69,7 +70,7 @@ func PortForward() *schema.Resource {
 		Description: "Forwards ports of a public IP address to instances. It never opens the firewall: add a `cloudstack_firewall`, " +
 			"or in a VPC a rule in the tier's ACL. Changing one `forward` leaves the others alone. Its instance, guest address and private port " +
 			"change in place, and a new public port works before the old one goes. An import takes every port forward of the address. " + sparesClusters,
-		Parent: "ip_address_id", Block: "forward", ImportNames: byAddress,
+		Parent: "ip_address_id", Block: "forward", ImportNames: kinds.PublicAddress,
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed": rulelist.ManagedSchema("port forward of the address"),
 			"forward": {Type: schema.TypeSet, Required: true, Elem: &schema.Resource{Schema: block}, Description: "A port, or a range, to forward."},

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -25,7 +26,7 @@ func StaticNAT() *schema.Resource {
 				Description: "The instance's address to map to. Defaults to its main address in the network.",
 			},
 		}),
-		Create: createStaticNAT, Read: readStaticNAT, Delete: deleteStaticNAT, Import: tf.ImportInProject(byAddress), Timeout: defaultTimeout,
+		Create: createStaticNAT, Read: readStaticNAT, Delete: deleteStaticNAT, Import: tf.Import(kinds.PublicAddress), Timeout: defaultTimeout,
 	}.Build()
 }
 

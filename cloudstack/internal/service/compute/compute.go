@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -19,10 +20,7 @@ type instance = cloudstack.VirtualMachine
 // instanceParts leaves out the statistics, which are most of a full reply's cost.
 const instanceParts = "nics,servoff,tmpl,affgrp,secgrp,group"
 
-var instances = api.Kind[instance]{
-	Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Owned: true,
-	Params: api.Params{"details": instanceParts, "userdata": "true"},
-}
+var instances = api.ListerOf[instance](kinds.Instance.With(api.Params{"details": instanceParts, "userdata": "true"}))
 
 // States of an instance.
 const (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -26,7 +27,7 @@ func Instance() *schema.Resource {
 		Schema: tf.Merge(identitySchema(), tf.ProjectSchema(), sizeSchema(), powerSchema(), networkSchema(), diskSchema(),
 			detailSchema(), userDataSchema(), keyPairSchema(), affinityGroups.schema(), securityGroups.schema()),
 		Create: createInstance, Read: readInstance, Update: updateInstance, Delete: deleteInstance,
-		Import: tf.ImportInProject(lookup.Instance), Plan: planInstance, Validate: validateInstance,
+		Import: tf.Import(kinds.Instance), Plan: planInstance, Validate: validateInstance,
 		Timeout: instanceTimeout, TagType: "UserVm",
 	}.Build()
 }

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/capacity"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -100,11 +101,11 @@ func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (
 		return deployment{}, err
 	}
 	owner := tf.InProject(projectID)
-	zoneID, err := lookup.Zone.ID(ctx, m.Client, tf.Get[string](d, "zone"), nil)
+	zoneID, err := lookup.ID(ctx, m.Client, kinds.Zone, tf.Get[string](d, "zone"), nil)
 	if err != nil {
 		return deployment{}, err
 	}
-	templateID, err := lookup.Template.ID(ctx, m.Client, tf.Get[string](d, "template"), owner.With(api.Params{"zoneid": zoneID}))
+	templateID, err := lookup.ID(ctx, m.Client, kinds.Template, tf.Get[string](d, "template"), owner.With(api.Params{"zoneid": zoneID}))
 	if err != nil {
 		return deployment{}, err
 	}
@@ -125,7 +126,7 @@ type network struct {
 	ProjectID string `json:"projectid"`
 }
 
-var networks = api.Kind[network]{Noun: "network", Command: "listNetworks", Key: "network", Owned: true}
+var networks = api.ListerOf[network](kinds.Network)
 
 // instanceProject returns the ID of the project that is written, or else the default network's, or else the provider's.
 func instanceProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -18,8 +19,8 @@ import (
 const gibibyte = 1 << 30
 
 var (
-	volumes       = api.Kind[cloudstack.Volume]{Noun: "volume", Command: "listVolumes", Key: "volume", Owned: true}
-	diskOfferings = api.Kind[cloudstack.DiskOffering]{Noun: "disk offering", Command: "listDiskOfferings", Key: "diskoffering"}
+	volumes       = api.ListerOf[cloudstack.Volume](kinds.Volume)
+	diskOfferings = api.ListerOf[cloudstack.DiskOffering](kinds.DiskOffering.With(api.Params{"state": ""}))
 )
 
 func diskSchema() tf.Schema {
@@ -111,7 +112,7 @@ func expandDisks(ctx context.Context, c *api.Client, config tf.Config, o *offeri
 	params := api.Params{}
 	for key, param := range map[string]string{"disk_offering": "diskofferingid", "override_disk_offering": "overridediskofferingid"} {
 		if config.Given(key) {
-			id, err := lookup.DiskOffering.ID(ctx, c, config.String(key), nil)
+			id, err := lookup.ID(ctx, c, kinds.DiskOffering, config.String(key), nil)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", key, err)
 			}

@@ -11,10 +11,11 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/capacity"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var gpuDevices = api.Kind[cloudstack.GpuDevice]{Noun: "GPU device", Command: "listGpuDevices", Key: "gpudevice"}
+var gpuDevices = api.ListerOf[cloudstack.GpuDevice](kinds.GPUDevice)
 
 func gpuSchema() *schema.Schema {
 	return &schema.Schema{

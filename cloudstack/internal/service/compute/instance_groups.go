@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -18,14 +19,14 @@ type groupKind struct {
 	// ids and names are the arguments, and all is the attribute that maps one to the other.
 	ids, names, all string
 	param           string
-	finder          lookup.Finder
+	finder          api.Kind
 	of              func(*instance) []lookup.Ref
 	// implicit names the group into which the server puts an instance that asks for none.
 	implicit string
 }
 
 var affinityGroups = groupKind{
-	ids: "affinity_group_ids", names: "affinity_group_names", all: "affinity_groups", param: "affinitygroupids", finder: lookup.AffinityGroup,
+	ids: "affinity_group_ids", names: "affinity_group_names", all: "affinity_groups", param: "affinitygroupids", finder: kinds.AffinityGroup,
 	of: func(vm *instance) (groups []lookup.Ref) {
 		for _, g := range vm.Affinitygroup {
 			groups = append(groups, lookup.Ref{ID: g.Id, Name: g.Name})
@@ -35,7 +36,7 @@ var affinityGroups = groupKind{
 }
 
 var securityGroups = groupKind{
-	ids: "security_group_ids", names: "security_group_names", all: "security_groups", param: "securitygroupids", finder: lookup.SecurityGroup,
+	ids: "security_group_ids", names: "security_group_names", all: "security_groups", param: "securitygroupids", finder: kinds.SecurityGroup,
 	implicit: "default",
 	of: func(vm *instance) (groups []lookup.Ref) {
 		for _, g := range vm.Securitygroup {
@@ -113,7 +114,7 @@ func (k groupKind) expand(ctx context.Context, c *api.Client, config tf.Config, 
 	ids := k.written(config)
 	for i, text := range ids {
 		var err error
-		if ids[i], err = k.finder.ID(ctx, c, text, owner); err != nil {
+		if ids[i], err = lookup.ID(ctx, c, k.finder, text, owner); err != nil {
 			return nil, fmt.Errorf("%s: %w", k.names, err)
 		}
 	}

@@ -10,13 +10,14 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 var keyPairArguments = []string{"keypair", "keypairs"}
 
-var keyPairs = api.Kind[cloudstack.SSHKeyPair]{Noun: "key pair", Command: "listSSHKeyPairs", Key: "sshkeypair"}
+var keyPairs = api.ListerOf[cloudstack.SSHKeyPair](kinds.KeyPair)
 
 func keyPairSchema() tf.Schema {
 	name := tf.Check(func(name string) string {
@@ -101,9 +102,9 @@ func warnOfReplacedKeys(ctx context.Context, c *api.Client, vm *instance) {
 
 // checkKeyPairs leaves the answer to the server where the caller may not list key pairs.
 func checkKeyPairs(ctx context.Context, c *api.Client, config tf.Config, owner api.Params) error {
-	finder := lookup.Finder{Noun: keyPairs.Noun, Command: keyPairs.Command, Key: keyPairs.Key}
+	finder := keyPairs.Kind
 	for _, name := range expandKeyPairs(config) {
-		if _, err := finder.ID(ctx, c, name, owner); err != nil && !api.Refused(err, 0) {
+		if _, err := lookup.ID(ctx, c, finder, name, owner); err != nil && !api.Refused(err, 0) {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -123,7 +124,7 @@ func planChange(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 }
 
 func offeringExists(ctx context.Context, d tf.Getter, m *tf.Meta) bool {
-	_, err := lookup.ServiceOffering.ID(ctx, m.Client, tf.Get[string](d, "service_offering"), nil)
+	_, err := lookup.ID(ctx, m.Client, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), nil)
 	return err == nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/capacity"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -21,7 +22,7 @@ const (
 	powerStopped = "stopped"
 )
 
-var hosts = api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"type": "Routing", "details": "min"}}
+var hosts = api.ListerOf[cloudstack.Host](kinds.Host)
 
 func powerSchema() tf.Schema {
 	place := func(what string) *schema.Schema {

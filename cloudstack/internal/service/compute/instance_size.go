@@ -13,15 +13,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 type offering = cloudstack.ServiceOffering
 
-var offerings = api.Kind[offering]{
-	Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering", Params: api.Params{"state": "all"},
-}
+var offerings = api.ListerOf[offering](kinds.ServiceOffering)
 
 // A dimension is one part of an instance's size.
 type dimension struct {
@@ -147,7 +146,7 @@ func isInactive(o *offering) bool { return o != nil && o.State == "Inactive" }
 
 // resolveOffering returns the offering that the argument names.
 func resolveOffering(ctx context.Context, c *api.Client, d tf.Getter, zoneID string) (*offering, error) {
-	id, err := lookup.ServiceOffering.ID(ctx, c, tf.Get[string](d, "service_offering"), api.WithoutEmpty(api.Params{"zoneid": zoneID}))
+	id, err := lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), api.WithoutEmpty(api.Params{"zoneid": zoneID}))
 	if err != nil {
 		return nil, err
 	}

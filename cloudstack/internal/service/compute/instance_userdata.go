@@ -15,14 +15,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 var userDataArguments = []string{"user_data", "userdata_id", "userdata_details"}
 
-var templates = api.Kind[cloudstack.Template]{
-	Noun: "template", Command: "listTemplates", Key: "template", Params: api.Params{"templatefilter": "executable"},
-}
+var templates = api.ListerOf[cloudstack.Template](kinds.Template)
 
 func userDataSchema() tf.Schema {
 	return tf.Schema{

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -126,7 +127,7 @@ func importFromInstance(noun string, holds func(n cloudstack.Nic, id string) boo
 		}
 		scopes := []api.Params{{"projectid": "-1"}, {}}
 		if project != "" {
-			projectID, err := lookup.Project.ID(ctx, m.Client, project, nil)
+			projectID, err := lookup.ID(ctx, m.Client, kinds.Project, project, nil)
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -26,7 +27,7 @@ func Card() *schema.Resource {
 			"passthrough_profile_id": tf.Computed(schema.TypeString,
 				"ID of the profile that gives an instance the whole GPU. If it is deleted outside Terraform, the next apply makes a new one."),
 		}),
-		Create: createCard, Read: readCard, Update: updateCard, Delete: deleteCard, Import: tf.ImportByName(cardFinder), Plan: planCard,
+		Create: createCard, Read: readCard, Update: updateCard, Delete: deleteCard, Import: tf.Import(kinds.GPUCard), Plan: planCard,
 	}.Build()
 }
 

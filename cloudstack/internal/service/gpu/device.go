@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -203,7 +205,7 @@ func findDevice(ctx context.Context, c *api.Client, importID string) (string, er
 		}
 		return strings.ToLower(address), nil
 	}
-	hostID, err := hostFinder.ID(ctx, c, host, nil)
+	hostID, err := lookup.ID(ctx, c, kinds.Host, host, nil)
 	if err != nil {
 		return "", err
 	}

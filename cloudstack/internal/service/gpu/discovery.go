@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -29,7 +30,7 @@ func Discovery() *schema.Resource {
 				Description: "The host's devices, ordered by bus address. Those that it no longer reports are in the `Error` state.",
 			},
 		},
-		Create: discover, Read: readDiscovery, Import: tf.ImportByName(hostFinder), Plan: requireGPUs,
+		Create: discover, Read: readDiscovery, Import: tf.Import(kinds.Host), Plan: requireGPUs,
 		Delete: func(context.Context, *schema.ResourceData, *tf.Meta) error { return nil },
 	}.Build()
 }

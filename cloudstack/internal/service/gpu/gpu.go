@@ -11,19 +11,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 var (
-	cards    = api.Kind[cloudstack.GpuCard]{Noun: "GPU card", Command: "listGpuCards", Key: "gpucard"}
-	profiles = api.Kind[cloudstack.VgpuProfile]{Noun: "vGPU profile", Command: "listVgpuProfiles", Key: "vgpuprofile"}
-	devices  = api.Kind[cloudstack.GpuDevice]{Noun: "GPU device", Command: "listGpuDevices", Key: "gpudevice"}
-	hosts    = api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"details": "min"}}
-
-	cardFinder    = lookup.Finder{Noun: cards.Noun, Command: cards.Command, Key: cards.Key}
-	profileFinder = lookup.Finder{Noun: profiles.Noun, Command: profiles.Command, Key: profiles.Key}
-	hostFinder    = lookup.Finder{Noun: hosts.Noun, Command: hosts.Command, Key: hosts.Key, Params: hosts.Params}
+	cards    = api.ListerOf[cloudstack.GpuCard](kinds.GPUCard)
+	profiles = api.ListerOf[cloudstack.VgpuProfile](kinds.VGPUProfile)
+	devices  = api.ListerOf[cloudstack.GpuDevice](kinds.GPUDevice)
+	hosts    = api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"type": ""}))
 )
 
 // Where IDs come from, for the messages of validators.

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -115,11 +117,11 @@ func deleteProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 
 func importProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	given := d.Id()
-	id, err := profileFinder.ID(ctx, m.Client, given, nil)
+	id, err := lookup.ID(ctx, m.Client, kinds.VGPUProfile, given, nil)
 	// The last slash, because the names of cards often have one.
 	if slash := strings.LastIndex(given, "/"); err != nil && slash >= 0 {
-		if id, err = cardFinder.ID(ctx, m.Client, given[:slash], nil); err == nil {
-			id, err = profileFinder.ID(ctx, m.Client, given[slash+1:], api.Params{"gpucardid": id})
+		if id, err = lookup.ID(ctx, m.Client, kinds.GPUCard, given[:slash], nil); err == nil {
+			id, err = lookup.ID(ctx, m.Client, kinds.VGPUProfile, given[slash+1:], api.Params{"gpucardid": id})
 		}
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,12 +25,8 @@ const purgeWait = 5 * time.Minute
 const forgetRemedy = "leave it in CloudStack and take it out of the state, with a removed block or terraform state rm"
 
 var (
-	offerings = api.Kind[cloudstack.ServiceOffering]{
-		Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering", Params: api.Params{"state": "all"},
-	}
-	instances = api.Kind[cloudstack.VirtualMachine]{
-		Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Params: api.Params{"listall": "true", "projectid": "-1", "details": "min"},
-	}
+	offerings = api.ListerOf[cloudstack.ServiceOffering](kinds.ServiceOffering)
+	instances = api.ListerOf[cloudstack.VirtualMachine](kinds.Instance.With(api.Params{"listall": "true", "projectid": "-1"}))
 )
 
 // removal is the delete of a profile or a card, which the server's database cascades to service offerings.

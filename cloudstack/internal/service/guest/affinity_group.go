@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -17,7 +18,7 @@ import (
 const timeout = 15 * time.Minute
 
 var (
-	affinityGroups = api.Kind[cloudstack.AffinityGroup]{Noun: "affinity group", Command: "listAffinityGroups", Key: "affinitygroup", Owned: true}
+	affinityGroups = api.ListerOf[cloudstack.AffinityGroup](kinds.AffinityGroup)
 	affinityTypes  = []string{"host affinity", "host anti-affinity", "non-strict host affinity", "non-strict host anti-affinity", "ExplicitDedication"}
 )
 
@@ -45,7 +46,7 @@ func AffinityGroup() *schema.Resource {
 		Create:  createAffinityGroup,
 		Read:    readAffinityGroup,
 		Delete:  deleteAffinityGroup,
-		Import:  tf.ImportInProject(lookup.AffinityGroup),
+		Import:  tf.Import(kinds.AffinityGroup),
 		Timeout: timeout,
 	}.Build()
 }

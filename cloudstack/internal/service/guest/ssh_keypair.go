@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -17,7 +18,7 @@ import (
 // A keyPair has its private key only in the reply that creates it.
 type keyPair = cloudstack.CreateSSHKeyPairResponse
 
-var keyPairs = api.Kind[keyPair]{Noun: "key pair", Command: "listSSHKeyPairs", Key: "sshkeypair", Owned: true}
+var keyPairs = api.ListerOf[keyPair](kinds.KeyPair)
 
 // SSHKeyPair is the cloudstack_ssh_keypair resource. Its ID is its name.
 func SSHKeyPair() *schema.Resource {
@@ -102,7 +103,7 @@ func findKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*keyP
 	}
 	if project := cmp.Or(projectID, tf.Get[string](d, "project")); project != "" {
 		var err error
-		if projectID, err = lookup.Project.ID(ctx, m.Client, project, nil); err != nil {
+		if projectID, err = lookup.ID(ctx, m.Client, kinds.Project, project, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -155,8 +156,8 @@ func deleteKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 }
 
 func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	finder := lookup.Finder{Noun: keyPairs.Noun, Command: keyPairs.Command, Key: keyPairs.Key}
-	if err := tf.ImportInProject(finder)(ctx, d, m); err != nil {
+	finder := keyPairs.Kind
+	if err := tf.Import(finder)(ctx, d, m); err != nil {
 		return err
 	}
 	k, err := keyPairs.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
@@ -170,7 +171,7 @@ func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 // SSHKeyPairSource is the cloudstack_ssh_keypair data source.
 func SSHKeyPairSource() *schema.Resource {
 	return tf.Source[cloudstack.SSHKeyPair]{
-		Kind: api.Kind[cloudstack.SSHKeyPair](keyPairs),
+		Kind: api.ListerOf[cloudstack.SSHKeyPair](kinds.KeyPair),
 		Attributes: tf.Schema{
 			"name":        tf.Computed(schema.TypeString, "Name, by which instances refer to it."),
 			"fingerprint": tf.Computed(schema.TypeString, "MD5 fingerprint of the public key."),

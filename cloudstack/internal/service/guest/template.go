@@ -11,16 +11,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 var (
 	// By ID, a template is listed whoever owns it, or refused: no scope is needed.
-	templates = api.Kind[cloudstack.Template]{Noun: "template", Command: "listTemplates", Key: "template", Params: ownTemplates}
-	osTypes   = lookup.Finder{
-		Noun: "OS type", Command: "listOsTypes", Key: "ostype", NameParam: "description", Name: func(r lookup.Row) string { return r.Description },
-	}
+	templates    = api.ListerOf[cloudstack.Template](kinds.Template.With(ownTemplates))
 	ownTemplates = api.Params{"templatefilter": "self"}
 
 	errUnlisted = errors.New("CloudStack does not list the new template, which it does only if a cluster runs the template's hypervisor. Check hypervisor")
@@ -36,7 +34,7 @@ func Template() *schema.Resource {
 		Read:   readTemplate,
 		Update: updateTemplate,
 		Delete: deleteTemplate,
-		Import: tf.ImportInProject(lookup.Finder{Noun: templates.Noun, Command: templates.Command, Key: templates.Key, Params: ownTemplates}),
+		Import: tf.Import(templates.Kind),
 		Plan:   planTemplate,
 		// Well above any is_ready_timeout that a large image needs.
 		Timeout: 3 * time.Hour,
@@ -47,7 +45,7 @@ func Template() *schema.Resource {
 func createTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	projectID, projectErr := m.ProjectID(ctx, d)
 	zoneID, zoneErr := templateZoneID(ctx, d, m)
-	osTypeID, osTypeErr := osTypes.ID(ctx, m.Client, tf.Get[string](d, "os_type"), nil)
+	osTypeID, osTypeErr := lookup.ID(ctx, m.Client, kinds.OSType, tf.Get[string](d, "os_type"), nil)
 	if err := cmp.Or(projectErr, zoneErr, osTypeErr); err != nil {
 		return err
 	}
@@ -121,7 +119,7 @@ func updateTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 func updateTemplateProperties(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := expandTemplateUpdate(d)
 	if d.HasChange("os_type") {
-		id, err := osTypes.ID(ctx, m.Client, tf.Get[string](d, "os_type"), nil)
+		id, err := lookup.ID(ctx, m.Client, kinds.OSType, tf.Get[string](d, "os_type"), nil)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -66,7 +67,7 @@ func templateScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api
 	scope, err := tf.ProjectScope(ctx, d, m)
 	scope = scope.With(api.Params{"templatefilter": tf.Canonical(cmp.Or(tf.Get[string](d, "template_filter"), templateFilters[0]), templateFilters...)})
 	if zone := tf.Get[string](d, "zone"); zone != "" && err == nil {
-		scope["zoneid"], err = lookup.Zone.ID(ctx, m.Client, zone, nil)
+		scope["zoneid"], err = lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 	}
 	return scope, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -45,7 +46,7 @@ func templateZoneSchema() tf.Schema {
 
 func templateZoneID(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (string, error) {
 	if zone := tf.Get[string](d, "zone"); zone != "" && !meansAllZones(zone) {
-		return lookup.Zone.ID(ctx, m.Client, zone, nil)
+		return lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 	}
 	return allZonesID, nil
 }

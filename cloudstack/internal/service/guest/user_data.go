@@ -13,11 +13,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var userData = api.Kind[cloudstack.UserData]{Noun: "user data", Command: "listUserData", Key: "userdata", Owned: true}
+var userData = api.ListerOf[cloudstack.UserData](kinds.UserData)
 
 // UserData is the cloudstack_user_data resource.
 func UserData() *schema.Resource {
@@ -61,7 +62,7 @@ func UserData() *schema.Resource {
 		Create:   createUserData,
 		Read:     readUserData,
 		Delete:   deleteUserData,
-		Import:   tf.ImportOwned(lookup.Finder{Noun: userData.Noun, Command: userData.Command, Key: userData.Key}),
+		Import:   tf.Import(userData.Kind),
 		Plan:     planUserData,
 		Validate: validateUserData,
 		Timeout:  timeout,

@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,7 +25,7 @@ func hostSource() tf.Source[cloudstack.Host] {
 	}
 	return tf.Source[cloudstack.Host]{
 		// The other types of host are the agents of system VMs.
-		Kind: api.Kind[cloudstack.Host]{Noun: "host", Command: "listHosts", Key: "host", Params: api.Params{"type": "Routing"}},
+		Kind: api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"details": ""})),
 		Attributes: tf.Merge(gpuTotals(), tf.Schema{
 			"name":           text("Name of the host."),
 			"ip_address":     text("Its management address."),

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -66,8 +67,7 @@ type cluster struct {
 }
 
 var (
-	clusters      = api.Kind[cluster]{Noun: "Kubernetes cluster", Command: "listKubernetesClusters", Key: "kubernetescluster", Owned: true}
-	clusterFinder = lookup.Finder{Noun: clusters.Noun, Command: clusters.Command, Key: clusters.Key}
+	clusters = api.ListerOf[cluster](kinds.KubernetesCluster)
 )
 
 // Cluster is cloudstack_kubernetes_cluster.

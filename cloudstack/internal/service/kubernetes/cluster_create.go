@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -106,15 +107,15 @@ func resolveBlueprint(ctx context.Context, d tf.Getter, m *tf.Meta) (b blueprint
 	if b.owner, err = expandOwner(ctx, d, m); err != nil {
 		return b, err
 	}
-	if b.zoneID, err = lookup.Zone.ID(ctx, c, tf.Get[string](d, "zone"), nil); err != nil {
+	if b.zoneID, err = lookup.ID(ctx, c, kinds.Zone, tf.Get[string](d, "zone"), nil); err != nil {
 		return b, err
 	}
 	inZone := api.Params{"zoneid": b.zoneID}
-	if b.versionID, err = versionFinder.ID(ctx, c, tf.Get[string](d, "kubernetes_version"), inZone); err != nil {
+	if b.versionID, err = lookup.ID(ctx, c, kinds.KubernetesVersion, tf.Get[string](d, "kubernetes_version"), inZone); err != nil {
 		return b, err
 	}
 	// A cluster without a default offering can be neither resized nor upgraded, even if no node uses it.
-	if b.defaultOfferingID, err = lookup.ServiceOffering.ID(ctx, c, tf.Get[string](d, "service_offering"), inZone); err != nil {
+	if b.defaultOfferingID, err = lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), inZone); err != nil {
 		return b, err
 	}
 	if b.offeringIDs, err = expandOfferings(ctx, d, c, b.zoneID, nil); err != nil {
@@ -175,7 +176,7 @@ type tier struct {
 	ACLName string `json:"aclname"`
 }
 
-var tiers = api.Kind[tier]{Noun: "network", Command: "listNetworks", Key: "network", Owned: true}
+var tiers = api.ListerOf[tier](kinds.Network)
 
 // checkTier refuses a tier on which the server would build every node and only then fail. Without an ACL it even
 // leaves the cluster in a state in which it cannot be deleted.

@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -155,7 +157,7 @@ func checkUpgrade(ctx context.Context, d *schema.ResourceDiff, c *api.Client) er
 	}
 	scope := api.WithoutEmpty(api.Params{"zoneid": tf.Get[string](d, "zone_id")})
 	semantic := func(nameOrID string) string {
-		if id, err := versionFinder.ID(ctx, c, nameOrID, scope); err == nil {
+		if id, err := lookup.ID(ctx, c, kinds.KubernetesVersion, nameOrID, scope); err == nil {
 			if v, err := versions.Get(ctx, c, id); err == nil {
 				return v.SemanticVersion
 			}

@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -88,7 +90,7 @@ func (t *turn) upgrade(ctx context.Context) error {
 	if !t.d.HasChange("kubernetes_version") {
 		return nil
 	}
-	id, err := versionFinder.ID(ctx, t.client, tf.Get[string](t.d, "kubernetes_version"), api.Params{"zoneid": t.cluster.ZoneID})
+	id, err := lookup.ID(ctx, t.client, kinds.KubernetesVersion, tf.Get[string](t.d, "kubernetes_version"), api.Params{"zoneid": t.cluster.ZoneID})
 	if err != nil || id == t.cluster.VersionID {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/capacity"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -85,7 +86,7 @@ func expandOfferings(ctx context.Context, d tf.Getter, c *api.Client, zoneID str
 			continue
 		}
 		var err error
-		if ids[nodeType], err = lookup.ServiceOffering.ID(ctx, c, written, api.Params{"zoneid": zoneID}); err != nil {
+		if ids[nodeType], err = lookup.ID(ctx, c, kinds.ServiceOffering, written, api.Params{"zoneid": zoneID}); err != nil {
 			return nil, fmt.Errorf("the offering of the %s nodes: %w", nodeType, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -30,12 +31,10 @@ func sameTemplates(_, _, _ string, d *schema.ResourceData) bool {
 
 // expandTemplates resolves node_templates. The server never reports them, so both forms are kept from here on.
 func expandTemplates(ctx context.Context, d tf.Getter, c *api.Client, scope api.Params) (nodeRefs, error) {
-	templates := api.Kind[lookup.Row]{
-		Noun: lookup.Template.Noun, Command: lookup.Template.Command, Key: lookup.Template.Key, Params: lookup.Template.Params.With(scope),
-	}
+	templates := api.ListerOf[lookup.Row](kinds.Template.With(scope))
 	refs := nodeRefs{}
 	for nodeType, written := range byNodeType(tf.StringMap(d, "node_templates")) {
-		id, err := lookup.Template.ID(ctx, c, written, scope)
+		id, err := lookup.ID(ctx, c, kinds.Template, written, scope)
 		if err != nil {
 			return nil, fmt.Errorf("node_templates.%s: %w", nodeType, err)
 		}
@@ -54,11 +53,11 @@ type rootDisk struct {
 	TemplateName string `json:"templatename"`
 }
 
-var rootDisks = api.Kind[rootDisk]{Noun: "root disk", Command: "listVolumes", Key: "volume", Params: api.Params{"type": "ROOT", "listall": "true"}}
+var rootDisks = api.ListerOf[rootDisk](kinds.Volume.With(api.Params{"type": "ROOT", "listall": "true"}))
 
 // importCluster also learns the templates and the disk size, from the root disk of one node of each type.
 func importCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.ImportInProject(clusterFinder)(ctx, d, m); err != nil {
+	if err := tf.Import(kinds.KubernetesCluster)(ctx, d, m); err != nil {
 		return err
 	}
 	k, err := getCluster(ctx, d, m.Client)

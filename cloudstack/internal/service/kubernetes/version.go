@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -44,8 +45,7 @@ type version struct {
 }
 
 var (
-	versions      = api.Kind[version]{Noun: "Kubernetes version", Command: "listKubernetesSupportedVersions", Key: "kubernetessupportedversion"}
-	versionFinder = lookup.Finder{Noun: versions.Noun, Command: versions.Command, Key: versions.Key, NameParam: "keyword"}
+	versions = api.ListerOf[version](kinds.KubernetesVersion)
 )
 
 // Version is cloudstack_kubernetes_version.
@@ -60,7 +60,7 @@ func Version() *schema.Resource {
 		Read:    readVersion,
 		Update:  setVersionState,
 		Delete:  deleteVersion,
-		Import:  tf.ImportByName(versionFinder),
+		Import:  tf.Import(kinds.KubernetesVersion),
 		Timeout: 30 * time.Minute,
 	}.Build()
 }
@@ -180,7 +180,7 @@ func expandVersion(ctx context.Context, d tf.Getter, c *api.Client) (creation ap
 	name, semantic := tf.Get[string](d, "name"), tf.Get[string](d, "semantic_version")
 	var zoneID string
 	if zone := tf.Get[string](d, "zone"); zone != "" {
-		if zoneID, err = lookup.Zone.ID(ctx, c, zone, nil); err != nil {
+		if zoneID, err = lookup.ID(ctx, c, kinds.Zone, zone, nil); err != nil {
 			return creation, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 )
 
 // iso is the binaries of a version in one zone.
@@ -23,7 +24,7 @@ type isoCopy struct {
 
 func (c isoCopy) failed() bool { return c.State == "DOWNLOAD_ERROR" || c.State == "ABANDONED" }
 
-var isos = api.Kind[iso]{Noun: "ISO", Command: "listIsos", Key: "iso", Params: api.Params{"isofilter": "all"}}
+var isos = api.ListerOf[iso](kinds.ISO)
 
 // awaitISO waits until a new version can be used. The version itself never tells of a failed download; only its ISO does.
 func awaitISO(ctx context.Context, c *api.Client, created *version) error {

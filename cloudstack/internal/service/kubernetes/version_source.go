@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -29,7 +30,7 @@ func VersionSource() *schema.Resource {
 			if zone == "" {
 				return nil, nil
 			}
-			id, err := lookup.Zone.ID(ctx, m.Client, zone, nil)
+			id, err := lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 			return api.Params{"zoneid": id}, err
 		},
 	}.Singular("Finds one Kubernetes version. Disabled versions are found too, unless `state` rules them out. " +

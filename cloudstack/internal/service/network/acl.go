@@ -26,7 +26,7 @@ func List() *schema.Resource {
 			"vpc_id":      rulelist.ParentSchema("VPC", "cloudstack_vpc"),
 		}),
 		Create: createACL, Read: readACL, Update: updateACL, Delete: deleteACL,
-		Import: tf.ImportInProject(finderOf(aclLists)), Timeout: defaultTimeout,
+		Import: tf.Import(aclLists.Kind), Timeout: defaultTimeout,
 	}.Build()
 }
 

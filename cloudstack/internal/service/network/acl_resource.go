@@ -183,7 +183,7 @@ func (e *edit) runAndRetry(ctx context.Context, managed bool) error {
 }
 
 func (k dialect) importRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.ImportInProject(finderOf(aclLists))(ctx, d, m); err != nil {
+	if err := tf.Import(aclLists.Kind)(ctx, d, m); err != nil {
 		return err
 	}
 	l, err := readListing(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -26,7 +27,7 @@ func Network() *schema.Resource {
 			"so give instances `expunge = true` if they are to go together with their network.",
 		Schema: networkSchema(),
 		Create: createNetwork, Read: readNetwork, Update: updateNetwork, Delete: deleteNetwork,
-		Import: tf.ImportInProject(lookup.Network), Plan: planNetwork, Timeout: defaultTimeout, TagType: "Network",
+		Import: tf.Import(kinds.Network), Plan: planNetwork, Timeout: defaultTimeout, TagType: "Network",
 	}.Build()
 }
 
@@ -78,7 +79,7 @@ func flattenNetwork(n *network) tf.Values {
 	}
 }
 
-var ipRanges = api.Kind[cloudstack.VlanIpRange]{Noun: "IP range", Command: "listVlanIpRanges", Key: "vlaniprange"}
+var ipRanges = api.ListerOf[cloudstack.VlanIpRange](kinds.IPRange)
 
 // readRange returns the network's address range, if it has one and the caller may see it. Of several, it is the known one.
 func readRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta, n *network) (tf.Values, error) {
@@ -151,9 +152,7 @@ type attachedInstance struct {
 	State string `json:"state"`
 }
 
-var attachedInstances = api.Kind[attachedInstance]{
-	Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Params: api.Params{"listall": "true", "details": "min"},
-}
+var attachedInstances = api.ListerOf[attachedInstance](kinds.Instance.With(api.Params{"listall": "true"}))
 
 // listBlockers names the instances on a network. Those of a shared one may be in any account or project.
 func listBlockers(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (blockers []string, err error) {

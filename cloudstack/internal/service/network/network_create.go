@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -25,7 +26,7 @@ func createNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	zoneID, err := lookup.Zone.ID(ctx, m.Client, tf.Get[string](d, "zone"), nil)
+	zoneID, err := lookup.ID(ctx, m.Client, kinds.Zone, tf.Get[string](d, "zone"), nil)
 	if err != nil {
 		return err
 	}
@@ -132,7 +133,7 @@ func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneI
 func hasACL(config tf.Config) bool { return config.Given("acl_id") && config.String("acl_id") != noACL }
 
 func findOffering(ctx context.Context, d tf.Getter, m *tf.Meta) (*cloudstack.NetworkOffering, error) {
-	id, err := lookup.NetworkOffering.ID(ctx, m.Client, tf.Get[string](d, "network_offering"), nil)
+	id, err := lookup.ID(ctx, m.Client, kinds.NetworkOffering, tf.Get[string](d, "network_offering"), nil)
 	if err != nil {
 		return nil, fmt.Errorf("network_offering: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -18,9 +19,7 @@ type publicIP struct {
 	VPCID     string `json:"vpcid"`
 }
 
-var sourceNATAddresses = api.Kind[publicIP]{
-	Noun: "source NAT address", Command: "listPublicIpAddresses", Key: "publicipaddress", Params: api.Params{"issourcenat": "true"},
-}
+var sourceNATAddresses = api.ListerOf[publicIP](kinds.PublicAddress.With(api.Params{"issourcenat": "true"}))
 
 // findSourceNAT returns the source NAT address of a VPC or, if vpcID is "", of a network. It is zero if there is none.
 // In a refresh, one listing serves all of an owner's networks and VPCs.

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -80,7 +81,7 @@ func searchScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.P
 	projectID, err := m.ProjectID(ctx, d)
 	scope := tf.InProject(projectID)
 	if zone := tf.Get[string](d, "zone"); zone != "" && err == nil {
-		scope["zoneid"], err = lookup.Zone.ID(ctx, m.Client, zone, nil)
+		scope["zoneid"], err = lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 	}
 	return scope, err
 }

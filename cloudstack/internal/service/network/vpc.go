@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -20,7 +21,7 @@ func VPC() *schema.Resource {
 		Description: "A virtual private cloud: a router with a private address range, which `cloudstack_network` divides into tiers.",
 		Schema:      vpcSchema(),
 		Create:      createVPC, Read: readVPC, Update: updateVPC, Delete: deleteVPC,
-		Import: tf.ImportInProject(finderOf(vpcs)), Timeout: defaultTimeout, TagType: "Vpc",
+		Import: tf.Import(vpcs.Kind), Timeout: defaultTimeout, TagType: "Vpc",
 	}.Build()
 }
 
@@ -44,11 +45,11 @@ func vpcSchema() tf.Schema {
 func vpcOwner(v *cloudstack.VPC) owner { return owner{v.Account, v.Domainid, v.Projectid} }
 
 func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	offeringID, err := finderOf(vpcOfferings).ID(ctx, m.Client, tf.Get[string](d, "vpc_offering"), nil)
+	offeringID, err := lookup.ID(ctx, m.Client, vpcOfferings.Kind, tf.Get[string](d, "vpc_offering"), nil)
 	if err != nil {
 		return err
 	}
-	zoneID, err := lookup.Zone.ID(ctx, m.Client, tf.Get[string](d, "zone"), nil)
+	zoneID, err := lookup.ID(ctx, m.Client, kinds.Zone, tf.Get[string](d, "zone"), nil)
 	if err != nil {
 		return err
 	}

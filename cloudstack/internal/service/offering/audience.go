@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -72,7 +73,7 @@ func zoneScope(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Param
 	return api.Params{}, nil
 }
 
-var domains = api.Kind[cloudstack.Domain]{Noun: "domain", Command: "listDomains", Key: "domain", Params: api.Params{"listall": "true", "details": "min"}}
+var domains = api.ListerOf[cloudstack.Domain](kinds.Domain.With(api.Params{"details": "min"}))
 
 // keepCoveredDomains returns the server's list of domain IDs, plus those of the state that it dropped only because
 // an ancestor is listed too.

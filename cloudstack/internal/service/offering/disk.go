@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -21,7 +21,7 @@ func Disk() *schema.Resource {
 			"rate limits change in place, but CloudStack cannot remove a cache mode or a rate limit. That, and any other change, replaces the " +
 			"offering, and its disks keep the old one.",
 		Schema: tf.Merge(diskSchema(), policySchema()),
-		Create: createDisk, Read: readDisk, Update: updateDisk, Delete: deleteDisk, Import: importByName(lookup.DiskOffering), Plan: planDisk,
+		Create: createDisk, Read: readDisk, Update: updateDisk, Delete: deleteDisk, Import: importByName(kinds.DiskOffering), Plan: planDisk,
 	}.Build()
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -23,12 +23,8 @@ type serviceOffering struct {
 
 // Deleting an offering only makes it inactive, and lists hide that state unless asked.
 var (
-	serviceOfferings = api.Kind[serviceOffering]{
-		Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering", Params: api.Params{"state": "all"},
-	}
-	diskOfferings = api.Kind[cloudstack.DiskOffering]{
-		Noun: "disk offering", Command: "listDiskOfferings", Key: "diskoffering", Params: api.Params{"state": "all"},
-	}
+	serviceOfferings = api.ListerOf[serviceOffering](kinds.ServiceOffering)
+	diskOfferings    = api.ListerOf[cloudstack.DiskOffering](kinds.DiskOffering)
 )
 
 const (
@@ -37,7 +33,7 @@ const (
 )
 
 // getInTree finds an offering even if it belongs to a subdomain, which a domain admin has to ask for.
-func getInTree[T any](ctx context.Context, c *api.Client, kind api.Kind[T], id string) (*T, error) {
+func getInTree[T any](ctx context.Context, c *api.Client, kind api.Lister[T], id string) (*T, error) {
 	found, err := kind.Get(ctx, c, id)
 	if !api.IsNotFound(err, id) {
 		return found, err
@@ -88,12 +84,12 @@ func notVisible(noun, id string) error {
 
 // importByName looks for a name among the offerings that lists hide, too: those of a domain admin's subdomains, and
 // then those in the further scopes. Deleted offerings keep their names, so inactive ones come last.
-func importByName(finder lookup.Finder, further ...api.Params) tf.Operation {
-	finder.Elsewhere = slices.Concat([]api.Params{{"isrecursive": "true"}}, further)
-	for _, scope := range slices.Concat([]api.Params{nil}, finder.Elsewhere) {
-		finder.Elsewhere = append(finder.Elsewhere, scope.With(api.Params{"state": stateInactive}))
+func importByName(finder api.Kind, further ...api.Params) tf.Operation {
+	finder.Names.Elsewhere = slices.Concat([]api.Params{{"isrecursive": "true"}}, further)
+	for _, scope := range slices.Concat([]api.Params{nil}, finder.Names.Elsewhere) {
+		finder.Names.Elsewhere = append(finder.Names.Elsewhere, scope.With(api.Params{"state": stateInactive}))
 	}
-	return tf.ImportByName(finder)
+	return tf.Import(finder)
 }
 
 // isShared tells a real disk offering from the hidden one that the server makes for a service offering's root disk.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -20,8 +21,8 @@ const (
 )
 
 var (
-	zones    = api.Kind[lookup.Row]{Noun: lookup.Zone.Noun, Command: lookup.Zone.Command, Key: lookup.Zone.Key}
-	policies = api.Kind[lookup.Row]{Noun: "storage policy", Command: "listVsphereStoragePolicies", Key: "StoragePolicy"}
+	zones    = api.ListerOf[lookup.Row](kinds.Zone)
+	policies = api.ListerOf[lookup.Row](kinds.StoragePolicy)
 )
 
 // policySchema is the vSphere storage policy of an offering of either sort.

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -156,7 +156,7 @@ func deleteService(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 }
 
 func (r serviceResource) importState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := importByName(lookup.ServiceOffering, api.Params{"issystem": "true"})(ctx, d, m); err != nil {
+	if err := importByName(kinds.ServiceOffering, api.Params{"issystem": "true"})(ctx, d, m); err != nil {
 		return err
 	}
 	o, err := getServiceOffering(ctx, m.Client, d.Id())

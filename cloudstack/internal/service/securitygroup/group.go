@@ -11,11 +11,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var groups = api.Kind[cloudstack.SecurityGroup]{Noun: "security group", Command: "listSecurityGroups", Key: "securitygroup", Owned: true}
+var groups = api.ListerOf[cloudstack.SecurityGroup](kinds.SecurityGroup)
 
 // Group is the resource cloudstack_security_group.
 func Group() *schema.Resource {
@@ -32,7 +33,7 @@ func Group() *schema.Resource {
 				Description: "Description, which CloudStack cannot change. Defaults to the name.",
 			},
 		}),
-		Create: createGroup, Read: readGroup, Delete: deleteGroup, Import: tf.ImportInProject(lookup.SecurityGroup), Timeout: 15 * time.Minute,
+		Create: createGroup, Read: readGroup, Delete: deleteGroup, Import: tf.Import(kinds.SecurityGroup), Timeout: 15 * time.Minute,
 	}.Build()
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -51,7 +51,7 @@ func Rules() *schema.Resource {
 	return rulelist.List[rule]{
 		Description: "Rules of a security group. Each pair of a port and a CIDR or group is a rule of its own in CloudStack, so adding or " +
 			"removing one leaves the others alone. Rules made elsewhere are left alone too. An import takes every rule of the group.",
-		Parent: "security_group_id", Block: "rule", ImportNames: lookup.SecurityGroup,
+		Parent: "security_group_id", Block: "rule", ImportNames: kinds.SecurityGroup,
 		Schema: tf.Schema{
 			"security_group_id": rulelist.ParentSchema("security group", "cloudstack_security_group"),
 			"parallelism":       rulelist.ParallelismSchema(),

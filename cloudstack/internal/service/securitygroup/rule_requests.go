@@ -12,12 +12,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var projects = api.Kind[cloudstack.Project]{Noun: "project", Command: "listProjects", Key: "project", Params: api.Params{"listall": "true"}}
+var projects = api.ListerOf[cloudstack.Project](kinds.Project)
 
 func openGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (rulelist.Remote[rule], error) {
 	group, err := groups.GetIn(ctx, m.Client, id, tf.Get[string](d, "project_id"))

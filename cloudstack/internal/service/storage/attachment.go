@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -78,7 +79,7 @@ func deleteAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 }
 
 func importAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.ImportOwned(volumeFinder)(ctx, d, m); err != nil {
+	if err := tf.Import(kinds.Volume)(ctx, d, m); err != nil {
 		return err
 	}
 	v, err := getVolume(ctx, d, m)

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -55,7 +56,7 @@ func Disk() *schema.Resource {
 		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			return deleteVolume(ctx, d, m, tf.Get[string](d, "virtual_machine_id"))
 		},
-		Import:   tf.ImportInProject(volumeFinder),
+		Import:   tf.Import(kinds.Volume),
 		Plan:     planDisk,
 		Validate: validateDisk,
 		Timeout:  timeout,
@@ -140,10 +141,10 @@ func move(ctx context.Context, c *api.Client, volumeID string, from, to placemen
 }
 
 func diskOfferingID(ctx context.Context, d tf.Getter, m *tf.Meta) (zoneID, offeringID string, err error) {
-	if zoneID, err = lookup.Zone.ID(ctx, m.Client, tf.Get[string](d, "zone"), nil); err != nil {
+	if zoneID, err = lookup.ID(ctx, m.Client, kinds.Zone, tf.Get[string](d, "zone"), nil); err != nil {
 		return "", "", err
 	}
-	offeringID, err = lookup.DiskOffering.ID(ctx, m.Client, tf.Get[string](d, "disk_offering"), api.Params{"zoneid": zoneID})
+	offeringID, err = lookup.ID(ctx, m.Client, kinds.DiskOffering, tf.Get[string](d, "disk_offering"), api.Params{"zoneid": zoneID})
 	return zoneID, offeringID, err
 }
 
@@ -151,9 +152,7 @@ type instanceOwner struct {
 	ProjectID string `json:"projectid"`
 }
 
-var instanceOwners = api.Kind[instanceOwner]{
-	Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine", Params: api.Params{"details": "min"}, Owned: true,
-}
+var instanceOwners = api.ListerOf[instanceOwner](kinds.Instance)
 
 // diskProjectID returns the disk's own project, or else its instance's, since the two need one owner.
 func diskProjectID(ctx context.Context, d *schema.ResourceData, m *tf.Meta, instanceID string) (string, error) {

@@ -9,10 +9,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var offerings = api.Kind[cloudstack.DiskOffering]{Noun: "disk offering", Command: "listDiskOfferings", Key: "diskoffering"}
+var offerings = api.ListerOf[cloudstack.DiskOffering](kinds.DiskOffering.With(api.Params{"state": ""}))
 
 func getOffering(ctx context.Context, c *api.Client, id string) (*cloudstack.DiskOffering, error) {
 	rows, err := offerings.ListOnce(ctx, c, api.Params{"id": id})

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -36,7 +37,7 @@ func Volume() *schema.Resource {
 		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			return deleteVolume(ctx, d, m, "")
 		},
-		Import: tf.ImportInProject(volumeFinder),
+		Import: tf.Import(kinds.Volume),
 		Plan: func(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 			return planSize(ctx, d, m, d.Id() == "" || tf.Changing(d, "zone_id", "project"), "disk_offering_id",
 				func() (string, error) { return tf.Get[string](d, "disk_offering_id"), nil })

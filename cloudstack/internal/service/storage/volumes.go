@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -22,8 +23,7 @@ const (
 )
 
 var (
-	volumes      = api.Kind[cloudstack.Volume]{Noun: "volume", Command: "listVolumes", Key: "volume", Owned: true}
-	volumeFinder = lookup.Finder{Noun: "volume", Command: "listVolumes", Key: "volume"}
+	volumes = api.ListerOf[cloudstack.Volume](kinds.Volume)
 )
 
 // volumeSchema holds the arguments that cloudstack_disk and cloudstack_volume share.

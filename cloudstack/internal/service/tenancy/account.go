@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -41,7 +41,7 @@ func Account() *schema.Resource {
 			"user_id":        tf.Computed(schema.TypeString, "ID of the first user, for `cloudstack_user_keys`. An import takes the oldest user."),
 			"force_destroy":  forceDestroy("the instances, networks, VPCs, volumes, templates and snapshots of the account"),
 		}),
-		Create: createAccount, Read: readAccount, Update: updateAccount, Delete: deleteAccount, Import: importInDomain(accountFinder),
+		Create: createAccount, Read: readAccount, Update: updateAccount, Delete: deleteAccount, Import: tf.Import(kinds.Account),
 		Plan: planAccount, Timeout: timeout,
 	}.Build()
 }
@@ -184,31 +184,6 @@ func managedProjects(ctx context.Context, c *api.Client, account *cloudstack.Acc
 		}
 	}
 	return "It is an Admin of " + tf.Enumerate(names)
-}
-
-// importInDomain imports an account or a user, whose names are unique only within a domain.
-func importInDomain(finder lookup.Finder) tf.Operation {
-	return func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-		id, err := findInDomain(ctx, m.Client, finder, d.Id())
-		if err != nil {
-			return fmt.Errorf("cannot import %q: %w. The accepted forms are ID, NAME and DOMAIN/NAME, where DOMAIN is an ID, a name or a path", d.Id(), err)
-		}
-		d.SetId(id)
-		return nil
-	}
-}
-
-func findInDomain(ctx context.Context, c *api.Client, finder lookup.Finder, text string) (string, error) {
-	at := strings.LastIndex(text, "/")
-	if at < 0 {
-		return finder.ID(ctx, c, text, nil)
-	}
-	domainID, err := domainIDOf(ctx, c, text[:at])
-	if err != nil {
-		return "", err
-	}
-	finder.Params = nil // With listall, subdomains would be searched too.
-	return finder.ID(ctx, c, text[at+1:], api.Params{"domainid": domainID})
 }
 
 func flattenAccount(row *cloudstack.Account) tf.Values {

@@ -33,13 +33,13 @@ type item struct {
 
 // A shelf is one list to look through before a delete.
 type shelf struct {
-	api.Kind[item]
+	api.Lister[item]
 	// counts, if set, tells the rows worth naming from those that are part of something else, or on their way out.
 	counts func(*item) bool
 }
 
 func shelfOf(noun, command, key string, params api.Params, counts func(*item) bool) shelf {
-	return shelf{api.Kind[item]{Noun: noun, Command: command, Key: key, Params: everyOwner.With(params)}, counts}
+	return shelf{api.ListerOf[item](api.Kind{Noun: noun, Command: command, Key: key, Params: everyOwner.With(params)}), counts}
 }
 
 var (

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -151,11 +152,7 @@ func importDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 
 // domainIDOf returns the ID for a domain's ID, name or path.
 func domainIDOf(ctx context.Context, c *api.Client, text string) (string, error) {
-	finder := lookup.Domain
-	if strings.HasPrefix(strings.ToUpper(strings.TrimSpace(text)), "ROOT/") {
-		finder.Name = func(row lookup.Row) string { return row.Path }
-	}
-	return finder.ID(ctx, c, text, nil)
+	return lookup.ID(ctx, c, kinds.Domain, text, nil)
 }
 
 func flattenDomain(row *cloudstack.Domain) tf.Values {

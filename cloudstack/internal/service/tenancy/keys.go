@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -203,7 +205,7 @@ func importKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func findKeys(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
-	id, err := findInDomain(ctx, c, userFinder, d.Id())
+	id, err := lookup.ID(ctx, c, kinds.User, d.Id(), nil)
 	if err != nil {
 		return err
 	}

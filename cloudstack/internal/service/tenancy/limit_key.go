@@ -12,6 +12,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -21,7 +22,7 @@ type holder struct{ projectID, account, domainID string }
 
 func expandHolder(ctx context.Context, d tf.Getter, c *api.Client) (h holder, accountID string, err error) {
 	if project := tf.Get[string](d, "project"); project != "" {
-		id, err := lookup.Project.ID(ctx, c, project, nil)
+		id, err := lookup.ID(ctx, c, kinds.Project, project, nil)
 		return holder{projectID: id}, "", err
 	}
 	if tf.Get[string](d, "account") == "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -35,7 +36,7 @@ func Project() *schema.Resource {
 				"force_destroy": forceDestroy("the instances, networks, VPCs, volumes, templates and snapshots of the project"),
 			},
 		),
-		Create: createProject, Read: readProject, Update: updateProject, Delete: deleteProject, Import: importInDomain(lookup.Project),
+		Create: createProject, Read: readProject, Update: updateProject, Delete: deleteProject, Import: tf.Import(kinds.Project),
 		Plan: planProject, Timeout: timeout,
 	}.Build()
 }
@@ -58,7 +59,7 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	var domainID string
 	if domain := tf.Get[string](d, "domain"); domain != "" {
 		var err error
-		if domainID, err = lookup.Domain.ID(ctx, m.Client, domain, nil); api.Refused(err, api.CodeForbidden) {
+		if domainID, err = lookup.ID(ctx, m.Client, kinds.Domain, domain, nil); api.Refused(err, api.CodeForbidden) {
 			domainID, err = ownDomainNamed(ctx, m.Client, domain)
 		}
 		if err != nil {
@@ -231,7 +232,7 @@ func ProjectSource() *schema.Resource {
 			if m.Project == "" || searches(d, "name", "domain_id", "tags") {
 				return nil, nil
 			}
-			id, err := lookup.Project.ID(ctx, m.Client, m.Project, nil)
+			id, err := lookup.ID(ctx, m.Client, kinds.Project, m.Project, nil)
 			return api.Params{"id": id}, err
 		},
 	}.Singular("Finds a project, with its GPU quota, which any member may read. Without arguments it is the provider's `project`.")

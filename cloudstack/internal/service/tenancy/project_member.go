@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -183,7 +184,7 @@ func findMember(ctx context.Context, c *api.Client, id string) (*member, error) 
 	if err != nil {
 		return nil, err
 	}
-	projectID, err := lookup.Project.ID(ctx, c, project, nil)
+	projectID, err := lookup.ID(ctx, c, kinds.Project, project, nil)
 	if err != nil {
 		return nil, err
 	}

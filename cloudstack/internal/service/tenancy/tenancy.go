@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -25,21 +26,11 @@ const timeout = 30 * time.Minute
 var everyOwner = api.Params{"listall": "true"}
 
 var (
-	domains = api.Kind[cloudstack.Domain]{
-		Noun: "domain", Command: "listDomains", Key: "domain", Params: everyOwner, GoneTexts: []string{"doesn't exist"},
-	}
-	accounts = api.Kind[cloudstack.Account]{
-		Noun: "account", Command: "listAccounts", Key: "account", Params: everyOwner, GoneTexts: []string{"unable to find account", "doesn't exist"},
-	}
-	users    = api.Kind[cloudstack.User]{Noun: "user", Command: "listUsers", Key: "user", Params: everyOwner}
-	projects = api.Kind[cloudstack.Project]{Noun: "project", Command: "listProjects", Key: "project", Params: everyOwner}
-	roles    = api.Kind[cloudstack.Role]{Noun: "role", Command: "listRoles", Key: "role"}
-
-	accountFinder = lookup.Finder{Noun: "account", Command: "listAccounts", Key: "account", Params: everyOwner}
-	userFinder    = lookup.Finder{
-		Noun: "user", Command: "listUsers", Key: "user", Params: everyOwner, NameParam: "username",
-		Name: func(row lookup.Row) string { return row.Username },
-	}
+	domains  = api.ListerOf[cloudstack.Domain](kinds.Domain)
+	accounts = api.ListerOf[cloudstack.Account](kinds.Account)
+	users    = api.ListerOf[cloudstack.User](kinds.User)
+	projects = api.ListerOf[cloudstack.Project](kinds.Project)
+	roles    = api.ListerOf[cloudstack.Role](kinds.Role)
 )
 
 // caller returns a user of the account that the provider's keys belong to.

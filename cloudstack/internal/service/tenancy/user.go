@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -24,7 +25,7 @@ func User() *schema.Resource {
 			}),
 			tf.Schema{"domain_id": homeDomain("ID of the account's domain. An account that is given by name is sought in the caller's domain by default.")},
 		),
-		Create: createUser, Read: readUser, Update: updateUser, Import: importInDomain(userFinder), Plan: planUser,
+		Create: createUser, Read: readUser, Update: updateUser, Import: tf.Import(kinds.User), Plan: planUser,
 		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			err := m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUser, api.SDK.User.NewDeleteUserParams(d.Id())))
 			if api.Refused(err, api.CodeInvalid, "user doesn't exist") {

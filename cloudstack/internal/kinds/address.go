@@ -1,0 +1,24 @@
+package kinds
+
+import "terraform-provider-cloudstack/cloudstack/internal/api"
+
+// Public addresses and load balancers.
+var (
+	PublicAddress = declare(api.Kind{
+		Noun: "public IP address", Command: "listPublicIpAddresses", Key: "publicipaddress",
+		Resource: "cloudstack_ipaddress", Owned: true,
+		Names: api.Names{Fields: []string{"ipaddress"}, Param: "ipaddress"},
+	})
+	LoadBalancerRule = declare(api.Kind{
+		Noun: "load balancer rule", Command: "listLoadBalancerRules", Key: "loadbalancerrule",
+		Resource: "cloudstack_loadbalancer_rule", Owned: true, Names: byName,
+	})
+	// The id of this list names the rule, so its rows cannot be read one by one.
+	LoadBalancerMember = declare(api.Kind{
+		Noun: "load balancer member", Command: "listLoadBalancerRuleInstances", Key: "loadbalancerruleinstance",
+	})
+	Certificate = declare(api.Kind{
+		Noun: "certificate", Command: "listSslCerts", Key: "sslcert",
+		NoIDFilter: true,
+	})
+)

@@ -1,0 +1,26 @@
+package kinds
+
+import "terraform-provider-cloudstack/cloudstack/internal/api"
+
+// Networks and VPCs.
+var (
+	Network = declare(api.Kind{
+		Noun: "network", Command: "listNetworks", Key: "network",
+		Resource: "cloudstack_network", Owned: true, Names: byKeyword,
+	})
+	NetworkOffering = declare(api.Kind{
+		Noun: "network offering", Command: "listNetworkOfferings", Key: "networkoffering",
+		Names: byName,
+	})
+	VPC = declare(api.Kind{
+		Noun: "VPC", Command: "listVPCs", Key: "vpc",
+		Resource: "cloudstack_vpc", Owned: true, Names: byName,
+	})
+	VPCOffering = declare(api.Kind{
+		Noun: "VPC offering", Command: "listVPCOfferings", Key: "vpcoffering",
+		Names: byName,
+	})
+	IPRange = declare(api.Kind{
+		Noun: "IP range", Command: "listVlanIpRanges", Key: "vlaniprange",
+	})
+)

@@ -1,0 +1,34 @@
+package kinds
+
+import "terraform-provider-cloudstack/cloudstack/internal/api"
+
+// Tenants and their roles.
+var (
+	Domain = declare(api.Kind{
+		Noun: "domain", Command: "listDomains", Key: "domain",
+		Params:   api.Params{"listall": "true"},
+		Resource: "cloudstack_domain", GoneTexts: []string{"doesn't exist"},
+		Names: api.Names{Fields: []string{"name", "path"}, Param: "name"},
+	})
+	Account = declare(api.Kind{
+		Noun: "account", Command: "listAccounts", Key: "account",
+		Params:   api.Params{"listall": "true"},
+		Resource: "cloudstack_account", GoneTexts: []string{"unable to find account", "doesn't exist"},
+		Parent: &Domain, ParentParam: "domainid", Names: byName,
+	})
+	User = declare(api.Kind{
+		Noun: "user", Command: "listUsers", Key: "user",
+		Params:   api.Params{"listall": "true"},
+		Resource: "cloudstack_user", Names: api.Names{Fields: []string{"username"}, Param: "username"},
+		Parent: &Domain, ParentParam: "domainid",
+	})
+	Project = declare(api.Kind{
+		Noun: "project", Command: "listProjects", Key: "project",
+		Params:   api.Params{"listall": "true"},
+		Resource: "cloudstack_project", Parent: &Domain, ParentParam: "domainid", Names: byName,
+	})
+	Role = declare(api.Kind{
+		Noun: "role", Command: "listRoles", Key: "role",
+		Names: byName,
+	})
+)

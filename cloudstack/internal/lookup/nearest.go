@@ -1,0 +1,29 @@
+package lookup
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Distance measures how unlike two names are.
+func Distance(a, b string) int {
+	return levenshtein.Distance(strings.ToLower(a), strings.ToLower(b), nil)
+}
+
+// Nearest returns the few items with the least distance, to suggest after a search that found nothing.
+func Nearest[T any](items []T, distance func(T) int) []T {
+	const suggestions = 5
+	order, distances := make([]int, len(items)), make([]int, len(items))
+	for i, item := range items {
+		order[i], distances[i] = i, distance(item)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
+	var nearest []T
+	for _, i := range order[:min(len(order), suggestions)] {
+		nearest = append(nearest, items[i])
+	}
+	return nearest
+}

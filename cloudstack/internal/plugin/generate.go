@@ -1,0 +1,32 @@
+package plugin
+
+import (
+	"context"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/msgpack"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+)
+
+// GenerateResourceConfig leaves out read-only lists of objects, such as an instance's gpu. The SDK writes those, and
+// Terraform then refuses its own output.
+func (s *server) GenerateResourceConfig(
+	ctx context.Context, request *tfprotov5.GenerateResourceConfigRequest,
+) (*tfprotov5.GenerateResourceConfigResponse, error) {
+	response, err := s.GRPCProviderServer.GenerateResourceConfig(ctx, request)
+	if err != nil || response.Config == nil {
+		return response, err
+	}
+	config, err := s.decode(request.TypeName, response.Config)
+	if err != nil {
+		return nil, err
+	}
+	values := config.AsValueMap()
+	for name, attribute := range s.provider.ResourcesMap[request.TypeName].Schema {
+		if attribute.Computed && !attribute.Optional {
+			values[name] = cty.NullVal(values[name].Type())
+		}
+	}
+	response.Config.MsgPack, err = msgpack.Marshal(cty.ObjectVal(values), config.Type())
+	return response, err
+}

@@ -1,0 +1,61 @@
+package tf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+)
+
+func (r Resource) planRelease(ctx context.Context, d *schema.ResourceDiff, m *Meta) error {
+	if d.Id() == "" {
+		return r.checkRelease(ctx, m, ConfigOf(d), nil)
+	}
+	refusal := r.checkRelease(ctx, m, ConfigOf(d), func(path string) bool { return Changing(d, path) })
+	if refusal == nil {
+		return nil
+	}
+	var arguments []string
+	for path := range Merge(r.Since, r.ChangeSince) {
+		arguments = append(arguments, argumentOf(path))
+	}
+	return UnlessDrifted(ctx, d, refusal, arguments...)
+}
+
+// checkRelease refuses the arguments that the server is too old for, since it would ignore them without a word.
+// changes tells the arguments that an update changes, and is nil for a creation.
+func (r Resource) checkRelease(ctx context.Context, m *Meta, config Config, changes func(path string) bool) error {
+	var refusals []error
+	for _, path := range slices.Sorted(maps.Keys(r.Since)) {
+		switch {
+		case path == "":
+			if changes == nil {
+				refusals = append(refusals, requireRelease(ctx, m, r.Since[path], "this resource", "remove it"))
+			}
+		// An unknown value is checked when the apply plans it again. For a replacement that would be too late.
+		case !config.Given(path), !config.At(path).value.IsKnown() && Replaces(ctx) == "":
+		case changes == nil || changes(path):
+			refusals = append(refusals, requireRelease(ctx, m, r.Since[path], path, "remove the argument"))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.ChangeSince)) {
+		if changes != nil && changes(path) {
+			refusals = append(refusals, requireRelease(ctx, m, r.ChangeSince[path], "changing "+path, "keep the old value"))
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+func requireRelease(ctx context.Context, m *Meta, wanted api.Release, subject, remedy string) error {
+	release, err := m.Client.Release(ctx)
+	if err != nil || !release.Before(wanted) {
+		return err
+	}
+	return fmt.Errorf("%s needs CloudStack %s or later, and this server has %s. Upgrade the server, or %s",
+		subject, wanted, release, remedy)
+}

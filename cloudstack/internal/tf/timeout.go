@@ -1,0 +1,31 @@
+package tf
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// timed limits an operation by its timeouts block, or else the provider's timeout, or else the resource's default.
+func (r Resource) timed(name string, operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	if r.Timeout == 0 {
+		return r.adapt(operation)
+	}
+	return r.adapt(func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+		settings := ConfigOf(d)
+		if name == schema.TimeoutDelete {
+			settings = StateOf(d)
+		}
+		limit := r.Timeout
+		if settings.Has("timeouts." + name) {
+			limit = d.Timeout(name)
+		} else if m.Timeout > 0 {
+			limit = m.Timeout
+		}
+		ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s. Raise timeouts.%s to wait longer", limit, name))
+		defer cancel()
+		return operation(ctx, d, m)
+	})
+}
