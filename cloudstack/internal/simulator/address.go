@@ -49,7 +49,7 @@ func (ip *publicIP) String() string {
 func (ip *publicIP) ready() bool { return !ip.removed && !ip.allocating }
 
 func seedPublicIPs(s *Server) {
-	vlan := insert(s, &publicVLAN{zone: s.zone, networkID: newUUID(), physicalNetworkID: s.zone.physicalNetworkID})
+	vlan := insert(s, &publicVLAN{zone: s.zone, networkID: newUUID(), physicalNetworkID: s.zone.guestNetwork.id})
 	for last := byte(2); last <= 200; last++ {
 		insert(s, &publicIP{record: record{removed: true}, vlan: vlan, address: netip.AddrFrom4([4]byte{192, 168, 2, last})})
 	}

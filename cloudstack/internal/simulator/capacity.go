@@ -31,8 +31,8 @@ type hostLoad struct{ cpu, memory, cores, gpus share }
 func (s *Server) loadOn(hosts ...*host) hostLoad {
 	var load hostLoad
 	for _, h := range hosts {
-		load.cpu.add(0, h.cpuNumber*h.cpuSpeed*overprovisioning)
-		load.memory.add(0, h.memory*overprovisioning)
+		load.cpu.add(0, h.cpuLimit())
+		load.memory.add(0, h.memoryLimit())
 		load.cores.add(0, h.cpuNumber)
 	}
 	load.gpus.total, _ = gpuTotals(hosts...)
@@ -95,7 +95,7 @@ func listCapacity(c *call, p struct {
 	if wholeZone {
 		add(4, "VIRTUAL_NETWORK_PUBLIC_IP", share{c.domainUsage(c.root)[resourcePublicIP], addressesPerRange}, false)
 		add(6, "SECONDARY_STORAGE", share{}, false)
-		add(7, "VLAN", share{int64(len(where(c, func(n *network) bool { return n.vlan != "" && !n.offering.specifyVLAN }))), lastGuestVLAN - firstGuestVLAN + 1}, false)
+		add(7, "VLAN", c.vlanShare(hosts[0].zone()), false)
 	}
 	// The GPU row is added only to a result of several types, so asking for its type gives nothing.
 	if len(rows) > 1 {
@@ -106,6 +106,12 @@ func listCapacity(c *call, p struct {
 	}
 	slices.SortFunc(rows, func(a, b capacityReply) int { return cmp.Compare(a.Type, b.Type) })
 	return listOf("capacity", len(rows), rows), nil
+}
+
+func (s *Server) vlanShare(z *zone) (vlans share) {
+	used := where(s, func(n *network) bool { return n.zone == z && n.vlan != "" && !n.offering.specifyVLAN })
+	vlans.add(len(used), z.guestNetwork.lastVLAN-z.guestNetwork.firstVLAN+1)
+	return vlans
 }
 
 func (s *Server) storageShare(in hostPlaceParams) share {

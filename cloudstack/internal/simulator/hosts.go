@@ -84,29 +84,32 @@ func gpuGroupReplies(h *host) []*gpuGroupReply {
 		if at < 0 {
 			at, groups = len(groups), append(groups, &gpuGroupReply{Name: row.card})
 		}
-		groups[at].VGPUs = append(groups[at].VGPUs, vgpuReply{row.profile, row.gpuDisplay, row.perGPU, row.free, row.total})
+		profile := vgpuReply{row.profile, row.gpuDisplay, row.perGPU, row.free, row.total}
+		groups[at].VGPUs = append(groups[at].VGPUs, profile)
 	}
 	return groups
 }
 
 func (c *call) hostReply(h *host, details []string) hostReply {
 	wants := func(parts ...string) bool {
-		return len(details) == 0 || slices.ContainsFunc(details, func(d string) bool { return d == "all" || slices.Contains(parts, d) })
+		return len(details) == 0 ||
+			slices.ContainsFunc(details, func(d string) bool { return d == "all" || slices.Contains(parts, d) })
 	}
 	r := hostReply{
 		ID: h.id, Name: h.name, State: "Up", Type: "Routing", IPAddress: h.address, placeFields: h.cluster.place(),
-		ClusterType: hostClusterType, Version: c.options.Version, Hypervisor: hypervisorName, CPUNumber: h.cpuNumber,
-		CPUSpeed: h.cpuSpeed, Capabilities: "hvm", LastPinged: date(c.now()), Created: date(h.created), ResourceState: "Enabled",
+		ClusterType: h.cluster.clusterType, Version: c.options.Version, Hypervisor: h.cluster.hypervisor.name,
+		CPUNumber: h.cpuNumber, CPUSpeed: h.cpuSpeed, Capabilities: "hvm", LastPinged: date(c.now()),
+		Created: date(h.created), ResourceState: "Enabled",
 	}
 	if !wants("capacity", "core", "events", "stats") {
 		r.ZoneName, r.PodName, r.ClusterName, r.ClusterType = "", "", "", ""
 	}
 	if wants("capacity", "core") {
-		r.HypervisorVersion, r.Arch = c.options.Version, hostArch
+		r.HypervisorVersion, r.Arch = c.options.Version, h.cluster.arch
 	}
 	if wants("events") {
-		r.Events = "AgentDisconnected; AgentConnected; ManagementServerDown; Ping; ShutdownRequested; Remove; HostDown; " +
-			"StartAgentRebalance; PingTimeout"
+		r.Events = "AgentDisconnected; AgentConnected; ManagementServerDown; Ping; ShutdownRequested; Remove; " +
+			"HostDown; StartAgentRebalance; PingTimeout"
 	}
 	if slices.Contains(details, "core") {
 		return r
@@ -122,10 +125,12 @@ func (c *call) hostReply(h *host, details []string) hostReply {
 		cpu := load.cpu.percent() + "%"
 		r.MemoryAllocated = load.memory.used
 		r.hostCapacity = &hostCapacity{
-			CPUAllocated: cpu, CPUAllocatedValue: load.cpu.used, CPUAllocatedPercentage: cpu, CPUAllocatedWithOverprovisioning: cpu,
-			CPUWithOverprovisioning: strconv.FormatInt(load.cpu.total, 10),
-			MemoryTotal:             load.memory.total, MemoryWithOverprovisioning: strconv.FormatInt(load.memory.total, 10),
-			MemoryAllocatedPercentage: load.memory.percent() + "%", MemoryAllocatedBytes: load.memory.used,
+			CPUAllocated: cpu, CPUAllocatedValue: load.cpu.used, CPUAllocatedPercentage: cpu,
+			CPUAllocatedWithOverprovisioning: cpu,
+			CPUWithOverprovisioning:          strconv.FormatInt(load.cpu.total, 10),
+			MemoryTotal:                      load.memory.total,
+			MemoryWithOverprovisioning:       strconv.FormatInt(load.memory.total, 10),
+			MemoryAllocatedPercentage:        load.memory.percent() + "%", MemoryAllocatedBytes: load.memory.used,
 		}
 	}
 	return r
@@ -150,12 +155,14 @@ func listHosts(c *call, p struct {
 	Details                                      []string
 }) (reply, error) {
 	if slices.ContainsFunc(p.Details, func(d string) bool { return !slices.Contains(hostDetails, d) }) {
-		return reply{}, invalid("The details parameter contains a non permitted value. The allowed values are [%s]", strings.Join(hostDetails, ", "))
+		return reply{}, invalid("The details parameter contains a non permitted value. The allowed values are [%s]",
+			strings.Join(hostDetails, ", "))
 	}
 	keyword, hostType := like(p.Keyword), like(p.Type)
 	rows := narrow(c, p.ID, func(h *host) bool {
-		return p.holds(h.cluster) && nameIs(p.Name, h.name) && nameIs(p.State, "Up") && nameIs(p.ResourceState, "Enabled") &&
-			nameIs(p.Hypervisor, hypervisorName) && nameIs(p.Arch, hostArch) && hostType("Routing") && keyword(h.name, "Up", "Routing")
+		return p.holds(h.cluster) && nameIs(p.Name, h.name) && nameIs(p.State, "Up") && hostType("Routing") &&
+			nameIs(p.ResourceState, "Enabled") && nameIs(p.Hypervisor, h.cluster.hypervisor.name) &&
+			nameIs(p.Arch, h.cluster.arch) && keyword(h.name, "Up", "Routing")
 	})
 	return page(c, "host", rows, func(h *host) hostReply { return c.hostReply(h, p.Details) }), nil
 }

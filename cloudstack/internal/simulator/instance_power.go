@@ -63,7 +63,7 @@ func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
 	}
 	o := vm.offering
 	return valueOr(o.hostTags, "") == "" && size.cpuNumber <= h.cpuNumber && size.cpuSpeed <= h.cpuSpeed &&
-		cpu <= h.cpuNumber*h.cpuSpeed*overprovisioning && memory <= h.memory*overprovisioning &&
+		cpu <= h.cpuLimit() && memory <= h.memoryLimit() && h.cluster.takes(vm) &&
 		(o.profile == nil || len(s.availableGPUs(h, o.profile, vm)) >= o.gpus())
 }
 
@@ -108,8 +108,8 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 	s.provisionVolumes(vm, h)
 	vm.state, vm.host, vm.lastHost, vm.updated = instanceRunning, h, h, s.now()
 	delete(vm.details, detailNeverStarted)
-	ratio := strconv.Itoa(overprovisioning) + ".0"
-	vm.details["cpuOvercommitRatio"], vm.details["memoryOvercommitRatio"] = ratio, ratio
+	vm.details["cpuOvercommitRatio"] = strconv.Itoa(h.cluster.cpuOvercommit) + ".0"
+	vm.details["memoryOvercommitRatio"] = strconv.Itoa(h.cluster.memoryOvercommit) + ".0"
 	return nil
 }
 

@@ -143,7 +143,7 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	t := vm.template
 	r := instanceReply{
 		ID: vm.id, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(), Created: date(vm.created),
-		State: vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name, Hypervisor: hypervisorName,
+		State: vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name, Hypervisor: vm.template.hypervisor,
 		GuestOSID: t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, DisplayVM: c.isRoot(), Scalable: vm.scalable,
 		VMType: vm.vmType, instanceLists: vm.lists(view),
 	}

@@ -152,7 +152,7 @@ func (p kubernetesCreateParams) checkOptions(c *call) error {
 	case cmp.Or(registry...) != "" && !c.settingBool(kubernetesExperimental):
 		return invalid("Private registry for the Kubernetes cluster is an experimental feature. Use %s configuration for enabling experimental features",
 			kubernetesExperimental)
-	case p.Hypervisor != "" && !sameName(p.Hypervisor, hypervisorName):
+	case p.Hypervisor != "" && !c.runs(p.Hypervisor, p.Zone):
 		return invalid("Cannot find enough capacity for Kubernetes cluster with hypervisor %s", p.Hypervisor)
 	case p.ExternalLoadBalancerIPAddress == "":
 	case notAnAddress != nil:

@@ -164,9 +164,6 @@ func (n *network) releaseIP(address string) {
 	}
 }
 
-// firstGuestVLAN is the start of the physical network's range for networks that do not name their VLAN.
-const firstGuestVLAN, lastGuestVLAN = 100, 400
-
 // implementNetwork gives an Allocated network its VLAN and router, as the start of its first instance does.
 func (s *Server) implementNetwork(n *network) error {
 	if n.state != networkAllocated {
@@ -179,7 +176,7 @@ func (s *Server) implementNetwork(n *network) error {
 			}
 		}
 	}
-	vlan := firstGuestVLAN
+	vlan := n.zone.guestNetwork.firstVLAN
 	for s.vlanHolder(strconv.Itoa(vlan)) != nil {
 		vlan++
 	}

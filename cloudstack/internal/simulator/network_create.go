@@ -201,7 +201,7 @@ func (c *call) setVLAN(n *network, p createNetworkParams) error {
 	case !n.offering.specifyVLAN:
 		return invalid("Can't specify vlan; corresponding offering says specifyVlan=false")
 	case p.BypassVLANOverlapCheck:
-	case firstGuestVLAN <= number && number <= lastGuestVLAN:
+	case n.zone.guestNetwork.hasVLAN(number):
 		return invalid("The VLAN tag to use for new guest network, %s is already being used for dynamic vlan allocation "+
 			"for the guest network in zone %s", vlan, n.zone.name)
 	case c.vlanHolder(vlan) != nil:

@@ -90,7 +90,7 @@ func (n *network) aclType() string {
 func (c *call) networkReply(n *network) networkReply {
 	o := n.offering
 	r := networkReply{
-		ID: n.id, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest", ZoneID: n.zone.id, PhysicalNetworkID: n.zone.physicalNetworkID,
+		ID: n.id, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest", ZoneID: n.zone.id, PhysicalNetworkID: n.zone.guestNetwork.id,
 		ZoneName: n.zone.name, OfferingID: o.id, OfferingName: o.name, OfferingDisplayText: o.displayText,
 		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.id,
 		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1, IP6DNS2: n.resolvers.ip6DNS2,

@@ -34,9 +34,11 @@ func (c *call) poolReply(pool *storagePool) poolReply {
 	return poolReply{
 		ID: pool.id, Name: pool.name, placeFields: pool.cluster.place(), Address: pool.cluster.pod.zone.dns,
 		Path: fmt.Sprintf("/export/primary%d", pool.num-1), Created: date(pool.created), Type: "NetworkFilesystem",
-		Capacity: pool.bytes, Total: pool.bytes, Allocated: c.storageShare(hostPlaceParams{Cluster: pool.cluster}).used, CapacityIOPS: 1_000_000,
-		State: "Up", Scope: "CLUSTER", Overprovisioning: strconv.FormatFloat(storageOverprovisioning, 'f', 1, 64),
-		Hypervisor: hypervisorName, Provider: "DefaultPrimary", Capabilities: map[string]string{"VOLUME_SNAPSHOT_QUIESCEVM": "false"},
+		Capacity: pool.bytes, Total: pool.bytes, CapacityIOPS: 1_000_000,
+		Allocated: c.storageShare(hostPlaceParams{Cluster: pool.cluster}).used,
+		State:     "Up", Scope: "CLUSTER", Overprovisioning: strconv.FormatFloat(storageOverprovisioning, 'f', 1, 64),
+		Hypervisor: pool.cluster.hypervisor.name, Provider: "DefaultPrimary",
+		Capabilities: map[string]string{"VOLUME_SNAPSHOT_QUIESCEVM": "false"},
 	}
 }
 

@@ -224,7 +224,7 @@ func listTemplates(c *call, p struct {
 	var rows []templateCopy
 	for _, t := range narrow(c, p.ID, func(t *template) bool {
 		// A template for a hypervisor that no cluster has is never listed.
-		return t.hypervisor == hypervisorName && (p.ID != nil || shown(t) && (len(p.IDs) == 0 || slices.Contains(p.IDs, t))) &&
+		return c.runs(t.hypervisor) && (p.ID != nil || shown(t) && (len(p.IDs) == 0 || slices.Contains(p.IDs, t))) &&
 			nameIs(p.Name, t.name) && nameIs(p.Hypervisor, t.hypervisor) && nameIs(p.Arch, t.arch) &&
 			equals(p.ForCKS, t.forKubernetes) && keyword(t.name, t.displayText) && t.hasAnyTag(p.Tags)
 	}) {

@@ -9,8 +9,7 @@ import (
 )
 
 var (
-	hypervisorTypes = strings.Fields("XenServer KVM VMware Hyperv VirtualBox Parralels BareMetal Simulator Ovm Ovm3 LXC Custom External Any")
-	imageFormats    = strings.Fields("QCOW2 RAW VHD ISO OVA VHDX BAREMETAL VMDK VDI TAR ZIP DIR EXTERNAL")
+	imageFormats = strings.Fields("QCOW2 RAW VHD ISO OVA VHDX BAREMETAL VMDK VDI TAR ZIP DIR EXTERNAL")
 	// imageEndings tells how the path of a URL must end for a format.
 	imageEndings = map[string]*regexp.Regexp{
 		"QCOW2": imageEnding("qcow2|img"), "RAW": imageEnding("img|raw"), "VHD": imageEnding("vhd"), "VHDX": imageEnding("vhdx"),
@@ -90,19 +89,19 @@ func registerTemplate(c *call, p registerTemplateParams) (reply, error) {
 		return reply{}, err
 	}
 	ownerIsRoot := holder.account.rank() == rootAdmin
-	hypervisor := slices.IndexFunc(hypervisorTypes, func(name string) bool { return strings.EqualFold(name, p.Hypervisor) })
+	hypervisor := c.findHypervisor(p.Hypervisor)
 	switch {
 	case p.TemplateTag != nil && !c.isRoot():
 		return reply{}, denied("Parameter templatetag can only be specified by a Root Admin, permission denied")
-	case hypervisor < 0:
-		return reply{}, invalid("Hypervisor Type: %s is invalid. Supported Hypervisor types are: %s", p.Hypervisor, strings.Join(hypervisorTypes, ", "))
+	case hypervisor == nil:
+		return reply{}, invalid("Hypervisor Type: %s is invalid. Supported Hypervisor types are: %s", p.Hypervisor, c.hypervisorNames())
 	case p.OSType == nil || p.OSType.removed:
 		return reply{}, failure(codeInvalid, "Please provide a guest OS type")
 	case p.IsPublic && !ownerIsRoot && !c.settingBool("allow.public.user.templates", holder.account):
 		return reply{}, invalid("Only private Templates/ISO can be created.")
 	}
 	t := &template{
-		owner: holder, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), url: p.URL, hypervisor: hypervisorTypes[hypervisor],
+		owner: holder, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), url: p.URL, hypervisor: hypervisor.name,
 		kind: "USER", arch: cmp.Or(p.Arch, "x86_64"), hostTag: valueOr(p.TemplateTag, ""), osType: p.OSType,
 		size: downloadedSize, status: downloadComplete, ready: true,
 		// Only a root admin's own template is featured; for other owners the parameter is dropped.

@@ -155,7 +155,7 @@ func detachVolume(c *call, p struct {
 	case v.instance == nil:
 		return reply{}, invalid("The specified volume is not attached to a VM.")
 	case v.isRoot():
-		return reply{}, invalid("Root volume detach is not supported for hypervisor type %s", hypervisorName)
+		return reply{}, invalid("Root volume detach is not supported for hypervisor type %s", v.template.hypervisor)
 	}
 	v.detach()
 	return c.volumeResult(v), nil

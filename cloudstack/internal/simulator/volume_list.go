@@ -101,7 +101,7 @@ func (c *call) volumeReply(v *volume) volumeReply {
 	}
 	r.Display, r.Hypervisor, r.StorageType = true, "None", v.offering.storageType
 	if pool := v.pool; pool != nil {
-		r.Hypervisor = hypervisorName
+		r.Hypervisor = pool.cluster.hypervisor.name
 		r.volumePlace = volumePlace{pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name}
 	}
 	return r

@@ -34,9 +34,9 @@ type zoneReply struct {
 
 func (c *call) zoneReply(z *zone) zoneReply {
 	r := zoneReply{
-		ID: z.id, Name: z.name, NetworkType: z.networkType, SecurityGroups: z.securityGroups, AllocationState: "Enabled",
-		Token: z.token, DHCPProvider: "VirtualRouter", LocalStorage: z.localStorage, Tags: []tagReply{},
-		PrivateMaxMTU: 1500, PublicMaxMTU: 1500, Type: "Core", RoutedMode: true,
+		ID: z.id, Name: z.name, NetworkType: z.networkType, SecurityGroups: z.securityGroups,
+		AllocationState: z.allocationState, Token: z.token, DHCPProvider: "VirtualRouter", LocalStorage: z.localStorage,
+		Tags: []tagReply{}, PrivateMaxMTU: 1500, PublicMaxMTU: 1500, Type: "Core", RoutedMode: true,
 	}
 	if c.isRoot() {
 		r.DNS1, r.InternalDNS1, r.GuestCIDR = z.dns, z.dns, z.guestCIDR
@@ -105,16 +105,19 @@ type physicalNetworkReply struct {
 	Isolation string `json:"isolationmethods"`
 }
 
-// listPhysicalNetworks gives each zone's only one.
+func (p *physicalNetwork) reply() physicalNetworkReply {
+	vlans := fmt.Sprintf("%d-%d", p.firstVLAN, p.lastVLAN)
+	return physicalNetworkReply{p.id, p.name, p.zone.place(), "ZONE", p.state, vlans, p.isolation}
+}
+
 func listPhysicalNetworks(c *call, p struct {
-	Zone     *zone `param:"zoneid"`
-	ID, Name string
+	ID   *physicalNetwork
+	Zone *zone `param:"zoneid"`
+	Name string
 }) (reply, error) {
-	const name = "Sandbox-pnet"
-	rows := narrow(c, p.Zone, func(z *zone) bool { return like(p.Name)(name) && (p.ID == "" || sameName(p.ID, z.physicalNetworkID)) })
-	return page(c, "physicalnetwork", rows, func(z *zone) physicalNetworkReply {
-		return physicalNetworkReply{z.physicalNetworkID, name, z.place(), "ZONE", "Enabled", fmt.Sprintf("%d-%d", firstGuestVLAN, lastGuestVLAN), "VLAN"}
-	}), nil
+	name := like(p.Name)
+	rows := narrow(c, p.ID, func(row *physicalNetwork) bool { return is(p.Zone, row.zone) && name(row.name) })
+	return page(c, "physicalnetwork", rows, (*physicalNetwork).reply), nil
 }
 
 type podRangeReply struct {
@@ -142,9 +145,9 @@ type podReply struct {
 func (p *pod) reply() podReply {
 	r := podRangeReply{p.startIP, p.endIP, "0", "vlan://untagged"}
 	return podReply{
-		ID: p.id, Name: p.name, placeFields: p.zone.place(), Gateway: p.gateway, Netmask: p.netmask, Ranges: []podRangeReply{r},
-		StartIP: []string{r.StartIP}, EndIP: []string{r.EndIP}, ForSystemVMs: []string{r.ForSystemVMs}, VLAN: []string{r.VLAN},
-		AllocationState: "Enabled",
+		ID: p.id, Name: p.name, placeFields: p.zone.place(), Gateway: p.gateway, Netmask: p.netmask,
+		Ranges: []podRangeReply{r}, StartIP: []string{r.StartIP}, EndIP: []string{r.EndIP},
+		ForSystemVMs: []string{r.ForSystemVMs}, VLAN: []string{r.VLAN}, AllocationState: p.allocationState,
 	}
 }
 
@@ -156,7 +159,8 @@ func listPods(c *call, p struct {
 }) (reply, error) {
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(row *pod) bool {
-		return is(p.Zone, row.zone) && nameIs(p.Name, row.name) && nameIs(p.AllocationState, "Enabled") && keyword(row.name)
+		return is(p.Zone, row.zone) && nameIs(p.Name, row.name) && keyword(row.name) &&
+			nameIs(p.AllocationState, row.allocationState)
 	})
 	return page(c, "pod", rows, (*pod).reply), nil
 }
@@ -177,11 +181,12 @@ type clusterReply struct {
 }
 
 func (k *cluster) reply() clusterReply {
-	ratio := strconv.Itoa(overprovisioning)
+	cpu, memory := strconv.Itoa(k.cpuOvercommit), strconv.Itoa(k.memoryOvercommit)
 	return clusterReply{
-		ID: k.id, Name: k.name, placeFields: k.pod.place(), Hypervisor: hypervisorName, Type: hostClusterType,
-		AllocationState: "Enabled", ManagedState: "Managed", CPUOvercommit: ratio, MemoryOvercommit: ratio, Arch: hostArch,
-		Details: map[string]string{"cpuOvercommitRatio": ratio, "memoryOvercommitRatio": ratio},
+		ID: k.id, Name: k.name, placeFields: k.pod.place(), Hypervisor: k.hypervisor.name, Type: k.clusterType,
+		AllocationState: k.allocationState, ManagedState: k.managedState, Arch: k.arch,
+		CPUOvercommit: cpu, MemoryOvercommit: memory,
+		Details: map[string]string{"cpuOvercommitRatio": cpu, "memoryOvercommitRatio": memory},
 	}
 }
 
@@ -194,9 +199,10 @@ func listClusters(c *call, p struct {
 }) (reply, error) {
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(k *cluster) bool {
-		return is(p.Zone, k.pod.zone) && is(p.Pod, k.pod) && nameIs(p.Name, k.name) && keyword(k.name, hypervisorName) &&
-			nameIs(p.Hypervisor, hypervisorName) && nameIs(p.ClusterType, hostClusterType) && nameIs(p.Arch, hostArch) &&
-			nameIs(p.AllocationState, "Enabled") && nameIs(p.ManagedState, "Managed")
+		return is(p.Zone, k.pod.zone) && is(p.Pod, k.pod) && nameIs(p.Name, k.name) && nameIs(p.Arch, k.arch) &&
+			keyword(k.name, k.hypervisor.name) && nameIs(p.Hypervisor, k.hypervisor.name) &&
+			nameIs(p.ClusterType, k.clusterType) && nameIs(p.AllocationState, k.allocationState) &&
+			nameIs(p.ManagedState, k.managedState)
 	})
 	return page(c, "cluster", rows, (*cluster).reply), nil
 }
