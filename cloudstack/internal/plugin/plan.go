@@ -69,19 +69,21 @@ func (s *server) planDelete(ctx context.Context, typeName string, state cty.Valu
 func (s *server) planCreate(
 	ctx context.Context, request *tfprotov5.PlanResourceChangeRequest,
 ) (*tfprotov5.PlanResourceChangeResponse, error) {
+	var recreated string
 	if id := openPrivate(request.PriorPrivate).priorID(); id != "" {
 		ctx = tf.InPlaceOf(ctx, id)
 		// With -replace, the first call could not know that the object goes.
 		if entry, kept := s.kept.LoadAndDelete(request.TypeName + " " + id); kept {
 			state, _ := entry.(cty.Value)
 			s.planDelete(ctx, request.TypeName, state)
+			recreated = id
 		}
 	}
 	response, err := s.GRPCProviderServer.PlanResourceChange(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, &tf.Memory{}, "")
+	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, &tf.Memory{}, recreated)
 	return response, err
 }
 
@@ -102,7 +104,7 @@ func (s *server) planUpdate(
 	}
 	if len(response.RequiresReplace) > 0 {
 		s.planDelete(ctx, request.TypeName, prior)
-	} else if tf.Describe(s.provider.ResourcesMap[request.TypeName]).PlanDelete != nil {
+	} else {
 		s.kept.Store(request.TypeName+" "+id, prior)
 	}
 	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, m, id)

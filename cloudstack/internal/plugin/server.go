@@ -107,13 +107,17 @@ func (s *server) ReadResource(
 func (s *server) ApplyResourceChange(
 	ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest,
 ) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	planned := openPrivate(request.PlannedPrivate)
+	if planned.priorID() != "" && bytes.Equal(request.PlannedState.MsgPack, encodedNull) {
+		ctx = tf.BeforeRecreation(ctx)
+	}
 	response, err := s.GRPCProviderServer.ApplyResourceChange(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	m := &tf.Memory{}
 	if failed(response.Diagnostics) {
-		m = openPrivate(request.PlannedPrivate).memory()
+		m = planned.memory()
 	}
 	response.Private, err = withEntries(response.Private, m, "")
 	return response, err

@@ -1,7 +1,6 @@
 package tf
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 )
 
 // plannedObjects is what the plan has shown so far. The CLI plans a resource after all that it refers to.
@@ -20,6 +20,17 @@ type plannedObjects struct {
 	// unplanned holds the IDs of the objects that were refreshed and not yet planned. The CLI plans a tainted resource
 	// as a plain creation, so the creation of such a name is the only sign that it is a replacement.
 	unplanned map[objectName]map[string]bool
+}
+
+// renames maps the ID of each object that the plan renames in place to its new names. It is a global, because the SDK
+// gives a DiffSuppressFunc no provider.
+var renames sync.Map
+
+// willBeNamed reports whether the plan gives the object with this ID that name.
+func willBeNamed(id, name string) bool {
+	entry, _ := renames.Load(id)
+	names, _ := entry.([]objectName)
+	return slices.ContainsFunc(names, func(planned objectName) bool { return lookup.Ref{Name: planned.name}.Is(name) })
 }
 
 type objectName struct{ command, name string }
@@ -79,6 +90,7 @@ func (p *plannedObjects) notePlanned(r Resource, d *schema.ResourceDiff, failure
 			p.coming[name] = failure
 		case d.Id() != "" && !slices.Contains(old, name):
 			p.coming[name] = nil
+			renames.Store(d.Id(), names)
 		}
 	}
 }
@@ -106,33 +118,4 @@ func (p *plannedObjects) doomed(kind api.Kind, name string) error {
 		}
 	}
 	return nil
-}
-
-// ownedObject is what the checks read about an object that an argument names by its ID.
-type ownedObject struct {
-	ProjectID string `json:"projectid"`
-	Project   string `json:"project"`
-	Account   string `json:"account"`
-	DomainID  string `json:"domainid"`
-}
-
-// namedObjects keeps the objects that were found by ID, so that a fleet on one network reads that network once.
-type namedObjects struct{ entries sync.Map }
-
-type namedObject struct {
-	mu     sync.Mutex
-	object *ownedObject
-}
-
-// object returns the object with this ID, if it can still be used.
-func (m *Meta) object(ctx context.Context, kind api.Kind, id string) (*ownedObject, error) {
-	stored, _ := Shared[namedObjects](m).entries.LoadOrStore(nameOf(kind, id), &namedObject{})
-	entry, _ := stored.(*namedObject)
-	entry.mu.Lock()
-	defer entry.mu.Unlock()
-	var err error
-	if entry.object == nil {
-		entry.object, err = api.ListerOf[ownedObject](kind.With(kind.Names.Params)).Get(ctx, m.Client, id)
-	}
-	return entry.object, err
 }

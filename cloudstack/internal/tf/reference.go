@@ -14,7 +14,8 @@ import (
 )
 
 // Reference returns the schema of an argument that takes a name or an ID, with the computed <key>_id and <key>_name
-// beside it. Changing from one form of an object to the other shows no diff.
+// beside it. Changing from one form of an object to the other shows no diff, and neither does following the object
+// to the name that the same plan gives it.
 func Reference(key string, argument schema.Schema) Schema {
 	noun := strings.ReplaceAll(key, "_", " ")
 	argument.Type, argument.ValidateDiagFunc = schema.TypeString, Text(MaxText)
@@ -31,7 +32,8 @@ func Reference(key string, argument schema.Schema) Schema {
 
 func refersToState(d *schema.ResourceData, key, written string) bool {
 	old := Old(d)
-	return d.Id() != "" && written != "" && lookup.Ref{ID: Get[string](old, key+"_id"), Name: Get[string](old, key+"_name")}.Is(written)
+	object := lookup.Ref{ID: Get[string](old, key+"_id"), Name: Get[string](old, key+"_name")}
+	return d.Id() != "" && (object.Is(written) || willBeNamed(object.ID, written))
 }
 
 // FlattenReference returns the values of a [Reference]. The argument keeps the form in which it was written; after

@@ -1,0 +1,37 @@
+package tf
+
+import (
+	"context"
+	"sync"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+)
+
+// ownedObject is what the checks read about an object that an argument names by its ID.
+type ownedObject struct {
+	ProjectID string `json:"projectid"`
+	Project   string `json:"project"`
+	Account   string `json:"account"`
+	DomainID  string `json:"domainid"`
+}
+
+// namedObjects keeps the objects that were found by ID, so that a fleet on one network reads that network once.
+type namedObjects struct{ entries sync.Map }
+
+type namedObject struct {
+	mu     sync.Mutex
+	object *ownedObject
+}
+
+// object returns the object with this ID, if it can still be used.
+func (m *Meta) object(ctx context.Context, kind api.Kind, id string) (*ownedObject, error) {
+	stored, _ := Shared[namedObjects](m).entries.LoadOrStore(nameOf(kind, id), &namedObject{})
+	entry, _ := stored.(*namedObject)
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
+	var err error
+	if entry.object == nil {
+		entry.object, err = api.ListerOf[ownedObject](kind.With(kind.Names.Params)).Get(ctx, m.Client, id)
+	}
+	return entry.object, err
+}

@@ -1,0 +1,26 @@
+package tf
+
+import "context"
+
+type replacedKey struct{}
+
+// InPlaceOf returns the context for the plan of an object that replaces the one with this ID.
+func InPlaceOf(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, replacedKey{}, id)
+}
+
+// Replaces returns the ID of the object that the planned creation replaces, or "" for a plain creation or an update.
+func Replaces(ctx context.Context) string {
+	id, _ := ctx.Value(replacedKey{}).(string)
+	return id
+}
+
+type recreatingKey struct{}
+
+// BeforeRecreation returns the context for a Delete that [Recreating] describes.
+func BeforeRecreation(ctx context.Context) context.Context {
+	return context.WithValue(ctx, recreatingKey{}, true)
+}
+
+// Recreating reports whether this Delete is the first half of a -replace, in which no argument forces the replacement.
+func Recreating(ctx context.Context) bool { return ctx.Value(recreatingKey{}) != nil }
