@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -21,7 +22,8 @@ func (r Resource) planRelease(ctx context.Context, d *schema.ResourceDiff, m *Me
 		return nil
 	}
 	var arguments []string
-	for path := range Merge(r.Since, r.ChangeSince) {
+	for key := range Merge(r.Since, r.ChangeSince) {
+		path, _, _ := strings.Cut(key, "=")
 		arguments = append(arguments, argumentOf(path))
 	}
 	return UnlessDrifted(ctx, d, refusal, arguments...)
@@ -31,16 +33,19 @@ func (r Resource) planRelease(ctx context.Context, d *schema.ResourceDiff, m *Me
 // changes tells the arguments that an update changes, and is nil for a creation.
 func (r Resource) checkRelease(ctx context.Context, m *Meta, config Config, changes func(path string) bool) error {
 	var refusals []error
-	for _, path := range slices.Sorted(maps.Keys(r.Since)) {
-		switch {
+	for _, key := range slices.Sorted(maps.Keys(r.Since)) {
+		switch path, only, oneValue := strings.Cut(key, "="); {
 		case path == "":
 			if changes == nil {
 				refusals = append(refusals, requireRelease(ctx, m, r.Since[path], "this resource", "remove it"))
 			}
 		// An unknown value is checked when the apply plans it again. For a replacement that would be too late.
 		case !config.Given(path), !config.At(path).value.IsKnown() && Replaces(ctx) == "":
-		case changes == nil || changes(path):
-			refusals = append(refusals, requireRelease(ctx, m, r.Since[path], path, "remove the argument"))
+		case changes != nil && !changes(path):
+		case !oneValue:
+			refusals = append(refusals, requireRelease(ctx, m, r.Since[key], path, "remove the argument"))
+		case strings.EqualFold(config.String(path), only):
+			refusals = append(refusals, requireRelease(ctx, m, r.Since[key], path+" = "+only, "use another value"))
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.ChangeSince)) {

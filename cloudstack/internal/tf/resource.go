@@ -65,8 +65,9 @@ type Resource struct {
 	NamedBy []string
 	// Needs lists the arguments that name other objects. The plan checks that those exist.
 	Needs []Need
-	// Since gives the first CloudStack release that knows an argument, or under "" the whole resource. ChangeSince
-	// gives the first release that can change an argument in place. An older server is refused.
+	// Since gives the first CloudStack release that knows an argument, one value of it ("state=Inactive"), or under
+	// "" the whole resource. ChangeSince gives the first release that can change an argument in place. An older server
+	// is refused.
 	Since, ChangeSince map[string]api.Release
 
 	// Create sets the ID as soon as it is known; an error after that leaves the resource tainted. Read follows it.
