@@ -8,6 +8,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/service/compute"
 	"terraform-provider-cloudstack/cloudstack/internal/service/gpu"
 	"terraform-provider-cloudstack/cloudstack/internal/service/guest"
+	"terraform-provider-cloudstack/cloudstack/internal/service/image"
 	"terraform-provider-cloudstack/cloudstack/internal/service/infrastructure"
 	"terraform-provider-cloudstack/cloudstack/internal/service/kubernetes"
 	"terraform-provider-cloudstack/cloudstack/internal/service/network"
@@ -47,7 +48,7 @@ func Provider() *schema.Provider {
 			"cloudstack_attach_volume":  storage.AttachVolume(),
 			"cloudstack_disk":           storage.Disk(),
 			"cloudstack_ssh_keypair":    guest.SSHKeyPair(),
-			"cloudstack_template":       guest.Template(),
+			"cloudstack_template":       image.Template(),
 			"cloudstack_user_data":      guest.UserData(),
 			"cloudstack_volume":         storage.Volume(),
 
@@ -106,7 +107,7 @@ func Provider() *schema.Provider {
 
 			// Disks, templates, keys and groups
 			"cloudstack_ssh_keypair": guest.SSHKeyPairSource(),
-			"cloudstack_template":    guest.TemplateSource(),
+			"cloudstack_template":    image.TemplateSource(),
 			"cloudstack_user_data":   guest.UserDataSource(),
 			"cloudstack_volume":      storage.VolumeSource(),
 

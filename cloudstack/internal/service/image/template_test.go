@@ -1,4 +1,4 @@
-package guest_test
+package image_test
 
 import (
 	"fmt"
@@ -15,6 +15,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
+
+type attributes = acctest.Attributes
 
 // template returns a cloudstack_template. The simulator hypervisor downloads nothing.
 func template(key, name, arguments string) string {

@@ -1,4 +1,5 @@
-package guest
+// Package image manages templates.
+package image
 
 import (
 	"cmp"
