@@ -44,10 +44,14 @@ type template struct {
 	// userData is linked under a policy: "ALLOWOVERRIDE", "APPEND" or "DENYOVERRIDE".
 	userData       *userData
 	userDataPolicy string
+	// sharedWith holds the accounts, and those of projects, that were given the template.
+	sharedWith []*account
 }
 
 // usableBy reports whether the account may deploy the template.
-func (t *template) usableBy(a *account) bool { return t.public || t.account == a }
+func (t *template) usableBy(a *account) bool {
+	return t.public || t.account == a || slices.Contains(t.sharedWith, a)
+}
 
 // availableIn reports whether the zone has a copy of the template.
 func (t *template) availableIn(z *zone) bool { return slices.Contains(t.zones, z) }

@@ -14,6 +14,7 @@ var infrastructureFamily = family{
 		syncCommand("listClusters", rootAdmin, listClusters),
 		syncCommand("listHosts", rootAdmin, listHosts),
 		syncCommand("listStoragePools", rootAdmin, listStoragePools),
+		syncCommand("updateStoragePool", rootAdmin, updateStoragePool),
 		syncCommand("listPhysicalNetworks", rootAdmin, listPhysicalNetworks),
 		syncCommand("listCapacity", rootAdmin, listCapacity),
 	},
@@ -79,6 +80,7 @@ func (k *cluster) takes(vm *instance) bool {
 // A storagePool is a cluster's primary storage.
 type storagePool struct {
 	record
+	tags    []string
 	name    string
 	cluster *cluster
 	bytes   int64

@@ -15,7 +15,7 @@ type diskOfferingReply struct {
 	ID string `json:"id"`
 	offeringScopeFields
 	Name             string  `json:"name"`
-	State            string  `json:"state"`
+	State            string  `json:"state,omitempty"`
 	DisplayText      string  `json:"displaytext"`
 	DiskSize         int64   `json:"disksize"`
 	Created          string  `json:"created"`
@@ -40,7 +40,7 @@ func (c *call) diskOfferingReply(d *diskOffering) diskOfferingReply {
 		}
 	}
 	return diskOfferingReply{
-		ID: d.id, offeringScopeFields: d.scopeFields((*domain).storedPath), Name: d.name, State: d.state(),
+		ID: d.id, offeringScopeFields: d.scopeFields((*domain).storedPath), Name: d.name, State: d.stateFor(c),
 		DisplayText: d.displayText, DiskSize: d.size, Created: date(d.created), IsCustomized: d.customized, Tags: d.tags,
 		StorageType: d.storageType, ProvisioningType: d.provisioningType, diskQoS: d.diskQoS,
 		DisplayOffering: !d.hidden, StrictSize: d.strictSize, Encrypt: d.encrypt, Details: details, Policy: c.showPolicy(&d.offering, details),
@@ -141,7 +141,7 @@ func listDiskOfferings(c *call, p struct {
 	ID *diskOffering
 	offeringListParams
 	Encrypt     *bool
-	StorageType string
+	StorageType string `param:",added=4.19"`
 }) (reply, error) {
 	// A lone domainid overrides every filter but the state.
 	byDomain := p.Domain != nil && p.Account == nil

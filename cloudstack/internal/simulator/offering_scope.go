@@ -17,8 +17,12 @@ type offeringRow interface {
 
 func (o *offering) common() *offering { return o }
 
-func (o *offering) state() string {
-	if o.inactive {
+// stateFor returns the state as replies give it. Before 4.19.1 they give none.
+func (o *offering) stateFor(c *call) string {
+	switch {
+	case !c.atLeast("4.19.1"):
+		return ""
+	case o.inactive:
 		return "Inactive"
 	}
 	return "Active"
@@ -128,7 +132,7 @@ func allBlank(texts ...*string) bool {
 type offeringChangeParams struct {
 	Name    *string
 	SortKey *int
-	State   string
+	State   string `param:",added=4.19.1"`
 	Domains string `param:"domainid,max=4096"`
 	Zones   string `param:"zoneid,max=4096"`
 }
@@ -198,10 +202,11 @@ func scopeList[T entity](c *call, value, everyone string, current []T) (rows []T
 // offeringListParams are what both list commands take.
 type offeringListParams struct {
 	ownerParams
-	Name           *string
-	Keyword, State string
-	Zone           *zone `param:"zoneid,since"`
-	IsRecursive    bool
+	Name        *string
+	Keyword     string
+	State       string `param:",added=4.19.1"`
+	Zone        *zone  `param:"zoneid,since"`
+	IsRecursive bool
 }
 
 func (p offeringListParams) stateFilter() (func(*offering) bool, error) {

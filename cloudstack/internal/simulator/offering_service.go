@@ -15,7 +15,7 @@ const (
 type serviceOfferingReply struct {
 	ID               string  `json:"id"`
 	Name             string  `json:"name"`
-	State            string  `json:"state"`
+	State            string  `json:"state,omitempty"`
 	DisplayText      *string `json:"displaytext,omitempty"`
 	CPUNumber        *int    `json:"cpunumber,omitempty"`
 	CPUSpeed         *int    `json:"cpuspeed,omitempty"`
@@ -61,7 +61,7 @@ type serviceOfferingReply struct {
 func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 	disk, hasGPUs := o.disk, c.atLeast(gpuRelease)
 	r := serviceOfferingReply{
-		ID: o.id, Name: o.name, State: o.state(), DisplayText: &o.displayText, Created: date(o.created),
+		ID: o.id, Name: o.name, State: o.stateFor(c), DisplayText: &o.displayText, Created: date(o.created),
 		CPUNumber: o.cpuNumber, CPUSpeed: o.cpuSpeed, Memory: o.memory, IsCustomized: o.customized || o.cpuNumber == nil || o.memory == nil,
 		OfferHA: o.offerHA, LimitCPUUse: o.limitCPU, IsVolatile: o.volatile, DynamicScaling: o.dynamicScaling,
 		HostTags: o.hostTags, NetworkRate: o.networkRate, Planner: o.planner, Details: o.detailsFor(c),
@@ -106,7 +106,7 @@ func updateServiceOffering(c *call, p struct {
 	Offering *serviceOffering `param:"id,required"`
 	offeringChangeParams
 	DisplayText, StorageTags, HostTags *string
-	PurgeResources                     bool
+	PurgeResources                     bool     `param:",added=4.20"`
 	ExternalDetails                    paramMap `param:",added=4.21"`
 	CleanUpExternalDetails             bool     `param:",added=4.22"`
 }) (reply, error) {
@@ -169,7 +169,7 @@ func listServiceOfferings(c *call, p struct {
 	offeringListParams
 	IsSystem                    bool
 	SystemVMType                *string
-	StorageType                 string
+	StorageType                 string `param:",added=4.19"`
 	CPUNumber, Memory, CPUSpeed *int
 	EncryptRoot                 *bool
 	Profile                     *vgpuProfile `param:"vgpuprofileid,since,added=4.21"`

@@ -31,7 +31,7 @@ type createServiceOfferingParams struct {
 	Tags, HostTags, SystemVMType, DeploymentPlanner *string
 	OfferHA, LimitCPUUse, IsVolatile, IsSystem      bool
 	DiskOfferingStrictness, EncryptRoot             bool
-	PurgeResources                                  bool
+	PurgeResources                                  bool `param:",added=4.20"`
 	DynamicScalingEnabled                           *bool
 	NetworkRate                                     *int
 	RootDiskSize                                    *int64

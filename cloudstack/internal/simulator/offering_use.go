@@ -48,12 +48,15 @@ func (o *serviceOffering) checkHostTags(s store, tags *string) error {
 	return nil
 }
 
-// checkPoolTags refuses tags that a storage pool in use lacks. No pool of the inventory has any.
+// checkPoolTags refuses tags that a storage pool in use lacks.
 func (d *diskOffering) checkPoolTags(s store, tags *string) error {
 	if err := cmp.Or(checkCleanable(tags), narrowColumns("update", valueOr(tags, ""))); err != nil || allBlank(tags) {
 		return err
 	}
-	if v := first(s, func(v *volume) bool { return v.offering == d && v.pool != nil && v.state == volumeReady }); v != nil {
+	misplaced := func(v *volume) bool {
+		return v.offering == d && v.pool != nil && v.state == volumeReady && !hasAllTags(v.pool.tags, splitTags(tags))
+	}
+	if v := first(s, misplaced); v != nil {
 		return invalid(`There are active volumes using the disk offering {"name":%q,"uuid":%q}, and the pool {"name":%q,"uuid":%q} doesn't `+
 			`have the new tags. The following volumes are using the mentioned disk offering [{"name":%q,"uuid":%q}]. Please first add the `+
 			`new tags to the mentioned storage pools before adding them to the disk offering.`, d.name, d.id, v.pool.name, v.pool.id, v.name, v.id)

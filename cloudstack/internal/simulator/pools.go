@@ -2,7 +2,9 @@ package simulator
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 type poolReply struct {
@@ -18,6 +20,7 @@ type poolReply struct {
 	Allocated        int64             `json:"disksizeallocated"`
 	Used             int64             `json:"disksizeused"`
 	CapacityIOPS     int64             `json:"capacityiops"`
+	Tags             string            `json:"tags,omitempty"`
 	IsTagARule       bool              `json:"istagarule"`
 	State            string            `json:"state"`
 	Scope            string            `json:"scope"`
@@ -37,6 +40,7 @@ func (c *call) poolReply(pool *storagePool) poolReply {
 		Capacity: pool.bytes, Total: pool.bytes, CapacityIOPS: 1_000_000,
 		Allocated: c.storageShare(hostPlaceParams{Cluster: pool.cluster}).used,
 		State:     "Up", Scope: "CLUSTER", Overprovisioning: strconv.FormatFloat(storageOverprovisioning, 'f', 1, 64),
+		Tags:       strings.Join(pool.tags, ","),
 		Hypervisor: pool.cluster.hypervisor.name, Provider: "DefaultPrimary",
 		Capabilities: map[string]string{"VOLUME_SNAPSHOT_QUIESCEVM": "false"},
 	}
@@ -53,4 +57,23 @@ func listStoragePools(c *call, p struct {
 		return p.holds(pool.cluster) && nameIs(p.Name, pool.name) && keyword(pool.name)
 	})
 	return page(c, "storagepool", rows, c.poolReply), nil
+}
+
+func updateStoragePool(c *call, p struct {
+	Pool *storagePool `param:"id,required"`
+	Tags *string
+}) (reply, error) {
+	if p.Tags != nil {
+		p.Pool.tags = splitTags(p.Tags)
+	}
+	return one("storagepool", c.poolReply(p.Pool)), nil
+}
+
+func splitTags(tags *string) []string {
+	return strings.FieldsFunc(cleanTags(valueOr(tags, "")), func(r rune) bool { return r == ',' })
+}
+
+// hasAllTags reports whether every wanted tag is among the tags.
+func hasAllTags(tags, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(tag string) bool { return !slices.Contains(tags, tag) })
 }

@@ -26,6 +26,9 @@ type Options struct {
 	BareHosts bool
 	// QuietHosts turns off the report of its GPUs that each host makes every minute, for tests that it would disturb.
 	QuietHosts bool
+	// VolumeStep makes primary storage round the size of each volume up to a multiple of this many GiB, as PowerFlex
+	// does with 8.
+	VolumeStep int64
 	// StoragePolicies names the zone's vSphere storage policies. Without any, the cloud has no VMware plugin.
 	StoragePolicies []string
 }

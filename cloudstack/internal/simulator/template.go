@@ -136,7 +136,7 @@ type templateReply struct {
 	IsExtractable   bool                `json:"isextractable"`
 	Checksum        *string             `json:"checksum,omitempty"`
 	DownloadDetails []map[string]string `json:"downloaddetails"`
-	Arch            string              `json:"arch"`
+	Arch            string              `json:"arch,omitempty"`
 	HostTag         string              `json:"templatetag,omitempty"`
 	SSHKeyEnabled   bool                `json:"sshkeyenabled"`
 	DirectDownload  bool                `json:"directdownload"`
@@ -162,6 +162,9 @@ func (c *call) templateReply(t templateCopy) templateReply {
 	}
 	r.IsReady, r.IsFeatured, r.CrossZones, r.Details = t.ready, t.featured, t.crossZones, map[string]string{}
 	maps.Copy(r.Details, t.details)
+	if !c.atLeast("4.20") {
+		r.Arch = ""
+	}
 	if !c.isRoot() && t.account != c.caller && t.account.project == nil {
 		r.Status, r.URL = "", ""
 	}
@@ -192,8 +195,8 @@ func (c *call) templateFilter(name string, p scopeParams) (func(*template) bool,
 		"selfexecutable":   func(t *template) bool { return t.ready && own(t.account) },
 		"executable":       func(t *template) bool { return t.public || own(t.account) },
 		"all":              func(t *template) bool { return t.public || own(t.account) },
-		"shared":           func(*template) bool { return false },
-		"sharedexecutable": func(*template) bool { return false },
+		"shared":           func(t *template) bool { return slices.ContainsFunc(t.sharedWith, own) },
+		"sharedexecutable": func(t *template) bool { return t.ready && slices.ContainsFunc(t.sharedWith, own) },
 	}[name]
 	if filter == nil {
 		return nil, failure(codeInvalid, "No enum constant com.cloud.template.VirtualMachineTemplate.TemplateFilter.%s", name)
@@ -214,7 +217,7 @@ func listTemplates(c *call, p struct {
 	Tags                   paramMap
 }) (reply, error) {
 	shown, err := c.templateFilter(p.TemplateFilter, p.scopeParams)
-	if err == nil && p.ID != nil && p.ID.account != nil && !p.ID.public {
+	if err == nil && p.ID != nil && p.ID.account != nil && !p.ID.usableBy(c.caller) {
 		err = c.checkAccess(p.ID.account)
 	}
 	if err != nil {

@@ -170,6 +170,9 @@ func updateTemplate(c *call, p struct {
 func updateTemplatePermissions(c *call, p struct {
 	Template                            *template `param:"id,required"`
 	IsPublic, IsFeatured, IsExtractable *bool
+	Op                                  string
+	Accounts                            []string
+	Projects                            []*project `param:"projectids"`
 }) (reply, error) {
 	t := p.Template
 	switch err := c.checkMayChange(t); {
@@ -184,6 +187,24 @@ func updateTemplatePermissions(c *call, p struct {
 	assign(&t.public, p.IsPublic)
 	assign(&t.featured, p.IsFeatured)
 	assign(&t.extractable, p.IsExtractable)
+	accounts := each(p.Projects, func(to *project) *account { return to.account })
+	for _, name := range p.Accounts {
+		a := c.findAccount(name, t.account.domain)
+		if a == nil {
+			return reply{}, invalid("Unable to grant a launch permission to Account %s in domain id=%s, "+
+				"Account not found.  No permissions updated, please verify the Account names and retry.",
+				name, t.account.domain.id)
+		}
+		accounts = append(accounts, a)
+	}
+	switch strings.ToLower(p.Op) {
+	case "add":
+		t.sharedWith = append(t.sharedWith, accounts...)
+	case "remove":
+		t.sharedWith = slices.DeleteFunc(t.sharedWith, func(a *account) bool { return slices.Contains(accounts, a) })
+	case "reset":
+		t.public, t.featured, t.sharedWith = false, false, nil
+	}
 	return success, nil
 }
 

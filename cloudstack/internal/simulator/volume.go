@@ -34,6 +34,8 @@ type volume struct {
 	path             string
 	minIOPS, maxIOPS *int64
 	deleteProtection bool
+	// hidden is set by displayvolume=false. Only a root admin who asks for hidden volumes then sees it.
+	hidden bool
 }
 
 func (v *volume) isRoot() bool { return v.template != nil }
@@ -111,14 +113,22 @@ func (s *Server) rootVolume(vm *instance) *volume {
 func (s *Server) provisionVolumes(vm *instance, h *host) {
 	pool := first(s, func(p *storagePool) bool { return p.cluster == h.cluster })
 	for _, v := range s.volumesOf(vm) {
-		v.provision(pool)
+		s.provision(v, pool)
 	}
 }
 
-func (v *volume) provision(pool *storagePool) {
+func (s *Server) provision(v *volume, pool *storagePool) {
 	if v.state == volumeAllocated {
-		v.state, v.pool, v.path = volumeReady, pool, newUUID()
+		v.state, v.pool, v.path, v.size = volumeReady, pool, newUUID(), s.sizeOnPool(v.size)
 	}
+}
+
+// sizeOnPool returns the bytes that primary storage allocates for a volume of this size.
+func (s *Server) sizeOnPool(size int64) int64 {
+	if step := s.options.VolumeStep * gibibyte; step > 0 {
+		return (size + step - 1) / step * step
+	}
+	return size
 }
 
 func (v *volume) detach() { v.instance, v.deviceID, v.attached = nil, 0, time.Time{} }

@@ -1,6 +1,9 @@
 package simulator
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 var volumeFamily = family{
 	commands: []command{
@@ -8,14 +11,17 @@ var volumeFamily = family{
 		jobCommand("attachVolume", anyone, attachVolume).javaClass("user.volume.AttachVolumeCmd"),
 		jobCommand("detachVolume", anyone, detachVolume).javaClass("user.volume.DetachVolumeCmd"),
 		asyncCommand("resizeVolume", anyone, resizeVolume).javaClass("user.volume.ResizeVolumeCmd"),
+		jobCommand("changeOfferingForVolume", anyone, changeOfferingForVolume).
+			javaClass("user.volume.ChangeOfferingForVolumeCmd"),
 		jobCommand("updateVolume", rootAdmin, updateVolume).javaClass("user.volume.UpdateVolumeCmd"),
 		jobCommand("destroyVolume", anyone, destroyVolume).javaClass("user.volume.DestroyVolumeCmd"),
 		syncCommand("deleteVolume", anyone, deleteVolume),
 		syncCommand("listVolumes", anyone, listVolumes),
 	},
+	settings: []setting{{name: matchPoolTags, value: "true"}},
 	usage: func(s *Server, a *account, total *amounts) {
 		for _, v := range ownedRows[*volume](s, a) {
-			if v.state != volumeDestroyed {
+			if v.state != volumeDestroyed && !v.hidden {
 				total[resourceVolume]++
 				total[resourcePrimaryStorage] += v.size / gibibyte
 			}
@@ -132,7 +138,7 @@ func attachVolume(c *call, p struct {
 	}
 	v.instance, v.deviceID, v.attached = vm, device, c.now()
 	if root := c.rootVolume(vm); root != nil && root.pool != nil {
-		v.provision(root.pool)
+		c.provision(v, root.pool)
 	}
 	return c.volumeResult(v), nil
 }
@@ -196,6 +202,9 @@ func (c *call) resize(p resizeParams) error {
 		return invalid("Volume should be in ready or allocated state before attempting a resize. Volume %s is in state %s.", v.id, v.state)
 	}
 	size, err := c.resizedBytes(p)
+	if v.pool != nil {
+		size = c.sizeOnPool(size)
+	}
 	offering := cmp.Or(p.Offering, v.offering)
 	customIOPS := valueOr(offering.CustomizedIOPS, false)
 	switch {
@@ -248,7 +257,11 @@ func (c *call) resizedBytes(p resizeParams) (int64, error) {
 		return 0, invalid("Disk offering size strictness does not match with new disk offering")
 	case current.strictSize && current.size != next.size:
 		return 0, invalid("Resize volume for %s is not allowed since disk offering's size is fixed", v.name)
-	case valueOr(current.tags, "") != valueOr(next.tags, ""):
+	case current.tags == nil && next.tags != nil:
+		return 0, invalid("There are no tags on the current disk offering. " +
+			"The new disk offering needs to have no tags, as well.")
+	case !slices.Equal(slices.Sorted(slices.Values(splitTags(current.tags))),
+		slices.Sorted(slices.Values(splitTags(next.tags)))):
 		return 0, invalid("The tags on the new and old disk offerings must match.")
 	case !next.customized: // A size that was sent is dropped.
 		return next.size * gibibyte, nil
@@ -262,11 +275,13 @@ func updateVolume(c *call, p struct {
 	Volume           *volume `param:"id,required"`
 	Name             *string
 	DeleteProtection *bool `param:",added=4.20"`
+	DisplayVolume    *bool
 }) (reply, error) {
 	if p.Volume.removed {
 		return reply{}, invalid("The volume id doesn't exist")
 	}
 	assign(&p.Volume.name, p.Name)
+	p.Volume.hidden = !valueOr(p.DisplayVolume, !p.Volume.hidden)
 	assign(&p.Volume.deleteProtection, p.DeleteProtection)
 	return c.volumeResult(p.Volume), nil
 }

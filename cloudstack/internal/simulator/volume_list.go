@@ -22,7 +22,7 @@ type volumeReply struct {
 	Hypervisor              string     `json:"hypervisor,omitempty"`
 	Destroyed               bool       `json:"destroyed"`
 	IsExtractable           bool       `json:"isextractable"`
-	Display                 bool       `json:"displayvolume,omitempty"`
+	Display                 *bool      `json:"displayvolume,omitempty"`
 	QuiesceVM               bool       `json:"quiescevm"`
 	SupportsStorageSnapshot bool       `json:"supportsstoragesnapshot"`
 	DeleteProtection        bool       `json:"deleteprotection"`
@@ -99,7 +99,7 @@ func (c *call) volumeReply(v *volume) volumeReply {
 	if !c.isRoot() {
 		return r
 	}
-	r.Display, r.Hypervisor, r.StorageType = true, "None", v.offering.storageType
+	r.Display, r.Hypervisor, r.StorageType = new(!v.hidden), "None", v.offering.storageType
 	if pool := v.pool; pool != nil {
 		r.Hypervisor = pool.cluster.hypervisor.name
 		r.volumePlace = volumePlace{pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name}
@@ -123,6 +123,7 @@ func listVolumes(c *call, p struct {
 	Offering          *diskOffering `param:"diskofferingid,since"`
 	Name, Type, State *string
 	Keyword           string
+	Display           *bool `param:"displayvolume,admin"`
 	Tags              paramMap
 }) (reply, error) {
 	if p.ID != nil && len(p.IDs) > 0 {
@@ -136,7 +137,7 @@ func listVolumes(c *call, p struct {
 	rows := narrow(c, p.ID, func(v *volume) bool {
 		return visible(v.account) && (len(p.IDs) == 0 || slices.Contains(p.IDs, v)) && is(p.Instance, v.instance) && is(p.Zone, v.zone) &&
 			is(p.Offering, v.offering) && nameIs(p.Name, v.name) && nameIs(p.Type, v.kind()) && nameIs(p.State, v.state) &&
-			keyword(v.name, v.kind(), v.state) && v.hasAnyTag(p.Tags)
+			keyword(v.name, v.kind(), v.state) && v.hasAnyTag(p.Tags) && v.hidden != valueOr(p.Display, true)
 	})
 	slices.Reverse(rows)
 	return page(c, "volume", rows, c.volumeReply), nil

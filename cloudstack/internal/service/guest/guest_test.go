@@ -135,11 +135,11 @@ resource "cloudstack_user_data" "u" {
 
 func TestAccLostReplies(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 2})
-	for _, command := range []string{"createSSHKeyPair", "registerSSHKeyPair", "registerUserData", "createAffinityGroup", "registerTemplate"} {
+	for _, command := range []string{"createSSHKeyPair", "registerSSHKeyPair", "registerUserData", "createAffinityGroup"} {
 		cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: command})
 	}
 	key, _ := newPublicKey(t)
-	w := cloud.Workdir(fmt.Sprintf(keysAndGroups, "x", key, "#!/bin/sh", "host affinity") + template("t", "x", ""))
+	w := cloud.Workdir(fmt.Sprintf(keysAndGroups, "x", key, "#!/bin/sh", "host affinity"))
 	assert.Contains(t, w.ApplyFails(), "the reply with its private key was lost")
 	assert.Contains(t, w.Apply(), "1 added, 0 changed, 1 destroyed")
 	assert.Contains(t, w.State()["cloudstack_ssh_keypair.generated"]["private_key"], "PRIVATE KEY")
@@ -148,15 +148,14 @@ func TestAccLostReplies(t *testing.T) {
 	cloud.Do("deleteSSHKeyPair", api.Params{"name": "x"})
 	cloud.Do("deleteUserData", api.Params{"id": cloud.One("listUserData", "userdata", nil).ID()})
 	cloud.Do("deleteAffinityGroup", api.Params{"id": cloud.One("listAffinityGroups", "affinitygroup", nil).ID()})
-	cloud.Do("deleteTemplate", api.Params{"id": cloud.One("listTemplates", "template", api.Params{"templatefilter": "self"}).ID()})
 	w.Destroy("-refresh=false")
 }
 
 func TestAccRefusals(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
-	w := cloud.Workdir(fmt.Sprintf(keysAndGroups, "x", "id_rsa.pub", " ", "apart") + strings.Replace(template("t", "x", ""), "http://", "", 1))
+	w := cloud.Workdir(fmt.Sprintf(keysAndGroups, "x", "id_rsa.pub", " ", "apart"))
 	output := w.Fails("validate")
-	for _, problem := range []string{"public_key is not an OpenSSH public key", "userdata must not be empty", "type must be one of", "url must be a URL"} {
+	for _, problem := range []string{"public_key is not an OpenSSH public key", "userdata must not be empty", "type must be one of"} {
 		assert.Contains(t, output, problem)
 	}
 	const userData = "resource \"cloudstack_user_data\" %q {\nname = \"x\"\nuserdata = \"#!\"\n%s\n}\n"

@@ -1,0 +1,96 @@
+package simulator
+
+import "cmp"
+
+const matchPoolTags = "match.storage.pool.tags.with.disk.offering"
+
+type changeOfferingParams struct {
+	Volume                *volume       `param:"id,required"`
+	Offering              *diskOffering `param:"diskofferingid,required"`
+	Size                  *int64
+	AutoMigrate, ShrinkOK bool
+}
+
+func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
+	v, next := p.Volume, p.Offering
+	if v.removed {
+		return reply{}, invalid("No such volume")
+	}
+	size := next.size * gibibyte
+	if next.customized {
+		size = valueOr(p.Size, 0) * gibibyte
+	}
+	if v.pool != nil {
+		size = c.sizeOnPool(size)
+	}
+	if err := cmp.Or(c.checkAccess(v.account), p.check(c, size)); err != nil {
+		return reply{}, err
+	}
+	pool, err := p.destination(c)
+	if err := cmp.Or(c.checkLimits(v.account, amounts{resourcePrimaryStorage: (size - v.size) / gibibyte}), err); err != nil {
+		return reply{}, err
+	}
+	switch {
+	case size >= v.size || v.pool == nil:
+		v.size = size
+	case pool == v.pool:
+		return reply{}, internal("Volume change offering operation failed for volume ID: %s "+
+			"due to resize volume operation failed", v.id)
+	}
+	// After a migration, the server only logs a resize that fails.
+	v.offering, v.pool = next, pool
+	if !valueOr(next.CustomizedIOPS, false) {
+		v.minIOPS, v.maxIOPS = next.MinIOPS, next.MaxIOPS
+	}
+	// The result is the one that a plain user would get, whoever calls.
+	r := c.volumeReply(v)
+	r.JobID, r.JobStatus = c.jobID, new(jobPending)
+	r.Display, r.Hypervisor, r.StorageType, r.volumePlace = nil, "", "", volumePlace{}
+	return one("volume", r), nil
+}
+
+func (p changeOfferingParams) check(c *call, size int64) error {
+	v, current, next := p.Volume, p.Volume.offering, p.Offering
+	switch err := checkDiskOffering(next, v.account, v.zone); {
+	case current.encrypt != next.encrypt && c.atLeast("4.20"):
+		return invalid("Cannot change the encryption type of a volume, please check the selected offering")
+	case err != nil:
+		return err
+	case next.customized && p.Size == nil:
+		return invalid("The new disk offering requires that a size be specified.")
+	case current.strictSize && size != v.size:
+		return invalid("Resize volume for %s is not allowed since disk offering's size is fixed", v.name)
+	case current == next && !next.customized:
+		return invalid("Volume %s is already having disk offering %s", v, next.id)
+	case current.strictSize != next.strictSize:
+		return invalid("Disk offering size strictness does not match with new disk offering.")
+	case c.settingBool(matchPoolTags) && !hasAllTags(splitTags(next.tags), splitTags(current.tags)):
+		return invalid("Selected disk offering %s does not have tags as in existing disk offering of volume %s",
+			current.id, v.id)
+	case size < v.size && !p.ShrinkOK:
+		return invalid("Going from existing size of %d to size of %d would shrink the volume."+
+			"Need to sign off by supplying the shrinkok parameter with value of true.", v.size, size)
+	}
+	return nil
+}
+
+// destination returns the pool that will hold the volume. It is nil for a volume that has no storage yet.
+func (p changeOfferingParams) destination(c *call) (*storagePool, error) {
+	v, wanted := p.Volume, splitTags(p.Offering.tags)
+	if v.pool == nil || hasAllTags(v.pool.tags, wanted) {
+		return v.pool, nil
+	}
+	if !p.AutoMigrate {
+		return nil, invalid("Failed to change offering for volume %s since automigrate is set to false "+
+			"but volume needs to migrated", v.id)
+	}
+	// An attached volume has to stay within reach of its instance.
+	pool := first(c, func(pool *storagePool) bool {
+		return hasAllTags(pool.tags, wanted) && (v.instance == nil || pool.cluster == v.pool.cluster)
+	})
+	if pool == nil {
+		return nil, internal("Volume change offering operation failed for volume: %s "+
+			"as no suitable pool(s) with enough space found for volume migration.", v)
+	}
+	return pool, nil
+}
