@@ -19,7 +19,13 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
-var release = regexp.MustCompile(`^\d+\.\d+`)
+// release matches the releases that the simulator imitates, with or without their last numbers.
+var release = regexp.MustCompile(`^4\.(1[89]|2[0-3])(\.\d+){0,2}(-\w+)?$`)
+
+const exports = `export CLOUDSTACK_API_URL=http://%s/client/api
+export CLOUDSTACK_API_KEY=%s
+export CLOUDSTACK_SECRET_KEY=%s
+`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -39,7 +45,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.DurationVar(&options.Latency, "latency", 0, "delay before every answer, such as 300ms")
 	flags.DurationVar(&options.JobDuration, "job-duration", 0, "how long every asynchronous job takes, such as 2s")
 	flags.IntVar(&options.PageSize, "page-size", 500, "most `rows` in one page of a list")
-	flags.StringVar(&options.Version, "version", "", "CloudStack `release` to imitate, such as 4.20.1.0 (default 4.23)")
+	flags.StringVar(&options.Version, "version", "", "CloudStack `release` to imitate, 4.18 to 4.23 (default 4.23)")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -56,7 +62,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	case options.PageSize < 1:
 		return errors.New("-page-size must be at least 1")
 	case options.Version != "" && !release.MatchString(options.Version):
-		return fmt.Errorf("-version %s is not a release such as 4.20.1.0", options.Version)
+		return fmt.Errorf("-version %s is not a release from 4.18 to 4.23, such as 4.20 or 4.20.1.0", options.Version)
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
@@ -67,8 +73,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 
 	apiKey, secretKey := cloud.AdminKeys()
-	if _, err := fmt.Fprintf(out, "export CLOUDSTACK_API_URL=http://%s/client/api\nexport CLOUDSTACK_API_KEY=%s\nexport CLOUDSTACK_SECRET_KEY=%s\n",
-		listener.Addr(), apiKey, secretKey); err != nil {
+	if _, err := fmt.Fprintf(out, exports, listener.Addr(), apiKey, secretKey); err != nil {
 		return err
 	}
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -4,12 +4,13 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/transcript"
 )
 
 func TestPrintsExportsAndServes(t *testing.T) {
@@ -18,7 +19,7 @@ func TestPrintsExportsAndServes(t *testing.T) {
 	reader, writer := io.Pipe()
 	done := make(chan error, 1)
 	go func() {
-		err := run(ctx, []string{"-listen", "127.0.0.1:0"}, writer)
+		err := run(ctx, []string{"-listen", "127.0.0.1:0", "-version", "4.20"}, writer)
 		writer.CloseWithError(err)
 		done <- err
 	}()
@@ -29,10 +30,11 @@ func TestPrintsExportsAndServes(t *testing.T) {
 		require.Regexp(t, `^export CLOUDSTACK_`+name+`=[\w:/.-]+$`, lines.Text())
 		_, values[name], _ = strings.Cut(lines.Text(), "=")
 	}
-	response, err := http.Get(values["API_URL"] + "?command=listZones&response=json")
+	client, err := transcript.Connect(values["API_URL"], values["API_KEY"], values["SECRET_KEY"])
 	require.NoError(t, err)
-	require.NoError(t, response.Body.Close())
-	assert.Equal(t, http.StatusUnauthorized, response.StatusCode)
+	answer, err := client.Exchange("listCapabilities", nil)
+	require.NoError(t, err)
+	assert.Subset(t, answer.Result()["capability"], transcript.Object{"cloudstackversion": "4.20.0.0"})
 
 	stop()
 	assert.NoError(t, <-done)
@@ -48,6 +50,7 @@ func TestRefusesBadFlags(t *testing.T) {
 		"-latency -1s":      "cannot be negative",
 		"-page-size 0":      "at least 1",
 		"-version latest":   "not a release",
+		"-version 4.2":      "not a release",
 		"8080":              "unexpected argument",
 	} {
 		assert.ErrorContains(t, run(ctx, strings.Fields(args), io.Discard), message, args)

@@ -2,16 +2,13 @@ package simulator
 
 import (
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // The protocol fixes the hash.
-	"encoding/base64"
 	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 const (
@@ -58,7 +55,7 @@ func (s *Server) authenticate(method string, sent map[string]string) (*call, str
 	if err := c.throttle(); err != nil {
 		return nil, cmd.envelope, err
 	}
-	if !hmac.Equal([]byte(folded["signature"]), []byte(sign(sent, keys.secretKey))) {
+	if !hmac.Equal([]byte(folded["signature"]), []byte(engine.Sign(sent, keys.secretKey))) {
 		return nil, cmd.envelope, errCredentials
 	}
 	return c, cmd.envelope, nil
@@ -103,16 +100,4 @@ func (c *call) throttle() error {
 func throttled(wait time.Duration) *apiError {
 	return &apiError{codeThrottled, causeAPI, fmt.Sprintf(
 		"The given user has reached his/her account api limit, please retry after [%d] ms.", wait.Milliseconds())}
-}
-
-func sign(params map[string]string, secretKey string) string {
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(params)) {
-		if !strings.EqualFold(key, "signature") {
-			pairs = append(pairs, key+"="+javaEscapes.Replace(url.QueryEscape(params[key])))
-		}
-	}
-	mac := hmac.New(sha1.New, []byte(secretKey))
-	mac.Write([]byte(strings.ToLower(strings.Join(pairs, "&"))))
-	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // object is decoded JSON. Its numbers are json.Number.
@@ -55,7 +57,7 @@ func (c *testClient) signed(command string, params ...string) url.Values {
 		name, value, _ := strings.Cut(param, "=")
 		sent[name] = value
 	}
-	form := url.Values{"signature": {sign(sent, c.secretKey)}}
+	form := url.Values{"signature": {engine.Sign(sent, c.secretKey)}}
 	for name, value := range sent {
 		form.Set(name, value)
 	}

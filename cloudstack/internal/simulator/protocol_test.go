@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 func get(c *testClient, target string) *httptest.ResponseRecorder {
@@ -21,7 +23,7 @@ func get(c *testClient, target string) *httptest.ResponseRecorder {
 
 func TestSignatureOfAwkwardText(t *testing.T) {
 	// From: printf '%s' 'zone=b&a[0].key=%7e%20*%2b%c3%a9&empty=' | openssl dgst -sha1 -hmac secret -binary | base64
-	assert.Equal(t, "LT0nDfK7fPf10cQIDVXigLVqI80=", sign(map[string]string{"a[0].key": "~ *+é", "Zone": "B", "empty": "", "Signature": "x"}, "secret"))
+	assert.Equal(t, "LT0nDfK7fPf10cQIDVXigLVqI80=", engine.Sign(map[string]string{"a[0].key": "~ *+é", "Zone": "B", "empty": "", "Signature": "x"}, "secret"))
 }
 
 func TestCredentials(t *testing.T) {
@@ -70,7 +72,7 @@ func TestAQueryParameterOverridesTheBody(t *testing.T) {
 func TestXMLIsTheDefault(t *testing.T) {
 	c := newTestClient(t, Options{})
 	sent := map[string]string{"command": "createServiceOffering", "name": "a<b", "apikey": c.apiKey}
-	query := url.Values{"signature": {sign(sent, c.secretKey)}}
+	query := url.Values{"signature": {engine.Sign(sent, c.secretKey)}}
 	for name, value := range sent {
 		query.Set(name, value)
 	}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -20,7 +21,7 @@ type Options struct {
 	JobDuration time.Duration
 	// PageSize is the default.page.size setting.
 	PageSize int
-	// Version is the CloudStack release to imitate, such as "4.20.1.0".
+	// Version is the CloudStack release to imitate, such as "4.20" or "4.20.1.0".
 	Version string
 	// BareHosts leaves the GPUs of each host unknown until discoverGpuDevices is called for it.
 	BareHosts bool
@@ -58,6 +59,9 @@ type Server struct {
 // New returns a cloud that holds the starting inventory.
 func New(options Options) *Server {
 	options.Version = cmp.Or(options.Version, defaultVersion)
+	if missing := 3 - strings.Count(options.Version, "."); missing > 0 {
+		options.Version += strings.Repeat(".0", missing)
+	}
 	s := &Server{
 		options:  options,
 		families: families,
