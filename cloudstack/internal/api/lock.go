@@ -9,8 +9,10 @@ import (
 type locks struct{ held sync.Map }
 
 // Lock waits until no other operation of this provider holds the lock of that name. It serialises writes that the
-// server cannot take in parallel, such as those to the rules of one parent.
+// server cannot take in parallel, such as those to the rules of one parent. The wait does not count against the
+// operation's time limit.
 func (c *Client) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	defer PauseTimeLimit(ctx)()
 	entry, _ := c.locks.held.LoadOrStore(name, make(chan struct{}, 1))
 	slot, _ := entry.(chan struct{})
 	select {

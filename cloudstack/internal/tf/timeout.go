@@ -6,10 +6,15 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 )
 
 // timed limits an operation by its timeouts block, or else the provider's timeout, or else the resource's default.
-func (r Resource) timed(name string, operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+// The time in which it waits for a lock does not count.
+func (r Resource) timed(
+	name string, operation Operation,
+) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	if r.Timeout == 0 {
 		return r.adapt(operation)
 	}
@@ -24,7 +29,8 @@ func (r Resource) timed(name string, operation Operation) func(context.Context, 
 		} else if m.Timeout > 0 {
 			limit = m.Timeout
 		}
-		ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s. Raise timeouts.%s to wait longer", limit, name))
+		cause := fmt.Errorf("timed out after %s. Raise timeouts.%s to wait longer", limit, name)
+		ctx, cancel := api.WithTimeLimit(ctx, limit, cause)
 		defer cancel()
 		return operation(ctx, d, m)
 	})
