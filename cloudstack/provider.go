@@ -4,6 +4,7 @@ package cloudstack
 import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/service/acl"
 	"terraform-provider-cloudstack/cloudstack/internal/service/address"
 	"terraform-provider-cloudstack/cloudstack/internal/service/compute"
 	"terraform-provider-cloudstack/cloudstack/internal/service/gpu"
@@ -55,9 +56,9 @@ func Provider() *schema.Provider {
 			// Networks and VPCs
 			"cloudstack_network":             network.Network(),
 			"cloudstack_vpc":                 network.VPC(),
-			"cloudstack_network_acl":         network.List(),
-			"cloudstack_network_acl_rule":    network.Rules(),
-			"cloudstack_network_acl_ruleset": network.Ruleset(),
+			"cloudstack_network_acl":         acl.List(),
+			"cloudstack_network_acl_rule":    acl.Rules(),
+			"cloudstack_network_acl_ruleset": acl.Ruleset(),
 
 			// Public addresses and security groups
 			"cloudstack_egress_firewall":     address.EgressFirewall(),

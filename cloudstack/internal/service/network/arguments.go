@@ -3,7 +3,6 @@ package network
 import (
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -35,11 +34,3 @@ var validateDomain = tf.Check(func(name string) string {
 	}
 	return ""
 })
-
-// descriptionProblem also refuses a blank text, which the server's updates ignore.
-func descriptionProblem(text string) string {
-	if strings.TrimSpace(text) == "" {
-		return "holds only white space, which CloudStack ignores. Leave it out"
-	}
-	return tf.TextProblem(text, tf.MaxText)
-}

@@ -1,4 +1,4 @@
-// Package network holds guest networks, VPCs, their offerings, and network ACLs.
+// Package network holds guest networks, VPCs and their offerings.
 package network
 
 import (
@@ -22,8 +22,6 @@ var (
 	networkOfferings = api.ListerOf[cloudstack.NetworkOffering](kinds.NetworkOffering)
 	vpcs             = api.ListerOf[cloudstack.VPC](kinds.VPC)
 	vpcOfferings     = api.ListerOf[vpcOffering](kinds.VPCOffering)
-	aclLists         = api.ListerOf[cloudstack.NetworkACLList](kinds.ACLList)
-	aclItems         = api.ListerOf[cloudstack.NetworkACL](kinds.ACLRule)
 )
 
 // owner is the account or project that holds an object.

@@ -1,4 +1,4 @@
-package network
+package acl
 
 import (
 	"cmp"
@@ -47,6 +47,39 @@ func checkRules(t *testing.T, cloud *acctest.Cloud, listID string, want ...strin
 	assert.Equal(t, want, got)
 	return ids
 }
+
+type attributes = acctest.Attributes
+
+// vpcConfig takes a name, a zone, more arguments of the VPC, and the tier's acl_id.
+const vpcConfig = `
+resource "cloudstack_vpc" "v" {
+  name         = %[1]q
+  cidr         = "10.82.0.0/16"
+  vpc_offering = data.cloudstack_vpc_offering.default.id
+  zone         = %[2]q
+  %[3]s
+}
+data "cloudstack_vpc_offering" "default" {
+  name = "Default VPC offering"
+}
+resource "cloudstack_network_acl" "a" {
+  name        = "%[1]s-a"
+  description = "For %[1]s"
+  vpc_id      = cloudstack_vpc.v.id
+}
+resource "cloudstack_network_acl" "b" {
+  name   = "%[1]s-b"
+  vpc_id = cloudstack_vpc.v.id
+}
+resource "cloudstack_network" "tier" {
+  name             = %[1]q
+  cidr             = "10.82.1.0/24"
+  network_offering = "DefaultIsolatedNetworkOfferingForVpcNetworks"
+  vpc_id           = cloudstack_vpc.v.id
+  acl_id           = %[4]s
+  zone             = %[2]q
+}
+`
 
 // rulesConfig is vpcConfig with the bodies of a rule resource for list a and of a ruleset for list b.
 const rulesConfig = vpcConfig + `

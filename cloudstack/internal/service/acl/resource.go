@@ -1,4 +1,4 @@
-package network
+package acl
 
 import (
 	"cmp"
@@ -91,7 +91,7 @@ func (k dialect) store(d *schema.ResourceData, l *listing, known []block, ids ma
 	}
 	values := tf.Values{"acl_id": l.listID, "rule": flat, "rule_ids": ruleIDs, "kubernetes_rule_ids": l.cluster}
 	if l.vpc.Id != "" {
-		values = tf.Merge(values, flattenProject(d, l.vpc))
+		values = tf.Merge(values, tf.FlattenReference(d, "project", projectOf(l.vpc)))
 	}
 	return tf.Set(d, values)
 }
@@ -146,7 +146,7 @@ func (k dialect) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta, 
 	defer unlock()
 	l, err := readListing(ctx, m.Client, listID, tf.Get[string](d, "project_id"))
 	if err == nil && d.Id() == "" && l.vpc.Id != "" {
-		err = tf.CheckInheritedProject(d, projectOfVPC(l.vpc), "acl_id")
+		err = tf.CheckInheritedProject(d, projectOf(l.vpc), "acl_id")
 	}
 	if err != nil {
 		return err
@@ -166,6 +166,8 @@ func (k dialect) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta, 
 	}
 	return tf.KeepState(errors.Join(err, k.store(d, e.listing, withIDs(blocks, e.ids), e.mine)))
 }
+
+const maxAttempts = 4
 
 // runAndRetry starts afresh when another writer, such as the Kubernetes service, has taken a number in the meantime.
 func (e *edit) runAndRetry(ctx context.Context, managed bool) error {

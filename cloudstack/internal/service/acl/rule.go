@@ -1,8 +1,9 @@
-package network
+package acl
 
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -157,4 +158,9 @@ func settled(wanted, existing []*rule, slack int) bool {
 		}
 	}
 	return true
+}
+
+func parsePrefix(cidr string) netip.Prefix {
+	prefix, _ := netip.ParsePrefix(cidr)
+	return prefix
 }

@@ -1,4 +1,4 @@
-package network
+package acl
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // A listing is an ACL list's rules as the server has them.
@@ -21,7 +22,7 @@ type listing struct {
 }
 
 func readListing(ctx context.Context, c *api.Client, listID, projectID string) (*listing, error) {
-	_, parent, err := getACL(ctx, c, listID, projectID)
+	_, parent, err := getList(ctx, c, listID, projectID)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +71,9 @@ func (l *listing) servesCluster(ctx context.Context, c *api.Client) (bool, error
 	if l.vpc.Id == "" {
 		return true, nil // A global list can be on any tenant's tier.
 	}
-	found, hidden, err := rulelist.Clusters(ctx, c, vpcOwner(l.vpc).scope())
-	return hidden || slices.ContainsFunc(l.vpc.Network, func(tier *network) bool {
+	owner := tf.Owner{ProjectID: l.vpc.Projectid, Account: l.vpc.Account, DomainID: l.vpc.Domainid}
+	found, hidden, err := rulelist.Clusters(ctx, c, owner.Scope())
+	return hidden || slices.ContainsFunc(l.vpc.Network, func(tier *cloudstack.Network) bool {
 		return tier.Aclid == l.listID && slices.ContainsFunc(found, func(k *rulelist.Cluster) bool { return k.NetworkID == tier.Id })
 	}), err
 }
