@@ -24,6 +24,10 @@ var (
 		Noun: "port forward", Command: "listPortForwardingRules", Key: "portforwardingrule",
 		Owned: true,
 	})
+	Router = declare(api.Kind{
+		Noun: "virtual router", Command: "listRouters", Key: "router",
+		Owned: true,
+	})
 	SecurityGroup = declare(api.Kind{
 		Noun: "security group", Command: "listSecurityGroups", Key: "securitygroup",
 		Resource: "cloudstack_security_group", Owned: true,

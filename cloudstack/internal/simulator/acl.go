@@ -37,6 +37,22 @@ type aclRule struct {
 	cidrList, reason              string
 	// unapplied is true after an update that stored the rule and then failed. That one may have left trafficType empty.
 	unapplied bool
+	// revoked is true once a deletion has failed to reach a router. The rule keeps its number.
+	revoked bool
+}
+
+// pushACL stands for sending a list to the routers of its tiers, which finishes failed deletions. It reports whether
+// every router took it.
+func (s *Server) pushACL(list *aclList) bool {
+	if first(s, func(n *network) bool { return n.acl == list && s.routerStarting(n) }) != nil {
+		return false
+	}
+	for _, r := range s.aclRules(list) {
+		if r.revoked {
+			erase(s, r)
+		}
+	}
+	return true
 }
 
 // aclRules returns a list's rules by number.

@@ -30,7 +30,10 @@ type aclRuleReply struct {
 
 func (c *call) aclRuleReply(r *aclRule) aclRuleReply {
 	state := "Active"
-	if r.unapplied {
+	switch {
+	case r.revoked:
+		state = "Deleting"
+	case r.unapplied:
 		state = "Add"
 	}
 	return aclRuleReply{
@@ -158,7 +161,13 @@ func createNetworkACL(c *call, p struct {
 	}
 	return work{
 		id: r.id, instanceType: "NetworkAclItem", abort: func() { erase(c, r) },
-		run: func() (reply, error) { return one("networkacl", c.aclRuleReply(r)), nil },
+		run: func() (reply, error) {
+			if !c.pushACL(r.list) {
+				r.revoked = true // The attempt to take the rule back fails too.
+				return reply{}, internal("Failed to create network ACL Item")
+			}
+			return one("networkacl", c.aclRuleReply(r)), nil
+		},
 	}, nil
 }
 
@@ -187,7 +196,7 @@ func updateNetworkACLItem(c *call, p struct {
 	if err := cmp.Or(c.checkACLNumber(changed.list, p.Number, p.Rule), changed.validate()); err != nil {
 		return reply{}, err
 	}
-	changed.unapplied = false
+	changed.unapplied, changed.revoked = false, false
 	var late error
 	switch {
 	case partial:
@@ -200,6 +209,10 @@ func updateNetworkACLItem(c *call, p struct {
 	}
 	if *p.Rule = changed; late != nil {
 		return reply{}, late
+	}
+	if !c.pushACL(changed.list) {
+		p.Rule.unapplied = true
+		return reply{}, internal("Failed to apply Network ACL rule: %s", changed.id)
 	}
 	answer := c.aclRuleReply(&changed)
 	answer.State = "Add"
@@ -239,7 +252,9 @@ func deleteNetworkACL(c *call, p struct {
 	if err := c.checkACLRule(p.Rule); err != nil {
 		return reply{}, err
 	}
-	erase(c, p.Rule)
+	if p.Rule.revoked = true; !c.pushACL(p.Rule.list) {
+		return reply{}, internal("Failed to delete Network ACL item")
+	}
 	return success, nil
 }
 

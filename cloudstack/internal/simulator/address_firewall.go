@@ -96,6 +96,13 @@ func (p firewallParams) rule(n *network, protocols ...string) (*addressRule, err
 	return r, checkRuleCIDRs("Source", r.cidrs)
 }
 
+// unappliedRule holds, by purpose, the error of a job whose new rule the router did not take.
+var unappliedRule = map[string]string{
+	purposeFirewall: "Failed to create firewall rule",
+	purposeForward:  "Failed to apply port forwarding rule",
+	purposeBalancer: "Failed to create load balancer rule",
+}
+
 // startRule stores a rule and leaves it to the job to push it to the router. A failed job takes the rule back.
 func (c *call) startRule(r *addressRule, openFirewall bool, result func() reply) (work, error) {
 	if err := c.addAddressRule(r); err != nil {
@@ -115,6 +122,10 @@ func (c *call) startRule(r *addressRule, openFirewall bool, result func() reply)
 	return work{id: r.id, instanceType: "FirewallRule", abort: func() { c.removeAddressRule(r) }, run: func() (reply, error) {
 		if r.removed {
 			return reply{}, internal("Failed to create rule")
+		}
+		if c.routerStarting(r.network) {
+			r.revoked = true // The attempt to take the rule back fails too.
+			return reply{}, internal("%s", unappliedRule[r.purpose])
 		}
 		r.pending = false
 		c.pushRules(r)
@@ -199,6 +210,10 @@ func (c *call) deleteRule(r *addressRule, purpose string, missing error) (work, 
 		}
 		if err := c.checkAccess(r.account); err != nil {
 			return reply{}, err
+		}
+		if c.routerStarting(r.network) {
+			r.revoked = true
+			return reply{}, internal("Failed to delete firewall rule")
 		}
 		c.removeAddressRule(r)
 		c.pushRules(r)

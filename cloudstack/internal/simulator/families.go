@@ -23,6 +23,7 @@ var families = []*family{
 	// Networks and VPCs.
 	&networkFamily,
 	&vpcFamily,
+	&routerFamily,
 
 	// Public addresses and security groups.
 	&addressFamily,
