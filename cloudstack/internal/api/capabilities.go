@@ -17,7 +17,7 @@ func (c *Client) Capabilities(ctx context.Context) (*cloudstack.Capability, erro
 func capabilities[T any](ctx context.Context, c *Client) (*T, error) {
 	r := Command("listCapabilities", nil)
 	rows, err := c.memo.get(r, func() ([]json.RawMessage, error) {
-		row, err := Call[json.RawMessage](ctx, c, r, "capability")
+		row, err := Query[json.RawMessage](ctx, c, r, "capability")
 		if err != nil {
 			return nil, err
 		}

@@ -94,22 +94,23 @@ func New(config Config) (*Client, error) {
 	}, nil
 }
 
-// Exec runs a synchronous command whose result is not needed.
-func (c *Client) Exec(ctx context.Context, r Request) error {
-	reply, err := c.send(ctx, r, "")
-	if err != nil {
-		return err
-	}
-	return reply.refusal()
-}
-
-// Call runs a synchronous command and returns the object that its reply holds under key.
-func Call[T any](ctx context.Context, c *Client, r Request, key string) (*T, error) {
-	reply, err := c.send(ctx, r, key)
+// Query sends a command that changes nothing and is not a list, and returns the object that its reply holds under key.
+func Query[T any](ctx context.Context, c *Client, r Request, key string) (*T, error) {
+	reply, err := c.send(ctx, r.asRead(), key)
 	if err != nil {
 		return nil, err
 	}
+	if !reply.has(key) {
+		return nil, &TransportError{Command: r.command, Problem: reply.lacks(key).Problem}
+	}
 	return Decode[T](reply, key)
+}
+
+func retryPauses() backoff.BackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval: 250 * time.Millisecond, MaxInterval: 10 * time.Second,
+		Multiplier: 2, RandomizationFactor: 0.25,
+	}
 }
 
 // send makes a request and repeats it for as long as that is safe and may help. key names the field that the reply
@@ -123,10 +124,7 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 	}
 	if !r.isRead() {
 		c.shared.stop()
-		defer c.memo.forget(r.command)
-	}
-	pauses := &backoff.ExponentialBackOff{
-		InitialInterval: 250 * time.Millisecond, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 10 * time.Second,
+		defer c.memo.forget(ctx, r)
 	}
 	var failure error
 	attempts := 0
@@ -148,7 +146,7 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 			return reply, &backoff.RetryAfterError{Duration: retryAfter(failure)}
 		}
 		return reply, failure
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(retryPauses()), backoff.WithMaxElapsedTime(0))
 	if err != nil {
 		return Reply{}, failure
 	}
@@ -156,6 +154,12 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 		c.written.Store(true)
 	}
 	return reply, nil
+}
+
+// noteWrite records a write whose reply was lost but which is now known to have run.
+func (c *Client) noteWrite(ctx context.Context, r Request) {
+	c.written.Store(true)
+	c.memo.forget(ctx, r)
 }
 
 func (c *Client) retries() int {

@@ -49,7 +49,12 @@ func simulated(t testing.TB, options simulator.Options, adjust ...func(*Config))
 func answering(t *testing.T, status int, body string) (*Client, *atomic.Int32) {
 	t.Helper()
 	var requests atomic.Int32
-	return serve(t, http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+	return serve(t, http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+		// What follows a lost write is counted by other tests.
+		if command := in.FormValue("command"); command == "listApis" {
+			fmt.Fprintf(out, `{"listapisresponse":{"count":1,"api":[{"name":%q}]}}`, in.FormValue("name")) //nolint:gosec // A test server.
+			return
+		}
 		requests.Add(1)
 		out.WriteHeader(status)
 		fmt.Fprint(out, body)
@@ -188,7 +193,7 @@ func FuzzReply(f *testing.F) {
 		if zone, err := Decode[cloudstack.Zone](reply, "zone"); err == nil {
 			assert.NotNil(t, zone)
 		}
-		if _, err := (&Job{redact: strings.Clone}).outcome(reply); err == nil {
+		if _, err := (&Job{}).outcome(t.Context(), reply); err == nil {
 			assert.Equal(t, jobSucceeded, field[int](reply, "jobstatus"))
 		}
 	})

@@ -66,6 +66,10 @@ type TransportError struct {
 	transient  bool
 	mayHaveRun bool
 	retryAfter time.Duration
+	// unavailable is a proxy's 503, which usually means that it had no server to pass the request to.
+	unavailable bool
+	// timedOut means that this client or a proxy gave up while the server may still be working.
+	timedOut bool
 }
 
 func (e *TransportError) Error() string {

@@ -1,120 +1,98 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
-
-	"github.com/google/uuid"
 )
 
-// Job is an asynchronous command that the server has accepted.
+// Job is a command that the server has accepted. That of a synchronous command has finished already.
 type Job struct {
-	// ObjectID is the ID of what a create command is making. Save it before waiting.
+	// ObjectID is the ID of what a create command is making, if the reply gave it.
 	ObjectID string
 
 	client  *Client
-	command string
-	id      string
-	result  Reply // of a server that answered at once
-	redact  func(string) string
+	request Request
+	id      string // "" for a synchronous command
+	result  Reply  // of a synchronous command
+	// subjectID is the object that the server names for a job that was found again after a lost reply.
+	subjectID string
 }
 
-// RunJob starts an asynchronous command and waits for it.
-func (c *Client) RunJob(ctx context.Context, r Request) (Reply, error) {
-	job, err := c.Start(ctx, r)
-	if err != nil {
-		return Reply{}, err
-	}
-	return job.Wait(ctx)
+func (j *Job) accept(reply Reply) {
+	j.id, j.ObjectID, j.result = field[string](reply, "jobid"), field[string](reply, "id"), reply
 }
+
+// RunJob is [Client.Run].
+//
+// Deprecated: use Run or Exec.
+func (c *Client) RunJob(ctx context.Context, r Request) (Reply, error) { return c.Run(ctx, r) }
 
 // RunCreateJob runs a job that makes an object, which its result holds under key. It returns the object's ID even
 // with an error, if that is known.
-func (c *Client) RunCreateJob(ctx context.Context, r Request, key string) (string, error) {
-	job, err := c.Start(ctx, r)
-	if err != nil {
-		return "", err
-	}
-	reply, err := job.Wait(ctx)
-	if err != nil || job.ObjectID != "" {
-		return job.ObjectID, err
-	}
-	made, err := Decode[struct {
-		ID string `json:"id"`
-	}](reply, key)
-	if err != nil {
-		return "", err
-	}
-	return made.ID, nil
+//
+// Deprecated: use [Creation].
+func (c *Client) RunCreateJob(ctx context.Context, r Request, key string) (id string, err error) {
+	_, err = Creation[struct{}]{Request: r, Key: key, Async: true, Save: func(made string) { id = made }}.Run(ctx, c)
+	return id, err
 }
 
-// Start sends an asynchronous command. Once sent it is not interrupted, so that the new object's ID is not lost. The
-// job's ID is chosen here, which finds the job again when the reply is lost. A server on which the command is
-// synchronous gives a job that has finished.
-func (c *Client) Start(ctx context.Context, r Request) (*Job, error) {
-	if ctx.Err() != nil {
-		return nil, fmt.Errorf("%s was not sent: %w", r.command, context.Cause(ctx))
-	}
-	ctx, cancel := c.uninterrupted(ctx)
-	defer cancel()
-	job := &Job{client: c, command: r.command, id: uuid.NewString(), redact: func(text string) string { return c.redact(text, r.params) }}
-	reply, err := c.send(ctx, r.With(Params{"customjobid": job.id}), "")
-	if OutcomeUnknown(err) {
-		if status, lost := recoverLost(ctx, job.findStatus); lost == nil {
-			job.ObjectID = field[string](status, "jobinstanceid")
-			return job, nil
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	job.id, job.ObjectID, job.result = field[string](reply, "jobid"), field[string](reply, "id"), reply
-	return job, nil
+// unfinishedError ends a wait for a job that may still be running. It does not wrap the error of a failed poll, which
+// callers would take for the job's own.
+type unfinishedError struct {
+	cause    error
+	lastPoll error
 }
 
-// Wait polls until the job ends and returns its result; a failed job is an [Error]. It outlasts a server that is away,
-// until ctx ends.
+func (e *unfinishedError) Error() string {
+	if e.lastPoll == nil {
+		return e.cause.Error()
+	}
+	return fmt.Sprintf("%v. The last question about the job failed: %v", e.cause, e.lastPoll)
+}
+
+func (e *unfinishedError) Unwrap() error { return e.cause }
+
+// maxDeniedPolls is how many times in a row the server must deny knowing a job, or deny access to it, to end a wait.
+const maxDeniedPolls = 5
+
+// Wait polls until the job ends and returns its result; a failed job is an [Error]. A failed poll says nothing about
+// the job, so Wait goes on until ctx ends.
 func (j *Job) Wait(ctx context.Context) (Reply, error) {
 	if j.id == "" {
 		return j.result, j.result.refusal()
 	}
+	what := fmt.Sprintf("job %s (%s), which goes on in CloudStack", j.id, j.request.command)
 	var status Reply
-	var unreachable error
-	err := Poll(ctx, fmt.Sprintf("job %s (%s), which goes on in CloudStack", j.id, j.command), func() (bool, error) {
+	var lastPoll error
+	denied := 0
+	err := Poll(ctx, what, func() (bool, error) {
 		var err error
-		status, err = j.status(ctx)
-		if isTransient(err) || err != nil && ctx.Err() != nil {
-			if ctx.Err() == nil {
-				unreachable = err
-			}
-			return false, nil
+		if status, err = j.status(ctx); ctx.Err() == nil {
+			lastPoll = err
 		}
-		unreachable = nil
-		return field[int](status, "jobstatus") != jobPending, err
+		if !Refused(err, CodeInvalid) && !Refused(err, CodeForbidden) && !Refused(err, CodeDenied) {
+			denied = 0
+		} else if denied++; denied == maxDeniedPolls {
+			return false, fmt.Errorf("stopped waiting for %s", what)
+		}
+		return err == nil && field[int](status, "jobstatus") != jobPending, nil
 	})
 	if err != nil {
-		return Reply{}, errors.Join(err, unreachable)
+		return Reply{}, &unfinishedError{err, lastPoll}
 	}
-	j.client.memo.forget(j.command)
-	return j.outcome(status)
+	j.client.memo.forget(ctx, j.request)
+	return j.outcome(j.client.withCredentials(ctx, j.request.params), status)
 }
 
-// interruptGrace is how long [Job.WaitOut] goes on after its context has ended.
-const interruptGrace = time.Minute
-
-// WaitOut is [Job.Wait] for a job whose object can be saved only once it has ended. After Ctrl-C or a timeout it waits
-// a little longer, since the object would otherwise be missing from the state.
+// WaitOut is [Job.Wait] for a job whose object can be saved only once it has ended. After Ctrl-C or a timeout it goes
+// on as [Finish] does, since the object would otherwise be missing from the state.
 func (j *Job) WaitOut(ctx context.Context) (Reply, error) {
-	result, err := j.Wait(ctx)
-	if err == nil || ctx.Err() == nil {
-		return result, err
-	}
-	grace, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), interruptGrace, context.Cause(ctx))
+	ctx, cancel := withGracePeriod(ctx)
 	defer cancel()
-	return j.Wait(grace)
+	return j.Wait(ctx)
 }
 
 const (
@@ -123,31 +101,22 @@ const (
 )
 
 func (j *Job) status(ctx context.Context) (Reply, error) {
-	return j.client.send(ctx, Command("queryAsyncJobResult", Params{"jobid": j.id}), "jobstatus")
+	return j.client.send(ctx, Command("queryAsyncJobResult", Params{"jobid": j.id}).asRead(), "jobstatus")
 }
 
-// findStatus looks for a job that may not exist.
-func (j *Job) findStatus(ctx context.Context) (Reply, error) {
-	status, err := j.status(ctx)
-	if Refused(err, CodeInvalid) {
-		return Reply{}, errNothingYet
-	}
-	return status, err
-}
-
-func (j *Job) outcome(status Reply) (Reply, error) {
-	result := Reply{command: j.command}
+func (j *Job) outcome(ctx context.Context, status Reply) (Reply, error) {
+	result := Reply{command: j.request.command}
 	if json.Unmarshal(status.fields["jobresult"], &result.fields) != nil {
-		result.fields = map[string]json.RawMessage{"errortext": status.fields["jobresult"]} // A result can be bare text.
+		// A result can be bare text.
+		result.fields = map[string]json.RawMessage{"errortext": status.fields["jobresult"]}
 	}
 	if field[int](status, "jobstatus") == jobSucceeded {
 		return result, result.refusal()
 	}
-	code := field[int](result, "errorcode")
-	if code == 0 {
-		code = field[int](status, "jobresultcode")
+	return Reply{}, &Error{
+		Command: j.request.command, JobID: j.id, Text: Redact(ctx, field[string](result, "errortext")),
+		Code: cmp.Or(field[int](result, "errorcode"), field[int](status, "jobresultcode")),
 	}
-	return Reply{}, &Error{Command: j.command, Code: code, Text: j.redact(field[string](result, "errortext")), JobID: j.id}
 }
 
 // Poll calls done until it returns true or an error, or ctx ends. what completes "waiting for".

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -29,6 +30,10 @@ type Kind struct {
 	IDNeedsNoScope bool
 	// NoIDFilter marks a list command that has no id parameter.
 	NoIDFilter bool
+	// DisplayParam is the list parameter, such as "displayvm", that shows a root admin the objects hidden from lists.
+	DisplayParam string
+	// Since is the first release that has the list command, if that is later than 4.18.
+	Since Release
 	// GoneTexts are fragments of the 431 that some commands give for a deleted ID in place of an empty list.
 	GoneTexts []string
 	// Names says how an object is found by name. It is empty for objects that have no name.
@@ -70,6 +75,29 @@ func (k Lister[T]) List(ctx context.Context, c *Client, filters Params) ([]*T, e
 	return List[T](ctx, c, k.request(filters), k.Key)
 }
 
+// ListWithHidden is [Lister.List] with the objects that an admin has hidden from lists, if the caller may see them. It
+// costs a second listing, so it is for the moment before an object is taken for gone.
+func (k Lister[T]) ListWithHidden(ctx context.Context, c *Client, filters Params) ([]*T, error) {
+	if k.DisplayParam == "" {
+		return k.List(ctx, c, filters)
+	}
+	shown, err := c.listAll(ctx, k.request(filters), k.Key)
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := c.listAll(ctx, k.request(filters.With(Params{k.DisplayParam: "false"})), k.Key)
+	if err != nil {
+		return nil, err
+	}
+	// For anyone but a root admin the server ignores the parameter, and gives the same rows again.
+	ids := make(map[string]bool, len(shown))
+	for _, row := range shown {
+		ids[rowID(row)] = true
+	}
+	hidden = slices.DeleteFunc(hidden, func(row json.RawMessage) bool { return ids[rowID(row)] })
+	return decodeRows[T](k.Command, append(shown, hidden...))
+}
+
 // Get returns the object with this ID, or a [NotFoundError]. Every Read goes through here, so that reads can be
 // shared.
 func (k Lister[T]) Get(ctx context.Context, c *Client, id string) (*T, error) {
@@ -85,6 +113,10 @@ func (k Lister[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (
 	scopes := k.scopes(projectID)
 	if row := c.sharedRow(ctx, k.request(scopes[0]), k.Key, id); row != nil {
 		return decode[T](k.Command, row)
+	}
+	if k.DisplayParam != "" {
+		// The server ignores the parameter for anyone but a root admin, whose widest scope covers everything.
+		scopes = append(scopes, scopes[0].With(Params{k.DisplayParam: "false"}))
 	}
 	for _, scope := range scopes {
 		if !k.NoIDFilter {

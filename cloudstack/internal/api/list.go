@@ -57,7 +57,7 @@ func (c *Client) listAll(ctx context.Context, r Request, key string) ([]json.Raw
 }
 
 func (c *Client) listPage(ctx context.Context, r Request, key string) (rows []json.RawMessage, count int, err error) {
-	reply, err := c.send(ctx, r, key)
+	reply, err := c.send(ctx, r.asRead(), key)
 	if err != nil {
 		return nil, 0, err
 	}

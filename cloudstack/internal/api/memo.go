@@ -40,7 +40,7 @@ func (m *memo) get(r Request, fetch func() ([]json.RawMessage, error)) (rows []j
 }
 
 func (m *memo) entry(r Request) *remembered {
-	subject, identity := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(r.command), "list"), "s"), r.identity()
+	subject, identity := subjectOf(r.command), r.identity()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.subjects == nil {
@@ -55,12 +55,27 @@ func (m *memo) entry(r Request) *remembered {
 	return m.subjects[subject][identity]
 }
 
-// forget drops the answers about whatever a write command names: createZone ends what listZones said.
-func (m *memo) forget(command string) {
+type changingKey struct{}
+
+// Changing declares that every write under the context may change objects of this kind, as [Request.Changes] does.
+func Changing(ctx context.Context, kind Kind) context.Context {
+	return context.WithValue(ctx, changingKey{}, kind.Command)
+}
+
+func subjectOf(command string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(command), "list"), "s")
+}
+
+// forget drops the answers that a write makes stale.
+func (m *memo) forget(ctx context.Context, r Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	changing, _ := ctx.Value(changingKey{}).(string)
+	for _, command := range append([]string{changing}, r.changes...) {
+		delete(m.subjects, subjectOf(command))
+	}
 	for subject := range m.subjects {
-		if strings.HasSuffix(strings.ToLower(command), subject) {
+		if strings.HasSuffix(strings.ToLower(r.command), subject) {
 			delete(m.subjects, subject)
 		}
 	}

@@ -61,12 +61,14 @@ func (r Reply) refusal() error {
 	return nil
 }
 
-// Decode returns the object that a reply holds under key.
+func (r Reply) lacks(key string) *TransportError {
+	return &TransportError{Command: r.command, Problem: fmt.Sprintf("the reply holds no %q", key), mayHaveRun: true}
+}
+
+// Decode returns the object that the result of a write holds under key.
 func Decode[T any](r Reply, key string) (*T, error) {
 	if !r.has(key) {
-		return nil, &TransportError{
-			Command: r.command, Problem: fmt.Sprintf("the reply holds no %q", key), mayHaveRun: !IsRead(r.command),
-		}
+		return nil, r.lacks(key)
 	}
 	return decode[T](r.command, r.fields[key])
 }

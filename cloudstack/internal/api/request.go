@@ -36,7 +36,9 @@ type Request struct {
 	params  Params
 	err     error
 
-	repeatable bool
+	read, repeatable bool
+	// changes holds the list commands whose remembered answers this write makes stale.
+	changes []string
 }
 
 // SDK makes cloudstack-go's parameter structs and names its methods for [Build]. It never sends anything.
@@ -85,7 +87,22 @@ func (r Request) Repeatable() Request {
 
 func (r Request) safeToRepeat() bool { return r.repeatable || r.isRead() }
 
-func (r Request) isRead() bool { return IsRead(r.command) }
+func (r Request) isRead() bool { return r.read || IsRead(r.command) }
+
+func (r Request) asRead() Request {
+	r.read = true
+	return r
+}
+
+// Changes declares kinds of object that a write makes, renames or deletes, so that [Lister.ListOnce] asks for them
+// again. The kind of a [Creation] and that given to [Changing] need not be named.
+func (r Request) Changes(kinds ...Kind) Request {
+	r.changes = slices.Clone(r.changes)
+	for _, kind := range kinds {
+		r.changes = append(r.changes, kind.Command)
+	}
+	return r
+}
 
 // IsRead reports whether a command changes nothing, and so is safe to repeat.
 func IsRead(command string) bool {

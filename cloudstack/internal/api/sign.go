@@ -39,24 +39,3 @@ func encode(params Params, escapeKey func(string) string) string {
 }
 
 func escape(value string) string { return javaSpelling.Replace(url.QueryEscape(value)) }
-
-// minSecretLength keeps a very short password from blanking ordinary words, which would also give it away.
-const minSecretLength = 4
-
-// redact removes from text every secret that the signed request carried, as sent or as escaped.
-func (c *Client) redact(text string, signed Params) string {
-	secrets := []string{c.config.SecretKey}
-	for name, value := range signed {
-		name = strings.ToLower(name)
-		if name == "signature" || name == "userdata" || strings.HasSuffix(name, "password") ||
-			slices.Contains([]string{"apikey", "secretkey", "userapikey", "usersecretkey", "privatekey"}, name) {
-			secrets = append(secrets, value)
-		}
-	}
-	for _, secret := range secrets {
-		if len(secret) >= minSecretLength {
-			text = strings.NewReplacer(secret, "[redacted]", escape(secret), "[redacted]").Replace(text)
-		}
-	}
-	return text
-}

@@ -29,6 +29,12 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	if err := c.limiter.Wait(ctx); err != nil {
 		return Reply{}, fmt.Errorf("%s was not sent: %w", r.command, err)
 	}
+	if !r.isRead() {
+		// The reply to a write can hold the only record of a new object, so Ctrl-C does not cut it off.
+		var cancel context.CancelFunc
+		ctx, cancel = withGracePeriod(ctx)
+		defer cancel()
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, c.config.RequestTimeout,
 		fmt.Errorf("no reply within %s. Raise request_timeout if the server is that slow", c.config.RequestTimeout))
 	defer cancel()
@@ -36,17 +42,19 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 
 	signed := c.sign(r, time.Now())
+	ctx = c.withCredentials(ctx, signed)
 	response, body, err := c.roundTrip(ctx, signed) //nolint:bodyclose // roundTrip has read and closed it.
 	if err != nil {
 		problem, transient := c.describeFailure(err, connected.Load())
 		return Reply{}, &TransportError{
-			Command: r.command, Problem: c.redact(problem, signed), transient: transient, mayHaveRun: connected.Load() && !r.safeToRepeat(),
+			Command: r.command, Problem: Redact(ctx, problem), transient: transient,
+			mayHaveRun: connected.Load() && !r.safeToRepeat(), timedOut: ctx.Err() != nil,
 		}
 	}
 
 	reply, envelope := openEnvelope(r.command, body)
 	if refusal := reply.serverError(); refusal != nil && response.StatusCode != http.StatusOK {
-		refusal.Text = c.redact(refusal.Text, signed)
+		refusal.Text = Redact(ctx, refusal.Text)
 		refusal.unknownCommand = refusal.Code == http.StatusUnauthorized && envelope == "errorresponse"
 		refusal.keySource = c.config.KeySource
 		return Reply{}, refusal
@@ -55,7 +63,7 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 		return reply, nil
 	}
 	stray := c.strayReply(r, response, body)
-	stray.Problem = c.redact(stray.Problem, signed)
+	stray.Problem = Redact(ctx, stray.Problem)
 	return Reply{}, stray
 }
 
@@ -121,6 +129,9 @@ func (c *Client) strayReply(r Request, response *http.Response, body []byte) *Tr
 		Problem:    fmt.Sprintf("%s answered HTTP %d with %s. ", c.endpoint.Host, status, what),
 		transient:  !refused || status == http.StatusTooManyRequests,
 		mayHaveRun: !refused && !r.safeToRepeat(),
+
+		unavailable: status == http.StatusServiceUnavailable,
+		timedOut:    status == http.StatusGatewayTimeout,
 	}
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		e.retryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)

@@ -3,12 +3,15 @@ package simulator
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 )
 
 var jobFamily = family{commands: []command{
 	syncCommand("queryAsyncJobResult", anyone, queryAsyncJobResult),
 	syncCommand("listAsyncJobs", anyone, listAsyncJobs),
+	syncCommand("listApis", anyone, listApis),
 }}
 
 // Values of jobstatus.
@@ -160,4 +163,21 @@ func listAsyncJobs(c *call, p struct {
 			nameIs(p.ResourceID, j.instanceID) && nameIs(p.ResourceType, j.instanceType)
 	})
 	return page(c, "asyncjobs", rows, (*asyncJob).reply), nil
+}
+
+// listApis gives only the name of each command and whether it answers with a job.
+func listApis(c *call, p struct{ Name *string }) (reply, error) {
+	type description struct {
+		Name  string `json:"name"`
+		Async bool   `json:"isasync"`
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.commands)), func(name string) bool {
+		return p.Name != nil && name != *p.Name
+	})
+	if len(names) == 0 {
+		return reply{}, internal("Api Discovery plugin was unable to find an api by that name or process any apis")
+	}
+	return page(c, "api", names, func(name string) description {
+		return description{name, c.commands[name].start != nil}
+	}), nil
 }
