@@ -6,17 +6,19 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/service/acl"
 	"terraform-provider-cloudstack/cloudstack/internal/service/address"
+	"terraform-provider-cloudstack/cloudstack/internal/service/affinity"
 	"terraform-provider-cloudstack/cloudstack/internal/service/compute"
 	"terraform-provider-cloudstack/cloudstack/internal/service/gpu"
-	"terraform-provider-cloudstack/cloudstack/internal/service/guest"
 	"terraform-provider-cloudstack/cloudstack/internal/service/image"
 	"terraform-provider-cloudstack/cloudstack/internal/service/infrastructure"
+	"terraform-provider-cloudstack/cloudstack/internal/service/keypair"
 	"terraform-provider-cloudstack/cloudstack/internal/service/kubernetes"
 	"terraform-provider-cloudstack/cloudstack/internal/service/network"
 	"terraform-provider-cloudstack/cloudstack/internal/service/offering"
 	"terraform-provider-cloudstack/cloudstack/internal/service/securitygroup"
 	"terraform-provider-cloudstack/cloudstack/internal/service/storage"
 	"terraform-provider-cloudstack/cloudstack/internal/service/tenancy"
+	"terraform-provider-cloudstack/cloudstack/internal/service/userdata"
 	"terraform-provider-cloudstack/cloudstack/internal/settings"
 )
 
@@ -45,12 +47,12 @@ func Provider() *schema.Provider {
 			"cloudstack_secondary_ipaddress": compute.SecondaryIPAddress(),
 
 			// Disks, templates, keys and groups
-			"cloudstack_affinity_group": guest.AffinityGroup(),
+			"cloudstack_affinity_group": affinity.Group(),
 			"cloudstack_attach_volume":  storage.AttachVolume(),
 			"cloudstack_disk":           storage.Disk(),
-			"cloudstack_ssh_keypair":    guest.SSHKeyPair(),
+			"cloudstack_ssh_keypair":    keypair.SSHKeyPair(),
 			"cloudstack_template":       image.Template(),
-			"cloudstack_user_data":      guest.UserData(),
+			"cloudstack_user_data":      userdata.UserData(),
 			"cloudstack_volume":         storage.Volume(),
 
 			// Networks and VPCs
@@ -107,9 +109,9 @@ func Provider() *schema.Provider {
 			"cloudstack_instances": compute.InstancesSource(),
 
 			// Disks, templates, keys and groups
-			"cloudstack_ssh_keypair": guest.SSHKeyPairSource(),
+			"cloudstack_ssh_keypair": keypair.SSHKeyPairSource(),
 			"cloudstack_template":    image.TemplateSource(),
-			"cloudstack_user_data":   guest.UserDataSource(),
+			"cloudstack_user_data":   userdata.UserDataSource(),
 			"cloudstack_volume":      storage.VolumeSource(),
 
 			// Networks and VPCs

@@ -21,33 +21,41 @@ const maxAccountName = 100
 // Account is the cloudstack_account resource.
 func Account() *schema.Resource {
 	return tf.Resource{
-		Description: "An account, with its first user. `username`, `email`, the names and the password belong to that user; " +
-			"add further ones with `cloudstack_user`. Deleting the account deletes all its users.",
+		Description: "An account, together with its first user. `username`, `email`, the first and last name and the " +
+			"password belong to that user. Add more users with `cloudstack_user`.",
+		Kind: kinds.Account, NamedBy: []string{"account", "username"},
+		Needs: []tf.Need{{Path: "domain_id", Kind: kinds.Domain}, {Path: "role_id", Kind: kinds.Role}},
 		Schema: tf.Merge(personSchema(), passwordSchema(), tf.Schema{
 			"account": {
 				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(maxAccountName),
-				Description: "Name of the account, unique in the domain. A new account is named after `username` by default.",
+				Description: "Name of the account. It must be unique in the domain. If you leave it out, a new " +
+					"account is named after `username`.",
 			},
-			"domain_id": homeDomain("ID of the domain. Defaults to the caller's own."),
+			"domain_id": domainArgument("ID of the domain. If you leave it out, your own domain is used."),
 			"role_id": {
-				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_role data source"),
-				Description: "ID of the role. Defaults to the built-in role for `account_type`.",
+				Type: schema.TypeString, Optional: true, Computed: true,
+				ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_role data source"),
+				Description:      "ID of the role. If you leave it out, the built-in role for `account_type` is used.",
 			},
 			"account_type": {
-				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(0, len(builtInRoles)-1),
-				Description: accountTypes + " It must agree with `role_id`. With neither, a new account is a plain user.",
+				Type: schema.TypeInt, Optional: true, Computed: true,
+				ValidateDiagFunc: tf.Between(0, len(builtInRoles)-1),
+				Description: accountTypes + " It must agree with `role_id`. If you set neither, a new account is " +
+					"a plain user.",
 			},
 			"network_domain": networkDomain("account"),
-			"user_id":        tf.Computed(schema.TypeString, "ID of the first user, for `cloudstack_user_keys`. An import takes the oldest user."),
-			"force_destroy":  forceDestroy("the instances, networks, VPCs, volumes, templates and snapshots of the account"),
+			"user_id": tf.Computed(schema.TypeString,
+				"ID of the first user, for `cloudstack_user_keys`. After an import it is the oldest user."),
+			"force_destroy": forceDestroy("account", "instances, volumes, images, networks, keys and other users"),
 		}),
-		Create: createAccount, Read: readAccount, Update: updateAccount, Delete: deleteAccount, Import: tf.Import(kinds.Account),
-		Plan: planAccount, Timeout: timeout,
+		Create: createAccount, Read: readAccount, Update: updateAccount, Delete: deleteAccount,
+		Import: tf.Import(kinds.Account), Plan: planAccount, Timeout: timeout,
 	}.Build()
 }
 
 func planAccount(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	if err := cmp.Or(planNames(d, "account", "username"), planPassword(ctx, d, lacksUser(d)), planRole(ctx, d, m)); err != nil {
+	err := cmp.Or(planNames(d, "account", "username"), planPassword(ctx, d, lacksUser(d)), planRole(ctx, d, m))
+	if err != nil {
 		return err
 	}
 	if lacksUser(d) {
@@ -77,7 +85,8 @@ func createAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p.SetAccounttype(tf.Get[int](d, "account_type"))
 	}
 	created, err := api.Creation[cloudstack.Account]{
-		Kind: accounts, Request: api.Build(api.SDK.Account.CreateAccount, p), Name: name, Filters: api.Params{"name": name, "domainid": domainID},
+		Kind: accounts, Request: api.Build(api.SDK.Account.CreateAccount, p), Name: name,
+		Filters: api.Params{"name": name, "domainid": domainID},
 		Matches: func(row *cloudstack.Account) bool { return row.Domainid == domainID },
 		ID:      func(row *cloudstack.Account) string { return row.Id },
 	}.Run(ctx, m.Client)
@@ -93,11 +102,15 @@ func readAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if err != nil {
 		return err
 	}
-	// A lost user leaves its ID behind, so that no other user is taken for it, and empty fields, so that it is made again.
+	// If the first user was deleted, its fields become empty, so that the next apply creates it again. Its ID stays
+	// in the state, so that no other user is mistaken for it.
 	userID := tf.Get[string](d, "user_id")
 	u := firstUser(row.User, userID, tf.Get[string](d, "username"))
+	user := &cloudstack.User{
+		Username: u.Username, Email: u.Email, Firstname: u.Firstname, Lastname: u.Lastname, Timezone: u.Timezone,
+	}
 	return tf.Set(d, tf.Merge(
-		flattenPerson(&cloudstack.User{Username: u.Username, Email: u.Email, Firstname: u.Firstname, Lastname: u.Lastname, Timezone: u.Timezone}),
+		flattenPerson(user),
 		flattenAccount(row), tf.Values{"account": row.Name, "user_id": cmp.Or(u.Id, userID)},
 	))
 }
@@ -157,18 +170,39 @@ func deleteAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	scope := api.Params{"account": row.Name, "domainid": row.Domainid}
 	if !tf.Get[bool](d, "force_destroy") {
-		held, err := contents(ctx, m.Client, ownedShelves, scope, func(i *item) bool { return i.Account == row.Name && i.DomainID == row.Domainid })
-		if err := refuseUnlessEmpty("account", row.Name, held, err); err != nil {
+		first := firstUser(row.User, tf.Get[string](d, "user_id"), tf.Get[string](d, "username"))
+		if err := accountTenant(row).refuseUnlessEmpty(ctx, m.Client, otherUsers(row, first.Id)...); err != nil {
 			return err
 		}
 	}
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Account.DeleteAccount, api.SDK.Account.NewDeleteAccountParams(row.Id)))
+	_, err = m.Client.RunJob(ctx,
+		api.Build(api.SDK.Account.DeleteAccount, api.SDK.Account.NewDeleteAccountParams(row.Id)))
 	if api.Refused(err, api.CodeInvalid, "manages the following project") {
 		return fmt.Errorf("%w %s", err, managedProjects(ctx, m.Client, row))
 	}
 	return err
+}
+
+func accountTenant(account *cloudstack.Account) tenant {
+	return tenant{
+		noun: "account", name: account.Name, contents: ownerContents,
+		// The list of certificates takes the account's ID, and all others take its name.
+		scope: api.Params{"account": account.Name, "domainid": account.Domainid, "accountid": account.Id},
+		owns: func(r *contentRow) bool {
+			return r.AccountID == account.Id || r.Account == account.Name && r.DomainID == account.Domainid
+		},
+	}
+}
+
+// otherUsers names the account's users, apart from the first and the one that the server adds for Kubernetes clusters.
+func otherUsers(account *cloudstack.Account, firstID string) (names []string) {
+	for _, u := range account.User {
+		if u.Id != firstID && !strings.HasSuffix(u.Username, "-kubeadmin") {
+			names = append(names, fmt.Sprintf("user %q (%s)", u.Username, u.Id))
+		}
+	}
+	return names
 }
 
 // managedProjects names the projects that the server's refusal gives only as row numbers.
@@ -178,8 +212,9 @@ func managedProjects(ctx context.Context, c *api.Client, account *cloudstack.Acc
 		return "Their names could not be read: " + err.Error()
 	}
 	var names []string
+	isAccount := func(owner map[string]string) bool { return owner["account"] == account.Name }
 	for _, row := range rows {
-		if slices.ContainsFunc(row.Owner, func(owner map[string]string) bool { return owner["account"] == account.Name }) {
+		if slices.ContainsFunc(row.Owner, isAccount) {
 			names = append(names, fmt.Sprintf("%q", row.Name))
 		}
 	}
@@ -187,7 +222,10 @@ func managedProjects(ctx context.Context, c *api.Client, account *cloudstack.Acc
 }
 
 func flattenAccount(row *cloudstack.Account) tf.Values {
-	return tf.Values{"domain_id": row.Domainid, "role_id": row.Roleid, "account_type": row.Accounttype, "network_domain": row.Networkdomain}
+	return tf.Values{
+		"domain_id": row.Domainid, "role_id": row.Roleid, "account_type": row.Accounttype,
+		"network_domain": row.Networkdomain,
+	}
 }
 
 // AccountSource is the cloudstack_account data source.
@@ -202,7 +240,8 @@ func AccountSource() *schema.Resource {
 			"role_name":      tf.Computed(schema.TypeString, "Name of the role."),
 			"account_type":   tf.Computed(schema.TypeInt, accountTypes),
 			"network_domain": networkDomain("account"),
-			"state":          tf.Computed(schema.TypeString, "`enabled`, `disabled` or `locked`."),
+			"state": tf.Computed(schema.TypeString,
+				"State of the account: `enabled`, `disabled` or `locked`."),
 		}),
 		Flatten: func(row *cloudstack.Account) tf.Values {
 			return tf.Merge(flattenAccount(row), flattenGPUQuota(row.Gpulimit, row.Gputotal), tf.Values{
@@ -220,5 +259,6 @@ func AccountSource() *schema.Resource {
 			}
 			return api.Params{"id": own.Accountid}, nil
 		},
-	}.Singular("Finds an account, with its GPU quota. Without arguments it is the caller's own, which a plain user may read.")
+	}.Singular("Finds an account and its GPU quota. Without arguments it finds your own account, which a plain user " +
+		"may read.")
 }

@@ -1,7 +1,9 @@
 package tenancy
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,104 +11,180 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-func forceDestroy(contents string) *schema.Schema {
+func forceDestroy(noun, examples string) *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeBool, Optional: true,
-		Description: "Let a delete expunge " + contents + ". Without it, the delete fails and names them. It must be applied before the delete.",
+		Description: "If true, deleting the " + noun + " also deletes everything in it for good, such as " + examples +
+			". If false, the delete fails and lists what is left. Apply this argument before you destroy.",
 	}
 }
 
-// item is what the lists of everything that a tenant can hold have in common.
-type item struct {
-	ID         string `json:"id"`
-	Name       string `json:"name"`
-	State      string `json:"state"`
-	Account    string `json:"account"`
-	ProjectID  string `json:"projectid"`
-	DomainID   string `json:"domainid"` // An offering has several, joined by commas.
-	ParentID   string `json:"parentdomainid"`
-	InstanceID string `json:"virtualmachineid"`
+// contentRow has the fields that tell, for any kind of object, what it is called and whom it belongs to.
+type contentRow struct {
+	ID          string            `json:"id"`
+	Name        string            `json:"name"`
+	Username    string            `json:"username"`
+	IPAddress   string            `json:"ipaddress"`
+	State       string            `json:"state"`
+	Account     string            `json:"account"`
+	AccountID   string            `json:"accountid"`
+	ProjectID   string            `json:"projectid"`
+	DomainID    string            `json:"domainid"` // An offering has several, joined by commas.
+	ParentID    string            `json:"parentdomainid"`
+	InstanceID  string            `json:"virtualmachineid"`
+	IsSourceNAT bool              `json:"issourcenat"`
+	Ingress     []json.RawMessage `json:"ingressrule"`
+	Egress      []json.RawMessage `json:"egressrule"`
 }
 
-// A shelf is one list to look through before a delete.
-type shelf struct {
-	api.Lister[item]
-	// counts, if set, tells the rows worth naming from those that are part of something else, or on their way out.
-	counts func(*item) bool
+func (r *contentRow) describe(noun string) string {
+	if name := cmp.Or(r.Name, r.Username, r.IPAddress); name != "" {
+		noun = fmt.Sprintf("%s %q", noun, name)
+	}
+	if strings.HasPrefix(r.State, "Destroy") {
+		return fmt.Sprintf("%s (%s, destroyed but not expunged)", noun, r.ID)
+	}
+	return fmt.Sprintf("%s (%s)", noun, r.ID)
 }
 
-func shelfOf(noun, command, key string, params api.Params, counts func(*item) bool) shelf {
-	return shelf{api.ListerOf[item](api.Kind{Noun: noun, Command: command, Key: key, Params: everyOwner.With(params)}), counts}
+// A contentKind is a kind of object that the server deletes together with its tenant.
+type contentKind struct {
+	kind api.Kind
+	// skip, if set, leaves out the rows that are part of another object or are being removed already.
+	skip func(*contentRow) bool
+	// display is the parameter with which a root admin lists the objects that are hidden from their owner.
+	display string
+	// rootOnly marks a list that only a root admin may call.
+	rootOnly bool
+	// unscoped marks a list that is requested without naming the tenant.
+	unscoped bool
 }
+
+func isExpunging(r *contentRow) bool { return strings.HasPrefix(r.State, "Expung") }
 
 var (
-	// recursive shows a domain admin the offerings of their subdomains.
-	recursive = api.Params{"isrecursive": "true"}
+	networkContent = contentKind{kind: kinds.Network, display: "displaynetwork"}
 
-	networkShelf = shelfOf("network", "listNetworks", "network", nil, nil)
-	// ownedShelves hold what the server expunges along with an account or a project, and what cannot be made again
-	// from a few arguments.
-	ownedShelves = []shelf{
-		shelfOf("instance", "listVirtualMachines", "virtualmachine", api.Params{"details": "min"}, func(i *item) bool { return i.State != "Expunging" }),
-		networkShelf,
-		shelfOf("VPC", "listVPCs", "vpc", nil, nil),
-		shelfOf("volume", "listVolumes", "volume", nil, func(i *item) bool { return i.InstanceID == "" && !strings.HasPrefix(i.State, "Expung") }),
-		shelfOf("template", "listTemplates", "template", api.Params{"templatefilter": "self", "showunique": "true"}, nil),
-		shelfOf("snapshot", "listSnapshots", "snapshot", nil, nil),
+	// dedications are lost with an account, a project or a domain alike.
+	dedications = []contentKind{
+		{kind: kinds.IPRange, rootOnly: true},
+		{kind: kinds.IPv4Subnet, rootOnly: true},
+		{kind: kinds.BGPPeer, rootOnly: true},
+		{kind: kinds.DedicatedVLANRange, rootOnly: true},
+		{kind: kinds.DedicatedZone, rootOnly: true},
+		{kind: kinds.DedicatedPod, rootOnly: true},
+		{kind: kinds.DedicatedCluster, rootOnly: true},
+		{kind: kinds.DedicatedHost, rootOnly: true},
 	}
-	domainShelves = []shelf{shelfOf("account", "listAccounts", "account", nil, nil), shelfOf("project", "listProjects", "project", nil, nil), networkShelf}
-	// unscopedShelves cannot be narrowed to a domain: a domain admin who asks for a subdomain's offerings is refused.
-	// Offerings count because the server deletes them with any one of their domains or, if they are in use, makes them public.
-	unscopedShelves = []shelf{
-		shelfOf("domain", "listDomains", "domain", api.Params{"details": "min"}, nil),
-		shelfOf("service offering", "listServiceOfferings", "serviceoffering", recursive, nil),
-		shelfOf("disk offering", "listDiskOfferings", "diskoffering", recursive, nil),
-		shelfOf("network offering", "listNetworkOfferings", "networkoffering", nil, nil),
-		shelfOf("VPC offering", "listVPCOfferings", "vpcoffering", nil, nil),
-	}
+
+	// ownerContents is what AccountManagerImpl.cleanupAccount deletes with an account or a project. It also deletes
+	// instance groups, which are only labels: a deployment makes them, and they stay when their instances are gone.
+	ownerContents = append([]contentKind{
+		{kind: kinds.Instance, display: "displayvm", skip: isExpunging},
+		{kind: kinds.KubernetesCluster},
+		{kind: kinds.Volume, display: "displayvolume", skip: func(r *contentRow) bool {
+			return r.InstanceID != "" || isExpunging(r)
+		}},
+		{kind: kinds.Template.With(api.Params{"templatefilter": "self", "showunique": "true"})},
+		{kind: kinds.ISO.With(api.Params{"isofilter": "self", "showunique": "true"})},
+		{kind: kinds.Snapshot},
+		{kind: kinds.InstanceSnapshot},
+		networkContent,
+		{kind: kinds.VPC, display: "fordisplay"},
+		{kind: kinds.PublicAddress, display: "fordisplay", skip: func(r *contentRow) bool { return r.IsSourceNAT }},
+		{kind: kinds.SecurityGroup, skip: func(r *contentRow) bool {
+			return r.Name == "default" && len(r.Ingress)+len(r.Egress) == 0 // The server makes it for every owner.
+		}},
+		{kind: kinds.AffinityGroup},
+		{kind: kinds.KeyPair},
+		{kind: kinds.UserData},
+		{kind: kinds.Certificate},
+		{kind: kinds.AutoScaleGroup, display: "fordisplay"},
+		{kind: kinds.AutoScaleProfile, display: "fordisplay"},
+		{kind: kinds.AutoScalePolicy},
+		{kind: kinds.AutoScaleCondition},
+		{kind: kinds.GlobalLoadBalancerRule},
+		{kind: kinds.RemoteAccessVPN},
+		{kind: kinds.VPNUser},
+		{kind: kinds.VPNCustomerGateway},
+		{kind: kinds.Webhook},
+		{kind: kinds.KMSKey},
+	}, dedications...)
+
+	recursive = api.Params{"isrecursive": "true", "state": ""}
+
+	// domainContents is what DomainManagerImpl deletes with a domain. It deletes an offering with any one of its
+	// domains or, if the offering is in use, makes it public. A domain admin who asks for a subdomain's offerings is
+	// refused, so those lists are unscoped.
+	domainContents = append([]contentKind{
+		{kind: kinds.Account},
+		{kind: kinds.Project},
+		networkContent,
+		{kind: kinds.Domain.With(api.Params{"details": "min"}), unscoped: true},
+		{kind: kinds.ServiceOffering.With(recursive), unscoped: true},
+		{kind: kinds.DiskOffering.With(recursive), unscoped: true},
+		{kind: kinds.NetworkOffering, unscoped: true},
+		{kind: kinds.VPCOffering, unscoped: true},
+	}, dedications...)
 )
 
-// contents names what is on the shelves within a scope. The lists also show what is only shared with the scope, so
-// belongs has the last word.
-func contents(ctx context.Context, c *api.Client, shelves []shelf, scope api.Params, belongs func(*item) bool) ([]string, error) {
-	var names []string
-	for _, s := range shelves {
-		rows, err := s.List(ctx, c, scope)
-		if err != nil && !api.IsUnknownCommand(err) {
-			return nil, fmt.Errorf("checking that no %s would be deleted too: %w", s.Noun, err)
-		}
-		for _, row := range rows {
-			if !belongs(row) || s.counts != nil && !s.counts(row) {
-				continue
-			}
-			name := fmt.Sprintf("%s %q (%s)", s.Noun, row.Name, row.ID)
-			if strings.HasPrefix(row.State, "Destroy") {
-				name = fmt.Sprintf("%s %q (%s, destroyed but not expunged)", s.Noun, row.Name, row.ID)
-			}
-			names = append(names, name)
-		}
-	}
-	return names, nil
+// A tenant is an account, a project or a domain that is about to be deleted.
+type tenant struct {
+	noun, name string
+	contents   []contentKind
+	scope      api.Params
+	// owns tells the tenant's own rows from those that the lists show because they are shared with it.
+	owns func(*contentRow) bool
 }
 
-func domainContents(ctx context.Context, c *api.Client, id string) ([]string, error) {
-	belongs := func(i *item) bool { return i.ParentID == id || slices.Contains(tf.SplitList(i.DomainID), id) }
-	inside, err := contents(ctx, c, domainShelves, api.Params{"domainid": id}, belongs)
+// list returns the rows of one kind within the tenant's scope. A feature that the server lacks has none.
+func (t tenant) list(ctx context.Context, c *api.Client, content contentKind, isRoot bool) ([]*contentRow, error) {
+	lister, scope := api.ListerOf[contentRow](content.kind), t.scope.With(api.Params{"listall": "true"})
+	if content.unscoped {
+		scope = api.Params{"listall": "true"}
+	}
+	rows, err := lister.List(ctx, c, scope)
+	if err == nil && isRoot && content.display != "" {
+		var hidden []*contentRow
+		hidden, err = lister.List(ctx, c, scope.With(api.Params{content.display: "false"}))
+		rows = append(rows, hidden...)
+	}
+	if api.IsUnknownCommand(err) || api.Refused(err, api.CodeInternal, "plugin is disabled") {
+		return nil, nil
+	}
+	return rows, err
+}
+
+// refuseUnlessEmpty returns an error that names what a delete would take along. known is what the caller has found.
+func (t tenant) refuseUnlessEmpty(ctx context.Context, c *api.Client, known ...string) error {
+	own, err := caller(ctx, c)
 	if err != nil {
-		return nil, err
-	}
-	linked, err := contents(ctx, c, unscopedShelves, nil, belongs)
-	return append(inside, linked...), err
-}
-
-// refuseUnlessEmpty turns the result of [contents] into the error of a delete.
-func refuseUnlessEmpty(noun, name string, held []string, err error) error {
-	if err != nil || len(held) == 0 {
 		return err
 	}
-	return fmt.Errorf("the %s %q was not deleted, because it still has: %s. Remove them first, or apply force_destroy = true to delete them with it",
-		noun, name, tf.Enumerate(held))
+	names, isRoot := known, own.Accounttype == rootAdmin
+	for _, content := range t.contents {
+		if content.rootOnly && !isRoot {
+			continue
+		}
+		rows, err := t.list(ctx, c, content, isRoot)
+		if err != nil {
+			return fmt.Errorf("the %s %q was not deleted, because it could not be checked for any %s: %w. "+
+				"To delete it without this check, apply force_destroy = true", t.noun, t.name, content.kind.Noun, err)
+		}
+		for _, row := range rows {
+			name := row.describe(content.kind.Noun)
+			if t.owns(row) && (content.skip == nil || !content.skip(row)) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the %s %q was not deleted, because it still has: %s. "+
+		"Remove them first, or apply force_destroy = true to delete them with it", t.noun, t.name, tf.Enumerate(names))
 }

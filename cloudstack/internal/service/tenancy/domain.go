@@ -2,8 +2,10 @@ package tenancy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +15,6 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -21,37 +22,48 @@ func domainSchema() tf.Schema {
 	return tf.Schema{
 		"name": {
 			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(domainNameProblem)),
-			Description: "Name of the domain, unique under its parent.",
+			Description: "Name of the domain. It must be unique under the parent domain.",
 		},
-		"parent_domain_id": homeDomain("ID of the parent domain. A new domain goes under the caller's own by default."),
-		"network_domain":   networkDomain("domain"),
-		"path":             tf.Computed(schema.TypeString, "Place of the domain in the tree, such as `ROOT/research/vision`."),
+		"parent_domain_id": domainArgument(
+			"ID of the parent domain. If you leave it out, a new domain is created under your own."),
+		"network_domain": networkDomain("domain"),
+		"path": tf.Computed(schema.TypeString,
+			"Place of the domain in the tree, such as `ROOT/research/vision`."),
 	}
 }
 
 // Domain is the cloudstack_domain resource.
 func Domain() *schema.Resource {
 	return tf.Resource{
-		Description: "A domain: a group of accounts and projects with limits and offerings of its own. Only a root admin can change one after creating it.",
+		Description: "A domain is a group of accounts and projects with its own limits and offerings. A domain admin " +
+			"can create a domain, but only a root admin can change one.",
+		Kind: kinds.Domain, Needs: []tf.Need{{Path: "parent_domain_id", Kind: kinds.Domain}},
 		Schema: tf.Merge(domainSchema(), tf.Schema{
 			"domain_id": {
-				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.UUID("To name the parent, use parent_domain_id"),
+				Type: schema.TypeString, Optional: true, ForceNew: true,
+				ValidateDiagFunc: tf.UUID("To name the parent, use parent_domain_id"),
 				DiffSuppressFunc: func(_, _, planned string, d *schema.ResourceData) bool {
 					return d.Id() != "" && (planned == d.Id() || !tf.ConfigOf(d).Given("domain_id"))
 				},
-				Description: "The ID to give the new domain, to match one in another region. It is not the parent, and a deleted domain's ID cannot be used again.",
+				Description: "The ID that the new domain gets, for example to match a domain in another region. " +
+					"This is not the parent. The ID of a deleted domain cannot be used again.",
 			},
-			"force_destroy": forceDestroy("the subdomains, accounts, projects, networks and offerings of the domain, with all their instances and data"),
+			"force_destroy": forceDestroy("domain", "subdomains, offerings, accounts and projects, with their data"),
 		}),
-		Create: createDomain, Read: readDomain, Update: updateDomain, Delete: deleteDomain, Import: importDomain,
-		Plan: func(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
-			if tf.Changing(d, "name") {
-				return recompute(d, "path")
-			}
-			return nil
-		},
-		Timeout: timeout,
+		Create: createDomain, Read: readDomain, Update: updateDomain, Delete: deleteDomain,
+		Import: tf.Import(kinds.Domain), Plan: planDomain, Timeout: timeout,
 	}.Build()
+}
+
+func planDomain(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	if old := tf.Replaces(ctx); old != "" && strings.EqualFold(old, tf.ConfigOf(d).String("domain_id")) {
+		return errors.New("domain_id: the domain would be deleted and could not be created again, because " +
+			"CloudStack never reuses the ID of a deleted domain. Change or remove domain_id")
+	}
+	if tf.Changing(d, "name") {
+		return recompute(d, "path")
+	}
+	return nil
 }
 
 // DomainSource is the cloudstack_domain data source.
@@ -59,7 +71,7 @@ func DomainSource() *schema.Resource {
 	return tf.Source[cloudstack.Domain]{
 		Kind: domains,
 		Attributes: tf.Merge(domainSchema(), tf.Schema{
-			"parent_domain_id": tf.Computed(schema.TypeString, "ID of the parent domain; empty for ROOT."),
+			"parent_domain_id": tf.Computed(schema.TypeString, "ID of the parent domain. It is empty for ROOT."),
 			"domain_id":        tf.Computed(schema.TypeString, "The same as `id`."),
 		}),
 		Flatten: func(row *cloudstack.Domain) tf.Values {
@@ -67,7 +79,8 @@ func DomainSource() *schema.Resource {
 		},
 		Keys:        map[string]string{"name": "name", "path": "", "parent_domain_id": ""},
 		IfForbidden: "A plain user finds their own domain in the cloudstack_account data source",
-	}.Singular("Finds a domain. It needs a root or domain admin. For the domain's limits, use `cloudstack_limits`.")
+	}.Singular("Finds a domain. You must be a root admin or a domain admin. For the limits of the domain, use " +
+		"`cloudstack_limits`.")
 }
 
 func createDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -81,7 +94,8 @@ func createDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
 	tf.SetGiven(p.SetDomainid, tf.Get[string](d, "domain_id"))
 	created, err := api.Creation[cloudstack.Domain]{
-		Kind: domains, Request: api.Build(api.SDK.Domain.CreateDomain, p), Name: name, Filters: api.Params{"name": name},
+		Kind: domains, Request: api.Build(api.SDK.Domain.CreateDomain, p), Name: name,
+		Filters: api.Params{"name": name},
 		Matches: func(row *cloudstack.Domain) bool { return row.Parentdomainid == parentID },
 		ID:      func(row *cloudstack.Domain) string { return row.Id },
 	}.Run(ctx, m.Client)
@@ -123,40 +137,49 @@ func deleteDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	}
 	force := tf.Get[bool](d, "force_destroy")
 	if !force {
-		held, err := domainContents(ctx, m.Client, row.Id)
-		if err := refuseUnlessEmpty("domain", row.Path, held, err); err != nil {
+		if err := domainTenant(row).refuseUnlessEmpty(ctx, m.Client); err != nil {
 			return err
 		}
 	}
-	p := api.SDK.Domain.NewDeleteDomainParams(row.Id)
+	return removeDomain(ctx, m.Client, row.Id, force)
+}
+
+func domainTenant(domain *cloudstack.Domain) tenant {
+	return tenant{
+		noun: "domain", name: domain.Path, contents: domainContents, scope: api.Params{"domainid": domain.Id},
+		owns: func(r *contentRow) bool {
+			return r.ParentID == domain.Id || slices.Contains(tf.SplitList(r.DomainID), domain.Id)
+		},
+	}
+}
+
+// removeDomain repeats the delete while the server is still cleaning up an account or a project of the domain. It also
+// repeats one that collides with a domain of the same name that was deleted within the same second.
+func removeDomain(ctx context.Context, c *api.Client, id string, force bool) error {
+	p := api.SDK.Domain.NewDeleteDomainParams(id)
 	p.SetCleanup(force)
-	// Deleted domains are unique by parent, name and the second of their deletion.
-	_, err = backoff.Retry(ctx, func() (api.Reply, error) {
-		reply, err := m.Client.RunJob(ctx, api.Build(api.SDK.Domain.DeleteDomain, p))
-		if err != nil && !api.Refused(err, api.CodeInternal, "Duplicate entry") {
-			err = backoff.Permanent(err)
+	pauses := backoff.NewExponentialBackOff()
+	pauses.MaxInterval = 20 * time.Second
+	var refusal error
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := c.Exec(ctx, api.Build(api.SDK.Domain.DeleteDomain, p))
+		if api.Refused(err, api.CodeInternal, "accounts to cleanup", "Failed to clean up domain", "Duplicate entry") {
+			refusal = err
+			return struct{}{}, err
 		}
-		return reply, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), backoff.WithMaxTries(3))
+		return struct{}{}, backoff.Permanent(err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	if err != nil && refusal != nil && ctx.Err() != nil {
+		return fmt.Errorf("%w. The server repeats an unfinished clean-up as often as its setting "+
+			"account.cleanup.interval says. Stopped waiting for that: %w", refusal, context.Cause(ctx))
+	}
 	return err
 }
 
-func importDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	id, err := domainIDOf(ctx, m.Client, d.Id())
-	if err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are ID, NAME and PATH, such as ROOT/research", d.Id(), err)
-	}
-	d.SetId(id)
-	return nil
-}
-
-// domainIDOf returns the ID for a domain's ID, name or path.
-func domainIDOf(ctx context.Context, c *api.Client, text string) (string, error) {
-	return lookup.ID(ctx, c, kinds.Domain, text, nil)
-}
-
 func flattenDomain(row *cloudstack.Domain) tf.Values {
-	return tf.Values{"name": row.Name, "parent_domain_id": row.Parentdomainid, "network_domain": row.Networkdomain, "path": row.Path}
+	return tf.Values{
+		"name": row.Name, "parent_domain_id": row.Parentdomainid, "network_domain": row.Networkdomain, "path": row.Path,
+	}
 }
 
 // domainNameProblem also covers a rename, in which the server lets a slash through and so corrupts the paths below.
@@ -184,7 +207,8 @@ func networkDomainProblem(name string) string {
 	}
 	for label := range strings.SplitSeq(name, ".") {
 		if !dnsLabel.MatchString(label) {
-			return fmt.Sprintf("must be a DNS name such as research.example, not %q. Each label has 1 to 63 letters, digits and inner hyphens", name)
+			return fmt.Sprintf("must be a DNS name such as research.example, not %q. Each label has 1 to 63 letters, "+
+				"digits and inner hyphens", name)
 		}
 	}
 	return ""

@@ -15,15 +15,16 @@ import (
 func TestAccLostRepliesAndSmallPages(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 2})
 	for _, command := range []string{
-		"createDomain", "createAccount", "createUser", "registerUserKeys", "createProject", "addAccountToProject", "addUserToProject",
-		"updateResourceLimit", "deleteUserKeys", "deleteProject", "deleteAccount", "deleteDomain",
+		"createDomain", "createAccount", "createUser", "registerUserKeys", "createProject", "addAccountToProject",
+		"addUserToProject", "updateResourceLimit", "deleteUserKeys", "deleteProject", "deleteAccount", "deleteDomain",
 	} {
 		cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: command})
 	}
 	w := cloud.Workdir(wholeTenant("lossy"))
 	w.Apply()
 	assert.Equal(t, []string{
-		"addAccountToProject", "addUserToProject", "createAccount", "createAccount", "createAccount", "createDomain", "createProject",
+		"addAccountToProject", "addUserToProject", "createAccount", "createAccount", "createAccount", "createDomain",
+		"createProject",
 		"createUser", "registerUserKeys", "updateResourceLimit", "updateResourceLimit", "updateResourceLimit",
 	}, slices.Sorted(slices.Values(cloud.Writes())))
 	w.Check(`cloudstack_limits.l["domain"]`, attributes{"previous_max": "-1", "max": "2"})
@@ -50,10 +51,12 @@ func TestAccFailedJobsConverge(t *testing.T) {
 func TestAccPasswordIsSentOnlyWhenAsked(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir("")
+	w.Env = append(w.Env, "TF_LOG=WARN")
 	// apply returns the passwords that reach the server.
 	apply := func(arguments string) (sent []string) {
 		cloud.Sim.ResetRequests()
-		output := w.Write("resource \"cloudstack_account\" \"a\" {\n%s%s\n}", person("a"), arguments).Must("apply", "-auto-approve")
+		output := w.Write("resource \"cloudstack_account\" \"a\" {\n%s%s\n}", person("a"), arguments).Must("apply",
+			"-auto-approve")
 		assert.NotContains(t, output, "-secret")
 		for _, request := range cloud.Sim.Requests() {
 			sent = append(sent, request.Params["password"]...)
@@ -68,15 +71,18 @@ func TestAccPasswordIsSentOnlyWhenAsked(t *testing.T) {
 	assert.Equal(t, []string{"4-secret"}, apply("password_wo = \"4-secret\"\npassword_wo_version = 1"))
 }
 
-// The server cannot tell whether a password is the user's, so the one in the configuration is set, and the plan says so.
+// The server cannot tell whether a password is the user's, so the plan shows an update that sets the configured one.
 func TestAccPasswordAfterAnImport(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	ids, config := map[string]string{}, ""
-	for name, password := range map[string]string{"plain": `password = "new-secret"`, "write_only": `password_wo = "unsent"`, "none": ""} {
+	for name, password := range map[string]string{"plain": `password = "new-secret"`,
+		"write_only": `password_wo = "unsent"`, "none": ""} {
 		ids[name] = cloud.Make("createAccount", "account", api.Params{
-			"username": name, "password": "old", "email": name + "@example.com", "firstname": "Zoë", "lastname": "O'Test & Co", "accounttype": "0",
+			"username": name, "password": "old", "email": name + "@example.com", "firstname": "Zoë",
+			"lastname": "O'Test & Co", "accounttype": "0",
 		}).ID()
-		config += fmt.Sprintf("import {\nto = cloudstack_account.%s\nid = %q\n}\nresource \"cloudstack_account\" %[1]q {\n%[3]s%s\n}\n",
+		config += fmt.Sprintf("import {\nto = cloudstack_account.%s\nid = %q\n}\nresource \"cloudstack_account\" "+
+			"%[1]q {\n%[3]s%s\n}\n",
 			name, ids[name], person(name), password)
 	}
 	w := cloud.Workdir("").Write(config)

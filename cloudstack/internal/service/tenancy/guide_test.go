@@ -23,13 +23,16 @@ func TestAccOnboardingGuide(t *testing.T) {
 	w.Check("output", attributes{"gpus.limit": "4", "gpus.used": "4", "gpus.available": "0"})
 	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "guide-secret")
 	offering := w.ID("cloudstack_service_offering_fixed.two_gpus")
-	cloud.Check(cloud.One("listServiceOfferings", "serviceoffering", api.Params{"id": offering}), attributes{"domainid": w.ID("cloudstack_domain.team")})
+	cloud.Check(cloud.One("listServiceOfferings", "serviceoffering", api.Params{"id": offering}),
+		attributes{"domainid": w.ID("cloudstack_domain.team")})
 
 	output := w.Fails("apply", "-auto-approve", "-var=instances=3")
-	for _, want := range []string{"Type = 'gpu'", "Project Name = " + team + "-training", "Resource Limit = 4", "That is over the quota"} {
+	for _, want := range []string{"Type = 'gpu'", "Project Name = " + team + "-training", "Resource Limit = 4",
+		"That is over the quota"} {
 		assert.Contains(t, output, want)
 	}
-	instances := cloud.List("listVirtualMachines", "virtualmachine", api.Params{"projectid": w.ID("cloudstack_project.training")})
+	instances := cloud.List("listVirtualMachines", "virtualmachine",
+		api.Params{"projectid": w.ID("cloudstack_project.training")})
 	assert.Len(t, instances, 2)
 	for _, instance := range instances {
 		cloud.Check(instance, attributes{"state": "Running", "username": team + "-lead", "gpucount": "2"})

@@ -17,7 +17,7 @@ import (
 
 const maxKeyDescription = 1024
 
-// revokedPrefix marks a pair that nobody holds. It stands in for a revoked one on servers that cannot delete keys.
+// revokedPrefix marks the random keys that overwrite a revoked pair on servers that cannot delete keys.
 const revokedPrefix = "revoked-"
 
 // keyPair is decoded here because cloudstack-go knows only the reply of servers before 4.23.
@@ -33,42 +33,63 @@ type keyPair struct {
 // UserKeys is the cloudstack_user_keys resource.
 func UserKeys() *schema.Resource {
 	return tf.Resource{
-		Description: "An API key pair of a user. The keys are kept in the state, and destroying the resource revokes them.\n\n" +
-			"From CloudStack 4.23 on, a user can have many pairs, and this adds one. Before that, a user has one pair: creating " +
-			"the resource then fails if there is one, unless `replace_existing` is set, and revoking overwrites it with a pair that nobody holds.",
+		Description: "An API key pair of a user. The keys are stored in the state. Destroying the resource revokes " +
+			"them.\n\nFrom CloudStack 4.23 on, a user can have many pairs, and this resource adds one. On older " +
+			"servers a user has only one pair. There, creating the resource fails if the user already has a pair, " +
+			"unless you set `replace_existing`. To revoke a pair there, the provider overwrites it with random keys.",
+		Needs: []tf.Need{{Path: "user_id", Kind: kinds.User}},
+		Since: map[string]api.Release{"name": "4.23", "description": "4.23"},
 		Schema: tf.Schema{
 			"user_id": {
 				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the user.",
-				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the user_id of a cloudstack_account, or the id of a cloudstack_user")),
+				ValidateDiagFunc: tf.NonZero(
+					tf.UUID("Use the user_id of a cloudstack_account, or the id of a cloudstack_user")),
 			},
 			"name": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-				Description: "Name of the pair. Needs CloudStack 4.23.",
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+				ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.AfterCreation,
+				Description: "Name of the pair." + labelIsKept,
 			},
 			"description": {
-				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(maxKeyDescription),
-				Description: "What the pair is for. Needs CloudStack 4.23.",
+				Type: schema.TypeString, Optional: true, ForceNew: true,
+				ValidateDiagFunc: tf.Text(maxKeyDescription), DiffSuppressFunc: tf.AfterCreation,
+				Description: "Says what the pair is used for." + labelIsKept,
 			},
 			"replace_existing": {
-				Type: schema.TypeBool, Optional: true, ForceNew: true,
-				// It steers the create and is no property of the pair.
-				DiffSuppressFunc: tf.AfterCreation,
-				Description:      "Before CloudStack 4.23, let the new pair replace the one that the user has, which then stops working. Later servers keep both.",
+				Type: schema.TypeBool, Optional: true, ForceNew: true, DiffSuppressFunc: tf.AfterCreation,
+				Description: "If true, on a server before CloudStack 4.23, the new pair replaces the pair that the " +
+					"user has, which then stops working. Later servers keep both. It is used only at creation.",
 			},
 			"api_key":    {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The API key."},
 			"secret_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The secret key."},
 		},
-		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys, Timeout: timeout,
+		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys, Plan: planKeys, Timeout: timeout,
 	}.Build()
 }
 
-// pairsOf returns the user's pairs. Before 4.23 there is at most one, which goes by the user's ID, and several is false.
+const labelIsKept = " CloudStack cannot change it, so an existing pair keeps it and the plan shows a warning."
+
+// planKeys explains why a new label changes nothing. Replacing the pair for it would revoke keys that are in use.
+func planKeys(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	for _, key := range []string{"name", "description"} {
+		written, stored := tf.ConfigOf(d).String(key), tf.StateOf(d).String(key)
+		if d.Id() != "" && written != "" && written != stored && !tf.Changing(d, "user_id") {
+			tf.Warn(ctx, "The API key pair keeps its "+key, "CloudStack cannot change it, so it stays %q. "+
+				"To get a pair with the new %s, use -replace, which revokes the present keys.", stored, key)
+		}
+	}
+	return nil
+}
+
+// pairsOf returns the user's pairs, and whether the server allows several. Before 4.23 it allows one, which is given
+// the user's ID here.
 func pairsOf(ctx context.Context, c *api.Client, userID string) (pairs []*keyPair, several bool, err error) {
 	pairs, err = api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"userid": userID}), "userapikey")
 	if !api.IsUnknownCommand(err) {
 		return pairs, true, err
 	}
-	pair, err := api.Call[keyPair](ctx, c, api.Build(api.SDK.User.GetUserKeys, api.SDK.User.NewGetUserKeysParams(userID)), "userkeys")
+	pair, err := api.Call[keyPair](ctx, c,
+		api.Build(api.SDK.User.GetUserKeys, api.SDK.User.NewGetUserKeysParams(userID)), "userkeys")
 	if err != nil || pair.APIKey == "" || strings.HasPrefix(pair.APIKey, revokedPrefix) {
 		return nil, false, err
 	}
@@ -87,17 +108,7 @@ func createKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	labels := api.Params{}
-	for _, key := range []string{"name", "description"} {
-		if value := tf.Get[string](d, key); value != "" {
-			labels[key] = value
-		}
-	}
-	switch {
-	case several:
-	case len(labels) > 0:
-		return errors.New("key pairs have a name and a description only from CloudStack 4.23 on. Remove those arguments")
-	case len(existing) > 0 && !tf.Get[bool](d, "replace_existing"):
+	if !several && len(existing) > 0 && !tf.Get[bool](d, "replace_existing") {
 		return fmt.Errorf("the user already has API keys, and on this server new ones would replace them. "+
 			"To keep them, import this resource with the ID %s. To replace them, set replace_existing = true", userID)
 	}
@@ -105,7 +116,9 @@ func createKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	defer cancel()
-	request := api.Build(api.SDK.User.RegisterUserKeys, api.SDK.User.NewRegisterUserKeysParams(userID)).With(labels)
+	labels := api.Params{"name": tf.Get[string](d, "name"), "description": tf.Get[string](d, "description")}
+	request := api.Build(api.SDK.User.RegisterUserKeys, api.SDK.User.NewRegisterUserKeysParams(userID)).
+		With(api.WithoutEmpty(labels))
 	var pair *keyPair
 	if several {
 		pair, err = addPair(ctx, m.Client, request)
@@ -127,25 +140,30 @@ func addPair(ctx context.Context, c *api.Client, request api.Request) (*keyPair,
 	return api.Decode[keyPair](reply, "userkeys")
 }
 
-// replacePair registers the only pair of a user. If the reply is lost, a pair that differs from the old one is the new one.
-func replacePair(ctx context.Context, c *api.Client, request api.Request, userID string, before []*keyPair) (*keyPair, error) {
+// replacePair registers the only pair of a user. If the reply is lost, a pair that differs from the old one is the new
+// one.
+func replacePair(
+	ctx context.Context, c *api.Client, request api.Request, userID string, before []*keyPair,
+) (*keyPair, error) {
 	pair, err := api.Call[keyPair](ctx, c, request, "userkeys")
 	if err == nil {
 		pair.ID = userID
 	}
 	if api.OutcomeUnknown(err) {
-		if after, _, _ := pairsOf(ctx, c, userID); len(after) == 1 && (len(before) == 0 || after[0].APIKey != before[0].APIKey) {
+		after, _, _ := pairsOf(ctx, c, userID)
+		if len(after) == 1 && (len(before) == 0 || after[0].APIKey != before[0].APIKey) {
 			return after[0], nil
 		}
 	}
 	return pair, err
 }
 
-// managedPair returns the resource's pair. One that goes by its user's ID is known by its key, also once the server has
-// been upgraded and has given it an ID of its own.
+// managedPair returns the resource's pair. A pair from before 4.23 has its user's ID in the state. It is recognised by
+// its API key, also after an upgrade of the server has given it an ID of its own.
 func managedPair(ctx context.Context, d *schema.ResourceData, c *api.Client) (*keyPair, error) {
 	if d.Id() != tf.Get[string](d, "user_id") {
-		pairs, err := api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"keypairid": d.Id()}), "userapikey")
+		pairs, err := api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"keypairid": d.Id()}),
+			"userapikey")
 		if api.Refused(err, api.CodeInvalid, "could not complete request") || err == nil && len(pairs) == 0 {
 			return nil, tf.ErrGone
 		}
@@ -176,7 +194,8 @@ func readKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	d.SetId(pair.ID)
 	return tf.Set(d, tf.Values{
-		"user_id": pair.UserID, "name": pair.Name, "description": pair.Description, "api_key": pair.APIKey, "secret_key": pair.SecretKey,
+		"user_id": pair.UserID, "name": pair.Name, "description": pair.Description, "api_key": pair.APIKey,
+		"secret_key": pair.SecretKey,
 	})
 }
 
@@ -198,8 +217,8 @@ func deleteKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func importKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	given := d.Id()
 	if err := findKeys(ctx, d, m.Client); err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are the ID of a key pair and, for a user with one pair, "+
-			"the user's ID, NAME or DOMAIN/NAME", given, err)
+		return fmt.Errorf("cannot import %q: %w. The accepted forms are the ID of a key pair and, for a user with "+
+			"one pair, the user's ID, NAME or DOMAIN/NAME", given, err)
 	}
 	return nil
 }

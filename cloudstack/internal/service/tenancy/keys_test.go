@@ -35,13 +35,18 @@ func TestAccKeysAreAddedBesideOthers(t *testing.T) {
 	older, _ := cloud.Account(cloud.Domain(), acctest.PlainUser)
 	userID := older.One("listUsers", "user", nil).ID()
 	w := cloud.Workdir(keysConfig, userID, "name = \"ci\"\ndescription = \"For the pipeline\"")
+	w.Env = append(w.Env, "TF_LOG=WARN")
 	output := w.Apply()
 	ours, id := managedKeys(cloud, w), w.ID("cloudstack_user_keys.k")
 	assert.NotContains(t, output, ours.SecretKey)
 	assert.True(t, works(ours) && works(older))
-	cloud.Check(cloud.One("listUserKeys", "userapikey", api.Params{"keypairid": id}), attributes{"name": "ci", "description": "For the pipeline"})
+	cloud.Check(cloud.One("listUserKeys", "userapikey", api.Params{"keypairid": id}),
+		attributes{"name": "ci", "description": "For the pipeline"})
 	w.CheckImport(map[string]string{"cloudstack_user_keys.k": id})
-	assert.Contains(t, cloud.Workdir(keysConfig, userID, "").Fails("import", "cloudstack_user_keys.k", userID), `several pairs`)
+	assert.Contains(t, cloud.Workdir(keysConfig, userID, "").Fails("import", "cloudstack_user_keys.k", userID),
+		`several pairs`)
+
+	assert.Contains(t, w.Write(keysConfig, userID, `description = "new"`).NoChanges(), "keeps its description")
 
 	cloud.Do("deleteUserKeys", api.Params{"keypairid": id})
 	w.Apply()
@@ -62,11 +67,11 @@ resource "cloudstack_limits" "gpu" {
   type      = "gpu"
   domain_id = %q
   max       = 1
-}`, userID, "", domain.ID())
-	output := w.ApplyFails()
-	assert.Contains(t, output, "import this resource with the ID "+userID)
+}`, userID, `name = "ci"`, domain.ID())
+	output := w.Fails("plan")
 	assert.Contains(t, output, "the type gpu needs CloudStack 4.21")
-	assert.Contains(t, w.Write(keysConfig, userID, `name = "ci"`).ApplyFails(), "only from CloudStack 4.23 on")
+	assert.Contains(t, output, "name needs CloudStack 4.23")
+	assert.Contains(t, w.Write(keysConfig, userID, "").ApplyFails(), "import this resource with the ID "+userID)
 	require.True(t, works(older))
 	w.Write(keysConfig, userID, "").CheckImport(map[string]string{"cloudstack_user_keys.k": userID})
 
@@ -85,5 +90,6 @@ resource "cloudstack_limits" "gpu" {
 
 	elsewhere := cloud.Make("registerUserKeys", "userkeys", api.Params{"id": userID})
 	w.Destroy("-refresh=false")
-	assert.True(t, works(cloud.As(elsewhere.Text("apikey"), elsewhere.Text("secretkey"))), "a pair made elsewhere is not revoked")
+	assert.True(t, works(cloud.As(elsewhere.Text("apikey"), elsewhere.Text("secretkey"))),
+		"a pair made elsewhere is not revoked")
 }

@@ -17,27 +17,27 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// holder is whom limits apply to: a project, an account in a domain, or a whole domain. The zero value is the caller.
-type holder struct{ projectID, account, domainID string }
+// A limitOwner is a project, an account in a domain, or a whole domain. The zero value is the caller's account.
+type limitOwner struct{ projectID, account, domainID string }
 
-func expandHolder(ctx context.Context, d tf.Getter, c *api.Client) (h holder, accountID string, err error) {
+func expandLimitOwner(ctx context.Context, d tf.Getter, c *api.Client) (o limitOwner, accountID string, err error) {
 	if project := tf.Get[string](d, "project"); project != "" {
 		id, err := lookup.ID(ctx, c, kinds.Project, project, nil)
-		return holder{projectID: id}, "", err
+		return limitOwner{projectID: id}, "", err
 	}
 	if tf.Get[string](d, "account") == "" {
-		return holder{domainID: tf.Get[string](d, "domain_id")}, "", nil
+		return limitOwner{domainID: tf.Get[string](d, "domain_id")}, "", nil
 	}
 	account, err := expandAccount(ctx, d, c)
 	if err != nil {
-		return holder{}, "", err
+		return limitOwner{}, "", err
 	}
-	return holder{account: account.Name, domainID: account.Domainid}, account.Id, nil
+	return limitOwner{account: account.Name, domainID: account.Domainid}, account.Id, nil
 }
 
-func (h holder) params() api.Params {
+func (o limitOwner) params() api.Params {
 	params := api.Params{}
-	for name, value := range map[string]string{"projectid": h.projectID, "account": h.account, "domainid": h.domainID} {
+	for name, value := range map[string]string{"projectid": o.projectID, "account": o.account, "domainid": o.domainID} {
 		if value != "" {
 			params[name] = value
 		}
@@ -45,43 +45,44 @@ func (h holder) params() api.Params {
 	return params
 }
 
-func (h holder) owns(row *cloudstack.ResourceLimit) bool {
-	if h.projectID != "" {
-		return row.Projectid == h.projectID
+func (o limitOwner) owns(row *cloudstack.ResourceLimit) bool {
+	if o.projectID != "" {
+		return row.Projectid == o.projectID
 	}
-	return h == holder{} || row.Domainid == h.domainID && asWritten(h.account, row.Account) == h.account
+	return o == limitOwner{} || row.Domainid == o.domainID && asWritten(o.account, row.Account) == o.account
 }
 
-// limits returns all limits of the holder, or [tf.ErrGone]. It never asks for one type: a leftover limit with an
-// unlisted tag would then hide the untagged one.
-func (h holder) limits(ctx context.Context, c *api.Client) ([]*cloudstack.ResourceLimit, error) {
-	rows, err := api.List[cloudstack.ResourceLimit](ctx, c, api.Command("listResourceLimits", h.params()), "resourcelimit")
+// limits returns all limits of the owner, or [tf.ErrGone]. It never asks for a single type. In such a list, the server
+// leaves out the untagged limit if a limit exists for a tag that is not in the global settings.
+func (o limitOwner) limits(ctx context.Context, c *api.Client) ([]*cloudstack.ResourceLimit, error) {
+	rows, err := api.List[cloudstack.ResourceLimit](ctx, c, api.Command("listResourceLimits", o.params()),
+		"resourcelimit")
 	switch {
 	case err == nil && len(rows) == 0, api.IsUnknownID(err),
 		api.Refused(err, api.CodeInvalid, "unable to find account", "unable to find project", "unable to find domain"):
-		return nil, fmt.Errorf("found no %s: %w", h, tf.ErrGone)
+		return nil, fmt.Errorf("found no %s: %w", o, tf.ErrGone)
 	case err != nil:
 		return nil, err
-	case !h.owns(rows[0]):
-		return nil, fmt.Errorf("the server answered with the caller's own limits, because only an admin may list those of the %s. "+
-			"The cloudstack_project data source gives a project's GPU limit to any member", h)
+	case !o.owns(rows[0]):
+		return nil, fmt.Errorf("the server answered with the caller's own limits, because only an admin may list "+
+			"those of the %s. The cloudstack_project data source gives a project's GPU limit to any member", o)
 	}
 	return rows, nil
 }
 
-func (h holder) String() string {
+func (o limitOwner) String() string {
 	switch {
-	case h.projectID != "":
-		return "project " + h.projectID
-	case h.account != "":
-		return fmt.Sprintf("account %q in the domain %s", h.account, h.domainID)
+	case o.projectID != "":
+		return "project " + o.projectID
+	case o.account != "":
+		return fmt.Sprintf("account %q in the domain %s", o.account, o.domainID)
 	}
-	return "domain " + h.domainID
+	return "domain " + o.domainID
 }
 
 // limitKey names one limit.
 type limitKey struct {
-	holder
+	limitOwner
 	number int
 	tag    string
 }
@@ -100,23 +101,26 @@ func (k limitKey) id() string {
 	return id
 }
 
-var limitIDPattern = regexp.MustCompile(`(?is)^(\w+)-(?:account-(.+?)|(domain|project))-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:/(.+))?$`)
+var limitIDPattern = regexp.MustCompile(
+	`(?is)^(\w+)-(?:account-(.+?)|(domain|project))-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:/(.+))?$`)
 
 func parseLimitID(id string) (limitKey, error) {
 	parts := limitIDPattern.FindStringSubmatch(strings.TrimSpace(id))
 	if parts == nil {
-		return limitKey{}, errors.New("the accepted forms are TYPE-account-NAME-DOMAINID, TYPE-domain-ID and TYPE-project-ID, each with /TAG for a tagged limit")
+		return limitKey{}, errors.New("the accepted forms are TYPE-account-NAME-DOMAINID, TYPE-domain-ID and " +
+			"TYPE-project-ID, each with /TAG for a tagged limit")
 	}
 	number, err := strconv.Atoi(parts[1])
 	if err != nil {
 		number = limitTypeNumber(parts[1])
 	}
 	if number < 0 || number >= len(limitTypes) {
-		return limitKey{}, fmt.Errorf("the type must be a number up to %d or one of %s", len(limitTypes)-1, allLimitTypes)
+		return limitKey{},
+			fmt.Errorf("the type must be a number up to %d or one of %s", len(limitTypes)-1, allLimitTypes)
 	}
-	k := limitKey{holder{account: parts[2], domainID: strings.ToLower(parts[4])}, number, parts[5]}
+	k := limitKey{limitOwner{account: parts[2], domainID: strings.ToLower(parts[4])}, number, parts[5]}
 	if strings.EqualFold(parts[3], "project") {
-		k.holder = holder{projectID: k.domainID}
+		k.limitOwner = limitOwner{projectID: k.domainID}
 	}
 	return k, nil
 }
@@ -129,17 +133,20 @@ func (k limitKey) get(ctx context.Context, c *api.Client) (*cloudstack.ResourceL
 	if err != nil {
 		return nil, err
 	}
-	rows = slices.DeleteFunc(rows, func(row *cloudstack.ResourceLimit) bool { return row.Resourcetype != strconv.Itoa(k.number) })
+	rows = slices.DeleteFunc(rows, func(row *cloudstack.ResourceLimit) bool {
+		return row.Resourcetype != strconv.Itoa(k.number)
+	})
 	t := limitTypes[k.number]
 	if len(rows) == 0 {
-		return nil, fmt.Errorf("%w: the type %s needs CloudStack 4.21 or later", errNoSuchLimit, t.name)
+		return nil, fmt.Errorf("%w: it does not list the type %s", errNoSuchLimit, t.name)
 	}
 	for _, row := range rows {
 		if row.Tag == k.tag {
 			return row, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: the tag %q is not in the global setting %s, so the limit would be accepted but not enforced. Add the tag there first",
+	return nil, fmt.Errorf("%w: the tag %q is not in the global setting %s, so the limit would be accepted but not "+
+		"enforced. Add the tag there first",
 		errNoSuchLimit, k.tag, t.tagSetting)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -14,6 +15,8 @@ type limitType struct {
 	name, serverName string
 	// tagSetting lists the tags that the type can be limited by; "" if there can be none.
 	tagSetting string
+	// since is the first release that has the type; "" for all.
+	since api.Release
 }
 
 const (
@@ -23,7 +26,7 @@ const (
 
 // limitTypes are indexed by their number in the API.
 var limitTypes = []limitType{
-	{"instance", "user_vm", hostTags},
+	{name: "instance", serverName: "user_vm", tagSetting: hostTags},
 	{name: "ip", serverName: "public_ip"},
 	{name: "volume", tagSetting: storageTags},
 	{name: "snapshot"},
@@ -35,14 +38,15 @@ var limitTypes = []limitType{
 	{name: "memory", tagSetting: hostTags},
 	{name: "primarystorage", tagSetting: storageTags},
 	{name: "secondarystorage"},
-	{name: "backup"},
-	{name: "backupstorage"},
-	{name: "bucket"},
-	{name: "objectstorage"},
-	{name: "gpu", tagSetting: hostTags},
+	{name: "backup", since: "4.21"},
+	{name: "backupstorage", since: "4.21"},
+	{name: "bucket", since: "4.21"},
+	{name: "objectstorage", since: "4.21"},
+	{name: "gpu", tagSetting: hostTags, since: "4.21"},
 }
 
-// maxStorageLimit is the most GiB that the server can count in bytes. A larger limit wraps around, mostly to no limit at all.
+// maxStorageLimit is the most GiB that the server can count in bytes. A larger limit wraps around, mostly to no limit
+// at all.
 const maxStorageLimit = math.MaxInt64 >> 30
 
 func (t limitType) isStorage() bool { return strings.HasSuffix(t.name, "storage") }
@@ -51,7 +55,9 @@ func (t limitType) isStorage() bool { return strings.HasSuffix(t.name, "storage"
 func limitTypeNumber(name string) int {
 	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name), "_", "")) }
 	name = plain(name)
-	return slices.IndexFunc(limitTypes, func(t limitType) bool { return name != "" && (name == t.name || name == plain(t.serverName)) })
+	return slices.IndexFunc(limitTypes, func(t limitType) bool {
+		return name != "" && (name == t.name || name == plain(t.serverName))
+	})
 }
 
 func limitTypeNames(keep func(limitType) bool) string {

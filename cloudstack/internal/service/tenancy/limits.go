@@ -15,54 +15,96 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const preferID = " Prefer the ID: a new name replaces the resource, and `previous_max` is in force in between."
-
 // Limits is the cloudstack_limits resource.
 func Limits() *schema.Resource {
-	return tf.Resource{
-		Description: "One resource limit of an account, a project or a whole domain. It needs a root or domain admin.\n\n" +
-			"CloudStack cannot delete a limit, so destroying the resource writes back `previous_max`. " +
-			"That number then no longer follows the server's default.",
-		Schema: tf.Merge(
-			tf.Reference("project", schema.Schema{Optional: true, ForceNew: true, Description: "Name or ID of the project to limit." + preferID}),
-			tf.Reference("account", schema.Schema{Optional: true, ForceNew: true, Description: "Name or ID of the account to limit." + preferID}),
-			tf.Schema{
-				"type": {
-					Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validLimitType),
-					DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
-						return old != "" && limitTypeNumber(old) == limitTypeNumber(planned)
-					},
-					Description: "What is limited: " + allLimitTypes + ". The API's names, such as `user_vm`, work too. The last five need CloudStack 4.21.",
-				},
-				"max": {
-					Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(unlimited, math.MaxInt),
-					Description: "The limit: a count, MiB for memory, or GiB for storage. -1 is unlimited. 0, the default, allows none.",
-				},
-				"domain_id": homeDomain("Alone, the ID of the domain whose total is limited. With the name of an `account`, its domain, by default the caller's."),
-				"tag": {
-					Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-					Description: "Limit only what carries this host or storage tag. It must be listed in the global setting `" + hostTags + "` or `" +
-						storageTags + "`. For the types " + taggableLimitTypes + ".",
-				},
-				"previous_max":   tf.Computed(schema.TypeInt, "The limit that was in force when the resource was created or imported, and that a destroy restores."),
-				"configured_max": tf.Computed(schema.TypeInt, "The same as `max`."),
-			},
-		),
-		Create: createLimit, Read: readLimit, Update: updateLimit, Delete: deleteLimit, Import: importLimit, Validate: validateLimit,
-		Plan: func(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
-			if tf.Changing(d, "max") {
-				return recompute(d, "configured_max")
-			}
-			return nil
-		},
+	built := tf.Resource{
+		Description: "One resource limit of an account, a project or a whole domain. You must be a root admin or a " +
+			"domain admin.\n\nCloudStack cannot delete a limit, so destroying the resource sets the limit back to " +
+			"`previous_max`. After that, the limit no longer follows changes to the server's default. A destroy " +
+			"leaves the limit alone if another resource takes it over in the same apply.",
+		Needs:  []tf.Need{tf.ProjectNeed, accountNeed, {Path: "domain_id", Kind: kinds.Domain}},
+		Since:  map[string]api.Release{"tag": "4.20"},
+		Schema: limitSchema(),
+		Create: createLimit, Read: readLimit, Update: updateLimit, Delete: deleteLimit, Import: importLimit,
+		Validate: validateLimit, Plan: planLimit,
 	}.Build()
+	built.UseJSONNumber = true // Otherwise the SDK reads stored numbers as floats, and panics on the largest ones.
+	return built
 }
 
-func validateLimit(config tf.Config) (found diag.Diagnostics) {
+func limitSchema() tf.Schema {
+	return tf.Merge(
+		tf.Reference("project", schema.Schema{
+			Optional: true, ForceNew: true, Description: "Name or ID of the project that is limited.",
+		}),
+		tf.Reference("account", schema.Schema{
+			Optional: true, ForceNew: true, Description: "Name or ID of the account that is limited.",
+		}),
+		tf.Schema{
+			"type": {
+				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validLimitType),
+				DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
+					return old != "" && limitTypeNumber(old) == limitTypeNumber(planned)
+				},
+				Description: "What is limited: " + allLimitTypes + ". The last five need CloudStack 4.21 or later. " +
+					"You can also write the names that the API uses, such as `user_vm`.",
+			},
+			"max": {
+				Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(unlimited, math.MaxInt),
+				Description: "The limit. It is in MiB for memory, in GiB for storage, and a count for all other " +
+					"types. -1 means no limit, and 0 allows nothing. A new resource must set it.",
+			},
+			"domain_id": domainArgument("ID of a domain. If you set neither `account` nor `project`, the total of " +
+				"this domain is limited. If `account` is a name, it is searched in this domain, or else in your own."),
+			"tag": {
+				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+				Description: "Limits only the resources that have this host tag or storage tag. The tag must be " +
+					"listed in the global setting `" + hostTags + "` or `" + storageTags + "`. It works with the " +
+					"types " + taggableLimitTypes + ".",
+			},
+			"previous_max": tf.Computed(schema.TypeInt,
+				"The limit that applied when the resource was created or imported. A destroy restores it."),
+			"configured_max": tf.Computed(schema.TypeInt, "The same as `max`."),
+		},
+	)
+}
+
+var errNoMax = errors.New("max is missing, so the limit would be 0, which allows nothing. Set max, or -1 for no limit")
+
+func planLimit(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	config, changing := tf.ConfigOf(d), d.Id() == "" || tf.Changing(d, "max")
+	if !config.Has("max") && changing {
+		return tf.UnlessDrifted(ctx, d, errNoMax, "max")
+	}
+	if d.Id() == "" && m.Client.Configured() {
+		if err := planLimitType(ctx, m.Client, limitTypeNumber(config.String("type"))); err != nil {
+			return err
+		}
+	}
+	if changing {
+		return recompute(d, "configured_max")
+	}
+	return nil
+}
+
+func planLimitType(ctx context.Context, c *api.Client, number int) error {
+	if number < 0 || limitTypes[number].since == "" {
+		return nil
+	}
+	t := limitTypes[number]
+	if known, err := c.AtLeast(ctx, t.since); known || err != nil {
+		return err
+	}
+	return fmt.Errorf("the type %s needs CloudStack %s or later. Upgrade the server, or remove the limit", t.name,
+		t.since)
+}
+
+func validateLimit(config tf.Config) diag.Diagnostics {
 	number := limitTypeNumber(config.String("type"))
 	switch {
 	case !config.Given("account") && !config.Given("domain_id") && !config.Given("project"):
@@ -70,28 +112,33 @@ func validateLimit(config tf.Config) (found diag.Diagnostics) {
 	case config.String("account") != "" && config.String("project") != "":
 		return diag.Errorf("account and project are both set, but a limit applies to one of them. Use two resources")
 	case config.String("tag") != "" && number >= 0 && limitTypes[number].tagSetting == "":
-		return diag.Errorf("tag does not work with the type %s, only with %s. Remove it", limitTypes[number].name, taggableLimitTypes)
+		return diag.Errorf("tag does not work with the type %s, only with %s. Remove it", limitTypes[number].name,
+			taggableLimitTypes)
 	case number >= 0 && limitTypes[number].isStorage() && int64(config.Int("max")) > maxStorageLimit:
-		return diag.Errorf("max is in GiB for storage, and must be at most %d, not %d. For no limit, write -1", int64(maxStorageLimit), config.Int("max"))
-	case !config.Has("max"):
-		return diag.Diagnostics{tf.Warning("max", "max is not set, so the limit is 0", "That allows none at all. Set max = 0 to confirm it, or -1 for no limit.")}
+		return diag.Errorf("max is in GiB for storage, and must be at most %d, not %d. For no limit, write -1",
+			int64(maxStorageLimit), config.Int("max"))
 	}
 	return nil
 }
 
 func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	h, accountID, err := expandHolder(ctx, d, m.Client)
+	o, accountID, err := expandLimitOwner(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
-	key := limitKey{h, limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")}
+	key := limitKey{o, limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")}
+	handover := handoverOf(m, key)
+	handover.claim()
+	handover.mu.Lock()
+	defer handover.mu.Unlock()
 	found, err := key.get(ctx, m.Client)
 	if err != nil {
 		return err
 	}
-	// Saved first: once the write may have run, the value that was found exists nowhere else.
+	previous := *cmp.Or(handover.previous, &found.Max)
+	// The previous limit is saved first, because the write destroys it.
 	d.SetId(key.id())
-	if err := tf.Set(d, tf.Values{"previous_max": int(found.Max), "account_id": accountID}); err != nil {
+	if err := tf.Set(d, tf.Values{"previous_max": int(previous), "account_id": accountID}); err != nil {
 		return err
 	}
 	err = key.set(ctx, m.Client, int64(tf.Get[int](d, "max")))
@@ -116,7 +163,7 @@ func currentKey(ctx context.Context, d *schema.ResourceData, c *api.Client) (lim
 	}
 	account, err := accountIn(ctx, c, cmp.Or(accountID, key.account), key.domainID)
 	if api.IsNotFound(err, accountID) {
-		err = fmt.Errorf("found no %s: %w", key.holder, tf.ErrGone)
+		err = fmt.Errorf("found no %s: %w", key.limitOwner, tf.ErrGone)
 	}
 	if err != nil {
 		return key, lookup.Ref{}, err
@@ -138,7 +185,8 @@ func readLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	d.SetId(key.id())
 	values := tf.Merge(
-		tf.FlattenReference(d, "project", lookup.Ref{ID: row.Projectid, Name: row.Project}), tf.FlattenReference(d, "account", account),
+		tf.FlattenReference(d, "project", lookup.Ref{ID: row.Projectid, Name: row.Project}),
+		tf.FlattenReference(d, "account", account),
 		tf.Values{"max": int(row.Max), "configured_max": int(row.Max), "tag": row.Tag, "domain_id": row.Domainid},
 	)
 	if key.projectID != "" {
@@ -161,6 +209,9 @@ func goneIfNoLimit(err error) error {
 }
 
 func updateLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if !tf.ConfigOf(d).Has("max") {
+		return errNoMax
+	}
 	key, _, err := currentKey(ctx, d, m.Client)
 	if err != nil {
 		return err
@@ -170,21 +221,32 @@ func updateLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 
 func deleteLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	key, _, err := currentKey(ctx, d, m.Client)
-	if err != nil {
+	if err != nil || !tf.StateOf(d).Has("previous_max") {
 		return err
 	}
-	row, err := key.get(ctx, m.Client)
-	if err != nil {
-		return goneIfNoLimit(err)
-	}
-	previous := int64(tf.Get[int](d, "previous_max"))
-	if !tf.StateOf(d).Has("previous_max") || previous == row.Max {
+	previous := int64(max(tf.Get[int](d, "previous_max"), unlimited)) // The server reports, but refuses, less than -1.
+	handover := handoverOf(m, key)
+	handover.offer(previous)
+	if tf.Recreating(ctx) {
 		return nil
+	}
+	if int64(tf.Get[int](d, "max")) != previous {
+		handover.awaitClaim(ctx)
+	}
+	handover.mu.Lock()
+	defer handover.mu.Unlock()
+	if handover.isClaimed() {
+		return nil
+	}
+	row, err := key.get(ctx, m.Client)
+	if err != nil || row.Max == previous {
+		return goneIfNoLimit(err)
 	}
 	err = key.set(ctx, m.Client, previous)
 	if api.Refused(err, api.CodeInvalid, "has maximum allowed resource limit", "maximum untagged resource limit") {
-		tf.Warn(ctx, "The limit was left as it is", "The %s limit of the %s stays at %d, because the previous one, %d, is now above a wider limit: %v.",
-			limitTypes[key.number].name, key.holder, row.Max, previous, err)
+		tf.Warn(ctx, "The limit was left as it is",
+			"The %s limit of the %s stays at %d, because the previous one, %d, is now above a wider limit: %v.",
+			limitTypes[key.number].name, key.limitOwner, row.Max, previous, err)
 		return nil
 	}
 	return err
@@ -202,25 +264,33 @@ func importLimit(_ context.Context, d *schema.ResourceData, _ *tf.Meta) error {
 // LimitsSource is the cloudstack_limits data source.
 func LimitsSource() *schema.Resource {
 	row := tf.Schema{
-		"resourcetype":     tf.Computed(schema.TypeString, "Number of the type."),
+		"resourcetype":     tf.Computed(schema.TypeString, "Number of the type in the API."),
 		"resourcetypename": tf.Computed(schema.TypeString, "The API's name for the type, such as `user_vm` or `gpu`."),
-		"max":              tf.Computed(schema.TypeInt, "The limit in force, be it set or a default; -1 is unlimited."),
-		"tag":              tf.Computed(schema.TypeString, "The tag of a tagged limit."),
-		"account":          tf.Computed(schema.TypeString, "Name of the account."),
-		"domain":           tf.Computed(schema.TypeString, "Name of the domain."),
-		"domain_id":        tf.Computed(schema.TypeString, "ID of the domain."),
-		"project":          tf.Computed(schema.TypeString, "Name of the project."),
-		"projectid":        tf.Computed(schema.TypeString, "ID of the project."),
+		"max": tf.Computed(schema.TypeInt,
+			"The limit that applies, or the default if none was set. -1 means no limit."),
+		"tag":       tf.Computed(schema.TypeString, "The tag of a tagged limit."),
+		"account":   tf.Computed(schema.TypeString, "Name of the account."),
+		"domain":    tf.Computed(schema.TypeString, "Name of the domain."),
+		"domain_id": tf.Computed(schema.TypeString, "ID of the domain."),
+		"project":   tf.Computed(schema.TypeString, "Name of the project."),
+		"projectid": tf.Computed(schema.TypeString, "ID of the project."),
 	}
-	return tf.DataSource("Lists the resource limits of an account, a project or a domain; by default those of the caller's account, "+
-		"which is all that a plain user may list.", tf.Schema{
-		"type":    {Type: schema.TypeString, Optional: true, ValidateDiagFunc: validLimitType, Description: "List only this type: " + allLimitTypes + "."},
-		"tag":     {Type: schema.TypeString, Optional: true, Description: "List only the limits with this tag."},
-		"account": {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"project"}, Description: "Name or ID of an account."},
+	return tf.DataSource("Lists the resource limits of an account, a project or a domain. If you name none of them, "+
+		"it lists the limits of your own account. A plain user may list only those.", tf.Schema{
+		"type": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: validLimitType,
+			Description: "Lists only this type: " + allLimitTypes + ".",
+		},
+		"tag": {Type: schema.TypeString, Optional: true, Description: "Lists only the limits with this tag."},
+		"account": {
+			Type: schema.TypeString, Optional: true, ConflictsWith: []string{"project"},
+			Description: "Name or ID of an account.",
+		},
 		"project": {Type: schema.TypeString, Optional: true, Description: "Name or ID of a project."},
 		"domain_id": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: validDomainID,
-			Description: "Alone, the ID of a domain. With the name of an `account`, its domain, by default the caller's.",
+			Description: "ID of a domain. If you set neither `account` nor `project`, the limits of this domain " +
+				"are listed. If `account` is a name, it is searched in this domain, or else in your own.",
 		},
 		"limits": {
 			Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: row},
@@ -230,11 +300,11 @@ func LimitsSource() *schema.Resource {
 }
 
 func readLimitsSource(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	h, _, err := expandHolder(ctx, d, m.Client)
+	o, _, err := expandLimitOwner(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
-	rows, err := h.limits(ctx, m.Client)
+	rows, err := o.limits(ctx, m.Client)
 	if err != nil {
 		return err
 	}
@@ -252,13 +322,14 @@ func readLimitsSource(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 			limits = append(limits, flattenLimit(row))
 		}
 	}
-	d.SetId(strconv.Itoa(schema.HashString(fmt.Sprint(h.params(), number, tag))))
+	d.SetId(strconv.Itoa(schema.HashString(fmt.Sprint(o.params(), number, tag))))
 	return tf.Set(d, tf.Values{"limits": limits})
 }
 
 func flattenLimit(row *cloudstack.ResourceLimit) tf.Values {
 	return tf.Values{
 		"resourcetype": row.Resourcetype, "resourcetypename": row.Resourcetypename, "max": int(row.Max), "tag": row.Tag,
-		"account": row.Account, "domain": row.Domain, "domain_id": row.Domainid, "project": row.Project, "projectid": row.Projectid,
+		"account": row.Account, "domain": row.Domain, "domain_id": row.Domainid, "project": row.Project,
+		"projectid": row.Projectid,
 	}
 }

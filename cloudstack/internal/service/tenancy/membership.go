@@ -15,7 +15,8 @@ const (
 	roleRegular = "Regular"
 )
 
-// member is a whole account in a project or, if it has a user, only that user. cloudstack-go has no struct with these fields.
+// member is a whole account in a project or, if it has a user, only that user. cloudstack-go has no struct with these
+// fields.
 type member struct {
 	ProjectID string `json:"projectid"`
 	Project   string `json:"project"`
@@ -44,13 +45,15 @@ func (m *member) resourceID() string {
 	return m.ProjectID + "/" + m.kind() + "/" + cmp.Or(m.UserID, m.AccountID)
 }
 
-// roster is the members of one project, oldest first.
-type roster []*member
+// memberList is the members of one project, oldest first.
+type memberList []*member
 
-// rosterOf reports a deleted project as [tf.ErrGone].
-func rosterOf(ctx context.Context, c *api.Client, projectID string) (roster, error) {
-	rows, err := api.List[member](ctx, c, api.Command("listProjectAccounts", api.Params{"projectid": projectID}), "projectaccount")
-	if api.IsNotFound(err, projectID) || api.Refused(err, api.CodeInvalid, "unable to find the project", "unable to find project") {
+// membersOf reports a deleted project as [tf.ErrGone].
+func membersOf(ctx context.Context, c *api.Client, projectID string) (memberList, error) {
+	rows, err := api.List[member](ctx, c, api.Command("listProjectAccounts", api.Params{"projectid": projectID}),
+		"projectaccount")
+	if api.IsNotFound(err, projectID) ||
+		api.Refused(err, api.CodeInvalid, "unable to find the project", "unable to find project") {
 		return nil, fmt.Errorf("project %s: %w", projectID, tf.ErrGone)
 	}
 	slices.Reverse(rows)
@@ -58,32 +61,32 @@ func rosterOf(ctx context.Context, c *api.Client, projectID string) (roster, err
 }
 
 // find returns the membership of the account or user that who names, by ID if it has one, or nil.
-func (r roster) find(who *member) *member {
+func (r memberList) find(who *member) *member {
 	for _, m := range r {
 		switch {
 		case m.isUser() != who.isUser():
-		case who.isUser() && sameParty(who.UserID, who.Username, m.UserID, m.Username),
-			!who.isUser() && sameParty(who.AccountID, who.Account, m.AccountID, m.Account):
+		case who.isUser() && sameIDOrName(who.UserID, who.Username, m.UserID, m.Username),
+			!who.isUser() && sameIDOrName(who.AccountID, who.Account, m.AccountID, m.Account):
 			return m
 		}
 	}
 	return nil
 }
 
-func sameParty(wantID, wantName, id, name string) bool {
+func sameIDOrName(wantID, wantName, id, name string) bool {
 	return wantID == id || wantID == "" && wantName != "" && asWritten(wantName, name) == wantName
 }
 
-func (r roster) admins() roster {
+func (r memberList) admins() memberList {
 	return slices.DeleteFunc(slices.Clone(r), func(m *member) bool { return m.Role != roleAdmin })
 }
 
-// lockRoster makes the changes to one project's members take turns, so that none acts on a stale list.
-func lockRoster(ctx context.Context, c *api.Client, projectID string) (members roster, unlock func(), err error) {
+// lockMembers makes the changes to one project's members take turns, so that none acts on a stale list.
+func lockMembers(ctx context.Context, c *api.Client, projectID string) (members memberList, unlock func(), err error) {
 	if unlock, err = c.Lock(ctx, "the members of project "+projectID); err != nil {
 		return nil, nil, err
 	}
-	if members, err = rosterOf(ctx, c, projectID); err != nil {
+	if members, err = membersOf(ctx, c, projectID); err != nil {
 		unlock()
 		return nil, nil, err
 	}
@@ -123,7 +126,8 @@ func addMember(ctx context.Context, c *api.Client, projectID string, who member,
 		return nil, err
 	}
 	if domainID != "" && domainID != project.Domainid {
-		return nil, fmt.Errorf("the %s is not in the project's domain %q. Members must be in that very domain", &who, project.Domain)
+		return nil, fmt.Errorf("the %s is not in the project's domain %q. Members must be in exactly that domain", &who,
+			project.Domain)
 	}
 	job, err := c.Start(ctx, addRequest(projectID, &who, role))
 	if err != nil {
@@ -133,7 +137,7 @@ func addMember(ctx context.Context, c *api.Client, projectID string, who member,
 		return nil, err
 	}
 	// The member is in by now, and Ctrl-C must not lose it.
-	members, err := rosterOf(context.WithoutCancel(ctx), c, projectID)
+	members, err := membersOf(context.WithoutCancel(ctx), c, projectID)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +178,9 @@ func setRole(ctx context.Context, c *api.Client, m *member, role string) error {
 
 func removeRequest(m *member) api.Request {
 	if m.isUser() {
-		return api.Build(api.SDK.Project.DeleteUserFromProject, api.SDK.Project.NewDeleteUserFromProjectParams(m.ProjectID, m.UserID))
+		return api.Build(api.SDK.Project.DeleteUserFromProject,
+			api.SDK.Project.NewDeleteUserFromProjectParams(m.ProjectID, m.UserID))
 	}
-	return api.Build(api.SDK.Project.DeleteAccountFromProject, api.SDK.Project.NewDeleteAccountFromProjectParams(m.Account, m.ProjectID))
+	return api.Build(api.SDK.Project.DeleteAccountFromProject,
+		api.SDK.Project.NewDeleteAccountFromProjectParams(m.Account, m.ProjectID))
 }

@@ -15,13 +15,13 @@ import (
 // personSchema describes a user. An account has these arguments too, for the user that comes with it.
 func personSchema() tf.Schema {
 	return tf.Schema{
-		"username":   tf.RequiredText("Login name of the user, unique in the domain."),
+		"username":   tf.RequiredText("Login name of the user. It must be unique in the domain."),
 		"email":      tf.RequiredText("Email address of the user."),
 		"first_name": tf.RequiredText("First name of the user."),
 		"last_name":  tf.RequiredText("Last name of the user."),
 		"timezone": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(maxTimezone),
-			Description: "Time zone of the user, such as `Europe/Berlin`. Once set, it can be changed but not removed.",
+			Description: "Time zone of the user, such as `Europe/Berlin`. It can be changed, but not removed.",
 		},
 	}
 }
@@ -31,15 +31,19 @@ const maxTimezone = 30
 func passwordSchema() tf.Schema {
 	return tf.Schema{
 		"password": {
-			Type: schema.TypeString, Optional: true, Sensitive: true, ConflictsWith: []string{"password_wo"}, ValidateDiagFunc: tf.Text(tf.MaxText),
-			Description: "Password of the user, which is kept in the state. A new user needs this or `password_wo`. The server never " +
-				"reveals a password, so a change made elsewhere goes unnoticed. For the same reason the plan after an import shows an update, " +
-				"which sets this password. To import without touching the password, leave it out, or use `password_wo` without a version.",
+			Type: schema.TypeString, Optional: true, Sensitive: true, ConflictsWith: []string{"password_wo"},
+			ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "Password of the user. It is stored in the state. A new user needs either this or " +
+				"`password_wo`. CloudStack never returns a password, so Terraform does not notice when it is changed " +
+				"elsewhere. For the same reason, the plan after an import shows an update that sets this password. " +
+				"To import a user and keep their password, leave this out, or use `password_wo` without a version.",
 		},
 		"password_wo": {
-			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-			Description: "Password of the user, which stays out of the plan and the state. It is sent when the user is created, when it " +
-				"takes the place of `password`, and when `password_wo_version` changes. Needs Terraform or OpenTofu 1.11.",
+			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true,
+			ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "Password of the user. It is stored in neither the plan nor the state. It is sent when the " +
+				"user is created, when you switch to it from `password`, and when `password_wo_version` changes. " +
+				"It needs Terraform or OpenTofu 1.11 or later.",
 		},
 		"password_wo_version": {
 			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(0),
@@ -56,7 +60,8 @@ func planPassword(ctx context.Context, d *schema.ResourceDiff, newUser bool) err
 	case config.Given("password_wo_version") && !config.Given("password_wo"):
 		return errors.New("password_wo_version has no effect without password_wo. Set that, or remove the version")
 	case newUser && !config.Given("password") && !config.Given("password_wo"):
-		return tf.UnlessDrifted(ctx, d, errNoPassword, "username") // An account's first user may have been deleted elsewhere.
+		// An account's first user may have been deleted elsewhere.
+		return tf.UnlessDrifted(ctx, d, errNoPassword, "username")
 	}
 	return nil
 }
@@ -66,13 +71,17 @@ type person struct{ username, email, firstName, lastName, timezone, password str
 func expandPerson(d *schema.ResourceData) person {
 	return person{
 		username: tf.Get[string](d, "username"), email: tf.Get[string](d, "email"),
-		firstName: tf.Get[string](d, "first_name"), lastName: tf.Get[string](d, "last_name"), timezone: tf.Get[string](d, "timezone"),
+		firstName: tf.Get[string](d, "first_name"), lastName: tf.Get[string](d, "last_name"),
+		timezone: tf.Get[string](d, "timezone"),
 		password: cmp.Or(tf.ConfigOf(d).String("password_wo"), tf.ConfigOf(d).String("password")),
 	}
 }
 
 func flattenPerson(u *cloudstack.User) tf.Values {
-	return tf.Values{"username": u.Username, "email": u.Email, "first_name": u.Firstname, "last_name": u.Lastname, "timezone": u.Timezone}
+	return tf.Values{
+		"username": u.Username, "email": u.Email, "first_name": u.Firstname, "last_name": u.Lastname,
+		"timezone": u.Timezone,
+	}
 }
 
 // addTo creates the person as a user of the account, and returns the user's ID.
@@ -80,7 +89,8 @@ func (who person) addTo(ctx context.Context, c *api.Client, account *cloudstack.
 	if who.password == "" {
 		return "", errNoPassword
 	}
-	p := api.SDK.User.NewCreateUserParams(account.Name, who.email, who.firstName, who.lastName, who.password, who.username)
+	p := api.SDK.User.NewCreateUserParams(account.Name, who.email, who.firstName, who.lastName, who.password,
+		who.username)
 	p.SetDomainid(account.Domainid)
 	tf.SetGiven(p.SetTimezone, who.timezone)
 	created, err := api.Creation[cloudstack.User]{
@@ -113,8 +123,10 @@ func updatePerson(ctx context.Context, d *schema.ResourceData, c *api.Client, us
 		p.SetPassword(who.password)
 	}
 	err := c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
-	// Only those who change their own password are asked for the old one. From an admin, a stale one would be refused.
-	if old := tf.Get[string](tf.Old(d), "password"); old != "" && api.Refused(err, api.CodeInvalid, "current password must be provided") {
+	// The server asks for the old password only from users who change their own. It is not sent at first, because the
+	// server would refuse an outdated one even from an admin.
+	old := tf.Get[string](tf.Old(d), "password")
+	if old != "" && api.Refused(err, api.CodeInvalid, "current password must be provided") {
 		p.SetCurrentpassword(old)
 		err = c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
 	}

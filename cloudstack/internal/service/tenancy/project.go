@@ -18,27 +18,58 @@ import (
 // Project is the cloudstack_project resource.
 func Project() *schema.Resource {
 	return tf.Resource{
-		Description: "A project: resources and limits that several accounts share. Its owner is its first Admin, by default the caller. " +
-			"Changing the owner makes the new one an Admin and the old one a Regular member. " +
-			"A domain admin can manage the projects of their own domain, but not of its subdomains.",
+		Description: "A project holds resources and limits that several accounts share. Its owner is its first " +
+			"Admin. If you name no owner, your own account is the owner. When you change the owner, the new one " +
+			"becomes an Admin and the old one becomes a Regular member.\n\n" +
+			"A domain admin can manage the projects of their own domain, but not those of its subdomains.",
+		Kind: kinds.Project, ChangeSince: map[string]api.Release{"name": "4.19"},
+		Needs: []tf.Need{
+			{Path: "domain", Kind: kinds.Domain, Check: checkProjectDomain},
+			{Path: "account", Kind: kinds.Account, Check: checkOwner},
+			{Path: "accountid", Kind: kinds.Account, Check: checkOwner},
+			{Path: "userid", Kind: kinds.User, Check: checkOwner},
+		},
 		Schema: tf.Merge(ownerSchema(),
 			tf.Reference("domain", schema.Schema{
 				Optional: true, Computed: true, ForceNew: true,
-				Description: "Name or ID of the domain. Defaults to that of `accountid` or `userid`, and then to the caller's. " +
-					"Prefer the ID: a different name, even that of a domain which is being renamed, replaces the project.",
+				Description: "Name or ID of the domain. If you leave it out, the domain of `accountid` or `userid` " +
+					"is used, or else your own domain.",
 			}),
 			tf.Schema{
-				"name": tf.RequiredText("Name of the project, unique in the domain."),
+				"name": tf.RequiredText("Name of the project. It must be unique in the domain."),
 				"displaytext": {
 					Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-					Description: "Description of the project. A new project has its name by default.",
+					Description: "Description of the project. If you leave it out, a new project gets its name here.",
 				},
-				"force_destroy": forceDestroy("the instances, networks, VPCs, volumes, templates and snapshots of the project"),
+				"force_destroy": forceDestroy("project", "instances, volumes, images, networks and keys"),
 			},
 		),
-		Create: createProject, Read: readProject, Update: updateProject, Delete: deleteProject, Import: tf.Import(kinds.Project),
-		Plan: planProject, Timeout: timeout,
+		Create: createProject, Read: readProject, Update: updateProject, Delete: deleteProject,
+		Import: tf.Import(kinds.Project), Plan: planProject, Timeout: timeout,
 	}.Build()
+}
+
+func checkProjectDomain(ctx context.Context, m *tf.Meta, _ tf.Config, domain string, _ api.Params) error {
+	id, err := projectDomainID(ctx, m.Client, domain)
+	if err != nil {
+		return err
+	}
+	if _, err := domains.Get(ctx, m.Client, id); !api.Refused(err, api.CodeForbidden) {
+		return err
+	}
+	return nil
+}
+
+// projectDomainID resolves the domain argument. It returns "" if that is empty.
+func projectDomainID(ctx context.Context, c *api.Client, domain string) (string, error) {
+	if domain == "" {
+		return "", nil
+	}
+	id, err := lookup.ID(ctx, c, kinds.Domain, domain, nil)
+	if api.Refused(err, api.CodeForbidden) {
+		return ownDomainNamed(ctx, c, domain)
+	}
+	return id, err
 }
 
 // maxNewProjectName leaves room for "PrjAcct-NAME-N", the name of the account that the server makes for a project.
@@ -56,17 +87,11 @@ func planProject(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 }
 
 func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	var domainID string
-	if domain := tf.Get[string](d, "domain"); domain != "" {
-		var err error
-		if domainID, err = lookup.ID(ctx, m.Client, kinds.Domain, domain, nil); api.Refused(err, api.CodeForbidden) {
-			domainID, err = ownDomainNamed(ctx, m.Client, domain)
-		}
-		if err != nil {
-			return err
-		}
+	domainID, err := projectDomainID(ctx, m.Client, tf.Get[string](d, "domain"))
+	if err != nil {
+		return err
 	}
-	owner, domainID, err := expandOwner(ctx, d, m.Client, domainID)
+	owner, domainID, err := expandOwner(ctx, tf.ConfigOf(d), m.Client, domainID)
 	if err != nil {
 		return err
 	}
@@ -84,8 +109,8 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	job, err := m.Client.Start(ctx, api.Build(api.SDK.Project.CreateProject, p))
 	if api.Refused(err, api.CodeInvalid, "the specified account: PrjAcct-") {
-		return fmt.Errorf("%w. A project that was created as %q and then renamed keeps that name taken until it is deleted. "+
-			"Choose another name; the project can be renamed to this one afterwards", err, name)
+		return fmt.Errorf("%w. A project that was created as %q and then renamed keeps that name taken until it is "+
+			"deleted. Choose another name; the project can be renamed to this one afterwards", err, name)
 	}
 	if err != nil {
 		return err
@@ -104,16 +129,15 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	return nil
 }
 
-// refuseUnlistable stops a domain admin from making a project in a subdomain. The server allows that, but lists a domain
-// admin only the projects of their own domain, so it could never be read back.
+// refuseUnlistable stops a domain admin from making a project in a subdomain. The server allows that, but lists a
+// domain admin only the projects of their own domain, so it could never be read back.
 func refuseUnlistable(ctx context.Context, c *api.Client, domainID string) error {
-	const domainAdmin = 2
 	own, err := caller(ctx, c)
 	if err != nil || own.Accounttype != domainAdmin || own.Domainid == domainID {
 		return err
 	}
-	return errors.New("CloudStack does not list a subdomain's projects to a domain admin, so this project could not be managed. " +
-		"Use the keys of a root admin, or of an admin of the project's own domain")
+	return errors.New("CloudStack does not list a subdomain's projects to a domain admin, so this project could not " +
+		"be managed. Use the keys of a root admin, or of an admin of the project's own domain")
 }
 
 // ownDomainNamed resolves a domain's name for a plain user, who may not list domains.
@@ -123,21 +147,23 @@ func ownDomainNamed(ctx context.Context, c *api.Client, name string) (string, er
 		return "", err
 	}
 	if !(lookup.Ref{Name: own.Domain}).Is(name) {
-		return "", fmt.Errorf("domain is %q, but the caller can make projects only in their own domain, %q", name, own.Domain)
+		return "",
+			fmt.Errorf("domain is %q, but the caller can make projects only in their own domain, %q", name, own.Domain)
 	}
 	return own.Domainid, nil
 }
 
 // getProject returns a project with its members. The list of members comes first, because it tells a deleted project
 // from one that the caller has been removed from, and the list of projects does not.
-func getProject(ctx context.Context, c *api.Client, id string) (*cloudstack.Project, roster, error) {
-	members, err := rosterOf(ctx, c, id)
+func getProject(ctx context.Context, c *api.Client, id string) (*cloudstack.Project, memberList, error) {
+	members, err := membersOf(ctx, c, id)
 	if err != nil {
 		return nil, nil, err
 	}
 	row, err := projects.Get(ctx, c, id)
 	if api.IsNotFound(err, id) {
-		return nil, nil, fmt.Errorf("the project %s exists, but the caller may not see it. Use the keys of a member, of a root admin, or of an admin of that very domain", id)
+		return nil, nil, fmt.Errorf("the project %s exists, but the caller may not see it. Use the keys of a member, "+
+			"of a root admin, or of an admin of the project's own domain", id)
 	}
 	return row, members, err
 }
@@ -168,7 +194,7 @@ func updateProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		}
 	}
 	if d.HasChanges(ownerKeys...) {
-		return handOver(ctx, d, m.Client)
+		return changeOwner(ctx, d, m.Client)
 	}
 	return nil
 }
@@ -183,7 +209,8 @@ func refuseTakenName(ctx context.Context, d *schema.ResourceData, c *api.Client)
 	namesakes, err := projects.List(ctx, c, api.Params{"name": tf.Get[string](d, "name")})
 	for _, other := range namesakes {
 		if other.Id != own.Id && other.Domainid == own.Domainid {
-			return fmt.Errorf("name: the domain has a project named %q already (%s). Choose another name", other.Name, other.Id)
+			return fmt.Errorf("name: the domain has a project named %q already (%s). Choose another name", other.Name,
+				other.Id)
 		}
 	}
 	return err
@@ -196,8 +223,7 @@ func deleteProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	force := tf.Get[bool](d, "force_destroy")
 	if !force {
-		held, err := contents(ctx, m.Client, ownedShelves, tf.InProject(row.Id), func(i *item) bool { return i.ProjectID == row.Id })
-		if err := refuseUnlessEmpty("project", row.Name, held, err); err != nil {
+		if err := projectTenant(row).refuseUnlessEmpty(ctx, m.Client); err != nil {
 			return err
 		}
 	}
@@ -205,9 +231,19 @@ func deleteProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	p.SetCleanup(force)
 	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Project.DeleteProject, p))
 	if api.Refused(err, api.CodeInternal, "can't delete the project yet") {
-		return errors.Join(err, errors.New("the caller may not see them, as with destroyed instances. Apply force_destroy = true to delete them with the project"))
+		return fmt.Errorf("%w. You may not be allowed to see these objects, as with destroyed instances. "+
+			"Apply force_destroy = true to delete them with the project", err)
 	}
 	return err
+}
+
+func projectTenant(project *cloudstack.Project) tenant {
+	return tenant{
+		noun: "project", name: project.Name, contents: ownerContents, scope: tf.InProject(project.Id),
+		owns: func(r *contentRow) bool { // Some lists give the project's internal account in place of the project.
+			return r.ProjectID == project.Id || r.Account != "" && r.Account == project.Projectaccountname
+		},
+	}
 }
 
 // ProjectSource is the cloudstack_project data source.
@@ -219,8 +255,9 @@ func ProjectSource() *schema.Resource {
 			"displaytext": tf.Computed(schema.TypeString, "Description of the project."),
 			"domain":      tf.Computed(schema.TypeString, "Name of the domain."),
 			"domain_id":   tf.Computed(schema.TypeString, "ID of the domain."),
-			"account":     tf.Computed(schema.TypeString, "Name of the owner's account; of the first, if there are several Admins."),
-			"state":       tf.Computed(schema.TypeString, "`Active`, `Suspended` or `Disabled`."),
+			"account": tf.Computed(schema.TypeString,
+				"Name of the owner's account. If the project has several Admins, it is the first one."),
+			"state": tf.Computed(schema.TypeString, "State of the project: `Active`, `Suspended` or `Disabled`."),
 		}),
 		Flatten: flattenProject,
 		Keys:    map[string]string{"name": "name", "domain_id": ""},
@@ -235,13 +272,14 @@ func ProjectSource() *schema.Resource {
 			id, err := lookup.ID(ctx, m.Client, kinds.Project, m.Project, nil)
 			return api.Params{"id": id}, err
 		},
-	}.Singular("Finds a project, with its GPU quota, which any member may read. Without arguments it is the provider's `project`.")
+	}.Singular("Finds a project and its GPU quota, which any member may read. Without arguments it finds the " +
+		"provider's `project`.")
 }
 
 func projectTags() tf.Schema {
 	return tf.Schema{"tags": {
 		Type: schema.TypeMap, Optional: true, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
-		Description: "Tags of the project. As an argument, tags that it must have.",
+		Description: "Tags of the project. If you set this argument, only a project with all these tags matches.",
 	}}
 }
 

@@ -1,12 +1,14 @@
 package tenancy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -18,28 +20,61 @@ import (
 // ProjectMember is the cloudstack_project_member resource.
 func ProjectMember() *schema.Resource {
 	return tf.Resource{
-		Description: "The membership of an account, or of one user, in a project of the same domain. It never changes who else is an Admin, " +
-			"and it never removes or demotes the last one. The project's owner is a member already.",
+		Description: "Makes an account, or one user, a member of a project in the same domain. The roles of other " +
+			"members never change, and the last Admin of a project is never removed or demoted. The owner of the " +
+			"project is a member already, and does not need this resource.",
+		Needs: []tf.Need{
+			tf.ProjectNeed,
+			{Path: "account", Kind: kinds.Account, Check: memberCheck(kinds.Account)},
+			{Path: "user", Kind: kinds.User, Check: memberCheck(kinds.User)},
+		},
 		Schema: tf.Merge(
 			tf.Reference("project", schema.Schema{
-				Optional: true, Computed: true, ForceNew: true, Description: "Name or ID of the project. Defaults to the provider's `project`.",
+				Optional: true, Computed: true, ForceNew: true,
+				Description: "Name or ID of the project. If you leave it out, the provider's `project` is used.",
 			}),
 			tf.Reference("account", schema.Schema{
-				Optional: true, ForceNew: true, Description: "Name or ID of an account, all of whose users become members. Set this or `user`.",
+				Optional: true, ForceNew: true,
+				Description: "Name or ID of an account. All its users become members. Set either this or `user`.",
 			}),
 			tf.Reference("user", schema.Schema{
 				Optional: true, ForceNew: true,
-				Description: "Username or ID of a user whose account is not a member. A plain user, who cannot look others up, must give names.",
+				Description: "Username or ID of a user whose account is not a member. If you are a plain user, give " +
+					"a name here and in `account`, because you may not look up the IDs of others.",
 			}),
 			tf.Schema{"role": {
 				Type: schema.TypeString, Optional: true, Default: roleRegular,
 				ValidateDiagFunc: tf.NonZero(tf.OneOf(roleRegular, roleAdmin)), DiffSuppressFunc: tf.IgnoreCase,
-				Description: "`Regular`, or `Admin` to manage members and delete the project too.",
+				Description: "Either `Regular` or `Admin`. An Admin can also manage members and delete the project.",
 			}},
 		),
 		Create: createMember, Read: readMember, Update: updateMember, Delete: deleteMember, Import: importMember,
 		Plan: planMember, Timeout: timeout,
 	}.Build()
+}
+
+// memberCheck looks for an account or a user in the project's domain. A plain user may add others but not list them,
+// so nothing is checked for them.
+func memberCheck(kind api.Kind) func(context.Context, *tf.Meta, tf.Config, string, api.Params) error {
+	return func(ctx context.Context, m *tf.Meta, config tf.Config, nameOrID string, _ api.Params) error {
+		own, err := caller(ctx, m.Client)
+		if err != nil || own.Accounttype == plainUser || !config.Known("project") {
+			return err
+		}
+		projectID, err := lookup.ID(ctx, m.Client, kinds.Project, cmp.Or(config.String("project"), m.Project), nil)
+		var project *cloudstack.Project
+		if err == nil {
+			project, err = projects.Get(ctx, m.Client, projectID)
+		}
+		if err != nil {
+			return nil //nolint:nilerr // The project has its own check.
+		}
+		id, err := lookup.ID(ctx, m.Client, kind, nameOrID, api.Params{"domainid": project.Domainid})
+		if err == nil {
+			_, err = api.ListerOf[lookup.Row](kind).Get(ctx, m.Client, id)
+		}
+		return err
+	}
 }
 
 func planMember(_ context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
@@ -70,11 +105,11 @@ func expandMemberRole(d *schema.ResourceData) string {
 }
 
 func createMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	projectID, err := m.ProjectID(ctx, d)
+	projectID, err := lookup.ID(ctx, m.Client, kinds.Project, cmp.Or(tf.Get[string](d, "project"), m.Project), nil)
 	if err != nil {
 		return err
 	}
-	members, unlock, err := lockRoster(ctx, m.Client, projectID)
+	members, unlock, err := lockMembers(ctx, m.Client, projectID)
 	if err != nil {
 		return err
 	}
@@ -85,7 +120,8 @@ func createMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	}
 	// The server would report success and keep the old role.
 	if existing := members.find(&who); existing != nil {
-		return fmt.Errorf("the %s is already a member of the project %q, as %s. To manage that membership, import this resource with the ID %s",
+		return fmt.Errorf("the %s is already a member of the project %q, as %s. To manage that membership, import "+
+			"this resource with the ID %s",
 			existing, existing.Project, existing.Role, existing.resourceID())
 	}
 	added, err := addMember(ctx, m.Client, projectID, who, expandMemberRole(d))
@@ -107,12 +143,12 @@ func parseMemberID(id string) (project string, who member, err error) {
 }
 
 // withMember runs act on the resource's membership, while no other member of the project changes.
-func withMember(ctx context.Context, d *schema.ResourceData, c *api.Client, act func(*member, roster) error) error {
+func withMember(ctx context.Context, d *schema.ResourceData, c *api.Client, act func(*member, memberList) error) error {
 	projectID, who, err := parseMemberID(d.Id())
 	if err != nil {
 		return err
 	}
-	members, unlock, err := lockRoster(ctx, c, projectID)
+	members, unlock, err := lockMembers(ctx, c, projectID)
 	if err != nil {
 		return err
 	}
@@ -125,7 +161,7 @@ func withMember(ctx context.Context, d *schema.ResourceData, c *api.Client, act 
 }
 
 func readMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return withMember(ctx, d, m.Client, func(found *member, _ roster) error {
+	return withMember(ctx, d, m.Client, func(found *member, _ memberList) error {
 		account := tf.FlattenReference(d, "account", lookup.Ref{ID: found.AccountID, Name: found.Account})
 		if found.isUser() {
 			account["account"] = ""
@@ -139,7 +175,7 @@ func readMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func updateMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return withMember(ctx, d, m.Client, func(found *member, members roster) error {
+	return withMember(ctx, d, m.Client, func(found *member, members memberList) error {
 		role := expandMemberRole(d)
 		if err := keepLastAdmin(found, members); err != nil && role != roleAdmin {
 			return err
@@ -149,7 +185,7 @@ func updateMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 }
 
 func deleteMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return withMember(ctx, d, m.Client, func(found *member, members roster) error {
+	return withMember(ctx, d, m.Client, func(found *member, members memberList) error {
 		if err := keepLastAdmin(found, members); err != nil {
 			return err
 		}
@@ -162,10 +198,12 @@ func deleteMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	})
 }
 
-// keepLastAdmin protects a user too, whom the server would let go, leaving a project that cannot even be deleted.
-func keepLastAdmin(leaving *member, members roster) error {
+// keepLastAdmin refuses to remove the last Admin. The server allows that for a user, and the project can then not
+// even be deleted.
+func keepLastAdmin(leaving *member, members memberList) error {
 	if leaving.Role == roleAdmin && len(members.admins()) == 1 {
-		return fmt.Errorf("the %s is the last Admin of the project %q. Make another member an Admin first", leaving, leaving.Project)
+		return fmt.Errorf("the %s is the last Admin of the project %q. Make another member an Admin first", leaving,
+			leaving.Project)
 	}
 	return nil
 }
@@ -173,7 +211,8 @@ func keepLastAdmin(leaving *member, members roster) error {
 func importMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	found, err := findMember(ctx, m.Client, d.Id())
 	if err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are PROJECT/account/ACCOUNT and PROJECT/user/USER, with names or IDs", d.Id(), err)
+		return fmt.Errorf("cannot import %q: %w. The accepted forms are PROJECT/account/ACCOUNT and "+
+			"PROJECT/user/USER, with names or IDs", d.Id(), err)
 	}
 	d.SetId(found.resourceID())
 	return nil
@@ -188,7 +227,7 @@ func findMember(ctx context.Context, c *api.Client, id string) (*member, error) 
 	if err != nil {
 		return nil, err
 	}
-	members, err := rosterOf(ctx, c, projectID)
+	members, err := membersOf(ctx, c, projectID)
 	if err != nil {
 		return nil, err
 	}

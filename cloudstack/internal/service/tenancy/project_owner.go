@@ -20,12 +20,15 @@ func ownerSchema() tf.Schema {
 			ValidateDiagFunc: tf.Check(accountNameProblem), Description: "Name of the account that owns the project.",
 		},
 		"accountid": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID("To give a name, use account"),
-			Description: "ID of the account that owns the project.",
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateDiagFunc: tf.UUID("To give a name, use account"),
+			Description:      "ID of the account that owns the project.",
 		},
 		"userid": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user"),
-			Description: "ID of a user who owns the project without the rest of their account.",
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user"),
+			Description: "ID of a user who owns the project. The other users of that account do not become " +
+				"members.",
 		},
 	}
 }
@@ -39,8 +42,7 @@ func accountNameProblem(name string) string {
 
 // expandOwner returns the owner that the configuration names, by default the caller, with every name and ID, and the
 // owner's domain. domainID is the project's domain, or "" if that is open.
-func expandOwner(ctx context.Context, d *schema.ResourceData, c *api.Client, domainID string) (*member, string, error) {
-	config := tf.ConfigOf(d)
+func expandOwner(ctx context.Context, config tf.Config, c *api.Client, domainID string) (*member, string, error) {
 	name, accountID := config.String("account"), config.String("accountid")
 	owner := &member{AccountID: accountID, UserID: config.String("userid")}
 	if owner.AccountID == "" && owner.UserID == "" {
@@ -54,11 +56,33 @@ func expandOwner(ctx context.Context, d *schema.ResourceData, c *api.Client, dom
 	case err != nil:
 		return nil, "", err
 	case accountID != "" && accountID != owner.AccountID, name != "" && asWritten(name, owner.Account) != name:
-		return nil, "", fmt.Errorf("account, accountid and userid disagree: one of them means the account %q (%s). Set only one", owner.Account, owner.AccountID)
+		return nil, "", fmt.Errorf("account, accountid and userid disagree: one of them means the account %q (%s). "+
+			"Set only one", owner.Account, owner.AccountID)
 	case domainID != "" && domainID != ownerDomainID:
-		return nil, "", fmt.Errorf("the owner, %s, is not in the project's domain. Set account to an account of that domain", owner)
+		return nil, "",
+			fmt.Errorf("the owner, %s, is not in the project's domain. Set account to an account of that domain", owner)
 	}
 	return owner, ownerDomainID, nil
+}
+
+// checkOwner resolves the owner as a create does. A plain user, who may not look others up, can only hand a project
+// over by name, so nothing is checked for them.
+func checkOwner(ctx context.Context, m *tf.Meta, config tf.Config, _ string, _ api.Params) error {
+	own, err := caller(ctx, m.Client)
+	if err != nil || own.Accounttype == plainUser {
+		return err
+	}
+	for _, key := range append([]string{"domain"}, ownerKeys...) {
+		if !config.Known(key) {
+			return nil
+		}
+	}
+	domainID, err := projectDomainID(ctx, m.Client, config.String("domain"))
+	if err != nil {
+		return nil //nolint:nilerr // The domain has its own check.
+	}
+	_, _, err = expandOwner(ctx, config, m.Client, domainID)
+	return err
 }
 
 func ownerAccountID(ctx context.Context, c *api.Client, name, domainID string) (string, error) {
@@ -81,27 +105,33 @@ func ownerAccountID(ctx context.Context, c *api.Client, name, domainID string) (
 }
 
 func storedOwner(d tf.Getter) *member {
-	return &member{Account: tf.Get[string](d, "account"), AccountID: tf.Get[string](d, "accountid"), UserID: tf.Get[string](d, "userid")}
+	return &member{
+		Account: tf.Get[string](d, "account"), AccountID: tf.Get[string](d, "accountid"),
+		UserID: tf.Get[string](d, "userid"),
+	}
 }
 
 // flattenOwner keeps the known owner for as long as it is an Admin, however many others there are.
-func flattenOwner(d tf.Getter, members roster) tf.Values {
+func flattenOwner(d tf.Getter, members memberList) tf.Values {
 	admins := members.admins()
 	owner := admins.find(storedOwner(d))
 	if owner == nil {
 		owner = append(admins, &member{})[0]
 	}
-	return tf.Values{"account": asWritten(tf.Get[string](d, "account"), owner.Account), "accountid": owner.AccountID, "userid": owner.UserID}
+	return tf.Values{
+		"account": asWritten(tf.Get[string](d, "account"), owner.Account), "accountid": owner.AccountID,
+		"userid": owner.UserID,
+	}
 }
 
-// handOver promotes before it demotes, so that the project always has an Admin. The server's own swap fails as soon as
-// there are two.
-func handOver(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+// changeOwner promotes before it demotes, so that the project always has an Admin. The server's own swap fails as soon
+// as there are two.
+func changeOwner(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
 	project, err := projects.Get(ctx, c, d.Id())
 	if err != nil {
 		return err
 	}
-	members, unlock, err := lockRoster(ctx, c, project.Id)
+	members, unlock, err := lockMembers(ctx, c, project.Id)
 	if err != nil {
 		return err
 	}
@@ -122,13 +152,15 @@ func handOver(ctx context.Context, d *schema.ResourceData, c *api.Client) error 
 }
 
 // nextOwner returns the membership of the configured owner, adding one if need be.
-func nextOwner(ctx context.Context, d *schema.ResourceData, c *api.Client, members roster, domainID string) (*member, error) {
+func nextOwner(
+	ctx context.Context, d *schema.ResourceData, c *api.Client, members memberList, domainID string,
+) (*member, error) {
 	config := tf.ConfigOf(d)
 	owner := &member{Account: config.String("account")}
 	// A name alone needs no look-up, which a plain user could not make.
 	if config.Given("accountid") || config.Given("userid") {
 		var err error
-		if owner, _, err = expandOwner(ctx, d, c, domainID); err != nil {
+		if owner, _, err = expandOwner(ctx, config, c, domainID); err != nil {
 			return nil, err
 		}
 	}

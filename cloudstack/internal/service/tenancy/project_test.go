@@ -1,6 +1,7 @@
 package tenancy_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,7 +33,8 @@ resource "cloudstack_project_member" "m" {
 	w.Apply()
 	id := w.ID("cloudstack_project.p")
 	assert.Equal(t, map[string]string{a: "Admin", c: "Admin"}, rolesIn(cloud, id))
-	w.Check("cloudstack_project.p", attributes{"account": a, "accountid": first.ID(), "userid": user.ID(), "domain_id": domain.ID()})
+	w.Check("cloudstack_project.p",
+		attributes{"account": a, "accountid": first.ID(), "userid": user.ID(), "domain_id": domain.ID()})
 
 	w.Write(config, "account", b, c, "Admin").Apply()
 	assert.Equal(t, map[string]string{a: "Regular", b: "Admin", c: "Admin"}, rolesIn(cloud, id))
@@ -56,7 +58,8 @@ func TestAccPlainUser(t *testing.T) {
 	domain := root.Domain()
 	cloud, account := root.Account(domain, acctest.PlainUser)
 	_, friend := root.Account(domain, acctest.PlainUser)
-	root.Do("updateResourceLimit", api.Params{"resourcetype": "16", "max": "3", "account": account.Text("name"), "domainid": domain.ID()})
+	root.Do("updateResourceLimit",
+		api.Params{"resourcetype": "16", "max": "3", "account": account.Text("name"), "domainid": domain.ID()})
 	w := cloud.Workdir(`
 data "cloudstack_account" "mine" {}
 data "cloudstack_user" "me" {}
@@ -72,17 +75,20 @@ resource "cloudstack_project_member" "friend" {
 }`, domain.Text("name"), friend.Text("name"))
 	w.Apply()
 	id := w.ID("cloudstack_project.p")
-	w.Check("data.cloudstack_account.mine", attributes{"id": account.ID(), "gpu_limit": "3", "gpu_used": "0", "gpu_available": "3"})
+	w.Check("data.cloudstack_account.mine",
+		attributes{"id": account.ID(), "gpu_limit": "3", "gpu_used": "0", "gpu_available": "3"})
 	w.Check("data.cloudstack_limits.mine", attributes{"limits.0.max": "3"})
 	assert.Equal(t, map[string]string{account.Text("name"): "Admin", friend.Text("name"): "Regular"}, rolesIn(root, id))
-	w.CheckImport(map[string]string{"cloudstack_project_member.friend": "mine/user/" + friend.Text("name"), "cloudstack_project.p": "mine"})
+	w.CheckImport(map[string]string{"cloudstack_project_member.friend": "mine/user/" + friend.Text("name"),
+		"cloudstack_project.p": "mine"})
 
 	root.Do("deleteUser", api.Params{"id": w.State()["cloudstack_project_member.friend"]["user_id"]})
 	w.Must("destroy", "-auto-approve", "-target=cloudstack_project_member.friend")
 	assert.NotContains(t, w.State(), "cloudstack_project_member.friend")
 
 	root.Do("updateResourceLimit", api.Params{"resourcetype": "16", "max": "-1", "projectid": id})
-	root.Do("createTags", api.Params{"resourceids": id, "resourcetype": "Project", "tags[0].key": "team", "tags[0].value": "vision"})
+	root.Do("createTags",
+		api.Params{"resourceids": id, "resourcetype": "Project", "tags[0].key": "team", "tags[0].value": "vision"})
 	reader := cloud.Workdir(`
 provider "cloudstack" { project = "mine" }
 data "cloudstack_project" "default" {}
@@ -99,7 +105,8 @@ resource "terraform_data" "later" {}`)
 	output := reader.ApplyFails()
 	assert.Contains(t, output, "only an admin may list those of the project")
 	assert.Contains(t, output, "found no project with tags")
-	reader.Check("data.cloudstack_project.default", attributes{"id": id, "gpu_limit": "-1", "gpu_available": "-1", "tags.team": "vision"})
+	reader.Check("data.cloudstack_project.default",
+		attributes{"id": id, "gpu_limit": "-1", "gpu_available": "-1", "tags.team": "vision"})
 	reader.Check("data.cloudstack_project.tagged", attributes{"id": id})
 	reader.Write("").Destroy()
 
@@ -132,4 +139,44 @@ resource "cloudstack_project_member" "m" {
 	assert.Contains(t, output, "was invited, not added")
 	assert.Contains(t, output, "is not in the project's domain")
 	assert.Empty(t, w.State())
+}
+
+func TestAccProjectKeepsItsNameOnRelease418(t *testing.T) {
+	const config = `resource "cloudstack_project" "p" { name = %q }`
+	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18.0.0"})
+	w := cloud.Workdir(config, "old")
+	w.Must("apply", "-auto-approve")
+	assert.Contains(t, w.Write(config, "new").Fails("plan"), "changing name needs CloudStack 4.19")
+	cloud.Check(cloud.Make("updateProject", "project", api.Params{"id": w.ID("cloudstack_project.p"), "name": "new"}),
+		attributes{"name": "old"})
+}
+
+func TestAccNothingIsReplacedByWhatCannotBeCreated(t *testing.T) {
+	cloud := acctest.New(t)
+	domain := cloud.Domain()
+	_, owner := cloud.Account(domain, acctest.PlainUser)
+	_, guest := cloud.Account(domain, acctest.PlainUser)
+	project := cloud.Make("createProject", "project",
+		api.Params{"name": "p", "account": owner.Text("name"), "domainid": domain.ID()})
+	const config = `
+resource "cloudstack_project" "p" {
+  name    = "q"
+  domain  = %[1]q
+  account = %[2]q
+}
+resource "cloudstack_project_member" "m" {
+  project = %[3]q
+  account = %[2]q
+}
+resource "cloudstack_limits" "l" {
+  type      = "vpc"
+  max       = 1
+  account   = %[2]q
+  domain_id = %[1]q
+}`
+	w := cloud.Workdir(config, domain.ID(), guest.Text("name"), project.ID())
+	w.Must("apply", "-auto-approve")
+	output := w.Write(config, domain.ID(), "nobody", project.ID()).Fails("plan", "-replace=cloudstack_project.p")
+	assert.Equal(t, 3, strings.Count(output, `Error: account: found no account named "nobody"`), output)
+	w.Write(config, domain.ID(), guest.Text("name"), project.ID())
 }

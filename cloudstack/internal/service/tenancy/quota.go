@@ -12,10 +12,11 @@ const unlimited = -1
 
 func gpuQuotaSchema(noun string) tf.Schema {
 	return tf.Schema{
-		"gpu_limit": tf.Computed(schema.TypeInt, "How many GPUs the "+noun+" may hold; -1 for no limit."),
-		"gpu_used":  tf.Computed(schema.TypeInt, "How many GPUs its instances hold, stopped ones included."),
-		"gpu_available": tf.Computed(schema.TypeInt, "How many more GPUs it may take: 0 if it is at or over its limit, and -1 for no limit. "+
-			"The domain's limit, which plain users cannot see, may leave fewer."),
+		"gpu_limit": tf.Computed(schema.TypeInt, "How many GPUs the "+noun+" may use. It is -1 if there is no limit."),
+		"gpu_used":  tf.Computed(schema.TypeInt, "How many GPUs its instances have. Stopped instances count too."),
+		"gpu_available": tf.Computed(schema.TypeInt, "How many more GPUs the "+noun+" may use. It is 0 at or over the "+
+			"limit, and -1 if there is no limit. The limit of the domain, which plain users cannot see, may allow "+
+			"fewer."),
 	}
 }
 

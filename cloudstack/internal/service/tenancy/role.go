@@ -12,32 +12,44 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const accountTypes = "Type of the account: 0 for a plain user, 1 for a root admin, 2 for a domain admin, 3 for a resource admin."
+const accountTypes = "Type of the account: 0 for a plain user, 1 for a root admin, 2 for a domain admin, 3 for a " +
+	"resource admin."
+
+// Account types, as the API numbers them.
+const (
+	plainUser = iota
+	rootAdmin
+	domainAdmin
+)
 
 type builtInRole struct{ name, roleType string }
 
 // builtInRoles are indexed by account type.
-var builtInRoles = []builtInRole{{"User", "User"}, {"Root Admin", "Admin"}, {"Domain Admin", "DomainAdmin"}, {"Resource Admin", "ResourceAdmin"}}
+var builtInRoles = []builtInRole{
+	{"User", "User"}, {"Root Admin", "Admin"}, {"Domain Admin", "DomainAdmin"}, {"Resource Admin", "ResourceAdmin"},
+}
 
 // RoleSource is the cloudstack_role data source.
 func RoleSource() *schema.Resource {
 	return tf.Source[cloudstack.Role]{
 		Kind: roles,
 		Attributes: tf.Schema{
-			"name":        tf.Computed(schema.TypeString, "Name of the role, such as `User` or `Domain Admin`."),
-			"type":        tf.Computed(schema.TypeString, "`User`, `DomainAdmin`, `ResourceAdmin` or `Admin`."),
+			"name": tf.Computed(schema.TypeString, "Name of the role, such as `User` or `Domain Admin`."),
+			"type": tf.Computed(schema.TypeString,
+				"Type of the role: `User`, `DomainAdmin`, `ResourceAdmin` or `Admin`."),
 			"description": tf.Computed(schema.TypeString, "Description of the role."),
-			"is_public":   tf.Computed(schema.TypeBool, "Whether others than root admins see the role."),
+			"is_public":   tf.Computed(schema.TypeBool, "Whether users other than root admins can see the role."),
 			"is_default":  tf.Computed(schema.TypeBool, "Whether the role comes with CloudStack."),
 		},
 		Flatten: func(row *cloudstack.Role) tf.Values {
 			return tf.Values{
-				"id": row.Id, "name": row.Name, "type": row.Type, "description": row.Description, "is_public": row.Ispublic, "is_default": row.Isdefault,
+				"id": row.Id, "name": row.Name, "type": row.Type, "description": row.Description,
+				"is_public": row.Ispublic, "is_default": row.Isdefault,
 			}
 		},
 		Keys:        map[string]string{"name": "name", "type": ""},
 		IfForbidden: "A plain user finds their own role in the cloudstack_account data source",
-	}.Singular("Finds a role, for the `role_id` of an account. It needs a root or domain admin.")
+	}.Singular("Finds a role, for the `role_id` of an account. You must be a root admin or a domain admin.")
 }
 
 // planRole keeps an account's role_id and account_type in step: on the server, the role decides the type.
@@ -46,14 +58,16 @@ func planRole(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 		return nil
 	}
 	config := tf.ConfigOf(d)
-	if roleID := config.String("role_id"); roleID != "" && config.Has("account_type") && config.Known("account_type") && m.Client.Configured() {
+	roleID := config.String("role_id")
+	if roleID != "" && config.Has("account_type") && config.Known("account_type") && m.Client.Configured() {
 		role, err := roles.Get(ctx, m.Client, roleID)
 		if err != nil {
 			return tf.UnlessDrifted(ctx, d, fmt.Errorf("role_id: %w", err), "role_id")
 		}
 		actual := slices.IndexFunc(builtInRoles, func(r builtInRole) bool { return r.roleType == role.Type })
 		if written := config.Int("account_type"); written != actual {
-			return fmt.Errorf("account_type is %d, but the role %q makes the account type %d (%s). Remove account_type, or choose another role",
+			return fmt.Errorf("account_type is %d, but the role %q makes the account type %d (%s). Remove "+
+				"account_type, or choose another role",
 				written, role.Name, actual, role.Type)
 		}
 	}

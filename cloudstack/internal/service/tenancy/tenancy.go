@@ -22,9 +22,6 @@ import (
 // timeout leaves room for a delete that has instances to expunge.
 const timeout = 30 * time.Minute
 
-// everyOwner widens a list to all that the caller may see. Without it, an admin finds no project that they are not in.
-var everyOwner = api.Params{"listall": "true"}
-
 var (
 	domains  = api.ListerOf[cloudstack.Domain](kinds.Domain)
 	accounts = api.ListerOf[cloudstack.Account](kinds.Account)
@@ -35,8 +32,7 @@ var (
 
 // caller returns a user of the account that the provider's keys belong to.
 func caller(ctx context.Context, c *api.Client) (*cloudstack.User, error) {
-	own := users
-	own.Params = nil
+	own := api.ListerOf[cloudstack.User](kinds.User.With(api.Params{"listall": ""}))
 	rows, err := own.ListOnce(ctx, c, nil)
 	if err != nil {
 		return nil, fmt.Errorf("looking up the caller's account: %w", err)
@@ -80,20 +76,37 @@ func accountIn(ctx context.Context, c *api.Client, nameOrID, domainID string) (*
 			return row, nil
 		}
 	}
-	return nil, fmt.Errorf("found no account named %q in the domain %s. Check the name and the domain", nameOrID, domainID)
+	return nil, fmt.Errorf("%w account named %q in the domain %s. Check the name and the domain",
+		lookup.ErrMissing, nameOrID, domainID)
 }
 
-// expandAccount returns the account that the account and domain_id arguments name. A name is sought in the caller's
-// domain by default.
+// expandAccount returns the account that the account and domain_id arguments name.
 func expandAccount(ctx context.Context, d tf.Getter, c *api.Client) (*cloudstack.Account, error) {
-	written := tf.Get[string](d, "domain_id")
+	return findAccount(ctx, c, tf.Get[string](d, "account"), tf.Get[string](d, "domain_id"))
+}
+
+// accountNeed checks the arguments of [expandAccount].
+var accountNeed = tf.Need{
+	Path: "account", Kind: kinds.Account,
+	Check: func(ctx context.Context, m *tf.Meta, config tf.Config, nameOrID string, _ api.Params) error {
+		if !config.Known("domain_id") {
+			return nil
+		}
+		_, err := findAccount(ctx, m.Client, nameOrID, config.String("domain_id"))
+		return err
+	},
+}
+
+// findAccount returns the account with this name or ID. If no domain is written, a name is sought in the caller's.
+func findAccount(ctx context.Context, c *api.Client, nameOrID, written string) (*cloudstack.Account, error) {
 	domainID, err := domainOrCallers(ctx, c, written)
 	if err != nil {
 		return nil, err
 	}
-	account, err := accountIn(ctx, c, tf.Get[string](d, "account"), domainID)
+	account, err := accountIn(ctx, c, nameOrID, domainID)
 	if err == nil && written != "" && account.Domainid != written {
-		return nil, fmt.Errorf("the account %q is in the domain %s, not in %s. Set domain_id to the account's domain", account.Name, account.Domainid, written)
+		return nil, fmt.Errorf("the account %q is in the domain %s, not in %s. Set domain_id to the account's domain",
+			account.Name, account.Domainid, written)
 	}
 	return account, err
 }
@@ -103,7 +116,8 @@ func expandAccount(ctx context.Context, d tf.Getter, c *api.Client) (*cloudstack
 func planNames(d *schema.ResourceDiff, keys ...string) error {
 	for _, key := range keys {
 		if name := tf.ConfigOf(d).String(key); name != strings.TrimSpace(name) && tf.Changing(d, key) {
-			return fmt.Errorf("%s starts or ends with white space, which would become part of the name. Write %q", key, strings.TrimSpace(name))
+			return fmt.Errorf("%s starts or ends with white space, which would become part of the name. Write %q", key,
+				strings.TrimSpace(name))
 		}
 	}
 	return nil
@@ -130,7 +144,10 @@ func recompute(d *schema.ResourceDiff, keys ...string) error {
 
 var validDomainID = tf.UUID("Use the id of a cloudstack_domain resource or data source")
 
-// homeDomain is the schema of the domain that an object is created in.
-func homeDomain(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validDomainID, Description: description}
+// domainArgument is the schema of the domain that an object is created in.
+func domainArgument(description string) *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validDomainID,
+		Description: description,
+	}
 }

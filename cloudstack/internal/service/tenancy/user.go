@@ -16,23 +16,21 @@ import (
 // User is the cloudstack_user resource.
 func User() *schema.Resource {
 	return tf.Resource{
-		Description: "A further user of an account. The first one comes with `cloudstack_account`.",
+		Description: "An additional user of an account. The first user is created by `cloudstack_account`.",
+		Kind:        kinds.User, NamedBy: []string{"username"},
+		Needs: []tf.Need{accountNeed, {Path: "domain_id", Kind: kinds.Domain}},
 		Schema: tf.Merge(personSchema(), passwordSchema(),
 			tf.Reference("account", schema.Schema{
 				Optional: true, Computed: true,
-				Description: "Name or ID of the account; a new user needs it. A change moves the user within the domain, which revokes " +
-					"the user's API keys and ends the user's own project memberships. The user is replaced if the new account does not exist yet.",
+				Description: "Name or ID of the account. A new user needs it. A change moves the user to another " +
+					"account in the same domain. That revokes the user's API keys and ends the user's own project " +
+					"memberships. If the value is not known until the apply, the user is replaced.",
 			}),
-			tf.Schema{"domain_id": homeDomain("ID of the account's domain. An account that is given by name is sought in the caller's domain by default.")},
+			tf.Schema{"domain_id": domainArgument("ID of the account's domain. If you leave it out and give " +
+				"`account` as a name, the account is searched in your own domain.")},
 		),
-		Create: createUser, Read: readUser, Update: updateUser, Import: tf.Import(kinds.User), Plan: planUser,
-		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-			err := m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUser, api.SDK.User.NewDeleteUserParams(d.Id())))
-			if api.Refused(err, api.CodeInvalid, "user doesn't exist") {
-				return tf.ErrGone
-			}
-			return err
-		},
+		Create: createUser, Read: readUser, Update: updateUser, Delete: deleteUser, Import: tf.Import(kinds.User),
+		Plan: planUser, Timeout: timeout,
 	}.Build()
 }
 
@@ -45,15 +43,16 @@ func UserSource() *schema.Resource {
 			"account_id": tf.Computed(schema.TypeString, "ID of the account."),
 			"domain_id":  tf.Computed(schema.TypeString, "ID of the domain."),
 			"role_id":    tf.Computed(schema.TypeString, "ID of the account's role."),
-			"state":      tf.Computed(schema.TypeString, "`enabled`, `disabled` or `locked`."),
+			"state":      tf.Computed(schema.TypeString, "State of the user: `enabled`, `disabled` or `locked`."),
 		}),
 		Flatten: func(row *cloudstack.User) tf.Values {
 			return tf.Merge(flattenPerson(row), tf.Values{
-				"id": row.Id, "account": row.Account, "account_id": row.Accountid, "domain_id": row.Domainid, "role_id": row.Roleid, "state": row.State,
+				"id": row.Id, "account": row.Account, "account_id": row.Accountid, "domain_id": row.Domainid,
+				"role_id": row.Roleid, "state": row.State,
 			})
 		},
 		Keys: map[string]string{"username": "username", "domain_id": "domainid", "account": "", "email": ""},
-	}.Singular("Finds a user. A plain user sees only themselves.")
+	}.Singular("Finds a user. If you are a plain user, you can find only yourself.")
 }
 
 func planUser(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
@@ -61,7 +60,7 @@ func planUser(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	if d.Id() == "" && !config.Given("account") {
 		return errors.New("a new user needs an account. Set account to its name or ID")
 	}
-	// An account that is being replaced takes its users along, so there would be nobody left to move.
+	// The value is unknown when the account is replaced. Its users are deleted with it, so they cannot be moved.
 	if d.Id() != "" && !config.Known("account") {
 		if err := errors.Join(d.SetNewComputed("account"), d.ForceNew("account")); err != nil {
 			return err
@@ -83,7 +82,7 @@ func createUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func readUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	row, err := users.Get(ctx, m.Client, d.Id())
 	if accountID := tf.Get[string](d, "account_id"); api.IsNotFound(err, d.Id()) && accountID != "" {
-		// A user outside the caller's domains is an empty list too, but the account is then a refusal.
+		// The list is also empty for a user whom the caller may not see. Reading the account tells the two apart.
 		if _, hidden := accounts.Get(ctx, m.Client, accountID); hidden != nil && !api.IsNotFound(hidden, accountID) {
 			return hidden
 		}
@@ -92,7 +91,8 @@ func readUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	return tf.Set(d, tf.Merge(
-		flattenPerson(row), tf.FlattenReference(d, "account", lookup.Ref{ID: row.Accountid, Name: row.Account}), tf.Values{"domain_id": row.Domainid},
+		flattenPerson(row), tf.FlattenReference(d, "account", lookup.Ref{ID: row.Accountid, Name: row.Account}),
+		tf.Values{"domain_id": row.Domainid},
 	))
 }
 
@@ -112,4 +112,8 @@ func updateUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		}
 	}
 	return updatePerson(ctx, d, m.Client, d.Id())
+}
+
+func deleteUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	return m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUser, api.SDK.User.NewDeleteUserParams(d.Id())))
 }

@@ -1,66 +1,90 @@
-package guest
+// Package keypair manages SSH key pairs.
+package keypair
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/inuse"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+const timeout = 15 * time.Minute
+
 // A keyPair has its private key only in the reply that creates it.
 type keyPair = cloudstack.CreateSSHKeyPairResponse
 
-var keyPairs = api.ListerOf[keyPair](kinds.KeyPair)
+var (
+	keyPairs = api.ListerOf[keyPair](kinds.KeyPair)
+
+	users = inuse.Guard[keyPair]{
+		Lister: keyPairs, Loss: "would keep the old key and not get the new one",
+		Name: func(k *keyPair) string { return k.Name }, Affects: lacksNewKey,
+	}
+)
 
 // SSHKeyPair is the cloudstack_ssh_keypair resource. Its ID is its name.
 func SSHKeyPair() *schema.Resource {
 	return tf.Resource{
-		Description: "An SSH key pair for instances. Its `id` is its name. Without `public_key`, CloudStack generates an RSA key, " +
-			"and the private half is stored in the state.",
+		Description: "An SSH key pair for instances. Its `id` is its name. If you leave out `public_key`, CloudStack " +
+			"generates an RSA key, and the private key is stored in the state.\n\n" +
+			"An instance keeps the key that it was given. To change the key of a pair that instances use, also give " +
+			"the pair a new `name`. The instances that refer to the pair then get the new key. A plan that changes " +
+			"such a key under the same name is refused.",
+		Kind: kinds.KeyPair, Needs: []tf.Need{tf.ProjectNeed},
 		Schema: tf.Merge(tf.ProjectSchema(), tf.Schema{
 			"name": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
-				Description: "Name, unique in the account or project.",
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
+				Description:      "Name of the key pair. It must be unique in the account or project.",
 			},
 			"public_key": {
-				Type: schema.TypeString, Optional: true, ForceNew: true,
-				ValidateDiagFunc: tf.Check(func(text string) string {
-					if _, err := parsePublicKey(text); err != nil {
-						return err.Error()
-					}
-					return ""
-				}),
+				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Check(publicKeyProblem),
 				DiffSuppressFunc: func(_, _, planned string, d *schema.ResourceData) bool {
 					return d.Id() != "" && fingerprintOf(planned) == tf.Get[string](tf.Old(d), "fingerprint")
 				},
-				Description: "An RSA, ECDSA or Ed25519 public key in OpenSSH's form, unique in the account or project. It is compared by " +
-					"fingerprint, so its comment and line end do not matter. An import leaves it empty, since CloudStack never returns it.",
+				Description: "An RSA, ECDSA or Ed25519 public key in the format of OpenSSH. No other key pair of the " +
+					"account or project may have the same key. Keys are compared by fingerprint, so a new comment " +
+					"or line end is no change. It is empty after an import, because CloudStack never returns it.",
 			},
 			"private_key": {
 				Type: schema.TypeString, Computed: true, Sensitive: true,
-				Description: "The generated private key, in PEM. Empty with `public_key`, and after an import.",
+				Description: "The generated private key, in PEM format. It is empty if you set `public_key`, " +
+					"and after an import.",
 			},
 			"fingerprint": tf.Computed(schema.TypeString, "MD5 fingerprint of the public key."),
 			"keypair_id":  tf.Computed(schema.TypeString, "UUID of the key pair."),
 		}),
-		Create:  createKeyPair,
-		Read:    readKeyPair,
-		Delete:  deleteKeyPair,
-		Import:  importKeyPair,
-		Timeout: timeout,
+		Create: createKeyPair, Read: readKeyPair, Delete: deleteKeyPair, Import: importKeyPair,
+		Plan: users.Plan, Timeout: timeout,
 	}.Build()
 }
 
+// lacksNewKey reports whether the instance names the old key pair, and was not given the configured key.
+func lacksNewKey(config tf.Config, old *keyPair, instance *cloudstack.VirtualMachine) bool {
+	if !slices.ContainsFunc(tf.SplitList(instance.Keypairs), lookup.Ref{Name: old.Name}.Is) {
+		return false
+	}
+	wanted, given := fingerprintOf(config.String("public_key")), instance.Details["SSH.PublicKey"]
+	if given == "" { // The operator can hide this detail.
+		return wanted != old.Fingerprint
+	}
+	isWanted := func(key string) bool { return fingerprintOf(key) == wanted }
+	return wanted == "" || !slices.ContainsFunc(strings.Split(given, "\n"), isWanted)
+}
+
 func createKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	projectID, err := m.ProjectID(ctx, d)
+	owner, err := m.Owner(ctx, d)
 	if err != nil {
 		return err
 	}
@@ -74,8 +98,8 @@ func createKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		request = api.Build(api.SDK.SSH.RegisterSSHKeyPair, api.SDK.SSH.NewRegisterSSHKeyPairParams(name, bareKey(key)))
 	}
 	k, err := api.Creation[keyPair]{
-		Kind: keyPairs, Request: request.With(tf.InProject(projectID)), Key: "keypair", Name: name,
-		Filters: tf.InProject(projectID).With(api.Params{"name": name}),
+		Kind: keyPairs, Request: request.With(owner.Params()), Key: "keypair", Name: name,
+		Filters: owner.Params().With(api.Params{"name": name}),
 		Matches: func(k *keyPair) bool {
 			return k.Name == name && (publicKey == "" || k.Fingerprint == fingerprintOf(publicKey))
 		},
@@ -85,9 +109,12 @@ func createKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	d.SetId(name)
-	err = tf.Set(d, tf.Values{"keypair_id": k.Id, "fingerprint": k.Fingerprint, "private_key": k.Privatekey, "project_id": projectID})
+	err = tf.Set(d, tf.Values{
+		"keypair_id": k.Id, "fingerprint": k.Fingerprint, "private_key": k.Privatekey, "project_id": owner.ProjectID,
+	})
 	if publicKey == "" && k.Privatekey == "" {
-		return fmt.Errorf("the key pair %q was made, but the reply with its private key was lost. Apply again to replace it", name)
+		return fmt.Errorf("the key pair %q was made, but the reply with its private key was lost. Apply again to "+
+			"replace it", name)
 	}
 	return err
 }
@@ -128,7 +155,8 @@ func readKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if k.Fingerprint != tf.Get[string](d, "fingerprint") {
 		if tf.Get[string](d, "private_key") != "" {
 			tf.Warn(ctx, "Key pair replaced outside Terraform",
-				"The key pair %q now holds another key, so private_key is empty. Use -replace to generate a new one.", k.Name)
+				"The key pair %q now holds another key, so private_key is empty. Use -replace to generate a new one.",
+				k.Name)
 		}
 		values["public_key"], values["private_key"] = "", ""
 	}
@@ -148,16 +176,11 @@ func deleteKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p.SetAccount(k.Account)
 		p.SetDomainid(k.Domainid)
 	}
-	err = m.Client.Exec(ctx, api.Build(api.SDK.SSH.DeleteSSHKeyPair, p))
-	if api.Refused(err, api.CodeInvalid, "does not exist for account") {
-		return nil
-	}
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.SSH.DeleteSSHKeyPair, p))
 }
 
 func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	finder := keyPairs.Kind
-	if err := tf.Import(finder)(ctx, d, m); err != nil {
+	if err := tf.Import(kinds.KeyPair)(ctx, d, m); err != nil {
 		return err
 	}
 	k, err := keyPairs.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
@@ -173,7 +196,7 @@ func SSHKeyPairSource() *schema.Resource {
 	return tf.Source[cloudstack.SSHKeyPair]{
 		Kind: api.ListerOf[cloudstack.SSHKeyPair](kinds.KeyPair),
 		Attributes: tf.Schema{
-			"name":        tf.Computed(schema.TypeString, "Name, by which instances refer to it."),
+			"name":        tf.Computed(schema.TypeString, "Name of the key pair. Instances refer to it by this name."),
 			"fingerprint": tf.Computed(schema.TypeString, "MD5 fingerprint of the public key."),
 			"project_id":  tf.Computed(schema.TypeString, "ID of the project."),
 		},
@@ -183,5 +206,5 @@ func SSHKeyPairSource() *schema.Resource {
 		Keys:    map[string]string{"name": "name", "fingerprint": "fingerprint"},
 		Options: tf.ProjectOption(),
 		Scope:   tf.ProjectScope,
-	}.Singular("Finds one SSH key pair. CloudStack returns neither half of the key.")
+	}.Singular("Finds one SSH key pair. CloudStack returns neither its public key nor its private key.")
 }

@@ -1,4 +1,4 @@
-package guest
+package keypair
 
 import (
 	"encoding/base64"
@@ -17,7 +17,8 @@ const (
 
 func TestPublicKeyAsSaved(t *testing.T) {
 	for _, saved := range []string{
-		sampleKey, sampleKey + " dev@laptop\n", "\ufeff" + sampleKey + "\r\n", "\n  " + strings.Replace(sampleKey, " ", "\t", 1) + " a b\n\n",
+		sampleKey, sampleKey + " dev@laptop\n", "\ufeff" + sampleKey + "\r\n",
+		"\n  " + strings.Replace(sampleKey, " ", "\t", 1) + " a b\n\n",
 		base64.StdEncoding.EncodeToString([]byte(sampleKey)),
 	} {
 		key, err := parsePublicKey(saved)

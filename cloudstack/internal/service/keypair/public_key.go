@@ -1,4 +1,4 @@
-package guest
+package keypair
 
 import (
 	"bytes"
@@ -14,13 +14,16 @@ import (
 // maxPublicKey is the longest key that the server takes, in characters.
 const maxPublicKey = 5120
 
-var keyTypes = []string{ssh.KeyAlgoRSA, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256, ssh.KeyAlgoECDSA384, ssh.KeyAlgoECDSA521, "ssh-dss"}
+var keyTypes = []string{
+	ssh.KeyAlgoRSA, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256, ssh.KeyAlgoECDSA384, ssh.KeyAlgoECDSA521, "ssh-dss",
+}
 
 // parsePublicKey reads the content of a .pub file or, as the server also does, that content in Base64. Its errors are
 // worded to follow the attribute's name, and never quote the text, which may be a private key.
 func parsePublicKey(text string) (ssh.PublicKey, error) {
 	if len(text) > maxPublicKey {
-		return nil, fmt.Errorf("has %d characters, and CloudStack takes at most %d. Give one public key", len(text), maxPublicKey)
+		return nil, fmt.Errorf("has %d characters, and CloudStack takes at most %d. Give one public key", len(text),
+			maxPublicKey)
 	}
 	content := []byte(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")))
 	if decoded, err := base64.StdEncoding.DecodeString(string(content)); err == nil {
@@ -31,7 +34,8 @@ func parsePublicKey(text string) (ssh.PublicKey, error) {
 	case bytes.Contains(content, []byte("PRIVATE KEY-----")):
 		return nil, errors.New("holds a private key. Give the content of the .pub file")
 	case err != nil:
-		return nil, errors.New(`is not an OpenSSH public key. Give the content of a .pub file, such as "ssh-ed25519 AAAA..."`)
+		return nil,
+			errors.New(`is not an OpenSSH public key. Give the content of a .pub file, such as "ssh-ed25519 AAAA..."`)
 	case len(bytes.TrimSpace(rest)) > 0:
 		return nil, errors.New("holds more than one line. Give each key a resource of its own")
 	case len(options) > 0:
@@ -53,3 +57,10 @@ func fingerprintOf(text string) string {
 
 // bareKey returns a key's type and content, without a comment or a line end.
 func bareKey(key ssh.PublicKey) string { return string(bytes.TrimSpace(ssh.MarshalAuthorizedKey(key))) }
+
+func publicKeyProblem(text string) string {
+	if _, err := parsePublicKey(text); err != nil {
+		return err.Error()
+	}
+	return ""
+}

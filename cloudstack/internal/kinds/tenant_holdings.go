@@ -1,0 +1,57 @@
+package kinds
+
+import "terraform-provider-cloudstack/cloudstack/internal/api"
+
+// Kinds without a resource, which the server deletes together with their account or project.
+var (
+	AutoScaleGroup = declare(api.Kind{
+		Noun: "autoscale group", Command: "listAutoScaleVmGroups", Key: "autoscalevmgroup", Owned: true,
+	})
+	AutoScaleProfile = declare(api.Kind{
+		Noun: "autoscale profile", Command: "listAutoScaleVmProfiles", Key: "autoscalevmprofile", Owned: true,
+	})
+	AutoScalePolicy = declare(api.Kind{
+		Noun: "autoscale policy", Command: "listAutoScalePolicies", Key: "autoscalepolicy", Owned: true,
+	})
+	AutoScaleCondition = declare(api.Kind{
+		Noun: "autoscale condition", Command: "listConditions", Key: "condition", Owned: true,
+	})
+	GlobalLoadBalancerRule = declare(api.Kind{
+		Noun: "global load balancer rule", Command: "listGlobalLoadBalancerRules", Key: "globalloadbalancerrule",
+		Owned: true,
+	})
+	InstanceSnapshot = declare(api.Kind{
+		Noun: "instance snapshot", Command: "listVMSnapshot", Key: "vmSnapshot", Owned: true, NoIDFilter: true,
+	})
+	RemoteAccessVPN = declare(api.Kind{
+		Noun: "remote access VPN", Command: "listRemoteAccessVpns", Key: "remoteaccessvpn", Owned: true,
+	})
+	VPNUser            = declare(api.Kind{Noun: "VPN user", Command: "listVpnUsers", Key: "vpnuser", Owned: true})
+	VPNCustomerGateway = declare(api.Kind{
+		Noun: "VPN customer gateway", Command: "listVpnCustomerGateways", Key: "vpncustomergateway", Owned: true,
+	})
+	Webhook = declare(api.Kind{Noun: "webhook", Command: "listWebhooks", Key: "webhook", Owned: true})
+	KMSKey  = declare(api.Kind{Noun: "KMS key", Command: "listKMSKeys", Key: "kmskey", Owned: true})
+)
+
+// Kinds that a root admin can dedicate to a tenant. Deleting the tenant ends the dedication.
+var (
+	IPv4Subnet = declare(api.Kind{Noun: "IPv4 subnet", Command: "listIpv4SubnetsForZone", Key: "zoneipv4subnet"})
+	BGPPeer    = declare(api.Kind{Noun: "BGP peer", Command: "listBgpPeers", Key: "bgppeer"})
+
+	DedicatedVLANRange = declare(api.Kind{
+		Noun: "dedicated VLAN range", Command: "listDedicatedGuestVlanRanges", Key: "dedicatedguestvlanrange",
+	})
+	DedicatedZone = declare(api.Kind{
+		Noun: "dedicated zone", Command: "listDedicatedZones", Key: "dedicatedzone", NoIDFilter: true,
+	})
+	DedicatedPod = declare(api.Kind{
+		Noun: "dedicated pod", Command: "listDedicatedPods", Key: "dedicatedpod", NoIDFilter: true,
+	})
+	DedicatedCluster = declare(api.Kind{
+		Noun: "dedicated cluster", Command: "listDedicatedClusters", Key: "dedicatedcluster", NoIDFilter: true,
+	})
+	DedicatedHost = declare(api.Kind{
+		Noun: "dedicated host", Command: "listDedicatedHosts", Key: "dedicatedhost", NoIDFilter: true,
+	})
+)
