@@ -55,7 +55,11 @@ type Names struct {
 	// Lists, if given, are searched together in place of the one list that Params describes.
 	Lists []Params
 	// Elsewhere are further scopes, tried in order for a name that is not found. The caller's role may forbid them.
-	Elsewhere []Params
+	// An empty value removes a parameter of the scope. ElsewhereIf names a boolean field that rows found there must have.
+	Elsewhere   []Params
+	ElsewhereIf string
+	// Hint is a sentence for the error of a name that is not found.
+	Hint string
 }
 
 // With returns the kind with more parameters for every request. An empty value removes a parameter.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -86,11 +87,15 @@ func (s search) find(ctx context.Context, name string) (string, error) {
 		if more, err = s.list(ctx, narrowing.With(other)); api.Refused(err, api.CodeInvalid) {
 			err = nil
 		}
-		found = named(more, name)
+		found = slices.DeleteFunc(named(more, name), func(c candidate) bool {
+			return s.kind.Names.ElsewhereIf != "" && string(c.row[s.kind.Names.ElsewhereIf]) != "true"
+		})
 	}
 	switch name = strings.TrimSpace(name); {
 	case err != nil:
 		return "", fmt.Errorf("looking up the %s %q: %w", s.kind.Noun, name, err)
+	case len(found) == 0 && s.kind.Names.Hint != "":
+		return "", fmt.Errorf("%w. %s", noMatch(s.kind.Noun, name, seen), s.kind.Names.Hint)
 	case len(found) == 0:
 		return "", noMatch(s.kind.Noun, name, seen)
 	case len(found) > 1:
@@ -107,7 +112,7 @@ func (s search) list(ctx context.Context, filters api.Params) ([]candidate, erro
 	var found []candidate
 	seen, parentID := map[string]bool{}, s.scope[s.kind.ParentParam]
 	for _, params := range lists {
-		rows, err := api.ListerOf[fields](s.kind.With(params)).ListOnce(ctx, s.client, s.scope.With(filters))
+		rows, err := api.ListerOf[fields](s.kind.With(params)).ListOnce(ctx, s.client, api.WithoutEmpty(s.scope.With(filters)))
 		if err != nil {
 			return nil, err
 		}

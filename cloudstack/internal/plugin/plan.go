@@ -23,9 +23,11 @@ var encodedNull = []byte{0xc0}
 func (s *server) PlanResourceChange(
 	ctx context.Context, request *tfprotov5.PlanResourceChangeRequest,
 ) (*tfprotov5.PlanResourceChangeResponse, error) {
-	if s.provider.ResourcesMap[request.TypeName] == nil {
+	meta := s.meta()
+	if meta == nil || s.provider.ResourcesMap[request.TypeName] == nil {
 		return s.GRPCProviderServer.PlanResourceChange(ctx, request)
 	}
+	defer meta.Working()()
 	prior, err := s.decode(request.TypeName, request.PriorState)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,7 @@ func (s *server) PlanResourceChange(
 		response, err = s.planUpdate(ctx, request, prior)
 	}
 	// An apply plans each resource again just before its turn. By then the warnings are old, or only partly true.
-	if meta := s.meta(); err != nil || meta == nil || meta.Client.HasWritten() {
+	if err != nil || meta.Client.HasWritten() {
 		return response, err
 	}
 	for _, warning := range warnings {
@@ -51,7 +53,25 @@ func (s *server) PlanResourceChange(
 			Severity: tfprotov5.DiagnosticSeverityWarning, Summary: warning.Summary, Detail: warning.Detail,
 		})
 	}
-	return response, nil
+	return response, s.noteChange(request, prior, response.PlannedState)
+}
+
+// noteChange tells the checks of the whole plan about a creation or an update.
+func (s *server) noteChange(
+	request *tfprotov5.PlanResourceChangeRequest, prior cty.Value, encoded *tfprotov5.DynamicValue,
+) error {
+	if encoded == nil || bytes.Equal(encoded.MsgPack, request.PriorState.MsgPack) {
+		return nil
+	}
+	planned, err := s.decode(request.TypeName, encoded)
+	if err != nil || planned.IsNull() || planned.RawEquals(prior) {
+		return err
+	}
+	config, err := s.decode(request.TypeName, request.Config)
+	if err == nil {
+		s.meta().NoteChange(request.TypeName, tf.PlannedChange{Prior: tf.NewConfig(prior), Config: tf.NewConfig(config)})
+	}
+	return err
 }
 
 func (s *server) meta() *tf.Meta {
@@ -61,7 +81,7 @@ func (s *server) meta() *tf.Meta {
 
 func (s *server) planDelete(ctx context.Context, typeName string, state cty.Value) {
 	hook, meta := tf.Describe(s.provider.ResourcesMap[typeName]).PlanDelete, s.meta()
-	if hook != nil && !state.IsNull() && meta != nil && meta.Client.Configured() {
+	if hook != nil && !state.IsNull() && meta.Client.Configured() {
 		hook(ctx, tf.NewConfig(state), meta)
 	}
 }
@@ -69,8 +89,8 @@ func (s *server) planDelete(ctx context.Context, typeName string, state cty.Valu
 func (s *server) planCreate(
 	ctx context.Context, request *tfprotov5.PlanResourceChangeRequest,
 ) (*tfprotov5.PlanResourceChangeResponse, error) {
-	var recreated string
-	if id := openPrivate(request.PriorPrivate).priorID(); id != "" {
+	id, recreated := openPrivate(request.PriorPrivate).priorID(), ""
+	if id != "" {
 		ctx = tf.InPlaceOf(ctx, id)
 		// With -replace, the first call could not know that the object goes.
 		if entry, kept := s.kept.LoadAndDelete(request.TypeName + " " + id); kept {
@@ -84,6 +104,9 @@ func (s *server) planCreate(
 		return nil, err
 	}
 	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, &tf.Memory{}, recreated)
+	if err == nil && id == "" && tf.Describe(s.provider.ResourcesMap[request.TypeName]).Resumes {
+		response.PlannedPrivate, err = withSuccessor(response.PlannedPrivate, request.Config.MsgPack)
+	}
 	return response, err
 }
 

@@ -14,6 +14,8 @@ const (
 	memoryEntry = "cloudstack"
 	// priorEntry holds the ID of the object that a plan started from. It is never stored.
 	priorEntry = "cloudstack_prior"
+	// successorEntry holds the configuration of a planned creation. It is never stored either.
+	successorEntry = "cloudstack_successor"
 )
 
 // privateState is the private part of a resource's state.
@@ -39,14 +41,30 @@ func (p privateState) priorID() (id string) {
 	return id
 }
 
+func (p privateState) successor() (config []byte) {
+	_ = json.Unmarshal(p[successorEntry], &config)
+	return config
+}
+
+// withSuccessor adds an encoded configuration. The CLI hands what a creation planned to the Delete that precedes it.
+func withSuccessor(encoded, config []byte) ([]byte, error) {
+	p := openPrivate(encoded)
+	var err error
+	if p[successorEntry], err = json.Marshal(config); err != nil {
+		return nil, err
+	}
+	return json.Marshal(p)
+}
+
 // withEntries returns the private state with this memory and prior ID. It is unchanged if it has no use for either.
 func withEntries(encoded []byte, m *tf.Memory, priorID string) ([]byte, error) {
 	p, keep := openPrivate(encoded), len(m.Drifted) > 0 || m.Imported
-	if !keep && priorID == "" && p[memoryEntry] == nil && p[priorEntry] == nil {
+	if !keep && priorID == "" && p[memoryEntry] == nil && p[priorEntry] == nil && p[successorEntry] == nil {
 		return encoded, nil
 	}
 	delete(p, memoryEntry)
 	delete(p, priorEntry)
+	delete(p, successorEntry)
 	var err error
 	if keep {
 		if p[memoryEntry], err = json.Marshal(m); err != nil {

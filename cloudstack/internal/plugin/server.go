@@ -108,8 +108,16 @@ func (s *server) ApplyResourceChange(
 	ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest,
 ) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	planned := openPrivate(request.PlannedPrivate)
-	if planned.priorID() != "" && bytes.Equal(request.PlannedState.MsgPack, encodedNull) {
+	deleting := bytes.Equal(request.PlannedState.MsgPack, encodedNull)
+	if deleting && planned.priorID() != "" {
 		ctx = tf.BeforeRecreation(ctx)
+	}
+	if encoded := planned.successor(); deleting && encoded != nil {
+		config, err := s.decode(request.TypeName, &tfprotov5.DynamicValue{MsgPack: encoded})
+		if err != nil {
+			return nil, err
+		}
+		ctx = tf.WithSuccessor(ctx, tf.NewConfig(config))
 	}
 	response, err := s.GRPCProviderServer.ApplyResourceChange(ctx, request)
 	if err != nil {

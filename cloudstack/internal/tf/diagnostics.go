@@ -34,6 +34,7 @@ func Warning(path, summary, detail string) diag.Diagnostic {
 func adapt(operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		m, _ := meta.(*Meta)
+		defer m.Working()()
 		var warnings diag.Diagnostics
 		err := operation(CollectWarnings(ctx, &warnings), d, m)
 		return append(warnings, diag.FromErr(err)...)

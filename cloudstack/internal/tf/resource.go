@@ -88,6 +88,9 @@ type Resource struct {
 	// Validate checks the configuration alone.
 	Validate func(Config) diag.Diagnostics
 
+	// Resumes lets the Delete of a tainted resource see what replaces it, through [Successor].
+	Resumes bool
+
 	// Timeout is the default time for an operation, and adds a timeouts block. Set it where jobs are awaited.
 	Timeout time.Duration
 	// TagType is the server's resource type for tags, such as "UserVm". It adds tags and tags_all and writes them;
@@ -152,7 +155,7 @@ type resourceKey struct{}
 
 // within returns a context from which the shared functions learn which resource they work for.
 func (r Resource) within(ctx context.Context) context.Context {
-	return context.WithValue(ctx, resourceKey{}, r)
+	return context.WithValue(api.Changing(ctx, r.Kind), resourceKey{}, r)
 }
 
 func resourceOf(ctx context.Context) Resource {
@@ -242,7 +245,7 @@ func (r Resource) plan(ctx context.Context, d *schema.ResourceDiff, meta any) er
 			return err
 		}
 	}
-	ctx = r.within(ctx)
+	ctx = r.withSecrets(r.within(ctx), ConfigOf(d), StateOf(d))
 	if m.Client.Configured() {
 		if err := r.planRelease(ctx, d, m); err != nil {
 			return err
@@ -254,7 +257,7 @@ func (r Resource) plan(ctx context.Context, d *schema.ResourceDiff, meta any) er
 	if r.Plan == nil {
 		return nil
 	}
-	return r.Plan(ctx, d, m)
+	return redacted(ctx, r.Plan(ctx, d, m))
 }
 
 func isGone(err error, d *schema.ResourceData) bool {

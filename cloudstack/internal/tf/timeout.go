@@ -30,7 +30,7 @@ func (r Resource) timed(
 			limit = m.Timeout
 		}
 		cause := fmt.Errorf("timed out after %s. Raise timeouts.%s to wait longer", limit, name)
-		ctx, cancel := api.WithTimeLimit(ctx, limit, cause)
+		ctx, cancel := api.WithTimeLimit(api.WithGrace(ctx, limit), limit, cause)
 		defer cancel()
 		return operation(ctx, d, m)
 	})
