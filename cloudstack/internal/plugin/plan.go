@@ -44,6 +44,9 @@ func (s *server) PlanResourceChange(
 	default:
 		response, err = s.planUpdate(ctx, request, prior)
 	}
+	if err == nil {
+		err = s.finishChange(request, prior, response.PlannedState)
+	}
 	// An apply plans each resource again just before its turn. By then the warnings are old, or only partly true.
 	if err != nil || meta.Client.HasWritten() {
 		return response, err
@@ -53,11 +56,11 @@ func (s *server) PlanResourceChange(
 			Severity: tfprotov5.DiagnosticSeverityWarning, Summary: warning.Summary, Detail: warning.Detail,
 		})
 	}
-	return response, s.noteChange(request, prior, response.PlannedState)
+	return response, nil
 }
 
-// noteChange tells the checks of the whole plan about a creation or an update.
-func (s *server) noteChange(
+// finishChange corrects the planned state of a creation or an update, and tells the checks of the whole plan about it.
+func (s *server) finishChange(
 	request *tfprotov5.PlanResourceChangeRequest, prior cty.Value, encoded *tfprotov5.DynamicValue,
 ) error {
 	if encoded == nil || bytes.Equal(encoded.MsgPack, request.PriorState.MsgPack) {
@@ -68,9 +71,11 @@ func (s *server) noteChange(
 		return err
 	}
 	config, err := s.decode(request.TypeName, request.Config)
-	if err == nil {
-		s.meta().NoteChange(request.TypeName, tf.PlannedChange{Prior: tf.NewConfig(prior), Config: tf.NewConfig(config)})
+	if err != nil {
+		return err
 	}
+	s.meta().NoteChange(request.TypeName, tf.PlannedChange{Prior: tf.NewConfig(prior), Config: tf.NewConfig(config)})
+	encoded.MsgPack, err = msgpack.Marshal(keepNullEntries(prior, config, planned), s.typeOf(request.TypeName))
 	return err
 }
 

@@ -165,7 +165,8 @@ func resourceOf(ctx context.Context) Resource {
 
 func (r Resource) adapt(operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	return adapt(func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-		return operation(r.within(ctx), d, m)
+		ctx = r.withSecrets(r.within(ctx), ConfigOf(d), StateOf(d))
+		return redacted(ctx, operation(ctx, d, m))
 	})
 }
 
