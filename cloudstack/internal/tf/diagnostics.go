@@ -41,7 +41,7 @@ func adapt(operation Operation) func(context.Context, *schema.ResourceData, any)
 	}
 }
 
-// DataSource builds a data source that is not a look-up in a list; see [Source] for those.
+// DataSource builds a data source that is not a look-up in a list; package datasource builds those.
 func DataSource(description string, attributes Schema, read Operation) *schema.Resource {
 	return &schema.Resource{
 		Description:        description,

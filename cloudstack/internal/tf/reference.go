@@ -137,17 +137,3 @@ func InProject(projectID string) api.Params {
 	}
 	return api.Params{"projectid": projectID}
 }
-
-// ProjectOption is the project argument of a data source, for [Source.Options].
-func ProjectOption() Schema {
-	return Schema{"project": {
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: Text(MaxText),
-		Description: "Name or ID of the project to search. Defaults to the provider's `project`, and then to all that the caller sees outside projects.",
-	}}
-}
-
-// ProjectScope is the [Source.Scope] that goes with [ProjectOption].
-func ProjectScope(ctx context.Context, d *schema.ResourceData, m *Meta) (api.Params, error) {
-	projectID, err := m.ProjectID(ctx, d)
-	return InProject(projectID).With(api.Params{"listall": "true"}), err
-}

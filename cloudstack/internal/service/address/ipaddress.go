@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -194,28 +195,20 @@ func IPAddressSource() *schema.Resource {
 		"is_portable": tf.Computed(schema.TypeBool, "Whether the address comes from the region's portable range."),
 		"tags":        {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}},
 	})
-	return tf.Source[cloudstack.PublicIpAddress]{
+	return datasource.Source[cloudstack.PublicIpAddress]{
 		Kind: addresses, Attributes: attributes,
 		Flatten: func(ip *cloudstack.PublicIpAddress) tf.Values {
 			return tf.Merge(flattenAddress(ip), tf.Values{"network_id": ip.Associatednetworkid})
 		},
 		Keys: map[string]string{"ip_address": "ipaddress", "network_id": "associatednetworkid", "vpc_id": "vpcid", "zone_id": "zoneid", "is_source_nat": ""},
 		Options: tf.Schema{
-			"project": {
-				Type: schema.TypeString, Optional: true, Computed: true,
-				Description: "Name or ID of the project to search. Defaults to the provider's `project`, and then to all that the caller can see.",
-			},
 			"tags": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
 				Description: "Tags. As an argument, those that the address must have.",
 			},
 		},
-		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
-			projectID, err := m.ProjectID(ctx, d)
-			return within(cmp.Or(projectID, "-1")), err
-		},
 		Keep: func(d *schema.ResourceData, ip *cloudstack.PublicIpAddress) bool {
-			return tf.HasWantedTags(d, tf.TagMap(ip.Tags))
+			return datasource.HasWantedTags(d, tf.TagMap(ip.Tags))
 		},
 		Complete: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta, ip *cloudstack.PublicIpAddress) (tf.Values, error) {
 			return tf.FlattenReference(d, "project", projectOf(ip)), nil

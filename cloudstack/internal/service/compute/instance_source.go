@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -23,9 +24,6 @@ func InstanceSource() *schema.Resource {
 	}
 	source.Complete = func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, vm *instance) (tf.Values, error) {
 		values := tf.Values{}
-		if config := tf.ConfigOf(d); config.Given("project") {
-			values["project"] = config.String("project")
-		}
 		if vm.Vgpuprofilename == "" || vm.Vgpuprofileid != "" {
 			return values, nil
 		}
@@ -33,47 +31,36 @@ func InstanceSource() *schema.Resource {
 		values["gpu"] = flattenGPU(vm, o)
 		return values, err
 	}
-	return source.Singular("Finds one instance that is not destroyed, among the caller's own or in a project.")
+	return source.Singular("Finds one instance that is not destroyed.")
 }
 
 // InstancesSource is the data source cloudstack_instances.
 func InstancesSource() *schema.Resource {
-	return instanceSource(false).Plural("instances", "Lists the instances that are not destroyed, among the caller's own or in a project. "+
+	return instanceSource(false).Plural("instances", "Lists the instances that are not destroyed. "+
 		"Only root admins get the IDs in `gpu`.")
 }
 
-func instanceSource(singular bool) tf.Source[instance] {
+func instanceSource(singular bool) datasource.Source[instance] {
 	kind := instances
 	kind.Params = api.Params{"details": instanceParts, "state": "present"}
-	return tf.Source[instance]{
+	return datasource.Source[instance]{
 		Kind: kind, Attributes: sourceAttributes(), Flatten: flattenFound,
 		Keys: map[string]string{
 			"name": "name", "display_name": "", "zone_id": "zoneid", "service_offering_id": "serviceofferingid", "template_id": "templateid",
 			"network_id": "networkid", "state": "", "has_gpu": "",
 		},
 		Options: tf.Schema{
-			"project": {
-				Type: schema.TypeString, Optional: true, Computed: singular,
-				Description: "Name or ID of the project to search. Defaults to the provider's `project`.",
-			},
 			"tags": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: singular,
 				Description: "Tags. As an argument, those that the instance must have.",
 			},
-		},
-		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
-			if config := tf.ConfigOf(d); config.Given("id") && !config.Given("project") {
-				return api.Params{"listall": "true", "projectid": "-1"}, nil
-			}
-			projectID, err := m.ProjectID(ctx, d)
-			return tf.InProject(projectID), err
 		},
 		Keep: hasTagsAndAddresses,
 	}
 }
 
 func hasTagsAndAddresses(d *schema.ResourceData, vm *instance) bool {
-	return tf.HasWantedTags(d, tf.TagMap(vm.Tags)) && !slices.ContainsFunc(tf.ConfigOf(d).Items("nic"), func(block tf.Config) bool {
+	return datasource.HasWantedTags(d, tf.TagMap(vm.Tags)) && !slices.ContainsFunc(tf.ConfigOf(d).Items("nic"), func(block tf.Config) bool {
 		_, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Ipaddress == cleanIP(block.String("ip_address")) })
 		return block.Given("ip_address") && !found
 	})

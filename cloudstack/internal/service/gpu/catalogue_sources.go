@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -38,15 +39,16 @@ func ProfilesSource() *schema.Resource {
 		"`cloudstack_gpu_capacity` tells on which hosts one is free. "+forTenants+".")
 }
 
-func cardSource() tf.Source[cloudstack.GpuCard] {
-	return tf.Source[cloudstack.GpuCard]{
+func cardSource() datasource.Source[cloudstack.GpuCard] {
+	return datasource.Source[cloudstack.GpuCard]{
 		Kind: cards, Attributes: cardSchema(), Flatten: flattenCard, Options: activeOnly("cards"), Scope: activeScope, IfForbidden: forTenants,
-		Keys: map[string]string{"name": "", "vendor_id": "vendorid", "vendor_name": "vendorname", "device_id": "deviceid", "device_name": "devicename"},
+		Keys:       map[string]string{"name": "", "vendor_id": "vendorid", "vendor_name": "vendorname", "device_id": "deviceid", "device_name": "devicename"},
+		TextParams: []string{"vendorid", "deviceid"},
 	}
 }
 
-func profileSource() tf.Source[cloudstack.VgpuProfile] {
-	return tf.Source[cloudstack.VgpuProfile]{
+func profileSource() datasource.Source[cloudstack.VgpuProfile] {
+	return datasource.Source[cloudstack.VgpuProfile]{
 		Kind: profiles, Attributes: profileSchema(), Flatten: flattenProfile, Options: activeOnly("profiles"), Scope: activeScope, IfForbidden: forTenants,
 		Keys: map[string]string{"name": "name", "gpu_card_id": "gpucardid", "gpu_card_name": ""},
 	}

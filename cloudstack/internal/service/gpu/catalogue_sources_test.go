@@ -36,7 +36,7 @@ data "cloudstack_vgpu_profiles" "none" {
   gpu_card_id = data.cloudstack_gpu_card.a100.id
   active_only = true
 }`)
-	assert.Contains(t, w.Apply(), "nearly matches. Letter case and spaces count.")
+	assert.Contains(t, w.Apply(), "nearly matches. Capital letters and spaces must match too.")
 	a100 := cloud.One("listGpuCards", "gpucard", api.Params{"deviceid": "20f1"})
 	slice := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})
 	w.Check("data.cloudstack_gpu_card.a100", acctest.Attributes{

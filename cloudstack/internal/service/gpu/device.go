@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -32,7 +33,7 @@ func Device() *schema.Resource {
 
 // DevicesSource is the cloudstack_gpu_devices data source.
 func DevicesSource() *schema.Resource {
-	source := tf.Source[cloudstack.GpuDevice]{
+	source := datasource.Source[cloudstack.GpuDevice]{
 		Kind: devices, Attributes: deviceAttributes(), Flatten: flattenDevice, Name: deviceName, Verify: verifyDevice,
 		Keys: map[string]string{
 			"host_id": "hostid", "gpu_card_id": "gpucardid", "vgpu_profile_id": "vgpuprofileid", "virtual_machine_id": "virtualmachineid",

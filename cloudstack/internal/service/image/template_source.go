@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -19,7 +20,7 @@ var templateFilters = []string{"executable", "featured", "community", "self", "s
 // TemplateSource is the cloudstack_template data source.
 func TemplateSource() *schema.Resource {
 	text := &schema.Schema{Type: schema.TypeString}
-	return tf.Source[cloudstack.Template]{
+	return datasource.Source[cloudstack.Template]{
 		Kind: templates,
 		Attributes: tf.Schema{
 			"template_id":             tf.Computed(schema.TypeString, "The same as `id`."),
@@ -47,7 +48,7 @@ func TemplateSource() *schema.Resource {
 			}
 		},
 		Keys: map[string]string{"name": "name", "hypervisor": "", "arch": "", "is_ready": ""},
-		Options: tf.Merge(tf.ProjectOption(), tf.Schema{
+		Options: tf.Schema{
 			"template_filter": {
 				Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(templateFilters...),
 				Description: "Which templates to search: `executable` (public or own; the default), `featured`, `community`, `self`, " +
@@ -55,18 +56,18 @@ func TemplateSource() *schema.Resource {
 			},
 			"zone": {Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "Name or ID of a zone that must have it."},
 			"tags": {Type: schema.TypeMap, Elem: text, Optional: true, Computed: true, Description: "Tags. As an argument, tags that it must all have."},
-		}),
+		},
 		Scope: templateScope,
 		Keep: func(d *schema.ResourceData, t *cloudstack.Template) bool {
-			return tf.HasWantedTags(d, tf.TagMap(t.Tags))
+			return datasource.HasWantedTags(d, tf.TagMap(t.Tags))
 		},
 	}.Singular("Finds one template. For a family of images, combine a `filter` on the name with `most_recent`.")
 }
 
 func templateScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
-	scope, err := tf.ProjectScope(ctx, d, m)
-	scope = scope.With(api.Params{"templatefilter": tf.Canonical(cmp.Or(tf.Get[string](d, "template_filter"), templateFilters[0]), templateFilters...)})
-	if zone := tf.Get[string](d, "zone"); zone != "" && err == nil {
+	var err error
+	scope := api.Params{"templatefilter": tf.Canonical(cmp.Or(tf.Get[string](d, "template_filter"), templateFilters[0]), templateFilters...)}
+	if zone := tf.Get[string](d, "zone"); zone != "" {
 		scope["zoneid"], err = lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 	}
 	return scope, err

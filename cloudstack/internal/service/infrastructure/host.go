@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -19,11 +20,11 @@ func HostsSource() *schema.Resource {
 	return hostSource().Plural("hosts", "Lists hypervisor hosts, for root admins.")
 }
 
-func hostSource() tf.Source[cloudstack.Host] {
+func hostSource() datasource.Source[cloudstack.Host] {
 	place := func(noun, remedy string) *schema.Schema {
 		return &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.UUID(remedy), Description: "ID of its " + noun + "."}
 	}
-	return tf.Source[cloudstack.Host]{
+	return datasource.Source[cloudstack.Host]{
 		// The other types of host are the agents of system VMs.
 		Kind: api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"details": ""})),
 		Attributes: tf.Merge(gpuTotals(), tf.Schema{

@@ -6,13 +6,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // ZoneSource is the cloudstack_zone data source.
 func ZoneSource() *schema.Resource {
-	return tf.Source[cloudstack.Zone]{
+	return datasource.Source[cloudstack.Zone]{
 		Kind: api.ListerOf[cloudstack.Zone](kinds.Zone),
 		Attributes: tf.Merge(gpuTotals(), tf.Schema{
 			"name":                    text("Name of the zone."),

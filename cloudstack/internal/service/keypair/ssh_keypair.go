@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/inuse"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
@@ -193,7 +194,7 @@ func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 
 // SSHKeyPairSource is the cloudstack_ssh_keypair data source.
 func SSHKeyPairSource() *schema.Resource {
-	return tf.Source[cloudstack.SSHKeyPair]{
+	return datasource.Source[cloudstack.SSHKeyPair]{
 		Kind: api.ListerOf[cloudstack.SSHKeyPair](kinds.KeyPair),
 		Attributes: tf.Schema{
 			"name":        tf.Computed(schema.TypeString, "Name of the key pair. Instances refer to it by this name."),
@@ -203,8 +204,6 @@ func SSHKeyPairSource() *schema.Resource {
 		Flatten: func(k *cloudstack.SSHKeyPair) tf.Values {
 			return tf.Values{"id": k.Id, "name": k.Name, "fingerprint": k.Fingerprint, "project_id": k.Projectid}
 		},
-		Keys:    map[string]string{"name": "name", "fingerprint": "fingerprint"},
-		Options: tf.ProjectOption(),
-		Scope:   tf.ProjectScope,
+		Keys: map[string]string{"name": "name", "fingerprint": "fingerprint"},
 	}.Singular("Finds one SSH key pair. CloudStack returns neither its public key nor its private key.")
 }

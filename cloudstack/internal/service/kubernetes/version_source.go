@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -16,7 +17,7 @@ func VersionSource() *schema.Resource {
 	attributes := versionSchema()
 	delete(attributes, "zone")
 	delete(attributes, "checksum")
-	return tf.Source[version]{
+	return datasource.Source[version]{
 		Kind:       versions,
 		Attributes: attributes,
 		Flatten:    flattenVersion,

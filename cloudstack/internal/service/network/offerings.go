@@ -8,12 +8,13 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // OfferingSource is the data source cloudstack_network_offering.
 func OfferingSource() *schema.Resource {
-	return tf.Source[cloudstack.NetworkOffering]{
+	return datasource.Source[cloudstack.NetworkOffering]{
 		Kind: networkOfferings, Flatten: flattenNetworkOffering,
 		Keys: map[string]string{"name": "name", "guest_ip_type": "guestiptype", "for_vpc": "forvpc"},
 		Attributes: tf.Merge(offeringAttributes(), tf.Schema{
@@ -55,7 +56,7 @@ func VPCOfferingSource() *schema.Resource {
 		"capability_type":  tf.Computed(schema.TypeString, "The capability's name."),
 		"capability_value": tf.Computed(schema.TypeString, "Its value."),
 	}
-	return tf.Source[vpcOffering]{
+	return datasource.Source[vpcOffering]{
 		Kind: vpcOfferings, Flatten: flattenVPCOffering, Keys: map[string]string{"name": "name"},
 		Attributes: tf.Merge(offeringAttributes(), tf.Schema{"service_capability_list": {
 			Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: capability}, Description: "The capabilities that the server reports for the services.",

@@ -4,6 +4,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -11,7 +12,7 @@ import (
 func DiskSource() *schema.Resource {
 	active := diskOfferings
 	active.Params = nil
-	return tf.Source[cloudstack.DiskOffering]{
+	return datasource.Source[cloudstack.DiskOffering]{
 		Kind: active, Flatten: flattenDisk, Options: zoneOption(), Scope: zoneScope,
 		Attributes: tf.Merge(diskSchema(), tf.Schema{
 			"display_text": tf.Computed(schema.TypeString, "Description."),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -19,7 +20,7 @@ func ServicesSource() *schema.Resource {
 	return serviceSource().Plural("service_offerings", "Lists active service offerings. Each has its `kind`, which names the resource type to import it into.")
 }
 
-func serviceSource() tf.Source[serviceOffering] {
+func serviceSource() datasource.Source[serviceOffering] {
 	attributes := tf.Merge(commonSchema(), sizeSchema(kindFixed), sizeSchema(kindConstrained), tf.Schema{
 		"name":              tf.Computed(schema.TypeString, "Name."),
 		"display_text":      tf.Computed(schema.TypeString, "Description."),
@@ -37,7 +38,7 @@ func serviceSource() tf.Source[serviceOffering] {
 	}
 	active := serviceOfferings
 	active.Params = nil
-	return tf.Source[serviceOffering]{
+	return datasource.Source[serviceOffering]{
 		Kind: active, Attributes: attributes, Options: zoneOption(), Scope: zoneScope,
 		Keys: map[string]string{
 			"name": "name", "vgpu_profile_id": "vgpuprofileid",

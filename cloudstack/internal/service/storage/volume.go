@@ -6,6 +6,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -70,7 +71,7 @@ func updateVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 
 // VolumeSource is the cloudstack_volume data source.
 func VolumeSource() *schema.Resource {
-	return tf.Source[cloudstack.Volume]{
+	return datasource.Source[cloudstack.Volume]{
 		Kind: volumes,
 		Attributes: tf.Schema{
 			"name":               tf.Computed(schema.TypeString, "Name."),
@@ -92,9 +93,7 @@ func VolumeSource() *schema.Resource {
 				"project_id": v.Projectid, "tags": tf.TagMap(v.Tags),
 			})
 		},
-		Keys:    map[string]string{"name": "name", "type": "type", "zone_id": "zoneid", "virtual_machine_id": "virtualmachineid"},
-		Options: tf.ProjectOption(),
-		Scope:   tf.ProjectScope,
-		Keep:    func(_ *schema.ResourceData, v *cloudstack.Volume) bool { return !isDeleted(v) },
+		Keys: map[string]string{"name": "name", "type": "type", "zone_id": "zoneid", "virtual_machine_id": "virtualmachineid"},
+		Keep: func(_ *schema.ResourceData, v *cloudstack.Volume) bool { return !isDeleted(v) },
 	}.Singular("Finds one root or data volume.")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -230,7 +231,7 @@ func flattenAccount(row *cloudstack.Account) tf.Values {
 
 // AccountSource is the cloudstack_account data source.
 func AccountSource() *schema.Resource {
-	return tf.Source[cloudstack.Account]{
+	return datasource.Source[cloudstack.Account]{
 		Kind: accounts,
 		Attributes: tf.Merge(gpuQuotaSchema("account"), tf.Schema{
 			"name":           tf.Computed(schema.TypeString, "Name of the account."),

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -68,7 +69,7 @@ func planDomain(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 
 // DomainSource is the cloudstack_domain data source.
 func DomainSource() *schema.Resource {
-	return tf.Source[cloudstack.Domain]{
+	return datasource.Source[cloudstack.Domain]{
 		Kind: domains,
 		Attributes: tf.Merge(domainSchema(), tf.Schema{
 			"parent_domain_id": tf.Computed(schema.TypeString, "ID of the parent domain. It is empty for ROOT."),

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -248,7 +249,7 @@ func projectTenant(project *cloudstack.Project) tenant {
 
 // ProjectSource is the cloudstack_project data source.
 func ProjectSource() *schema.Resource {
-	return tf.Source[cloudstack.Project]{
+	return datasource.Source[cloudstack.Project]{
 		Kind: projects,
 		Attributes: tf.Merge(gpuQuotaSchema("project"), projectTags(), tf.Schema{
 			"name":        tf.Computed(schema.TypeString, "Name of the project."),
@@ -263,7 +264,7 @@ func ProjectSource() *schema.Resource {
 		Keys:    map[string]string{"name": "name", "domain_id": ""},
 		Options: projectTags(),
 		Keep: func(d *schema.ResourceData, row *cloudstack.Project) bool {
-			return tf.HasWantedTags(d, tagsOf(row))
+			return datasource.HasWantedTags(d, tagsOf(row))
 		},
 		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
 			if m.Project == "" || searches(d, "name", "domain_id", "tags") {

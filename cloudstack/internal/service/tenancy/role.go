@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -31,7 +32,7 @@ var builtInRoles = []builtInRole{
 
 // RoleSource is the cloudstack_role data source.
 func RoleSource() *schema.Resource {
-	return tf.Source[cloudstack.Role]{
+	return datasource.Source[cloudstack.Role]{
 		Kind: roles,
 		Attributes: tf.Schema{
 			"name": tf.Computed(schema.TypeString, "Name of the role, such as `User` or `Domain Admin`."),

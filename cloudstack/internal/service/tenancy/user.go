@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -36,7 +37,7 @@ func User() *schema.Resource {
 
 // UserSource is the cloudstack_user data source.
 func UserSource() *schema.Resource {
-	return tf.Source[cloudstack.User]{
+	return datasource.Source[cloudstack.User]{
 		Kind: users,
 		Attributes: tf.Merge(personSchema(), tf.Schema{
 			"account":    tf.Computed(schema.TypeString, "Name of the account."),

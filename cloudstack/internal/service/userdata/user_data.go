@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -140,12 +141,11 @@ func deleteUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 
 // UserDataSource is the cloudstack_user_data data source.
 func UserDataSource() *schema.Resource {
-	options := tf.ProjectOption()
-	options["project"].Computed = true
-	return tf.Source[cloudstack.UserData]{
+	return datasource.Source[cloudstack.UserData]{
 		Kind: userData,
 		Attributes: tf.Schema{
 			"name":        tf.Computed(schema.TypeString, "Name of the user data."),
+			"project":     tf.Computed(schema.TypeString, "Name of the project."),
 			"userdata_id": tf.Computed(schema.TypeString, "The same as `id`."),
 			"userdata":    tf.Computed(schema.TypeString, "The content as plain text, or in Base64 if it is not text."),
 			"params":      tf.Computed(schema.TypeString, "Names of the variables in the content, joined by commas."),
@@ -163,9 +163,7 @@ func UserDataSource() *schema.Resource {
 				"domain": u.Domain, "domain_id": u.Domainid, "project_id": u.Projectid,
 			}
 		},
-		Keys:    map[string]string{"name": "name"},
-		Options: options,
-		Scope:   tf.ProjectScope,
+		Keys: map[string]string{"name": "name"},
 		Complete: func(
 			ctx context.Context, d *schema.ResourceData, m *tf.Meta, u *cloudstack.UserData,
 		) (tf.Values, error) {

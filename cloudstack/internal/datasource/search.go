@@ -1,4 +1,4 @@
-package tf
+package datasource
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // search is one read of a [Source]. The server only narrows the list: every condition is tested here, so the result
@@ -22,37 +23,42 @@ type search[T any] struct {
 	fields     fields
 	d          *schema.ResourceData
 	client     *api.Client
-	scope      api.Params
 	conditions []condition
+	// scope comes from the options. owners are the places to search, and owner is the one that is being searched.
+	scope, owner api.Params
+	owners       []api.Params
 	// sawAll is set once the list has been read without narrowing, after which no request can add anything.
 	sawAll bool
 }
 
 type candidate[T any] struct {
 	row      *T
-	flat     Values
+	flat     tf.Values
 	id, name string
 	exact    int // how many conditions it meets exactly
 }
 
-// one returns the single best match. It first asks for exact matches alone, since one of those would win anyway.
+// one returns the single best match.
 func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], error) {
-	hopeful, certain := s.narrowing(true), s.narrowing(false)
-	rows, err := s.list(ctx, hopeful)
-	found := s.best(rows)
-	if err == nil && !s.sawAll && !maps.Equal(hopeful, certain) && (len(found) == 0 || found[0].exact < s.literals()) {
-		rows, err = s.list(ctx, certain)
-		found = s.best(rows)
+	var found, rows []candidate[T]
+	var err error
+	for i := 0; i < len(s.owners) && err == nil && len(found) == 0; i++ {
+		s = s.in(s.owners[i])
+		found, rows, err = s.bestInScope(ctx)
 	}
+	// The whole list gives suggestions, and matches that the server's own filter misses.
 	if err == nil && !s.sawAll && len(found) == 0 {
 		rows, err = s.list(ctx, nil)
 		found = s.best(rows)
+	}
+	if err == nil {
+		found, err = s.preferOwn(ctx, found)
 	}
 	switch {
 	case err != nil:
 		return candidate[T]{}, err
 	case len(found) == 0:
-		return candidate[T]{}, s.noMatch(rows)
+		return candidate[T]{}, s.noMatch(ctx, rows)
 	case len(found) > 1 && !mostRecent:
 		return candidate[T]{}, s.tooMany(found)
 	}
@@ -61,14 +67,30 @@ func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], err
 	return found[len(found)-1], nil
 }
 
+// bestInScope returns the best matches, and the rows that it saw last. It first asks for exact matches alone, since one
+// of those would win anyway.
+func (s *search[T]) bestInScope(ctx context.Context) (found, rows []candidate[T], err error) {
+	hopeful, certain := s.narrowing(true), s.narrowing(false)
+	rows, err = s.list(ctx, hopeful)
+	found = s.best(rows)
+	if err == nil && !s.sawAll && !maps.Equal(hopeful, certain) && (len(found) == 0 || found[0].exact < s.literals()) {
+		rows, err = s.list(ctx, certain)
+		found = s.best(rows)
+	}
+	return found, rows, err
+}
+
 // all returns every match, by name and then ID.
 func (s *search[T]) all(ctx context.Context) ([]candidate[T], error) {
+	s = s.in(s.owners[0])
 	rows, err := s.list(ctx, s.narrowing(false))
 	found := distinct(s.matching(rows))
 	if len(found) == 0 {
-		s.warnOfSlip(ctx, rows)
+		s.explainEmptyList(ctx, rows)
 	}
-	slices.SortFunc(found, func(a, b candidate[T]) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id)) })
+	slices.SortFunc(found, func(a, b candidate[T]) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id))
+	})
 	return found, err
 }
 
@@ -77,8 +99,8 @@ func (s *search[T]) narrowing(hopeful bool) api.Params {
 	params := api.Params{}
 	for _, c := range s.conditions {
 		param := s.parameter(c.name)
-		// "deviceid" and "vendorid" hold PCI codes. Every other "...id" parameter misreads what is not a UUID.
-		takesID := strings.HasSuffix(param, "id") && param != "deviceid" && param != "vendorid"
+		// A parameter that takes an ID misreads anything that is not a UUID.
+		takesID := strings.HasSuffix(param, "id") && !slices.Contains(s.source.TextParams, param)
 		if param == "" || c.unlikely || !sendable(c.literal) || takesID && !api.IsUUID(c.literal) {
 			continue
 		}
@@ -92,7 +114,7 @@ func (s *search[T]) narrowing(hopeful bool) api.Params {
 // sendable reports whether a list parameter finds every row that has this text. Many go into an SQL LIKE, where a
 // backslash is an escape.
 func sendable(text string) bool {
-	return strings.TrimSpace(text) != "" && TextProblem(text, MaxText) == "" && !strings.Contains(text, `\`)
+	return strings.TrimSpace(text) != "" && tf.TextProblem(text, tf.MaxText) == "" && !strings.Contains(text, `\`)
 }
 
 // parameter returns the list parameter for a field, or "".
@@ -109,7 +131,7 @@ func (s *search[T]) parameter(name string) string {
 }
 
 func (s *search[T]) list(ctx context.Context, narrowing api.Params) ([]candidate[T], error) {
-	rows, err := s.source.Kind.List(ctx, s.client, narrowing.With(s.scope))
+	rows, err := s.fetch(ctx, narrowing.With(s.owner).With(s.scope))
 	switch {
 	case len(narrowing) > 0 && (api.Refused(err, api.CodeInvalid) || api.Refused(err, api.CodeInternal)):
 		// The server refuses some values that simply match nothing: a deleted ID, a state that does not exist.
@@ -132,6 +154,24 @@ func (s *search[T]) list(ctx context.Context, narrowing api.Params) ([]candidate
 		}
 	}
 	return candidates, nil
+}
+
+func (s *search[T]) fetch(ctx context.Context, params api.Params) (rows []*T, err error) {
+	var lists []api.Params
+	if s.source.Lists != nil {
+		lists = s.source.Lists(s.d)
+	}
+	if len(lists) == 0 {
+		return s.source.Kind.List(ctx, s.client, params)
+	}
+	for _, list := range lists {
+		more, err := api.ListerOf[T](s.source.Kind.With(params.With(list))).List(ctx, s.client, nil)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, more...)
+	}
+	return rows, nil
 }
 
 func (s *search[T]) candidate(row *T) candidate[T] {

@@ -1,4 +1,4 @@
-package tf_test
+package datasource
 
 import (
 	"encoding/json"
@@ -39,7 +39,9 @@ func (q query) and(name string, value any) query { return tf.Merge(q, query{name
 type searcher struct {
 	t      testing.TB
 	client *api.Client
-	sim    *simulator.Server
+	// project is the provider's project.
+	project string
+	sim     *simulator.Server
 }
 
 func searcherOn(t testing.TB, handler http.Handler, apiKey, secretKey string) searcher {
@@ -73,7 +75,7 @@ func (s searcher) read(source *schema.Resource, q query) (*schema.ResourceData, 
 	state := terraform.NewInstanceStateShimmedFromValue(config, 0)
 	state.RawConfig = config
 	d := source.Data(state)
-	if problems := source.ReadWithoutTimeout(s.t.Context(), d, &tf.Meta{Client: s.client}); problems.HasError() {
+	if problems := source.ReadWithoutTimeout(s.t.Context(), d, &tf.Meta{Client: s.client, Project: s.project}); problems.HasError() {
 		return nil, errors.New(problems[0].Summary)
 	}
 	return d, nil
@@ -105,8 +107,8 @@ type profileRow struct {
 
 var profileRows = api.ListerOf[profileRow](kinds.VGPUProfile)
 
-func profileSource() tf.Source[profileRow] {
-	return tf.Source[profileRow]{
+func profileSource() Source[profileRow] {
+	return Source[profileRow]{
 		Kind: profileRows,
 		Attributes: tf.Schema{
 			"name":        {Type: schema.TypeString},

@@ -1,4 +1,4 @@
-package tf
+package datasource
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // maxExpression is the longest filter value, in bytes.
@@ -93,7 +95,7 @@ func normalName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name), "_", ""))
 }
 
-func fieldsOf(attributes Schema, row reflect.Type) fields {
+func fieldsOf(attributes tf.Schema, row reflect.Type) fields {
 	f := fields{attributes: map[string]string{"id": "id"}, reply: map[string][]int{}}
 	for name, attribute := range attributes {
 		if block, ok := attribute.Elem.(*schema.Resource); ok {
@@ -114,7 +116,8 @@ func fieldsOf(attributes Schema, row reflect.Type) fields {
 		}
 		name := normalName(tag)
 		// As in decoding, a field hides one of the same name in an embedded struct.
-		if known, taken := f.reply[name]; name != "" && kind.Kind() != reflect.Struct && (!taken || len(field.Index) < len(known)) {
+		known, taken := f.reply[name]
+		if name != "" && kind.Kind() != reflect.Struct && (!taken || len(field.Index) < len(known)) {
 			f.reply[name] = field.Index
 		}
 	}
@@ -125,12 +128,14 @@ func (f fields) nameProblem(name string) string {
 	if f.attributes[normalName(name)] != "" || f.reply[normalName(name)] != nil {
 		return ""
 	}
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.reply)), func(field string) bool { return f.attributes[field] != "" })
-	return fmt.Sprintf("%q names no field. Use one of: %s", name, strings.Join(append(slices.Sorted(maps.Values(f.attributes)), others...), ", "))
+	others := slices.Sorted(maps.Keys(f.reply))
+	others = slices.DeleteFunc(others, func(field string) bool { return f.attributes[field] != "" })
+	names := append(slices.Sorted(maps.Values(f.attributes)), others...)
+	return fmt.Sprintf("%q is not the name of a field. Use one of: %s", name, strings.Join(names, ", "))
 }
 
 // valuesOf returns a field of one row as text. Lists have several values, and maps one "key=value" per entry.
-func (f fields) valuesOf(name string, row reflect.Value, flat Values) []string {
+func (f fields) valuesOf(name string, row reflect.Value, flat tf.Values) []string {
 	name = normalName(name)
 	outer, inner, nested := strings.Cut(f.attributes[name], ".")
 	if _, flattened := flat[outer]; !flattened {
@@ -145,7 +150,7 @@ func (f fields) valuesOf(name string, row reflect.Value, flat Values) []string {
 		return texts(reflect.ValueOf(flat[outer]))
 	}
 	var found []string
-	blocks, _ := flat[outer].([]Values)
+	blocks, _ := flat[outer].([]tf.Values)
 	for _, block := range blocks {
 		found = append(found, texts(reflect.ValueOf(block[inner]))...)
 	}
@@ -174,15 +179,17 @@ func texts(value reflect.Value) (found []string) {
 
 func (f fields) schema() *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeSet, Optional: true, Description: "Conditions that must all hold.",
-		Elem: &schema.Resource{Schema: Schema{
+		Type: schema.TypeSet, Optional: true, Description: "Further conditions. An object must meet all of them.",
+		Elem: &schema.Resource{Schema: tf.Schema{
 			"name": {
-				Type: schema.TypeString, Required: true, ValidateDiagFunc: checkAlways(f.nameProblem),
-				Description: "An attribute, `block.attribute`, or a field of the API's reply, with or without underscores.",
+				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(f.nameProblem)),
+				Description: "The field to test: an attribute, `block.attribute`, or a field of the API's reply. " +
+					"Underscores in the name are ignored.",
 			},
 			"value": {
-				Type: schema.TypeString, Required: true, ValidateDiagFunc: Check(expressionProblem),
-				Description: "A regular expression, not anchored. Numbers and booleans are matched as text, and map entries as `key=value`.",
+				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.Check(expressionProblem),
+				Description: "A regular expression. It matches any part of the field, unless you write `^` and `$`. " +
+					"Numbers and booleans are matched as text, and the entries of a map as `key=value`.",
 			},
 		}},
 	}
@@ -193,7 +200,8 @@ func expressionProblem(expression string) string {
 		return fmt.Sprintf("has %d bytes, and the limit is %d. Shorten it", len(expression), maxExpression)
 	}
 	if _, err := syntax.Parse(expression, syntax.Perl); err != nil {
-		return fmt.Sprintf("is not a regular expression (%v). To match that text, write %q", err, regexp.QuoteMeta(expression))
+		return fmt.Sprintf("is not a regular expression (%v). To match that text, write %q",
+			err, regexp.QuoteMeta(expression))
 	}
 	return ""
 }

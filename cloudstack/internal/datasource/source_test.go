@@ -1,4 +1,4 @@
-package tf_test
+package datasource
 
 import (
 	"encoding/json"
@@ -88,7 +88,7 @@ func TestSourceExplainsFailures(t *testing.T) {
 		requests int
 		want     string
 	}{
-		{where("colour", "red"), 0, `invalid: filter.name "colour" names no field. Use one of: gpu_card_id, id, large, name, video_ram, gpucardname, maxheads`},
+		{where("colour", "red"), 0, `invalid: filter.name "colour" is not the name of a field. Use one of: gpu_card_id, id, large, name, video_ram, gpucardname, maxheads`},
 		{where("name", "a[b"), 0, `invalid: filter.value is not a regular expression \(.*\). To match that text, write "a\\\\\[b"`},
 		{where("name", strings.Repeat("a", 4097)), 0, `invalid: filter.value has 4097 bytes, and the limit is 4096`},
 		{query{"id": "sim-4q"}, 0, `invalid: id must be a UUID, not "sim-4q". To search by name, use name`},
@@ -96,11 +96,11 @@ func TestSourceExplainsFailures(t *testing.T) {
 		{query{"name": ""}, 0, `name is empty`},
 		{query{"name": "passthrough"}, 1, `found 3 matches for the vGPU profile with name = "passthrough": "passthrough" of Simulator Graphics Card Basic \(.*most_recent`},
 		{query{}, 1, `found 7 matches for the vGPU profile: `},
-		{query{"name": "sim-4g"}, 2, `found no vGPU profile with name = "sim-4g". The nearest are "sim-4q" of .*\)$`},
-		{query{"name": "SIM-4Q "}, 2, `The nearest are "sim-4q" .*Letter case and spaces count$`},
-		{query{"video_ram": 4097}, 1, `The nearest are "sim-4q" of [^,]* \[video_ram "4096"\], `},
-		{where("name", odd.Name), 1, `to match that text, write "A100 \\\\\(40GB\\\\\)"$`},
-		{query{"id": nobodysID}, 2, `found no vGPU profile with id = "` + nobodysID + `". The nearest are`},
+		{query{"name": "sim-4g"}, 2, `found no vGPU profile with name = "sim-4g". The most similar ones are "sim-4q" of .*\)$`},
+		{query{"name": "SIM-4Q "}, 2, `The most similar ones are "sim-4q" .*Capital letters and spaces must match too$`},
+		{query{"video_ram": 4097}, 1, `The most similar ones are "sim-4q" of [^,]* \[video_ram "4096"\], `},
+		{where("name", odd.Name), 1, `To match that text, write "A100 \\\\\(40GB\\\\\)"$`},
+		{query{"id": nobodysID}, 2, `found no vGPU profile with id = "` + nobodysID + `". The most similar ones are`},
 	} {
 		_, err := s.read(source, test.query)
 		if assert.Error(t, err, test.want) {
@@ -191,7 +191,7 @@ type imageRow struct {
 }
 
 // imageSearcher serves fixed rows, and refuses any arch as the server does a value outside an enumeration.
-func imageSearcher(t testing.TB, rows []imageRow) (searcher, tf.Source[imageRow]) {
+func imageSearcher(t testing.TB, rows []imageRow) (searcher, Source[imageRow]) {
 	t.Helper()
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reply := query{"count": len(rows), "image": rows}
@@ -202,7 +202,7 @@ func imageSearcher(t testing.TB, rows []imageRow) (searcher, tf.Source[imageRow]
 		}
 		assert.NoError(t, json.NewEncoder(w).Encode(query{"listimagesresponse": reply}))
 	})
-	return searcherOn(t, handler, "key", "secret"), tf.Source[imageRow]{
+	return searcherOn(t, handler, "key", "secret"), Source[imageRow]{
 		Kind: api.ListerOf[imageRow](api.Kind{Noun: "image", Command: "listImages", Key: "image"}),
 		Attributes: tf.Schema{
 			"name": {Type: schema.TypeString}, "arch": {Type: schema.TypeString},
