@@ -27,6 +27,20 @@ var (
 		Params:   api.Params{"listall": "true"},
 		Resource: "cloudstack_project", Parent: &Domain, ParentParam: "domainid", Names: byName,
 	})
+	APIKeyPair = declare(api.Kind{
+		Noun: "API key pair", Command: "listUserKeys", Key: "userapikey",
+		Resource: "cloudstack_user_keys", NoIDFilter: true, GoneTexts: []string{"could not complete request"},
+	})
+	// The rows of ProjectMember and ResourceLimit have no ID.
+	ProjectMember = declare(api.Kind{
+		Noun: "project member", Command: "listProjectAccounts", Key: "projectaccount",
+		NoIDFilter: true, GoneTexts: []string{"unable to find the project", "unable to find project"},
+	})
+	ResourceLimit = declare(api.Kind{
+		Noun: "resource limit", Command: "listResourceLimits", Key: "resourcelimit",
+		NoIDFilter: true,
+		GoneTexts:  []string{"unable to find account", "unable to find project", "unable to find domain"},
+	})
 	Role = declare(api.Kind{
 		Noun: "role", Command: "listRoles", Key: "role",
 		Names: byName,

@@ -5,10 +5,12 @@ import "terraform-provider-cloudstack/cloudstack/internal/api"
 // Kinds without a resource, which the server deletes together with their account or project.
 var (
 	AutoScaleGroup = declare(api.Kind{
-		Noun: "autoscale group", Command: "listAutoScaleVmGroups", Key: "autoscalevmgroup", Owned: true,
+		Noun: "autoscale group", Command: "listAutoScaleVmGroups", Key: "autoscalevmgroup",
+		Owned: true, DisplayParam: "fordisplay",
 	})
 	AutoScaleProfile = declare(api.Kind{
-		Noun: "autoscale profile", Command: "listAutoScaleVmProfiles", Key: "autoscalevmprofile", Owned: true,
+		Noun: "autoscale profile", Command: "listAutoScaleVmProfiles", Key: "autoscalevmprofile",
+		Owned: true, DisplayParam: "fordisplay",
 	})
 	AutoScalePolicy = declare(api.Kind{
 		Noun: "autoscale policy", Command: "listAutoScalePolicies", Key: "autoscalepolicy", Owned: true,

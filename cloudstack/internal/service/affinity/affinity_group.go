@@ -86,9 +86,10 @@ func createGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	name, groupType := tf.Get[string](d, "name"), tf.Canonical(tf.Get[string](d, "type"), groupTypes...)
 	p := api.SDK.AffinityGroup.NewCreateAffinityGroupParams(name, groupType)
 	p.SetDescription(cmp.Or(tf.Get[string](d, "description"), name))
-	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.AffinityGroup.CreateAffinityGroup, p).With(owner.Params()),
-		groups.Key)
-	d.SetId(id)
+	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.AffinityGroup]{
+		Kind: groups, Request: api.Build(api.SDK.AffinityGroup.CreateAffinityGroup, p).With(owner.Params()),
+		Async: true,
+	})
 	return err
 }
 
@@ -106,6 +107,5 @@ func readGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func deleteGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.AffinityGroup.NewDeleteAffinityGroupParams()
 	p.SetId(d.Id())
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.AffinityGroup.DeleteAffinityGroup, p))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.AffinityGroup.DeleteAffinityGroup, p))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"golang.org/x/crypto/ssh"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
@@ -89,35 +90,54 @@ func createKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	name, publicKey := tf.Get[string](d, "name"), tf.Get[string](d, "public_key")
-	request := api.Build(api.SDK.SSH.CreateSSHKeyPair, api.SDK.SSH.NewCreateSSHKeyPairParams(name))
-	if publicKey != "" {
+	if publicKey := tf.Get[string](d, "public_key"); publicKey != "" {
 		key, err := parsePublicKey(publicKey)
 		if err != nil {
 			return fmt.Errorf("public_key %w", err)
 		}
-		request = api.Build(api.SDK.SSH.RegisterSSHKeyPair, api.SDK.SSH.NewRegisterSSHKeyPairParams(name, bareKey(key)))
+		return register(ctx, d, m, owner, key, "")
 	}
-	k, err := api.Creation[keyPair]{
-		Kind: keyPairs, Request: request.With(owner.Params()), Key: "keypair", Name: name,
-		Filters: owner.Params().With(api.Params{"name": name}),
-		Matches: func(k *keyPair) bool {
-			return k.Name == name && (publicKey == "" || k.Fingerprint == fingerprintOf(publicKey))
-		},
-		ID: func(k *keyPair) string { return k.Fingerprint },
-	}.Run(ctx, m.Client)
+	p := api.SDK.SSH.NewCreateSSHKeyPairParams(tf.Get[string](d, "name"))
+	k, err := tf.Create(ctx, d, m, api.Creation[keyPair]{
+		Kind: keyPairs, Request: api.Build(api.SDK.SSH.CreateSSHKeyPair, p).With(owner.Params()), Key: "keypair",
+	})
 	if err != nil {
 		return err
 	}
-	d.SetId(name)
-	err = tf.Set(d, tf.Values{
+	if err := saveKeyPair(d, k, owner); err != nil || k.Privatekey != "" {
+		return err
+	}
+	// The private key was in a reply that got lost. Asking again could lose it again, so the key is made here.
+	public, private, err := generateKey()
+	if err != nil {
+		return err
+	}
+	if err := deleteKeyPair(ctx, d, m); err != nil {
+		return fmt.Errorf("the reply with the private key was lost, and the key pair could not be replaced: %w", err)
+	}
+	return register(ctx, d, m, owner, public, private)
+}
+
+func register(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, owner tf.Owner, public ssh.PublicKey, private string,
+) error {
+	p := api.SDK.SSH.NewRegisterSSHKeyPairParams(tf.Get[string](d, "name"), bareKey(public))
+	k, err := tf.Create(ctx, d, m, api.Creation[keyPair]{
+		Kind: keyPairs, Request: api.Build(api.SDK.SSH.RegisterSSHKeyPair, p).With(owner.Params()), Key: "keypair",
+		Matches: func(k *keyPair) bool { return k.Fingerprint == ssh.FingerprintLegacyMD5(public) },
+	})
+	if err != nil {
+		return err
+	}
+	k.Privatekey = private
+	return saveKeyPair(d, k, owner)
+}
+
+func saveKeyPair(d *schema.ResourceData, k *keyPair, owner tf.Owner) error {
+	d.SetId(tf.Get[string](d, "name"))
+	return tf.Set(d, tf.Values{
 		"keypair_id": k.Id, "fingerprint": k.Fingerprint, "private_key": k.Privatekey, "project_id": owner.ProjectID,
 	})
-	if publicKey == "" && k.Privatekey == "" {
-		return fmt.Errorf("the key pair %q was made, but the reply with its private key was lost. Apply again to "+
-			"replace it", name)
-	}
-	return err
 }
 
 // findKeyPair looks by UUID, which works in any scope, and then by name where the key pair was last seen. That is never
@@ -177,7 +197,7 @@ func deleteKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p.SetAccount(k.Account)
 		p.SetDomainid(k.Domainid)
 	}
-	return m.Client.Exec(ctx, api.Build(api.SDK.SSH.DeleteSSHKeyPair, p))
+	return m.Client.Exec(ctx, api.Build(api.SDK.SSH.DeleteSSHKeyPair, p).Repeatable())
 }
 
 func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -100,15 +100,21 @@ func TestAccKeyInUseChangesOnlyWithItsName(t *testing.T) {
 	assert.Contains(t, w.Write(bothPairs, name+"-2", other).Must("plan"), "The replaced key pair is in use")
 }
 
-func TestAccLostReplies(t *testing.T) {
+func TestAccLostAndLateReplies(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
-	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "createSSHKeyPair"})
-	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "registerSSHKeyPair"})
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.Stall, Command: "createSSHKeyPair"})
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "registerSSHKeyPair", Times: 2})
 	key, _ := newPublicKey(t)
 	w := cloud.Workdir(bothPairs, "x", key)
-	assert.Contains(t, w.ApplyFails(), "the reply with its private key was lost")
-	assert.Contains(t, w.Apply(), "1 added, 0 changed, 1 destroyed")
-	assert.Contains(t, w.State()["cloudstack_ssh_keypair.generated"]["private_key"], "PRIVATE KEY")
+	w.Env = append(w.Env, "CLOUDSTACK_REQUEST_TIMEOUT=3")
+	w.Apply()
+	private, err := ssh.ParsePrivateKey([]byte(w.State()["cloudstack_ssh_keypair.generated"]["private_key"]))
+	require.NoError(t, err)
+	cloud.Check(cloud.One("listSSHKeyPairs", "sshkeypair", api.Params{"name": "x-generated"}),
+		attributes{"fingerprint": ssh.FingerprintLegacyMD5(private.PublicKey())})
+
+	assert.Contains(t, cloud.Workdir(registered, "x", key).ApplyFails(),
+		"terraform import cloudstack_ssh_keypair.NAME "+w.State()["cloudstack_ssh_keypair.registered"]["keypair_id"])
 
 	cloud.Do("deleteSSHKeyPair", api.Params{"name": "x"})
 	w.Destroy("-refresh=false")

@@ -85,17 +85,10 @@ func createAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	} else {
 		p.SetAccounttype(tf.Get[int](d, "account_type"))
 	}
-	created, err := api.Creation[cloudstack.Account]{
+	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.Account]{
 		Kind: accounts, Request: api.Build(api.SDK.Account.CreateAccount, p), Name: name,
-		Filters: api.Params{"name": name, "domainid": domainID},
-		Matches: func(row *cloudstack.Account) bool { return row.Domainid == domainID },
-		ID:      func(row *cloudstack.Account) string { return row.Id },
-	}.Run(ctx, m.Client)
-	if err != nil {
-		return err
-	}
-	d.SetId(created.Id)
-	return nil
+	})
+	return err
 }
 
 func readAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -148,7 +141,7 @@ func updateAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 			}
 			p.SetRoleid(roleID)
 		}
-		if err := m.Client.Exec(ctx, api.Build(api.SDK.Account.UpdateAccount, p)); err != nil {
+		if err := m.Client.Exec(ctx, api.Build(api.SDK.Account.UpdateAccount, p).Repeatable()); err != nil {
 			return err
 		}
 	}
@@ -177,8 +170,7 @@ func deleteAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 			return err
 		}
 	}
-	_, err = m.Client.RunJob(ctx,
-		api.Build(api.SDK.Account.DeleteAccount, api.SDK.Account.NewDeleteAccountParams(row.Id)))
+	err = m.Client.Exec(ctx, api.Build(api.SDK.Account.DeleteAccount, api.SDK.Account.NewDeleteAccountParams(row.Id)))
 	if api.Refused(err, api.CodeInvalid, "manages the following project") {
 		return fmt.Errorf("%w %s", err, managedProjects(ctx, m.Client, row))
 	}

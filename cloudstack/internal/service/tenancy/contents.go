@@ -56,8 +56,6 @@ type contentKind struct {
 	kind api.Kind
 	// skip, if set, leaves out the rows that are part of another object or are being removed already.
 	skip func(*contentRow) bool
-	// display is the parameter with which a root admin lists the objects that are hidden from their owner.
-	display string
 	// rootOnly marks a list that only a root admin may call.
 	rootOnly bool
 	// unscoped marks a list that is requested without naming the tenant.
@@ -67,8 +65,6 @@ type contentKind struct {
 func isExpunging(r *contentRow) bool { return strings.HasPrefix(r.State, "Expung") }
 
 var (
-	networkContent = contentKind{kind: kinds.Network, display: "displaynetwork"}
-
 	// dedications are lost with an account, a project or a domain alike.
 	dedications = []contentKind{
 		{kind: kinds.IPRange, rootOnly: true},
@@ -84,18 +80,18 @@ var (
 	// ownerContents is what AccountManagerImpl.cleanupAccount deletes with an account or a project. It also deletes
 	// instance groups, which are only labels: a deployment makes them, and they stay when their instances are gone.
 	ownerContents = append([]contentKind{
-		{kind: kinds.Instance, display: "displayvm", skip: isExpunging},
+		{kind: kinds.Instance, skip: isExpunging},
 		{kind: kinds.KubernetesCluster},
-		{kind: kinds.Volume, display: "displayvolume", skip: func(r *contentRow) bool {
+		{kind: kinds.Volume, skip: func(r *contentRow) bool {
 			return r.InstanceID != "" || isExpunging(r)
 		}},
 		{kind: kinds.Template.With(api.Params{"templatefilter": "self", "showunique": "true"})},
 		{kind: kinds.ISO.With(api.Params{"isofilter": "self", "showunique": "true"})},
 		{kind: kinds.Snapshot},
 		{kind: kinds.InstanceSnapshot},
-		networkContent,
-		{kind: kinds.VPC, display: "fordisplay"},
-		{kind: kinds.PublicAddress, display: "fordisplay", skip: func(r *contentRow) bool { return r.IsSourceNAT }},
+		{kind: kinds.Network},
+		{kind: kinds.VPC},
+		{kind: kinds.PublicAddress, skip: func(r *contentRow) bool { return r.IsSourceNAT }},
 		{kind: kinds.SecurityGroup, skip: func(r *contentRow) bool {
 			return r.Name == "default" && len(r.Ingress)+len(r.Egress) == 0 // The server makes it for every owner.
 		}},
@@ -103,8 +99,8 @@ var (
 		{kind: kinds.KeyPair},
 		{kind: kinds.UserData},
 		{kind: kinds.Certificate},
-		{kind: kinds.AutoScaleGroup, display: "fordisplay"},
-		{kind: kinds.AutoScaleProfile, display: "fordisplay"},
+		{kind: kinds.AutoScaleGroup},
+		{kind: kinds.AutoScaleProfile},
 		{kind: kinds.AutoScalePolicy},
 		{kind: kinds.AutoScaleCondition},
 		{kind: kinds.GlobalLoadBalancerRule},
@@ -123,7 +119,7 @@ var (
 	domainContents = append([]contentKind{
 		{kind: kinds.Account},
 		{kind: kinds.Project},
-		networkContent,
+		{kind: kinds.Network},
 		{kind: kinds.Domain.With(api.Params{"details": "min"}), unscoped: true},
 		{kind: kinds.ServiceOffering.With(recursive), unscoped: true},
 		{kind: kinds.DiskOffering.With(recursive), unscoped: true},
@@ -142,17 +138,12 @@ type tenant struct {
 }
 
 // list returns the rows of one kind within the tenant's scope. A feature that the server lacks has none.
-func (t tenant) list(ctx context.Context, c *api.Client, content contentKind, isRoot bool) ([]*contentRow, error) {
+func (t tenant) list(ctx context.Context, c *api.Client, content contentKind) ([]*contentRow, error) {
 	lister, scope := api.ListerOf[contentRow](content.kind), t.scope.With(api.Params{"listall": "true"})
 	if content.unscoped {
 		scope = api.Params{"listall": "true"}
 	}
-	rows, err := lister.List(ctx, c, scope)
-	if err == nil && isRoot && content.display != "" {
-		var hidden []*contentRow
-		hidden, err = lister.List(ctx, c, scope.With(api.Params{content.display: "false"}))
-		rows = append(rows, hidden...)
-	}
+	rows, err := lister.ListWithHidden(ctx, c, scope)
 	if api.IsUnknownCommand(err) || api.Refused(err, api.CodeInternal, "plugin is disabled") {
 		return nil, nil
 	}
@@ -170,7 +161,7 @@ func (t tenant) refuseUnlessEmpty(ctx context.Context, c *api.Client, known ...s
 		if content.rootOnly && !isRoot {
 			continue
 		}
-		rows, err := t.list(ctx, c, content, isRoot)
+		rows, err := t.list(ctx, c, content)
 		if err != nil {
 			return fmt.Errorf("the %s %q was not deleted, because it could not be checked for any %s: %w. "+
 				"To delete it without this check, apply force_destroy = true", t.noun, t.name, content.kind.Noun, err)

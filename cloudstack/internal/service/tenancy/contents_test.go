@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // partOf maps each owned kind that is not checked to a checked one, without which it cannot exist.
@@ -25,6 +27,7 @@ var partOf = map[string]api.Kind{
 	kinds.EgressRule.Command:       kinds.Network,
 	kinds.PortForward.Command:      kinds.Network,
 	kinds.LoadBalancerRule.Command: kinds.Network,
+	kinds.Router.Command:           kinds.Network,
 }
 
 func TestEveryOwnedKindIsCheckedBeforeADelete(t *testing.T) {
@@ -68,7 +71,7 @@ func TestEachKindStopsTheDeleteOfAnAccount(t *testing.T) {
 		switch {
 		case command == kinds.User.Command:
 			return http.StatusOK, `"count": 1, "user": [{"accounttype": 1}]`
-		case command == held.kind.Command && hidden == (r.FormValue(held.display) == "false"):
+		case command == held.kind.Command && hidden == (r.FormValue(held.kind.DisplayParam) == "false"):
 			return http.StatusOK, fmt.Sprintf(`"count": 2, %q: [{"id": "own", "account": "team", "domainid": "d"},
 				{"id": "shared", "account": "team", "domainid": "other"}]`, held.kind.Key)
 		case command == kinds.KubernetesCluster.Command:
@@ -78,7 +81,7 @@ func TestEachKindStopsTheDeleteOfAnAccount(t *testing.T) {
 	})
 	require.NoError(t, account.refuseUnlessEmpty(t.Context(), client))
 	for _, held = range ownerContents {
-		for _, hidden = range slices.Compact([]bool{false, held.display != ""}) {
+		for _, hidden = range slices.Compact([]bool{false, held.kind.DisplayParam != ""}) {
 			assert.ErrorContains(t, account.refuseUnlessEmpty(t.Context(), client), "has: "+held.kind.Noun+" (own). ")
 		}
 	}
@@ -105,4 +108,20 @@ func TestDomainDeleteIsRepeatedOnlyForRefusalsThatPass(t *testing.T) {
 			assert.Equal(t, repeated, sent == 2)
 		})
 	}
+}
+
+func TestProjectDeleteExplainsContentsThatOnlyTheServerSees(t *testing.T) {
+	m := &tf.Meta{Client: scripted(t, func(command string, _ *http.Request) (int, string) {
+		switch command {
+		case kinds.User.Command:
+			return http.StatusOK, `"count": 1, "user": [{"accounttype": 0}]`
+		case kinds.Project.Command:
+			return http.StatusOK, `"count": 1, "project": [{"id": "` + someID + `"}]`
+		case "deleteProject":
+			return refusal(api.CodeInternal, "Can't delete the project yet because it has 1 VirtualMachine to clean up")
+		}
+		return http.StatusOK, ""
+	})}
+	d := Project().Data(&terraform.InstanceState{ID: someID})
+	assert.ErrorContains(t, deleteProject(t.Context(), d, m), "Apply force_destroy = true")
 }

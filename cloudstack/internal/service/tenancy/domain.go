@@ -94,17 +94,13 @@ func createDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	p.SetParentdomainid(parentID)
 	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
 	tf.SetGiven(p.SetDomainid, tf.Get[string](d, "domain_id"))
-	created, err := api.Creation[cloudstack.Domain]{
-		Kind: domains, Request: api.Build(api.SDK.Domain.CreateDomain, p), Name: name,
-		Filters: api.Params{"name": name},
-		Matches: func(row *cloudstack.Domain) bool { return row.Parentdomainid == parentID },
-		ID:      func(row *cloudstack.Domain) string { return row.Id },
-	}.Run(ctx, m.Client)
-	if err != nil {
-		return err
-	}
-	d.SetId(created.Id)
-	return nil
+	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.Domain]{
+		Kind: domains, Request: api.Build(api.SDK.Domain.CreateDomain, p),
+		Matches: func(row *cloudstack.Domain) bool {
+			return row.Parentdomainid == parentID && strings.EqualFold(row.Name, name)
+		},
+	})
+	return err
 }
 
 func readDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -128,7 +124,7 @@ func updateDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if d.HasChange("name") { // ROOT refuses even its own name.
 		p.SetName(tf.Get[string](d, "name"))
 	}
-	return m.Client.Exec(ctx, api.Build(api.SDK.Domain.UpdateDomain, p))
+	return m.Client.Exec(ctx, api.Build(api.SDK.Domain.UpdateDomain, p).Repeatable())
 }
 
 func deleteDomain(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -3,6 +3,7 @@ package tenancy_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,7 @@ func TestAccLostRepliesAndSmallPages(t *testing.T) {
 		"addAccountToProject", "addUserToProject", "createAccount", "createAccount", "createAccount", "createDomain",
 		"createProject",
 		"createUser", "registerUserKeys", "updateResourceLimit", "updateResourceLimit", "updateResourceLimit",
+		"updateResourceLimit", // Setting a limit twice does no harm, so the lost one is sent again.
 	}, slices.Sorted(slices.Values(cloud.Writes())))
 	w.Check(`cloudstack_limits.l["domain"]`, attributes{"previous_max": "-1", "max": "2"})
 	w.Destroy()
@@ -98,4 +100,25 @@ func TestAccPasswordAfterAnImport(t *testing.T) {
 	cloud.Do("deleteUser", api.Params{"id": w.State()["cloudstack_account.none"]["user_id"]})
 	assert.Contains(t, w.ApplyFails(), "Error: a new user needs a password")
 	w.Destroy()
+}
+
+func TestAccSlowAccountIsFoundAndATakenNameGivesTheImportCommand(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.Stall, Command: "createAccount"})
+	config := fmt.Sprintf(`
+resource "cloudstack_domain" "d" { name = "d" }
+resource "cloudstack_project" "p" { name = "p" }
+resource "cloudstack_account" "a" {
+  password = "secret"
+  %s
+}`, person("a"))
+	w := cloud.Workdir("").Write(config)
+	w.Env = append(w.Env, "CLOUDSTACK_REQUEST_TIMEOUT=3")
+	w.Must("apply", "-auto-approve")
+
+	output := cloud.Workdir("").Write(config).ApplyFails()
+	for address, object := range w.State() {
+		resourceType, _, _ := strings.Cut(address, ".")
+		assert.Contains(t, output, "terraform import "+resourceType+".NAME "+object["id"])
+	}
 }

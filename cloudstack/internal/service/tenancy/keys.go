@@ -30,6 +30,8 @@ type keyPair struct {
 	SecretKey   string `json:"secretkey"`
 }
 
+var keyPairs = api.ListerOf[keyPair](kinds.APIKeyPair)
+
 // UserKeys is the cloudstack_user_keys resource.
 func UserKeys() *schema.Resource {
 	return tf.Resource{
@@ -37,7 +39,7 @@ func UserKeys() *schema.Resource {
 			"them.\n\nFrom CloudStack 4.23 on, a user can have many pairs, and this resource adds one. On older " +
 			"servers a user has only one pair. There, creating the resource fails if the user already has a pair, " +
 			"unless you set `replace_existing`. To revoke a pair there, the provider overwrites it with random keys.",
-		Needs: []tf.Need{{Path: "user_id", Kind: kinds.User}},
+		Kind: kinds.APIKeyPair, Needs: []tf.Need{{Path: "user_id", Kind: kinds.User}},
 		Since: map[string]api.Release{"name": "4.23", "description": "4.23"},
 		Schema: tf.Schema{
 			"user_id": {
@@ -84,12 +86,12 @@ func planKeys(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 // pairsOf returns the user's pairs, and whether the server allows several. Before 4.23 it allows one, which is given
 // the user's ID here.
 func pairsOf(ctx context.Context, c *api.Client, userID string) (pairs []*keyPair, several bool, err error) {
-	pairs, err = api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"userid": userID}), "userapikey")
+	pairs, err = keyPairs.List(ctx, c, api.Params{"userid": userID})
 	if !api.IsUnknownCommand(err) {
 		return pairs, true, err
 	}
-	pair, err := api.Call[keyPair](ctx, c,
-		api.Build(api.SDK.User.GetUserKeys, api.SDK.User.NewGetUserKeysParams(userID)), "userkeys")
+	request := api.Build(api.SDK.User.GetUserKeys, api.SDK.User.NewGetUserKeysParams(userID))
+	pair, err := api.Query[keyPair](ctx, c, request, "userkeys")
 	if err != nil || pair.APIKey == "" || strings.HasPrefix(pair.APIKey, revokedPrefix) {
 		return nil, false, err
 	}
@@ -112,32 +114,25 @@ func createKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return fmt.Errorf("the user already has API keys, and on this server new ones would replace them. "+
 			"To keep them, import this resource with the ID %s. To replace them, set replace_existing = true", userID)
 	}
-	// The result is the only thing that tells the new pair from others, so Ctrl-C does not end the wait for it.
-	deadline, _ := ctx.Deadline()
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
-	defer cancel()
 	labels := api.Params{"name": tf.Get[string](d, "name"), "description": tf.Get[string](d, "description")}
 	request := api.Build(api.SDK.User.RegisterUserKeys, api.SDK.User.NewRegisterUserKeysParams(userID)).
 		With(api.WithoutEmpty(labels))
 	var pair *keyPair
 	if several {
-		pair, err = addPair(ctx, m.Client, request)
+		pair, err = tf.Create(ctx, d, m, api.Creation[keyPair]{
+			Kind: keyPairs, Request: request, Key: "userkeys", Async: true,
+		})
 	} else {
-		pair, err = replacePair(ctx, m.Client, request, userID, existing)
+		err = api.FinishOrUndo(ctx, func(ctx context.Context) (err error) {
+			pair, err = replacePair(ctx, m.Client, request, userID, existing)
+			return err
+		}, nil)
 	}
 	if err != nil {
 		return err
 	}
 	d.SetId(pair.ID)
 	return tf.Set(d, tf.Values{"api_key": pair.APIKey, "secret_key": pair.SecretKey})
-}
-
-func addPair(ctx context.Context, c *api.Client, request api.Request) (*keyPair, error) {
-	reply, err := c.RunJob(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return api.Decode[keyPair](reply, "userkeys")
 }
 
 // replacePair registers the only pair of a user. If the reply is lost, a pair that differs from the old one is the new
@@ -162,9 +157,8 @@ func replacePair(
 // its API key, also after an upgrade of the server has given it an ID of its own.
 func managedPair(ctx context.Context, d *schema.ResourceData, c *api.Client) (*keyPair, error) {
 	if d.Id() != tf.Get[string](d, "user_id") {
-		pairs, err := api.List[keyPair](ctx, c, api.Command("listUserKeys", api.Params{"keypairid": d.Id()}),
-			"userapikey")
-		if api.Refused(err, api.CodeInvalid, "could not complete request") || err == nil && len(pairs) == 0 {
+		pairs, err := keyPairs.List(ctx, c, api.Params{"keypairid": d.Id()})
+		if keyPairs.SaysGone(err, d.Id()) || err == nil && len(pairs) == 0 {
 			return nil, tf.ErrGone
 		}
 		if err != nil {
@@ -205,13 +199,13 @@ func deleteKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	if pair.ID != pair.UserID {
-		_, err = m.Client.RunJob(ctx, api.Command("deleteUserKeys", api.Params{"keypairid": pair.ID}))
-		return err
+		return m.Client.Exec(ctx, api.Command("deleteUserKeys", api.Params{"keypairid": pair.ID}))
 	}
 	p := api.SDK.User.NewUpdateUserParams(pair.UserID)
+	secret := rand.Text() + rand.Text()
 	p.SetUserapikey(revokedPrefix + rand.Text())
-	p.SetUsersecretkey(rand.Text() + rand.Text())
-	return m.Client.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
+	p.SetUsersecretkey(secret)
+	return m.Client.Exec(api.WithSecrets(ctx, secret), api.Build(api.SDK.User.UpdateUser, p).Repeatable())
 }
 
 func importKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

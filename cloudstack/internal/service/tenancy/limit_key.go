@@ -36,13 +36,7 @@ func expandLimitOwner(ctx context.Context, d tf.Getter, c *api.Client) (o limitO
 }
 
 func (o limitOwner) params() api.Params {
-	params := api.Params{}
-	for name, value := range map[string]string{"projectid": o.projectID, "account": o.account, "domainid": o.domainID} {
-		if value != "" {
-			params[name] = value
-		}
-	}
-	return params
+	return api.WithoutEmpty(api.Params{"projectid": o.projectID, "account": o.account, "domainid": o.domainID})
 }
 
 func (o limitOwner) owns(row *cloudstack.ResourceLimit) bool {
@@ -55,11 +49,9 @@ func (o limitOwner) owns(row *cloudstack.ResourceLimit) bool {
 // limits returns all limits of the owner, or [tf.ErrGone]. It never asks for a single type. In such a list, the server
 // leaves out the untagged limit if a limit exists for a tag that is not in the global settings.
 func (o limitOwner) limits(ctx context.Context, c *api.Client) ([]*cloudstack.ResourceLimit, error) {
-	rows, err := api.List[cloudstack.ResourceLimit](ctx, c, api.Command("listResourceLimits", o.params()),
-		"resourcelimit")
+	rows, err := api.ListerOf[cloudstack.ResourceLimit](kinds.ResourceLimit).List(ctx, c, o.params())
 	switch {
-	case err == nil && len(rows) == 0, api.IsUnknownID(err),
-		api.Refused(err, api.CodeInvalid, "unable to find account", "unable to find project", "unable to find domain"):
+	case err == nil && len(rows) == 0, api.IsUnknownID(err), kinds.ResourceLimit.SaysGone(err, o.domainID):
 		return nil, fmt.Errorf("found no %s: %w", o, tf.ErrGone)
 	case err != nil:
 		return nil, err
@@ -155,7 +147,7 @@ func (k limitKey) set(ctx context.Context, c *api.Client, limit int64) error {
 	p := api.SDK.Limit.NewUpdateResourceLimitParams(k.number)
 	p.SetMax(limit)
 	tf.SetGiven(p.SetTag, k.tag)
-	sent := c.Exec(ctx, api.Build(api.SDK.Limit.UpdateResourceLimit, p).With(k.params()))
+	sent := c.Exec(ctx, api.Build(api.SDK.Limit.UpdateResourceLimit, p).With(k.params()).Repeatable())
 	if sent != nil && !api.OutcomeUnknown(sent) {
 		return sent
 	}

@@ -142,7 +142,7 @@ func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		return err
 	}
 	err = key.set(ctx, m.Client, int64(tf.Get[int](d, "max")))
-	if refusal, ok := errors.AsType[*api.Error](err); ok && !api.IsRead(refusal.Command) {
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Command == "updateResourceLimit" {
 		d.SetId("")
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -50,10 +51,8 @@ type memberList []*member
 
 // membersOf reports a deleted project as [tf.ErrGone].
 func membersOf(ctx context.Context, c *api.Client, projectID string) (memberList, error) {
-	rows, err := api.List[member](ctx, c, api.Command("listProjectAccounts", api.Params{"projectid": projectID}),
-		"projectaccount")
-	if api.IsNotFound(err, projectID) ||
-		api.Refused(err, api.CodeInvalid, "unable to find the project", "unable to find project") {
+	rows, err := api.ListerOf[member](kinds.ProjectMember).List(ctx, c, tf.InProject(projectID))
+	if kinds.ProjectMember.SaysGone(err, projectID) {
 		return nil, fmt.Errorf("project %s: %w", projectID, tf.ErrGone)
 	}
 	slices.Reverse(rows)
@@ -129,15 +128,14 @@ func addMember(ctx context.Context, c *api.Client, projectID string, who member,
 		return nil, fmt.Errorf("the %s is not in the project's domain %q. Members must be in exactly that domain", &who,
 			project.Domain)
 	}
-	job, err := c.Start(ctx, addRequest(projectID, &who, role))
-	if err != nil {
-		return nil, err
-	}
-	if _, err := job.WaitOut(ctx); err != nil {
-		return nil, err
-	}
-	// The member is in by now, and Ctrl-C must not lose it.
-	members, err := membersOf(context.WithoutCancel(ctx), c, projectID)
+	var members memberList
+	err = api.FinishOrUndo(ctx, func(ctx context.Context) (err error) { // Only the list gives the membership's ID.
+		if err := c.Exec(ctx, addRequest(projectID, &who, role)); err != nil {
+			return err
+		}
+		members, err = membersOf(ctx, c, projectID)
+		return err
+	}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -172,8 +170,7 @@ func setRole(ctx context.Context, c *api.Client, m *member, role string) error {
 	} else {
 		p.SetAccount(m.Account)
 	}
-	_, err := c.RunJob(ctx, api.Build(api.SDK.Project.UpdateProject, p))
-	return err
+	return c.Exec(ctx, api.Build(api.SDK.Project.UpdateProject, p))
 }
 
 func removeRequest(m *member) api.Request {

@@ -95,9 +95,6 @@ func (who person) addTo(ctx context.Context, c *api.Client, account *cloudstack.
 	tf.SetGiven(p.SetTimezone, who.timezone)
 	created, err := api.Creation[cloudstack.User]{
 		Kind: users, Request: api.Build(api.SDK.User.CreateUser, p), Name: who.username,
-		Filters: api.Params{"username": who.username, "domainid": account.Domainid},
-		Matches: func(row *cloudstack.User) bool { return row.Accountid == account.Id },
-		ID:      func(row *cloudstack.User) string { return row.Id },
 	}.Run(ctx, c)
 	if err != nil {
 		return "", err
@@ -122,13 +119,13 @@ func updatePerson(ctx context.Context, d *schema.ResourceData, c *api.Client, us
 	if newPassword {
 		p.SetPassword(who.password)
 	}
-	err := c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
+	err := c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p).Repeatable())
 	// The server asks for the old password only from users who change their own. It is not sent at first, because the
 	// server would refuse an outdated one even from an admin.
 	old := tf.Get[string](tf.Old(d), "password")
 	if old != "" && api.Refused(err, api.CodeInvalid, "current password must be provided") {
 		p.SetCurrentpassword(old)
-		err = c.Exec(ctx, api.Build(api.SDK.User.UpdateUser, p))
+		err = c.Exec(api.WithSecrets(ctx, old), api.Build(api.SDK.User.UpdateUser, p))
 	}
 	return err
 }

@@ -108,26 +108,14 @@ func createProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p.SetAccountid(owner.AccountID)
 		p.SetUserid(owner.UserID)
 	}
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.Project.CreateProject, p))
-	if api.Refused(err, api.CodeInvalid, "the specified account: PrjAcct-") {
+	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.Project]{
+		Kind: projects, Request: api.Build(api.SDK.Project.CreateProject, p), Async: true,
+	})
+	if refusal, ok := errors.AsType[*api.Error](err); ok && api.Refused(err, 0, "the specified account: PrjAcct-") {
 		return fmt.Errorf("%w. A project that was created as %q and then renamed keeps that name taken until it is "+
-			"deleted. Choose another name; the project can be renamed to this one afterwards", err, name)
+			"deleted. Choose another name. The project can be renamed to this one afterwards", refusal, name)
 	}
-	if err != nil {
-		return err
-	}
-	d.SetId(job.ObjectID)
-	reply, err := job.Wait(ctx)
-	if err != nil {
-		return err
-	}
-	// A job that was found again after a lost reply names its project only in the result.
-	created, err := api.Decode[cloudstack.Project](reply, "project")
-	if err != nil {
-		return err
-	}
-	d.SetId(created.Id)
-	return nil
+	return err
 }
 
 // refuseUnlistable stops a domain admin from making a project in a subdomain. The server allows that, but lists a
@@ -190,7 +178,7 @@ func updateProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p := api.SDK.Project.NewUpdateProjectParams(d.Id())
 		p.SetName(tf.Get[string](d, "name"))
 		p.SetDisplaytext(tf.Get[string](d, "displaytext"))
-		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.Project.UpdateProject, p)); err != nil {
+		if err := m.Client.Exec(ctx, api.Build(api.SDK.Project.UpdateProject, p)); err != nil {
 			return err
 		}
 	}
@@ -230,7 +218,7 @@ func deleteProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	p := api.SDK.Project.NewDeleteProjectParams(row.Id)
 	p.SetCleanup(force)
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Project.DeleteProject, p))
+	err = m.Client.Exec(ctx, api.Build(api.SDK.Project.DeleteProject, p))
 	if api.Refused(err, api.CodeInternal, "can't delete the project yet") {
 		return fmt.Errorf("%w. You may not be allowed to see these objects, as with destroyed instances. "+
 			"Apply force_destroy = true to delete them with the project", err)

@@ -189,7 +189,7 @@ func deleteMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 		if err := keepLastAdmin(found, members); err != nil {
 			return err
 		}
-		_, err := m.Client.RunJob(ctx, removeRequest(found))
+		err := m.Client.Exec(ctx, removeRequest(found))
 		// A deleted user leaves a membership behind that gives no access and cannot be removed.
 		if api.Refused(err, api.CodeInvalid, "invalid userId provided") {
 			return tf.ErrGone

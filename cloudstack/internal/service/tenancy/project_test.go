@@ -1,10 +1,12 @@
 package tenancy_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
@@ -83,6 +85,9 @@ resource "cloudstack_project_member" "friend" {
 		"cloudstack_project.p": "mine"})
 
 	root.Do("deleteUser", api.Params{"id": w.State()["cloudstack_project_member.friend"]["user_id"]})
+	_, err := root.Try("deleteUserFromProject",
+		api.Params{"projectid": id, "userid": w.State()["cloudstack_project_member.friend"]["user_id"]})
+	require.ErrorContains(t, err, "Invalid userId provided")
 	w.Must("destroy", "-auto-approve", "-target=cloudstack_project_member.friend")
 	assert.NotContains(t, w.State(), "cloudstack_project_member.friend")
 
@@ -179,4 +184,23 @@ resource "cloudstack_limits" "l" {
 	output := w.Write(config, domain.ID(), "nobody", project.ID()).Fails("plan", "-replace=cloudstack_project.p")
 	assert.Equal(t, 3, strings.Count(output, `Error: account: found no account named "nobody"`), output)
 	w.Write(config, domain.ID(), guest.Text("name"), project.ID())
+}
+
+func TestAccUserChangesTheirOwnPassword(t *testing.T) {
+	root := acctest.New(t)
+	cloud, account := root.Account(root.Domain(), acctest.PlainUser)
+	id := cloud.One("listUsers", "user", nil).ID()
+	root.Do("updateUser", api.Params{"id": id, "password": "first-secret"})
+	_, err := cloud.Try("updateUser", api.Params{"id": id, "password": "second-secret"})
+	require.ErrorContains(t, err, "the current password must be provided")
+
+	const config = "resource \"cloudstack_user\" \"u\" {\npassword = %q\n%s}"
+	w := root.Workdir(config, "first-secret", person(account.Text("name")))
+	w.Must("import", "cloudstack_user.u", id)
+	w.Must("apply", "-auto-approve")
+	asRoot := w.Env
+	w.Env = append(slices.Clone(asRoot), "CLOUDSTACK_API_KEY="+cloud.APIKey, "CLOUDSTACK_SECRET_KEY="+cloud.SecretKey)
+	w.Write(config, "second-secret", person(account.Text("name"))).Must("apply", "-auto-approve")
+	w.Env = asRoot
+	cloud.Do("updateUser", api.Params{"id": id, "password": "third-secret", "currentpassword": "second-secret"})
 }

@@ -116,5 +116,6 @@ func updateUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func deleteUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUser, api.SDK.User.NewDeleteUserParams(d.Id())))
+	p := api.SDK.User.NewDeleteUserParams(d.Id())
+	return m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUser, p).Repeatable())
 }

@@ -86,16 +86,13 @@ func createUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if params := tf.Strings(d, "params"); len(params) > 0 {
 		p.SetParams(strings.Join(params, ","))
 	}
-	u, err := api.Creation[cloudstack.UserData]{
-		Kind: userData, Request: api.Build(api.SDK.User.RegisterUserData, p).With(owner.Params()), Name: name,
-		Filters: owner.Params().With(api.Params{"name": name}),
+	_, err = tf.Create(api.WithSecrets(ctx, content), d, m, api.Creation[cloudstack.UserData]{
+		Kind: userData, Request: api.Build(api.SDK.User.RegisterUserData, p).With(owner.Params()),
 		Matches: func(u *cloudstack.UserData) bool { return u.Name == name && u.Userdata == content },
-		ID:      func(u *cloudstack.UserData) string { return u.Id },
-	}.Run(ctx, m.Client)
+	})
 	if err != nil {
 		return err
 	}
-	d.SetId(u.Id)
 	return tf.Set(d, tf.Values{"project_id": owner.ProjectID})
 }
 
@@ -131,7 +128,8 @@ func importUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 }
 
 func deleteUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	err := m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUserData, api.SDK.User.NewDeleteUserDataParams(d.Id())))
+	p := api.SDK.User.NewDeleteUserDataParams(d.Id())
+	err := m.Client.Exec(ctx, api.Build(api.SDK.User.DeleteUserData, p).Repeatable())
 	if api.Refused(err, api.CodeInternal) { // Only a root admin is told the reason.
 		return fmt.Errorf("%w. CloudStack keeps user data while a template or an instance, even a destroyed one, "+
 			"refers to it. To replace it, change its name too and set create_before_destroy", err)
