@@ -15,7 +15,7 @@ rm -rf website/docs
 common=(--provider-name cloudstack --providers-schema "$work/schema.json")
 quietly "$generator" generate "${common[@]}" --rendered-provider-name CloudStack --rendered-website-dir website/docs \
   --website-source-dir website/templates --examples-dir website/examples
-# Under website/docs, registries expect the older directory names.
-mv website/docs/resources website/docs/r
-mv website/docs/data-sources website/docs/d
+# Our own reference pages say more than the schema's JSON holds, such as which arguments replace a resource.
+rm -r website/docs/resources website/docs/data-sources
+go run ./cloudstack/cmd/reference
 quietly "$generator" validate "${common[@]}"

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+func TestAPageSaysWhatTheSchemaImplies(t *testing.T) {
+	count := &schema.Schema{Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 1, Description: "GPUs."}
+	p := newPage("cloudstack_thing", "Resource", "Things", tf.Resource{
+		Description: "A `thing`. It lasts.",
+		Schema: tf.Schema{
+			"zone":  {Type: schema.TypeString, Required: true, ForceNew: true, Description: "Zone."},
+			"state": {Type: schema.TypeString, Optional: true, Sensitive: true, Default: "On", Description: "State."},
+			"gpu": {
+				Type: schema.TypeList, Optional: true, MaxItems: 1, Description: "GPU.",
+				Elem: &schema.Resource{Schema: tf.Schema{"count": count}},
+			},
+		},
+		Since:       map[string]api.Release{"": "4.19", "gpu": "4.21", "state=Off": "4.20"},
+		ChangeSince: map[string]api.Release{"state": "4.22"},
+		Timeout:     5 * time.Minute,
+	}.Build())
+	assert.Equal(t, page{
+		Name: "cloudstack_thing", Title: "Resource", Subcategory: "Things", Release: "4.19",
+		Summary: "A thing.", Description: "A `thing`. It lasts.",
+		Required: []string{"- `zone` (string) Zone. **Changing it replaces the resource.**"},
+		Optional: []string{
+			"- `gpu` (one block) GPU. It needs CloudStack 4.21 or later.",
+			"  - `count` (number, optional) GPUs. The default is `1`. **Changing it replaces the resource.**",
+			"- `state` (string, sensitive) State. The default is `\"On\"`. The value `Off` needs CloudStack 4.20 or later. " +
+				"Changing it needs CloudStack 4.22 or later.",
+		},
+		Attributes: []string{"- `id` (string) The ID."},
+		Operations: "`create` and `delete`", Minutes: 5,
+	}, p)
+}
