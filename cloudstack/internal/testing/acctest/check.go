@@ -22,7 +22,7 @@ func (w *Workdir) Check(address string, want Attributes) {
 	for path := range want {
 		got[path] = stored[path]
 		if _, set := stored[path]; !set && !hasPath(object, path) && (address != "output" || !w.declaresOutput(path)) {
-			w.t.Errorf("%s has no %s. Check the spelling; for a block that must be absent, compare NAME.#", address, path)
+			w.t.Errorf("%s has no %s. Check the spelling. For an absent block, compare NAME.#", address, path)
 		}
 	}
 	assert.Equal(w.t, want, got, address)

@@ -52,5 +52,6 @@ func TestAccFixturesOfATenant(t *testing.T) {
 	tenant.Check(tenant.Instance(tier, api.Params{"templateid": template.ID()}), Attributes{
 		"state": "Stopped", "projectid": project.ID(), "templateid": template.ID(), "nic.0.networkid": tier.ID(),
 	})
-	tenant.Check(tenant.Instance(tenant.Network(nil), nil), Attributes{"projectid": "", "templatename": BuiltInTemplate})
+	own := tenant.Instance(tenant.Network(nil), nil)
+	tenant.Check(own, Attributes{"projectid": "", "templatename": BuiltInTemplate})
 }

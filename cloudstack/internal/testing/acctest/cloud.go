@@ -151,8 +151,20 @@ func (c *Cloud) cleanUp(remove func()) {
 // List returns every row of a list command; none if an ID in params names nothing.
 func (c *Cloud) List(command, key string, params api.Params) []Row {
 	c.t.Helper()
+	return c.list(command, key, params, api.IsUnknownID)
+}
+
+// ListIfKnown is [Cloud.List] for a command that the server may be too old for. It then returns no rows.
+func (c *Cloud) ListIfKnown(command, key string, params api.Params) []Row {
+	c.t.Helper()
+	unknown := func(err error) bool { return api.IsUnknownID(err) || api.IsUnknownCommand(err) }
+	return c.list(command, key, params, unknown)
+}
+
+func (c *Cloud) list(command, key string, params api.Params, meansNone func(error) bool) []Row {
+	c.t.Helper()
 	found, err := api.List[Row](context.Background(), c.Client, api.Command(command, params), key)
-	if api.IsUnknownID(err) {
+	if meansNone(err) {
 		return nil
 	}
 	require.NoError(c.t, err)
@@ -198,8 +210,8 @@ func (c *Cloud) Account(domain Row, accountType string) (cloud *Cloud, account R
 	c.t.Helper()
 	name := Name()
 	account = c.Make("createAccount", "account", api.Params{
-		"username": name, "password": rand.Text(), "email": name + "@example.com", "firstname": "Acceptance", "lastname": "Test",
-		"accounttype": accountType, "domainid": domain.ID(),
+		"username": name, "password": rand.Text(), "email": name + "@example.com",
+		"firstname": "Acceptance", "lastname": "Test", "accounttype": accountType, "domainid": domain.ID(),
 	})
 	user := c.One("listUsers", "user", api.Params{"username": name, "domainid": domain.ID()})
 	keys := c.Make("registerUserKeys", "userkeys", api.Params{"id": user.ID()})
@@ -211,7 +223,9 @@ func (c *Cloud) Tenant() (cloud *Cloud, project Row) {
 	c.t.Helper()
 	domain := c.Domain()
 	cloud, account := c.Account(domain, PlainUser)
-	return cloud, c.Make("createProject", "project", api.Params{"name": Name(), "account": account.Text("name"), "domainid": domain.ID()})
+	return cloud, c.Make("createProject", "project", api.Params{
+		"name": Name(), "account": account.Text("name"), "domainid": domain.ID(),
+	})
 }
 
 // Writes returns the commands, other than reads, that the simulator got since its last ResetRequests.

@@ -144,7 +144,8 @@ func (c *Cloud) Official(dir string, oldNew ...string) *Workdir {
 	own := strings.NewReplacer(oldNew...)
 	config := strings.ReplaceAll(ReadFile(c.t, dir, "main.tf"), `"cloudstack/cloudstack"`, strconv.Quote(address))
 	w := c.Workdir("").Write(own.Replace(nestedAttribute.ReplaceAllString(config, "$1 {")))
-	w.WriteFile(stateFile, own.Replace(officialProvider.ReplaceAllString(ReadFile(c.t, dir, stateFile), `provider[\"`+address+`\"]`)))
+	state := officialProvider.ReplaceAllString(ReadFile(c.t, dir, stateFile), `provider[\"`+address+`\"]`)
+	w.WriteFile(stateFile, own.Replace(state))
 	return w
 }
 

@@ -38,9 +38,10 @@ func (c *Cloud) Workdir(config string, args ...any) *Workdir {
 	w := &Workdir{Dir: c.t.TempDir(), t: c.t, cloud: c, cli: cli}
 	w.WriteFile("cli.tfrc", cliConfig(provider))
 	w.Env = []string{
-		"CLOUDSTACK_API_URL=" + c.URL, "CLOUDSTACK_API_KEY=" + c.APIKey, "CLOUDSTACK_SECRET_KEY=" + c.SecretKey, "CLOUDSTACK_PROJECT=",
-		"TF_CLI_CONFIG_FILE=" + filepath.Join(w.Dir, "cli.tfrc"), "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0",
-		// Short-lived processes spend a third of their time collecting garbage, and more on a key pair for each plugin.
+		"CLOUDSTACK_API_URL=" + c.URL, "CLOUDSTACK_API_KEY=" + c.APIKey, "CLOUDSTACK_SECRET_KEY=" + c.SecretKey,
+		"CLOUDSTACK_PROJECT=", "TF_CLI_CONFIG_FILE=" + filepath.Join(w.Dir, "cli.tfrc"),
+		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0",
+		// Short-lived processes spend a third of their time collecting garbage, and more on each plugin's key pair.
 		"GOGC=400", "TF_DISABLE_PLUGIN_TLS=1",
 	}
 	if c.Sim == nil {
@@ -58,6 +59,15 @@ func (w *Workdir) destroyRest() {
 	}
 }
 
+// RequiredProviders is the block that points a module at the provider under test.
+const RequiredProviders = `
+terraform {
+  required_providers {
+    cloudstack = { source = "` + address + `" }
+  }
+}
+`
+
 // Write replaces main.tf. With args, config is a format.
 func (w *Workdir) Write(config string, args ...any) *Workdir {
 	w.t.Helper()
@@ -65,7 +75,7 @@ func (w *Workdir) Write(config string, args ...any) *Workdir {
 		config = fmt.Sprintf(config, args...)
 	}
 	if !strings.Contains(config, "required_providers") {
-		config += fmt.Sprintf("\nterraform {\n  required_providers {\n    cloudstack = { source = %q }\n  }\n}\n", address)
+		config += RequiredProviders
 	}
 	w.WriteFile("main.tf", config)
 	return w
@@ -79,14 +89,20 @@ func (w *Workdir) WrapProvider(script string) {
 	require.NoError(w.t, err)
 	dir := w.t.TempDir()
 	script = fmt.Sprintf("#!/bin/sh\nprovider=%q\n%s\n", filepath.Join(built, binary), script)
-	require.NoError(w.t, os.WriteFile(filepath.Join(dir, binary), []byte(script), 0o700)) //nolint:gosec // It is a program.
-	w.WriteFile("cli.tfrc", cliConfig(dir))
+	//nolint:gosec // It is a program.
+	require.NoError(w.t, os.WriteFile(filepath.Join(dir, binary), []byte(script), 0o700))
+	w.UseProvider(dir)
 }
+
+// UseProvider makes the CLI run the provider's binary in another directory.
+func (w *Workdir) UseProvider(dir string) { w.WriteFile("cli.tfrc", cliConfig(dir)) }
 
 // WriteFile writes another file into the directory.
 func (w *Workdir) WriteFile(name, content string) {
 	w.t.Helper()
-	require.NoError(w.t, os.WriteFile(filepath.Join(w.Dir, name), []byte(content), 0o600))
+	path := filepath.Join(w.Dir, name)
+	require.NoError(w.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(w.t, os.WriteFile(path, []byte(content), 0o600))
 }
 
 // ReadFile returns the content of a file that must exist.
@@ -99,7 +115,8 @@ func ReadFile(t testing.TB, path ...string) string {
 
 // Command returns the CLI's command, not yet started, for tests that interrupt it.
 func (w *Workdir) Command(args ...string) *exec.Cmd {
-	command := exec.CommandContext(context.Background(), w.cli, slices.Concat(args[:1], []string{"-no-color"}, args[1:])...) //nolint:gosec // The test's own arguments.
+	args = slices.Concat(args[:1], []string{"-no-color"}, args[1:])
+	command := exec.CommandContext(context.Background(), w.cli, args...) //nolint:gosec // The test's own arguments.
 	command.Dir, command.Env = w.Dir, append(os.Environ(), w.Env...)
 	return command
 }
@@ -110,7 +127,8 @@ func (w *Workdir) Run(args ...string) (string, error) {
 	w.t.Helper()
 	raw, err := w.Command(args...).CombinedOutput()
 	output := strings.Join(strings.Fields(string(raw)), " ")
-	assert.False(w.t, strings.Contains(output, w.cloud.APIKey) || strings.Contains(output, w.cloud.SecretKey), "the output holds a key")
+	leaks := strings.Contains(output, w.cloud.APIKey) || strings.Contains(output, w.cloud.SecretKey)
+	assert.False(w.t, leaks, "the output holds a key")
 	assert.NotContains(w.t, output, "panic:")
 	return output, err
 }
@@ -176,7 +194,8 @@ func (w *Workdir) Plan(args ...string) Changes {
 			}
 		}
 		require.NoError(w.t, json.Unmarshal([]byte(line), &message), line)
-		if change := message.Change; message.Type == "planned_change" && !slices.Contains([]string{"import", "noop", "read"}, change.Action) {
+		change := message.Change
+		if message.Type == "planned_change" && !slices.Contains([]string{"import", "noop", "read"}, change.Action) {
 			changes[change.Resource.Addr] = change.Action
 		}
 	}

@@ -23,7 +23,8 @@ const internal = "../.."
 func TestEveryDecidingTextIsInATranscriptOrATest(t *testing.T) {
 	positions, packages := token.NewFileSet(), map[string][]*ast.File{}
 	evidence := recordedErrors(t)
-	require.NoError(t, filepath.WalkDir(filepath.Join(internal, ".."), func(path string, e fs.DirEntry, err error) error {
+	root := filepath.Join(internal, "..")
+	require.NoError(t, filepath.WalkDir(root, func(path string, e fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err

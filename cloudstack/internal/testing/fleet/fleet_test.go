@@ -5,26 +5,16 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
-	"terraform-provider-cloudstack/cloudstack"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-func TestFleetHasEveryResourceType(t *testing.T) {
-	config := acctest.ReadFile(t, "testdata", "fleet.tf")
-	for name := range cloudstack.Provider().ResourcesMap {
-		declared := strings.Contains(config, "\nresource \""+name+"\" ")
-		assert.True(t, declared, "testdata/fleet.tf has no %s", name)
-	}
-}
-
-func TestAccFleet(t *testing.T) {
+func TestAccFleetUnderFaults(t *testing.T) {
 	m := study(t)
 	try := func(name string, options simulator.Options, life func(*site)) {
 		t.Run(name, func(t *testing.T) {
@@ -36,12 +26,15 @@ func TestAccFleet(t *testing.T) {
 	try("Away", simulator.Options{JobDuration: 100 * time.Millisecond}, serverAway)
 	try("Stall", simulator.Options{}, everyReplyStalls)
 	for _, kind := range []simulator.FaultKind{
-		simulator.Throttled, simulator.BadGatewayAfter, simulator.ResetAfter, simulator.CutOff, simulator.UnrelatedBodyAfter,
+		simulator.Throttled, simulator.BadGatewayAfter, simulator.ResetAfter, simulator.CutOff,
+		simulator.UnrelatedBodyAfter,
 	} {
 		try(kind.String(), simulator.Options{}, func(s *site) { everyReplyLost(s, kind) })
 	}
-	for seed, kind := range []simulator.FaultKind{simulator.BadGateway, simulator.Unavailable, simulator.ResetBefore, simulator.UnrelatedBody} {
-		try(kind.String(), simulator.Options{}, func(s *site) { someRequestsLost(s, kind, uint32(seed)) }) //nolint:gosec // 0 to 3.
+	for seed, kind := range []simulator.FaultKind{
+		simulator.BadGateway, simulator.Unavailable, simulator.ResetBefore, simulator.UnrelatedBody,
+	} {
+		try(kind.String(), simulator.Options{}, func(s *site) { someRequestsLost(s, kind, seed) })
 	}
 	try("FailJob", simulator.Options{}, everyJobFails)
 	try("Interrupt", simulator.Options{}, everyJobInterrupted)
@@ -88,14 +81,15 @@ func everyReplyStalls(s *site) {
 }
 
 // someRequestsLost hits a sample, because a write that never arrives ends the run for all that depends on it.
-func someRequestsLost(s *site, kind simulator.FaultKind, seed uint32) {
+func someRequestsLost(s *site, kind simulator.FaultKind, seed int) {
 	s.inject(kind, s.someCommands(seed))
 	s.twice(create)
 	s.inject(kind, s.everyRead())
 	s.checkBuilt()
 	s.inject(kind, s.someCommands(seed))
 	s.twice(destroy)
-	assert.True(s.t, slices.ContainsFunc(s.hits(), func(hit string) bool { return slices.Contains(s.model.writes, hit) }), "no write was hit")
+	hitAWrite := slices.ContainsFunc(s.hits(), func(hit string) bool { return slices.Contains(s.model.writes, hit) })
+	assert.True(s.t, hitAWrite, "no write was hit")
 }
 
 func everyJobFails(s *site) {
@@ -165,7 +159,7 @@ func smallPages(s *site) {
 // deletedAfterPlan has someone else, with a copy of the state, delete a part of the fleet once its update is planned,
 // and all of it once its destruction is.
 func deletedAfterPlan(s *site) {
-	other := s.cloud.Workdir(acctest.ReadFile(s.t, "testdata", "fleet.tf"))
+	other := fleetIn(s.t, s.cloud)
 	remove := func(targets ...string) {
 		other.WriteFile("terraform.tfstate", acctest.ReadFile(s.t, s.Dir, "terraform.tfstate"))
 		other.Must(slices.Concat(destroy, targets)...)
@@ -174,7 +168,7 @@ func deletedAfterPlan(s *site) {
 	var targets []string
 	dice := rand.New(rand.NewPCG(1, 0)) //nolint:gosec // A repeatable sample.
 	for _, address := range slices.Sorted(maps.Keys(s.State())) {
-		if !strings.HasPrefix(address, "data.") && dice.IntN(3) == 0 {
+		if isManaged(address) && dice.IntN(3) == 0 {
 			targets = append(targets, "-target="+address)
 		}
 	}

@@ -122,8 +122,8 @@ func (g *gate) everyJob(r *http.Request) bool {
 }
 
 // someCommands chooses the first request of one command in four. The seeds 0 to 3 together cover all commands.
-func (g *gate) someCommands(seed uint32) choice {
+func (g *gate) someCommands(seed int) choice {
 	return func(r *http.Request) bool {
-		return crc32.ChecksumIEEE([]byte(command(r)))%4 == seed && g.first(command(r), "")
+		return int(crc32.ChecksumIEEE([]byte(command(r)))%4) == seed && g.first(command(r), "")
 	}
 }

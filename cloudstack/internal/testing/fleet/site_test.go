@@ -52,7 +52,7 @@ type site struct {
 
 func newSite(t *testing.T, cloud *acctest.Cloud, m *model) *site {
 	s := &site{
-		Workdir: cloud.Workdir(acctest.ReadFile(t, "testdata", "fleet.tf")),
+		Workdir: fleetIn(t, cloud),
 		gate:    &gate{sim: cloud.Sim, spent: map[string]string{}, jobs: map[string]string{}},
 		t:       t, cloud: cloud, model: m, empty: takeCensus(cloud), interrupts: make(chan struct{}, 1),
 		secrets: []string{cloud.APIKey, cloud.SecretKey, "fleet-password", "PRIVATE KEY", "signature="},
@@ -81,11 +81,13 @@ func (s *site) run(args ...string) (output string, succeeded bool) {
 			}
 		}
 	}
-	require.False(s.t, slices.ContainsFunc(s.secrets, func(secret string) bool { return strings.Contains(output, secret) }), "the output holds a secret")
+	leaks := slices.ContainsFunc(s.secrets, func(secret string) bool { return strings.Contains(output, secret) })
+	require.False(s.t, leaks, "the output holds a secret")
 	if s.model != nil {
 		now := takeCensus(s.cloud)
 		assert.Empty(s.t, surplus(now.labels(), s.model.built.labels()), "created twice\n%s", errorsIn(output))
-		assert.Empty(s.t, surplus(now.outside(state).labels(), s.model.implied), "alive, but not in the state\n%s", errorsIn(output))
+		unmanaged := now.outside(state).labels()
+		assert.Empty(s.t, surplus(unmanaged, s.model.implied), "alive, but not in the state\n%s", errorsIn(output))
 	}
 	return output, succeeded
 }
@@ -191,7 +193,7 @@ func study(t *testing.T) *model {
 	s.must(create...)
 	m := &model{built: takeCensus(s.cloud)}
 	m.implied = m.built.outside(s.State()).labels()
-	for _, l := range listings {
+	for _, l := range listings() {
 		l.checkCounts(t, surplus(m.built.labels(), s.empty.labels()))
 	}
 	s.must(destroy...)
@@ -209,7 +211,8 @@ func study(t *testing.T) *model {
 
 // checkCounts demands that the listing sees something of the fleet, since one that does not would hide any fault.
 func (l listing) checkCounts(t *testing.T, added []string) {
-	assert.True(t, slices.ContainsFunc(added, func(label string) bool { return strings.Contains(label, l.key+" ") }), "the census has no new %s", l.key)
+	counted := slices.ContainsFunc(added, func(label string) bool { return strings.Contains(label, l.key+" ") })
+	assert.True(t, counted, "the census has no new %s", l.key)
 	for _, inner := range l.nested {
 		inner.checkCounts(t, added)
 	}

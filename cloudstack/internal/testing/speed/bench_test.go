@@ -66,10 +66,18 @@ func BenchmarkPlan(b *testing.B) {
 		baseline bool
 		make     func(*testing.B, *acctest.Cloud) *acctest.Workdir
 	}{
-		{"500 offerings", true, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir { return offerings(b, c, 500, 500) }},
-		{"5000 offerings", false, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir { return offerings(b, c, 5000, 5000) }},
-		{"5 offerings of 5000", true, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir { return offerings(b, c, 5, 5000) }},
-		{"200 instances with disks", true, func(_ *testing.B, c *acctest.Cloud) *acctest.Workdir { return instances(c, 200) }},
+		{"500 offerings", true, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir {
+			return offerings(b, c, 500, 500)
+		}},
+		{"5000 offerings", false, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir {
+			return offerings(b, c, 5000, 5000)
+		}},
+		{"5 offerings of 5000", true, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir {
+			return offerings(b, c, 5, 5000)
+		}},
+		{"200 instances with disks", true, func(_ *testing.B, c *acctest.Cloud) *acctest.Workdir {
+			return instances(c, 200)
+		}},
 	} {
 		b.Run(fleet.name, func(b *testing.B) {
 			cloud := acctest.Simulated(b, simulator.Options{})

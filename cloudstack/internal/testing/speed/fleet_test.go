@@ -37,7 +37,8 @@ func offerings(t testing.TB, cloud *acctest.Cloud, managed, total int) *acctest.
 	for i := 1; i < total; i++ {
 		name := fmt.Sprint("o", i)
 		made := cloud.Make("createServiceOffering", "serviceoffering", api.Params{
-			"name": name, "cpunumber": "1", "cpuspeed": "500", "memory": "512", "vgpuprofileid": profile, "dynamicscalingenabled": "false",
+			"name": name, "cpunumber": "1", "cpuspeed": "500", "memory": "512", "vgpuprofileid": profile,
+			"dynamicscalingenabled": "false",
 		})
 		if i < managed {
 			instance := maps.Clone(instances[0].(map[string]any))

@@ -1,4 +1,4 @@
-package main
+package sweep
 
 import (
 	"fmt"
@@ -41,14 +41,16 @@ func TestAccSweepRemovesOnlyWhatTestsMade(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir(fmt.Sprintf(stock, "tfacc") + fmt.Sprintf(stock, "not-tfacc"))
 	w.Must("apply", "-auto-approve")
-	card := cloud.Make("createGpuCard", "gpucard", api.Params{"name": acctest.Name(), "vendorid": "1", "vendorname": "v", "deviceid": "2", "devicename": "d"})
+	card := cloud.Make("createGpuCard", "gpucard", api.Params{
+		"name": acctest.Name(), "vendorid": "1", "vendorname": "v", "deviceid": "2", "devicename": "d",
+	})
 	cloud.Do("createGpuDevice", api.Params{
 		"hostid": cloud.List("listHosts", "host", nil)[0].ID(), "busaddress": "99:00.0", "gpucardid": card.ID(),
 		"vgpuprofileid": cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"gpucardid": card.ID()}).ID(),
 	})
 	listing := func(dryRun bool) string {
 		var out strings.Builder
-		require.NoError(t, sweep(t.Context(), cloud.Client, dryRun, &out))
+		require.NoError(t, Sweep{cloud.Client, IsTestName, dryRun, &out}.Run(t.Context()))
 		return out.String()
 	}
 
@@ -59,7 +61,8 @@ func TestAccSweepRemovesOnlyWhatTestsMade(t *testing.T) {
 	assert.Contains(t, listing(false), card.ID())
 	assert.Empty(t, listing(true))
 	assert.Equal(t, acctest.Changes{
-		"cloudstack_service_offering_fixed.tfacc": "update", "cloudstack_network.tfacc": "create", "cloudstack_instance.tfacc": "create",
-		"cloudstack_ssh_keypair.tfacc": "create", "cloudstack_domain.tfacc": "create",
+		"cloudstack_service_offering_fixed.tfacc": "update", "cloudstack_network.tfacc": "create",
+		"cloudstack_instance.tfacc": "create", "cloudstack_ssh_keypair.tfacc": "create",
+		"cloudstack_domain.tfacc": "create",
 	}, w.Plan())
 }

@@ -1,5 +1,5 @@
-// Command sweep removes what failed acceptance tests left on a cloud: the objects whose names start with "tfacc-". It
-// takes the provider's environment variables, and needs a root admin's keys.
+// Command cloudstack-sweep removes what failed acceptance tests left on a cloud: the objects whose names start with
+// "tfacc-". It takes the provider's environment variables, and needs a root admin's keys.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
 	"terraform-provider-cloudstack/cloudstack"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/sweep"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -33,5 +34,5 @@ func run(dryRun bool) error {
 		return errors.New(problems[0].Summary)
 	}
 	meta, _ := provider.Meta().(*tf.Meta)
-	return sweep(ctx, meta.Client, dryRun, os.Stdout)
+	return sweep.Sweep{Client: meta.Client, Chosen: sweep.IsTestName, DryRun: dryRun, Out: os.Stdout}.Run(ctx)
 }
