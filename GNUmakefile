@@ -9,6 +9,8 @@ RACE ?=
 BINARY := terraform-provider-cloudstack$(shell go env GOEXE)
 PLUGINS := $(HOME)/.terraform.d/plugins/$(ADDRESS)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 race := $(if $(RACE),-race)
+# Binaries without debug information link in half the time.
+quick := -ldflags="-s -w"
 tested := $(CURDIR)/bin$(if $(RACE),/race)
 # A tool from PATH, or else from its Go module.
 tool = $(or $(shell command -v $(1)),go run $(2))
@@ -26,16 +28,16 @@ install: build
 	@echo 'Where an earlier build of this version was used, delete .terraform.lock.hcl before init.'
 
 test:
-	TF_ACC= go test $(race) $(TEST) $(TESTARGS)
+	TF_ACC= go test $(race) $(quick) -vet=off $(TEST) $(TESTARGS)
 
 # Packages take turns on a real cloud, so that their instances fit.
 testacc:
-	go build $(race) -o "$(tested)/$(BINARY)" .
+	go build $(race) $(quick) -o "$(tested)/$(BINARY)" .
 	cli=$$(scripts/cli.sh) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" CLOUDSTACK_TEST_PROVIDER_DIR="$(tested)" GORACE="atexit_sleep_ms=0 halt_on_error=1" \
-		go test $(race) -count=1 -timeout 120m -parallel 4 $(if $(CLOUDSTACK_API_URL),-p 1) $(TEST) $(TESTARGS)
+		go test $(race) $(quick) -vet=off -count=1 -timeout 120m -parallel 4 $(if $(CLOUDSTACK_API_URL),-p 1) $(TEST) $(TESTARGS)
 
+# golangci-lint includes go vet.
 lint:
-	go vet ./...
 	$(call tool,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2) run ./...
 
 docs: build
@@ -52,7 +54,7 @@ fuzz:
 	scripts/fuzz.sh
 
 sweep:
-	go run ./cloudstack/internal/testing/sweep $(SWEEPARGS)
+	go run ./cloudstack/cmd/cloudstack-sweep $(SWEEPARGS)
 
 # ONLY=linux_amd64 builds that platform alone.
 dist:

@@ -19,7 +19,9 @@ const examples = "../website/examples"
 func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	var files []string
-	for _, pattern := range []string{"provider/provider.tf", "resources/*/resource.tf", "data-sources/*/data-source.tf"} {
+	for _, pattern := range []string{
+		"provider/provider.tf", "resources/*/resource.tf", "data-sources/*/data-source.tf",
+	} {
 		found, err := filepath.Glob(filepath.Join(examples, pattern))
 		require.NoError(t, err)
 		require.NotEmpty(t, found, pattern)
@@ -43,16 +45,19 @@ func TestAccGPUOfferingScenario(t *testing.T) {
 	}
 	w := cloud.Workdir(acctest.ReadFile(t, "testdata/scenarios/gpu-offering/main.tf"))
 	training := func() acctest.Row {
-		return cloud.One("listServiceOfferings", "serviceoffering", api.Params{"id": w.State()["output"]["offering_ids.training"]})
+		id := w.State()["output"]["offering_ids.training"]
+		return cloud.One("listServiceOfferings", "serviceoffering", api.Params{"id": id})
 	}
 	w.Apply()
 	w.Check("output", acctest.Attributes{"a100_video_ram": "40960"})
 	cloud.Check(training(), acctest.Attributes{
-		"gpucardname": "NVIDIA Corporation GA100 [A100 PCIe 40GB]", "vgpuprofilename": "passthrough", "gpucount": "2", "storagetags": "nvme",
+		"gpucardname": "NVIDIA Corporation GA100 [A100 PCIe 40GB]", "vgpuprofilename": "passthrough",
+		"gpucount": "2", "storagetags": "nvme",
 	})
 
 	zone, disk := cloud.Zone().ID(), cloud.One("listDiskOfferings", "diskoffering", api.Params{"name": "Medium"}).ID()
-	assert.Contains(t, w.Apply(`-var=zone_ids=["`+zone+`"]`, "-var=disk_offering_id="+disk), "tags is ignored beside disk_offering_id")
+	output := w.Apply(`-var=zone_ids=["`+zone+`"]`, "-var=disk_offering_id="+disk)
+	assert.Contains(t, output, "tags is ignored beside disk_offering_id")
 	cloud.Check(training(), acctest.Attributes{"zoneid": zone, "diskofferingid": disk, "storagetags": ""})
 
 	w.Destroy()

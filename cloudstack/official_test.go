@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -40,7 +39,8 @@ func officialSchemas(t *testing.T) map[string]officialSchema {
 	versions := map[string]officialSchema{}
 	for _, version := range []string{"v0.5.0", "v0.6.0", "main"} {
 		var official officialSchema
-		require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, filepath.Join("testdata/official", "schema-"+version+".json"))), &official))
+		content := acctest.ReadFile(t, "testdata", "official", "schema-"+version+".json")
+		require.NoError(t, json.Unmarshal([]byte(content), &official))
 		versions[version] = official
 	}
 	return versions
@@ -76,7 +76,9 @@ func assertCovers(t *testing.T, path string, official officialBlock, ours map[st
 			blocks[name] = *want.Nested
 		case !assert.NotNil(t, got, "%s is missing", where), name == "id":
 		default:
-			assert.False(t, (want.Required || want.Optional) && !got.Required && !got.Optional, "%s is not an argument", where)
+			if want.Required || want.Optional {
+				assert.True(t, got.Required || got.Optional, "%s is not an argument", where)
+			}
 			if primitive, known := primitives[string(want.Type)]; known {
 				assert.Contains(t, primitive, got.Type, "the type of %s", where)
 			}
@@ -97,6 +99,7 @@ func assertCovers(t *testing.T, path string, official officialBlock, ours map[st
 	}
 }
 
+// assertDefault takes a missing default of ours for the zero value, as the SDK does.
 func assertDefault(t *testing.T, where string, want any, got *schema.Schema) {
 	t.Helper()
 	if want == nil {

@@ -45,8 +45,10 @@ func TestAccFleetOn420(t *testing.T) { live(t, "4.20") }
 func TestAccFleetIsSwept(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
 	s.must(create...)
+	built := takeCensus(s.cloud)
 	ofTheFleet := func(name string) bool {
-		return !slices.ContainsFunc(s.empty, func(o object) bool { return o.name == name })
+		named := func(o object) bool { return o.name == name }
+		return slices.ContainsFunc(built, named) && !slices.ContainsFunc(s.empty, named)
 	}
 	require.NoError(t, sweep.Sweep{Client: s.cloud.Client, Chosen: ofTheFleet, Out: io.Discard}.Run(t.Context()))
 	s.checkCensus(s.empty)
