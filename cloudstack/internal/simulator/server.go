@@ -97,6 +97,15 @@ func (s *Server) AdminKeys() (apiKey, secretKey string) {
 	return s.adminKeys.apiKey, s.adminKeys.secretKey
 }
 
+// IsRead reports whether a command changes nothing, as the server judges it: by its name.
+func IsRead(command string) bool { return readingCommand.MatchString(command) }
+
+// StartsJob reports whether the server answers a command with a job.
+func (s *Server) StartsJob(command string) bool {
+	cmd := s.commands[command]
+	return cmd != nil && cmd.start != nil
+}
+
 // atLeast reports whether the imitated release is the given one, such as "4.21", or later.
 func (s *Server) atLeast(release string) bool {
 	return release == "" || s.options.Version == defaultVersion ||

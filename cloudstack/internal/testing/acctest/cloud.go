@@ -112,7 +112,7 @@ func (r Row) ID() string { return r.Text("id") }
 func (c *Cloud) Try(command string, params api.Params) (api.Reply, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	defer cancel()
-	return c.Client.RunJob(ctx, api.Command(command, params))
+	return c.Client.Run(ctx, api.Command(command, params))
 }
 
 // Do runs a command that must succeed.
@@ -125,6 +125,11 @@ func (c *Cloud) Do(command string, params api.Params) {
 // Make runs a command that must succeed, and returns the object under key.
 func (c *Cloud) Make(command, key string, params api.Params) Row {
 	c.t.Helper()
+	if simulator.IsRead(command) {
+		row, err := api.Query[Row](context.Background(), c.Client, api.Command(command, params), key)
+		require.NoError(c.t, err)
+		return *row
+	}
 	reply, err := c.Try(command, params)
 	require.NoError(c.t, err)
 	row, err := api.Decode[Row](reply, key)
@@ -231,7 +236,7 @@ func (c *Cloud) Tenant() (cloud *Cloud, project Row) {
 // Writes returns the commands, other than reads, that the simulator got since its last ResetRequests.
 func (c *Cloud) Writes() (commands []string) {
 	for _, request := range c.Sim.Requests() {
-		if !api.IsRead(request.Command) {
+		if !simulator.IsRead(request.Command) {
 			commands = append(commands, request.Command)
 		}
 	}

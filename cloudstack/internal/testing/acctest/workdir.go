@@ -115,7 +115,11 @@ func ReadFile(t testing.TB, path ...string) string {
 
 // Command returns the CLI's command, not yet started, for tests that interrupt it.
 func (w *Workdir) Command(args ...string) *exec.Cmd {
-	args = slices.Concat(args[:1], []string{"-no-color"}, args[1:])
+	words := 1
+	if args[0] == "state" {
+		words = 2
+	}
+	args = slices.Insert(slices.Clone(args), words, "-no-color")
 	command := exec.CommandContext(context.Background(), w.cli, args...) //nolint:gosec // The test's own arguments.
 	command.Dir, command.Env = w.Dir, append(os.Environ(), w.Env...)
 	return command

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
@@ -32,7 +31,7 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	g.mu.Lock()
 	meddle := g.meddle
-	if id := r.Form.Get("customjobid"); id != "" {
+	if id := r.Form.Get("customjobid"); g.sim.StartsJob(command(r)) {
 		g.jobs[id] = command(r)
 	}
 	g.mu.Unlock()
@@ -107,18 +106,18 @@ func (g *gate) everyWrite(r *http.Request) bool {
 	for _, varying := range []string{"customjobid", "expires", "signature"} {
 		params.Del(varying)
 	}
-	return !api.IsRead(command(r)) && g.first(command(r), params.Encode())
+	return !simulator.IsRead(command(r)) && g.first(command(r), params.Encode())
 }
 
 // everyRead chooses the first request of each read command. Each call starts anew.
 func (g *gate) everyRead() choice {
 	round := fmt.Sprint(len(g.hits()))
-	return func(r *http.Request) bool { return api.IsRead(command(r)) && g.first(command(r), round) }
+	return func(r *http.Request) bool { return simulator.IsRead(command(r)) && g.first(command(r), round) }
 }
 
 // everyJob chooses the first request of each asynchronous command.
 func (g *gate) everyJob(r *http.Request) bool {
-	return r.Form.Has("customjobid") && g.first(command(r), "")
+	return g.sim.StartsJob(command(r)) && g.first(command(r), "")
 }
 
 // someCommands chooses the first request of one command in four. The seeds 0 to 3 together cover all commands.

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,7 +24,8 @@ import (
 )
 
 // Each directory in testdata/released has a configuration, the state that a release of the provider wrote for it, and
-// the requests with which that release built the fleet.
+// the requests with which that release built the fleet. The resources in imported.txt were imported afterwards, which
+// leaves notes in the private part of their state.
 const (
 	stateFile    = "terraform.tfstate"
 	requestsFile = "requests.jsonl"
@@ -62,12 +64,13 @@ func rebuild(t *testing.T, cloud *acctest.Cloud, dir string) string {
 	for _, difference := range differences {
 		require.False(t, difference.ChangesOutcome(), difference.String())
 	}
+	ids[schema.TimeoutKey] = schema.TimeoutKey // The SDK's key for timeouts looks like an ID.
 	user := cloud.One("listUsers", "user", api.Params{"username": "vision-pipeline", "listall": "true"})
 	keys := cloud.One("listUserKeys", "userapikey", api.Params{"userid": user.ID()})
 	own := strings.NewReplacer("(api_key)", keys.Text("apikey"), "(secret_key)", keys.Text("secretkey"))
 	return editState(t, acctest.ReadFile(t, dir, stateFile), func(text string) string {
 		for _, placeholder := range transcript.UUID.FindAllString(text, -1) {
-			require.Contains(t, ids, placeholder, "no reply gave this ID of the state")
+			require.NotEmpty(t, ids[placeholder], "no reply gave the ID %s of the state", placeholder)
 		}
 		return own.Replace(ids.Replace(text))
 	})
@@ -106,11 +109,17 @@ func recordRelease(t *testing.T, cloud *acctest.Cloud, dir string) {
 	w := cloud.Workdir("").Write(acctest.ReadFile(t, dir, "main.tf"))
 	w.UseProvider(*releasedProvider)
 	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+server.URL+"/client/api", "CLOUDSTACK_SHARED_READS=false")
-	w.Apply("-parallelism=1")
+	w.Must("apply", "-auto-approve", "-parallelism=1")
+	for address := range strings.FieldsSeq(acctest.ReadFile(t, dir, "imported.txt")) {
+		id := w.ID(address)
+		w.Must("state", "rm", address)
+		w.Must("import", address, id)
+	}
+	w.NoChanges()
 
 	requests, err := transcript.Encode(needed(steps))
 	require.NoError(t, err)
-	placeholders := transcript.Placeholders{}
+	placeholders := transcript.Placeholders{schema.TimeoutKey: schema.TimeoutKey}
 	state := secretValue.ReplaceAllString(acctest.ReadFile(t, w.Dir, stateFile), `"$1": "($1)"`)
 	state = lineage.ReplaceAllString(state, `"lineage": "released"`)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, requestsFile), []byte(placeholders.Replace(requests)), 0o600))
@@ -120,7 +129,7 @@ func recordRelease(t *testing.T, cloud *acctest.Cloud, dir string) {
 
 func stepOf(t *testing.T, cloud *acctest.Cloud, r *http.Request, response *httptest.ResponseRecorder) transcript.Step {
 	answer, err := transcript.ParseAnswer(response.Code, response.Body.Bytes())
-	if id, async := answer.Result()["jobid"].(string); async && !api.IsRead(command(r)) {
+	if id, async := answer.Result()["jobid"].(string); async && !simulator.IsRead(command(r)) {
 		answer.Job, err = transcript.InProcess(cloud.Sim, cloud.APIKey, cloud.SecretKey).FinishedJob(id)
 	}
 	assert.NoError(t, err)
@@ -143,7 +152,7 @@ func needed(steps []transcript.Step) []transcript.Step {
 		}
 		showsID := keepNewIDs(step.Reply, seen)
 		keepNewIDs(step.Job["jobresult"], seen)
-		return api.IsRead(step.Command) && !showsID
+		return simulator.IsRead(step.Command) && !showsID
 	})
 }
 

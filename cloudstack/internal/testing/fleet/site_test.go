@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
@@ -199,11 +198,11 @@ func study(t *testing.T) *model {
 	s.must(destroy...)
 	s.checkDestroyed()
 	for _, request := range s.sim.Requests() {
-		if !api.IsRead(request.Command) {
+		if !simulator.IsRead(request.Command) {
 			m.writes = append(m.writes, request.Command)
 		}
-		if request.Command == "queryAsyncJobResult" {
-			m.jobs = append(m.jobs, s.jobs[request.Params.Get("jobid")])
+		if s.sim.StartsJob(request.Command) {
+			m.jobs = append(m.jobs, request.Command)
 		}
 	}
 	return m

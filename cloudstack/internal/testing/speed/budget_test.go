@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
@@ -42,7 +41,7 @@ func TestAccPlanOf200InstancesWithDisks(t *testing.T) {
 	w := instances(cloud, 200)
 	lookUps := map[string]int{}
 	for _, request := range cloud.Sim.Requests() {
-		if name := request.Params.Get("name"); api.IsRead(request.Command) && name != "" && name != "fleet" {
+		if name := request.Params.Get("name"); simulator.IsRead(request.Command) && name != "" && name != "fleet" {
 			lookUps[request.Command+" "+name+" "+request.Params.Get("zoneid")]++
 		}
 	}

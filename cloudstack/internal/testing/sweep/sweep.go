@@ -64,7 +64,7 @@ func (s Sweep) sweepKind(ctx context.Context, w sweeper) (failures []error) {
 
 func (s Sweep) send(ctx context.Context, requests []api.Request) error {
 	for _, request := range requests {
-		if _, err := s.Client.RunJob(ctx, request); err != nil {
+		if err := s.Client.Exec(ctx, request); err != nil {
 			return err
 		}
 	}

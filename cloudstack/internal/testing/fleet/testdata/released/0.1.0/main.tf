@@ -1,4 +1,4 @@
-# A GPU fleet with every resource type of the provider. Another revision changes it in place.
+# A GPU fleet with every resource type of this release.
 variable "revision" {
   default = 1
 }
@@ -166,6 +166,9 @@ resource "cloudstack_template" "cuda" {
   hypervisor   = "Simulator"
   os_type      = "Ubuntu 22.04 LTS"
   zone         = local.zone
+
+  is_ready_timeout = 600
+
   userdata_link {
     userdata_id = cloudstack_user_data.drivers.id
   }
@@ -398,5 +401,6 @@ resource "cloudstack_kubernetes_cluster" "batch" {
   kubernetes_version = cloudstack_kubernetes_version.next.id
   service_offering   = "CKS"
   size               = 1
+  noderootdisksize   = 10
   node_offerings     = { worker = cloudstack_service_offering_fixed.worker.id }
 }
