@@ -44,7 +44,7 @@ func (c *Client) CompareRelease(ctx context.Context, major, minor int) (order in
 // RequireGPUs fails on a server without the GPU API, which would ignore GPU parameters. It tries a command, once per
 // run, because operators can hide the version. A role that may not call the command still proves that it exists.
 func (c *Client) RequireGPUs(ctx context.Context) error {
-	r := Command("listGpuCards", nil)
+	r := Kind{Command: "listGpuCards", Since: "4.21"}.request(nil)
 	_, err := c.memo.get(r.With(Params{"page": "1", "pagesize": "1"}), func() ([]json.RawMessage, error) {
 		if _, err := c.count(ctx, r, "gpucard"); err != nil && !Refused(err, CodeForbidden) {
 			return nil, err

@@ -151,12 +151,14 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 func TestEchoedSecretsAreRedacted(t *testing.T) {
 	client := serve(t, http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		out.WriteHeader(CodeInvalid)
-		fmt.Fprintf(out, `{"errorresponse":{"errorcode":431,"errortext":%q}}`, in.URL.RawQuery+" "+in.FormValue("password")) //nolint:gosec // The echo is the test.
+		echo := in.URL.RawQuery + " " + in.FormValue("psk")
+		fmt.Fprintf(out, `{"errorresponse":{"errorcode":431,"errortext":%q}}`, echo) //nolint:gosec // That is the test.
 	}), "the-key", "the-secret", func(c *Config) { c.GETOnly = true })
-	err := client.Exec(t.Context(), Command("createUser", Params{"password": "p@ss word"}))
-	require.ErrorContains(t, err, "apiKey=[redacted]&")
-	require.ErrorContains(t, err, "password=[redacted]&response=json&signature=[redacted]&")
-	assert.NotContains(t, err.Error(), "p@ss")
+	ctx := WithSecrets(WithSecrets(t.Context(), "p@ss", "p@ss word\n"), "#cloud-config", "a")
+	err := client.Exec(ctx, Command("createThing", Params{"psk": "p@ss word", "data": "I2Nsb3VkLWNvbmZpZw=="}))
+	require.ErrorContains(t, err, "apiKey=[redacted]&command=createThing&")
+	require.ErrorContains(t, err, "&data=[redacted]&")
+	assert.ErrorContains(t, err, "psk=[redacted]&response=json&signature=[redacted]&signatureversion=3 [redacted]")
 }
 
 func TestRateLimitHoldsRequestsBack(t *testing.T) {
@@ -167,14 +169,6 @@ func TestRateLimitHoldsRequestsBack(t *testing.T) {
 	_, err := offerings.List(ctx, client, nil)
 	require.ErrorContains(t, err, "was not sent")
 	assert.Len(t, sim.Requests(), 1)
-}
-
-func TestFieldsThatTheSDKMistypesDoNotBreakARow(t *testing.T) {
-	client, _ := answering(t, http.StatusOK, `{"listvirtualmachinesresponse":{"count":2,"virtualmachine":[
-		{"nic":[{"extradhcpoption":[{"code":1}],"ipaddress":"10.0.0.1"}],"vnfnics":[{"name":"eth0"}],"name":"a"},{"name":"b"}]}}`)
-	rows, err := List[cloudstack.VirtualMachine](t.Context(), client, Command("listVirtualMachines", nil), "virtualmachine")
-	require.NoError(t, err)
-	assert.Equal(t, []string{"a", "10.0.0.1", "b"}, []string{rows[0].Name, rows[0].Nic[0].Ipaddress, rows[1].Name})
 }
 
 func FuzzReply(f *testing.F) {

@@ -30,6 +30,7 @@ type Error struct {
 	JobID   string // set for a failed job
 
 	unknownCommand bool
+	since          Release // the first release with that command, if known
 	keySource      string
 }
 
@@ -37,11 +38,11 @@ func (e *Error) Error() string {
 	switch {
 	case e.JobID != "":
 		return fmt.Sprintf("%s failed in job %s with error %d: %s", e.Command, e.JobID, e.Code, e.Text)
-	case e.unknownCommand && strings.Contains(strings.ToLower(e.Command), "gpu"):
-		return fmt.Sprintf("this server has no %s command: GPUs need CloudStack 4.21 or later. "+
-			"Upgrade it, or remove the gpu blocks and the GPU resources and data sources", e.Command)
+	case e.unknownCommand && e.since != "":
+		return fmt.Sprintf("this server has no %s command, which needs CloudStack %s or later", e.Command, e.since)
 	case e.unknownCommand:
-		return fmt.Sprintf("this server has no %s command: its version is too old, or the plugin that provides it is off", e.Command)
+		return fmt.Sprintf("this server has no %s command. Its release is too old, or the plugin that provides "+
+			"the command is off", e.Command)
 	}
 	message := fmt.Sprintf("%s failed with error %d: %s", e.Command, e.Code, strings.TrimSuffix(e.Text, "."))
 	switch e.Code {

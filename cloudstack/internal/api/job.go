@@ -84,7 +84,7 @@ func (j *Job) Wait(ctx context.Context) (Reply, error) {
 		return Reply{}, &unfinishedError{err, lastPoll}
 	}
 	j.client.memo.forget(ctx, j.request)
-	return j.outcome(j.client.withCredentials(ctx, j.request.params), status)
+	return j.outcome(WithSecrets(ctx, j.client.config.APIKey, j.client.config.SecretKey), status)
 }
 
 // WaitOut is [Job.Wait] for a job whose object can be saved only once it has ended. After Ctrl-C or a timeout it goes

@@ -174,7 +174,9 @@ func (k Kind) SaysGone(err error, id string) bool {
 		len(k.GoneTexts) > 0 && Refused(err, CodeInvalid, k.GoneTexts...)
 }
 
-func (k Kind) request(filters Params) Request { return Command(k.Command, k.Params.With(filters)) }
+func (k Kind) request(filters Params) Request {
+	return Request{command: k.Command, params: k.Params.With(filters), since: k.Since}
+}
 
 func findRow(rows []json.RawMessage, id string) json.RawMessage {
 	for _, row := range rows {

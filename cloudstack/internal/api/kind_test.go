@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -154,8 +155,51 @@ func TestListOnceLastsUntilThatKindIsWritten(t *testing.T) {
 	assert.Equal(t, 1, named())
 	assert.Len(t, sim.Requests(), 2)
 
-	createOffering(t, client, "own0")
+	create := Command("createServiceOffering", Params{"name": "own0"})
+	require.NoError(t, client.Exec(t.Context(), create.Changes(offerings.Kind)))
 	assert.Equal(t, 2, named())
+	require.NoError(t, client.Exec(Changing(t.Context(), offerings.Kind), create))
+	assert.Equal(t, 3, named())
+	_, err := Creation[cloudstack.ServiceOffering]{Kind: offerings, Request: create}.Run(t.Context(), client)
+	require.NoError(t, err)
+	assert.Equal(t, 4, named())
+}
+
+func TestHiddenObjectIsNotGone(t *testing.T) {
+	client, _ := simulated(t, simulator.Options{})
+	first := func(command, key string) string {
+		rows, err := List[object](t.Context(), client, Command(command, nil), key)
+		require.NoError(t, err)
+		return rows[0].ID
+	}
+	volumes := ListerOf[object](Kind{Command: "listVolumes", Key: "volume", Owned: true})
+	made, err := Creation[object]{Kind: volumes, Async: true, Request: Command("createVolume", Params{
+		"name": "v", "zoneid": first("listZones", "zone"), "diskofferingid": first("listDiskOfferings", "diskoffering"),
+	})}.Run(t.Context(), client)
+	require.NoError(t, err)
+	require.NoError(t, client.Exec(t.Context(), Command("updateVolume", Params{"id": made.ID, "displayvolume": "false"})))
+	_, err = volumes.Get(t.Context(), client, made.ID)
+	require.True(t, IsNotFound(err, made.ID))
+
+	volumes.DisplayParam = "displayvolume"
+	found, err := volumes.Get(t.Context(), client, made.ID)
+	require.NoError(t, err)
+	assert.Equal(t, made, found)
+	all, err := volumes.ListWithHidden(t.Context(), client, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []*object{made}, all)
+
+	volumes.DisplayParam = "ignored" // As the real one is for other roles.
+	require.NoError(t, client.Exec(t.Context(), Command("updateVolume", Params{"id": made.ID, "displayvolume": "true"})))
+	all, err = volumes.ListWithHidden(t.Context(), client, nil)
+	require.NoError(t, err)
+	assert.Len(t, all, 1)
+}
+
+func TestUnknownListNamesItsRelease(t *testing.T) {
+	client, _ := simulated(t, simulator.Options{})
+	_, err := ListerOf[object](Kind{Command: "listNovelties", Since: "4.99"}).List(t.Context(), client, nil)
+	assert.EqualError(t, err, "this server has no listNovelties command, which needs CloudStack 4.99 or later")
 }
 
 func BenchmarkRefresh(b *testing.B) {

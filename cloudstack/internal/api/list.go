@@ -3,9 +3,19 @@ package api
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strconv"
+)
+
+// The limits of one list, over all of its pages. They bound the memory and the time that a broken server can cost.
+const (
+	MaxRows      = 100_000
+	maxListBytes = 256 << 20
+	maxPages     = 5_000
+	// maxObjects counts the rows and the objects inside them, such as NICs and tags.
+	maxObjects = 10 * MaxRows
 )
 
 // List returns the rows under key from every page of a list command.
@@ -21,29 +31,41 @@ func List[T any](ctx context.Context, c *Client, r Request, key string) ([]*T, e
 // rows are missing, that reply's length is the page size.
 func (c *Client) listAll(ctx context.Context, r Request, key string) ([]json.RawMessage, error) {
 	rows, count, err := c.listPage(ctx, r, key)
-	if err != nil || len(rows) >= count {
-		return rows, err
+	if err != nil {
+		return nil, err
 	}
-	size := len(rows)
+	size, read := len(rows), listSize{command: r.command}
+	if err := read.add(rows, count, size); err != nil {
+		return nil, err
+	}
+	if size >= count {
+		return rows, nil
+	}
 	if size == 0 {
-		return nil, &TransportError{Command: r.command, Problem: fmt.Sprintf("the reply counts %d rows but holds no %q", count, key)}
+		problem := fmt.Sprintf("the reply counts %d rows but holds no %q", count, key)
+		return nil, &TransportError{Command: r.command, Problem: problem}
 	}
 	// Pages are cut by offset. A concurrent create pushes a row onto the next page as well, and a delete pulls one
 	// onto a page that was read already.
-	seen := make(map[string]bool, size)
+	seen := make(map[[sha256.Size]byte]bool, size)
 	for _, row := range rows {
-		seen[string(row)] = true
+		seen[sha256.Sum256(row)] = true
 	}
 	for page, fewest := 2, count; (page-1)*size < count; page++ {
-		more, total, err := c.listPage(ctx, r.With(Params{"page": strconv.Itoa(page), "pagesize": strconv.Itoa(size)}), key)
+		paging := Params{"page": strconv.Itoa(page), "pagesize": strconv.Itoa(size)}
+		more, total, err := c.listPage(ctx, r.With(paging), key)
 		if err != nil {
 			return nil, err
 		}
+		known := len(rows)
 		for _, row := range more {
-			if !seen[string(row)] {
-				seen[string(row)] = true
+			if hash := sha256.Sum256(row); !seen[hash] {
+				seen[hash] = true
 				rows = append(rows, row)
 			}
+		}
+		if err := read.add(rows[known:], total, size); err != nil {
+			return nil, err
 		}
 		switch {
 		case total < fewest:
@@ -56,14 +78,59 @@ func (c *Client) listAll(ctx context.Context, r Request, key string) ([]json.Raw
 	return rows, nil
 }
 
+// listSize is how much of a list has been read.
+type listSize struct {
+	command                     string
+	pages, rows, objects, bytes int
+}
+
+// add counts a page, and refuses a list that is past a limit or that the server's count shows will be.
+func (s *listSize) add(rows []json.RawMessage, count, pageSize int) error {
+	s.pages, s.rows = s.pages+1, s.rows+len(rows)
+	for _, row := range rows {
+		s.objects, s.bytes = s.objects+bytes.Count(row, []byte("{")), s.bytes+len(row)
+	}
+	switch {
+	case max(s.rows, count) > MaxRows:
+		return listTooLong(s.command, fmt.Sprint(MaxRows, " rows"))
+	case s.objects > maxObjects:
+		return listTooLong(s.command, fmt.Sprint(maxObjects, " objects in its rows"))
+	case s.bytes > maxListBytes:
+		return listTooLong(s.command, fmt.Sprint(maxListBytes>>20, " MiB"))
+	case s.pages > maxPages || pageSize > 0 && count > pageSize*maxPages:
+		return fmt.Errorf("%w, or raise the server's default.page.size",
+			listTooLong(s.command, fmt.Sprint(maxPages, " pages")))
+	}
+	return nil
+}
+
+func listTooLong(command, limit string) error {
+	return &TransportError{
+		Command: command,
+		Problem: "the list is longer than the limit of " + limit + ". Narrow the search, for example to a project",
+	}
+}
+
 func (c *Client) listPage(ctx context.Context, r Request, key string) (rows []json.RawMessage, count int, err error) {
 	reply, err := c.send(ctx, r.asRead(), key)
 	if err != nil {
 		return nil, 0, err
 	}
-	if reply.has(key) {
-		if err := json.Unmarshal(reply.fields[key], &rows); err != nil {
+	if !reply.has(key) {
+		return nil, field[int](reply, "count"), nil
+	}
+	// Rows are taken one by one, so that millions of tiny ones are refused before they fill the memory.
+	decoder := json.NewDecoder(bytes.NewReader(reply.fields[key]))
+	if first, _ := decoder.Token(); first != json.Delim('[') && first != nil {
+		return nil, 0, fmt.Errorf("decoding the reply to %s: %q is not a list", r.command, key)
+	}
+	for decoder.More() {
+		var row json.RawMessage
+		if err := decoder.Decode(&row); err != nil {
 			return nil, 0, fmt.Errorf("decoding the reply to %s: %w", r.command, err)
+		}
+		if rows = append(rows, row); len(rows) > MaxRows {
+			return nil, 0, listTooLong(r.command, fmt.Sprint(MaxRows, " rows"))
 		}
 	}
 	return rows, field[int](reply, "count"), nil

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"sync"
 )
 
@@ -20,8 +19,8 @@ func (k Lister[T]) ListOnce(ctx context.Context, c *Client, filters Params) ([]*
 
 type memo struct {
 	mu sync.Mutex
-	// subjects maps "zone", from listZones, to the answers by request identity.
-	subjects map[string]map[string]*remembered
+	// lists maps a list command to its answers by request identity.
+	lists map[string]map[string]*remembered
 }
 
 type remembered struct {
@@ -40,19 +39,19 @@ func (m *memo) get(r Request, fetch func() ([]json.RawMessage, error)) (rows []j
 }
 
 func (m *memo) entry(r Request) *remembered {
-	subject, identity := subjectOf(r.command), r.identity()
+	command, identity := r.command, r.identity()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.subjects == nil {
-		m.subjects = map[string]map[string]*remembered{}
+	if m.lists == nil {
+		m.lists = map[string]map[string]*remembered{}
 	}
-	if m.subjects[subject] == nil {
-		m.subjects[subject] = map[string]*remembered{}
+	if m.lists[command] == nil {
+		m.lists[command] = map[string]*remembered{}
 	}
-	if m.subjects[subject][identity] == nil {
-		m.subjects[subject][identity] = &remembered{}
+	if m.lists[command][identity] == nil {
+		m.lists[command][identity] = &remembered{}
 	}
-	return m.subjects[subject][identity]
+	return m.lists[command][identity]
 }
 
 type changingKey struct{}
@@ -62,21 +61,12 @@ func Changing(ctx context.Context, kind Kind) context.Context {
 	return context.WithValue(ctx, changingKey{}, kind.Command)
 }
 
-func subjectOf(command string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(command), "list"), "s")
-}
-
 // forget drops the answers that a write makes stale.
 func (m *memo) forget(ctx context.Context, r Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	changing, _ := ctx.Value(changingKey{}).(string)
 	for _, command := range append([]string{changing}, r.changes...) {
-		delete(m.subjects, subjectOf(command))
-	}
-	for subject := range m.subjects {
-		if strings.HasSuffix(strings.ToLower(r.command), subject) {
-			delete(m.subjects, subject)
-		}
+		delete(m.lists, command)
 	}
 }

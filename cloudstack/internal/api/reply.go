@@ -2,9 +2,7 @@ package api
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -71,34 +69,6 @@ func Decode[T any](r Reply, key string) (*T, error) {
 		return nil, r.lacks(key)
 	}
 	return decode[T](r.command, r.fields[key])
-}
-
-// mistyped are the fields that cloudstack-go declares as lists of strings although they hold objects. The rest of
-// such a row is decoded all the same.
-var mistyped = []string{"extradhcpoption", "vnfnics", "dedicatedresources"}
-
-func decode[T any](command string, raw json.RawMessage) (*T, error) {
-	var value T
-	err := json.Unmarshal(raw, &value)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok &&
-		slices.ContainsFunc(mistyped, func(name string) bool { return strings.Contains(mismatch.Field, name) }) {
-		err = nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("decoding the reply to %s: %w", command, err)
-	}
-	return &value, nil
-}
-
-func decodeRows[T any](command string, rows []json.RawMessage) ([]*T, error) {
-	decoded := make([]*T, len(rows))
-	for i, row := range rows {
-		var err error
-		if decoded[i], err = decode[T](command, row); err != nil {
-			return nil, err
-		}
-	}
-	return decoded, nil
 }
 
 // rowID returns the "id" of a row, or "" if it has none.

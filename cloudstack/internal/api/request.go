@@ -39,6 +39,7 @@ type Request struct {
 	read, repeatable bool
 	// changes holds the list commands whose remembered answers this write makes stale.
 	changes []string
+	since   Release
 }
 
 // SDK makes cloudstack-go's parameter structs and names its methods for [Build]. It never sends anything.

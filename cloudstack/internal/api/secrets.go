@@ -39,15 +39,3 @@ func Redact(ctx context.Context, text string) string {
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }
-
-// withCredentials adds the client's own keys, and the secrets among the parameters, to the secrets of ctx.
-func (c *Client) withCredentials(ctx context.Context, params Params) context.Context {
-	secrets := []string{c.config.APIKey, c.config.SecretKey, params["signature"]}
-	for name, value := range params {
-		if name == "userdata" || strings.HasSuffix(name, "password") ||
-			slices.Contains([]string{"secretkey", "userapikey", "usersecretkey", "privatekey"}, name) {
-			secrets = append(secrets, value)
-		}
-	}
-	return WithSecrets(ctx, secrets...)
-}

@@ -20,8 +20,8 @@ const (
 	// MaxReplyBytes is the largest reply that is read. A full page of instances is about a tenth of it.
 	MaxReplyBytes = 32 << 20
 
-	apiPath       = "/client/api"
-	maxRetryAfter = time.Minute
+	apiPath              = "/client/api"
+	maxRetryAfterSeconds = 60
 )
 
 // exchange makes one attempt at a request.
@@ -42,7 +42,7 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 
 	signed := c.sign(r, time.Now())
-	ctx = c.withCredentials(ctx, signed)
+	ctx = WithSecrets(ctx, c.config.APIKey, c.config.SecretKey, signed["signature"])
 	response, body, err := c.roundTrip(ctx, signed) //nolint:bodyclose // roundTrip has read and closed it.
 	if err != nil {
 		problem, transient := c.describeFailure(err, connected.Load())
@@ -56,7 +56,7 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	if refusal := reply.serverError(); refusal != nil && response.StatusCode != http.StatusOK {
 		refusal.Text = Redact(ctx, refusal.Text)
 		refusal.unknownCommand = refusal.Code == http.StatusUnauthorized && envelope == "errorresponse"
-		refusal.keySource = c.config.KeySource
+		refusal.keySource, refusal.since = c.config.KeySource, r.since
 		return Reply{}, refusal
 	}
 	if response.StatusCode == http.StatusOK && reply.answers(r, envelope, key) {
@@ -134,7 +134,7 @@ func (c *Client) strayReply(r Request, response *http.Response, body []byte) *Tr
 		timedOut:    status == http.StatusGatewayTimeout,
 	}
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-		e.retryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)
+		e.retryAfter = time.Duration(min(max(seconds, 0), maxRetryAfterSeconds)) * time.Second
 	}
 	location, noLocation := response.Location()
 	switch {

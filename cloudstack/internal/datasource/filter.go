@@ -27,7 +27,7 @@ type condition struct {
 	literal string
 	// exactOnly is set if no other text can match.
 	exactOnly bool
-	// unlikely is set for a literal such as "gpu-.*", which matches itself but is not worth a request.
+	// unlikely is set for a literal such as "web-.*", which matches itself but is not worth a request.
 	unlikely bool
 }
 
@@ -40,7 +40,7 @@ func newFilter(name, value string) (condition, error) {
 	if c.literal, c.exactOnly = literalOf(value); c.literal != "" {
 		return c, nil
 	}
-	// In "gpu.small" the dot was most likely meant as a dot.
+	// In "m1.small" the dot was most likely meant as a dot.
 	if dotted, _ := literalOf(strings.ReplaceAll(value, ".", `\.`)); dotted != "" && pattern.MatchString(dotted) {
 		c.literal = dotted
 	} else if pattern.MatchString(value) {

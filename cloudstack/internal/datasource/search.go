@@ -62,7 +62,7 @@ func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], err
 	case len(found) > 1 && !mostRecent:
 		return candidate[T]{}, s.tooMany(found)
 	}
-	// Lists without dates, such as those of GPUs, come in order of creation.
+	// Lists without dates come in order of creation.
 	slices.SortStableFunc(found, func(a, b candidate[T]) int { return s.created(a).Compare(s.created(b)) })
 	return found[len(found)-1], nil
 }

@@ -7,11 +7,13 @@ var (
 	PublicAddress = declare(api.Kind{
 		Noun: "public IP address", Command: "listPublicIpAddresses", Key: "publicipaddress",
 		Resource: "cloudstack_ipaddress", Owned: true,
-		Names: api.Names{Fields: []string{"ipaddress"}, Param: "ipaddress"},
+		Names:        api.Names{Fields: []string{"ipaddress"}, Param: "ipaddress"},
+		DisplayParam: "fordisplay",
 	})
 	LoadBalancerRule = declare(api.Kind{
 		Noun: "load balancer rule", Command: "listLoadBalancerRules", Key: "loadbalancerrule",
 		Resource: "cloudstack_loadbalancer_rule", Owned: true, Names: byName,
+		DisplayParam: "fordisplay",
 	})
 	// The id of this list names the rule, so its rows cannot be read one by one.
 	LoadBalancerMember = declare(api.Kind{

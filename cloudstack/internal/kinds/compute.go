@@ -8,6 +8,7 @@ var (
 		Noun: "instance", Command: "listVirtualMachines", Key: "virtualmachine",
 		Params:   api.Params{"details": "min"},
 		Resource: "cloudstack_instance", Owned: true,
-		Names: api.Names{Fields: []string{"name"}, Param: "name", Params: api.Params{"state": "present"}},
+		Names:        api.Names{Fields: []string{"name"}, Param: "name", Params: api.Params{"state": "present"}},
+		DisplayParam: "displayvm",
 	})
 )

@@ -7,6 +7,7 @@ var (
 	Network = declare(api.Kind{
 		Noun: "network", Command: "listNetworks", Key: "network",
 		Resource: "cloudstack_network", Owned: true, Names: byKeyword,
+		DisplayParam: "displaynetwork",
 	})
 	NetworkOffering = declare(api.Kind{
 		Noun: "network offering", Command: "listNetworkOfferings", Key: "networkoffering",
@@ -15,6 +16,7 @@ var (
 	VPC = declare(api.Kind{
 		Noun: "VPC", Command: "listVPCs", Key: "vpc",
 		Resource: "cloudstack_vpc", Owned: true, Names: byName,
+		DisplayParam: "fordisplay",
 	})
 	VPCOffering = declare(api.Kind{
 		Noun: "VPC offering", Command: "listVPCOfferings", Key: "vpcoffering",

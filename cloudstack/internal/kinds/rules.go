@@ -7,6 +7,7 @@ var (
 	ACLList = declare(api.Kind{
 		Noun: "ACL list", Command: "listNetworkACLLists", Key: "networkacllist",
 		Resource: "cloudstack_network_acl", Owned: true, Parent: &VPC, ParentParam: "vpcid", Names: byName,
+		DisplayParam: "fordisplay",
 	})
 	ACLRule = declare(api.Kind{
 		Noun: "ACL rule", Command: "listNetworkACLs", Key: "networkacl",
@@ -14,15 +15,18 @@ var (
 	})
 	FirewallRule = declare(api.Kind{
 		Noun: "firewall rule", Command: "listFirewallRules", Key: "firewallrule",
-		Owned: true,
+		Owned:        true,
+		DisplayParam: "fordisplay",
 	})
 	EgressRule = declare(api.Kind{
 		Noun: "egress rule", Command: "listEgressFirewallRules", Key: "firewallrule",
-		Owned: true,
+		Owned:        true,
+		DisplayParam: "fordisplay",
 	})
 	PortForward = declare(api.Kind{
 		Noun: "port forward", Command: "listPortForwardingRules", Key: "portforwardingrule",
-		Owned: true,
+		Owned:        true,
+		DisplayParam: "fordisplay",
 	})
 	Router = declare(api.Kind{
 		Noun: "virtual router", Command: "listRouters", Key: "router",

@@ -7,6 +7,7 @@ var (
 	Volume = declare(api.Kind{
 		Noun: "volume", Command: "listVolumes", Key: "volume",
 		Resource: "cloudstack_disk", Owned: true, Names: byName,
+		DisplayParam: "displayvolume",
 	})
 	Snapshot = declare(api.Kind{
 		Noun: "snapshot", Command: "listSnapshots", Key: "snapshot",

@@ -23,6 +23,11 @@ const (
 	// A wrong URL is reported after 8 s, and an apply outlasts a server that is away for 40 s.
 	defaultMaxRetries           = 5
 	defaultMaxRetriesAfterWrite = 10
+
+	maxSeconds = 365 * 24 * 60 * 60
+	maxRetries = 1000
+	// A rate of requests is 0, for no limit, or within these bounds.
+	minRate, maxRate = 0.001, 1e6
 )
 
 // Configure returns the provider's [tf.Meta]. It sends no request.
@@ -30,7 +35,7 @@ func Configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics
 	in := &input{d: d, written: tf.ConfigOf(d)}
 	meta := &tf.Meta{
 		Project: in.text("project"),
-		Timeout: time.Duration(in.whole("timeout", 0)) * time.Second,
+		Timeout: in.seconds("timeout", 0, 0),
 		Tags: tf.TagPolicy{
 			Defaults:        in.written.StringMap("default_tags.0.tags"),
 			IgnoredKeys:     in.written.Strings("ignore_tags.0.keys"),
@@ -65,16 +70,12 @@ func (in *input) clientConfig() api.Config {
 	config := in.credentials()
 	config.GETOnly = in.flag("http_get_only", false)
 	config.SharedReads = in.flag("shared_reads", true)
-	config.MaxRetries = in.whole("max_retries", defaultMaxRetries)
+	config.MaxRetries = in.whole("max_retries", defaultMaxRetries, 0, maxRetries)
 	if !in.isSet("max_retries") {
 		config.MaxRetriesAfterWrite = defaultMaxRetriesAfterWrite
 	}
-	config.RequestsPerSecond = number(in, "max_requests_per_second", 0, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
-	seconds := in.whole("request_timeout", defaultRequestTimeout)
-	if seconds == 0 {
-		in.fail(errors.New("request_timeout must be at least 1 second, not 0"))
-	}
-	config.RequestTimeout = time.Duration(seconds) * time.Second
+	config.RequestsPerSecond = in.rate("max_requests_per_second")
+	config.RequestTimeout = in.seconds("request_timeout", defaultRequestTimeout, 1)
 	if path := in.text("ca_file"); path != "" {
 		roots, err := loadRoots(path)
 		in.fail(err)
@@ -116,19 +117,32 @@ func (in *input) text(name string) string {
 }
 
 func (in *input) flag(name string, fallback bool) bool {
-	return setting(in, name, fallback, "true or false", func(text string) (bool, error) { return strconv.ParseBool(strings.ToLower(text)) })
+	parse := func(text string) (bool, error) { return strconv.ParseBool(strings.ToLower(text)) }
+	return setting(in, name, fallback, "true or false", parse)
 }
 
-func (in *input) whole(name string, fallback int) int {
-	return number(in, name, fallback, strconv.Atoi)
-}
-
-func number[T int | float64](in *input, name string, fallback T, parse func(string) (T, error)) T {
-	value := setting(in, name, fallback, "a plain number", parse)
-	if value < 0 {
-		in.fail(fmt.Errorf("%s (or %s) must not be negative, but is %v", name, variableOf(name), value))
+func (in *input) whole(name string, fallback, least, most int) int {
+	expected := fmt.Sprintf("a whole number from %d to %d", least, most)
+	value := setting(in, name, fallback, expected, strconv.Atoi)
+	if value < least || value > most {
+		in.fail(fmt.Errorf("%s (or %s) must be %s, not %d", name, variableOf(name), expected, value))
+		return fallback
 	}
 	return value
+}
+
+func (in *input) seconds(name string, fallback, least int) time.Duration {
+	return time.Duration(in.whole(name, fallback, least, maxSeconds)) * time.Second
+}
+
+func (in *input) rate(name string) float64 {
+	expected := fmt.Sprintf("0, or a number from %g to %.0f", minRate, maxRate)
+	value := setting(in, name, 0, expected, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+	if value == 0 || value >= minRate && value <= maxRate {
+		return value
+	}
+	in.fail(fmt.Errorf("%s (or %s) must be %s, not %v", name, variableOf(name), expected, value))
+	return 0
 }
 
 func setting[T tf.Scalar](in *input, name string, fallback T, expected string, parse func(string) (T, error)) T {

@@ -45,8 +45,8 @@ func TestAccEachMistakeHasItsOwnMessage(t *testing.T) {
 		{provider("api_url = %q\nhttp_get_only = true", proxy.URL+"/client/api"), nil, "HTTP 403 with an HTML page. A proxy or gateway"},
 		{`resource "cloudstack_service_offering" "o" { name = "x" }`, []string{"CLOUDSTACK_API_KEY=" + user.APIKey, "CLOUDSTACK_SECRET_KEY=" + user.SecretKey},
 			"role may not call createServiceOffering"},
-		{lookUp, []string{"CLOUDSTACK_REQUEST_TIMEOUT=30s"}, `CLOUDSTACK_REQUEST_TIMEOUT, which sets request_timeout, must be a plain number, not "30s"`},
-		{provider("max_requests_per_second = -1"), nil, "max_requests_per_second (or CLOUDSTACK_MAX_REQUESTS_PER_SECOND) must not be negative"},
+		{lookUp, []string{"CLOUDSTACK_REQUEST_TIMEOUT=30s"}, `CLOUDSTACK_REQUEST_TIMEOUT, which sets request_timeout, must be a whole number from 1 to 31536000, not "30s"`},
+		{provider("max_requests_per_second = -1"), nil, "max_requests_per_second (or CLOUDSTACK_MAX_REQUESTS_PER_SECOND) must be 0, or a number"},
 		{provider(`ca_file = "main.tf"`), nil, "ca_file: main.tf holds no PEM certificate"},
 	} {
 		w := cloud.Workdir(c.config)
