@@ -20,6 +20,7 @@ var networkFamily = family{
 		jobCommand("updateNetwork", anyone, updateNetwork),
 		asyncCommand("deleteNetwork", anyone, deleteNetwork),
 		syncCommand("listVlanIpRanges", rootAdmin, listVlanIPRanges),
+		syncCommand("updateVlanIpRange", rootAdmin, updateVlanIPRange),
 	},
 	settings: []setting{{name: "network.guest.cidr.limit", value: "22"}, {name: "ipv6.offering.enabled", value: "false"}},
 	usage: func(s *Server, a *account, total *amounts) {
@@ -204,4 +205,58 @@ func listVlanIPRanges(c *call, p struct {
 	// A project selects the public ranges that are dedicated to it, and there are none.
 	rows := narrow(c, p.ID, func(r *ipRange) bool { return !r.network.removed && is(p.Network, r.network) && p.Project == nil })
 	return page(c, "vlaniprange", rows, (*ipRange).reply), nil
+}
+
+func updateVlanIPRange(_ *call, p struct {
+	Range                              *ipRange `param:"id,required"`
+	StartIP, EndIP, StartIPv6, EndIPv6 string
+}) (reply, error) {
+	r, n := p.Range, p.Range.network
+	ends6 := p.StartIPv6 != "" || p.EndIPv6 != ""
+	switch {
+	case ends6 && !n.ip6.prefix.IsValid():
+		return reply{}, invalid("IPv6 is not support in this IP range.")
+	case ends6 && !r.hasIPv6Range && (p.StartIPv6 == "" || p.EndIPv6 == ""):
+		return reply{}, invalid("Invalid IPv6 range %s-%s", cmp.Or(p.StartIPv6, "null"), cmp.Or(p.EndIPv6, "null"))
+	}
+	if err := n.moveRange(&n.ip4, p.StartIP, p.EndIP); err != nil {
+		return reply{}, err
+	}
+	if err := n.moveRange(&n.ip6, p.StartIPv6, p.EndIPv6); err != nil {
+		return reply{}, err
+	}
+	r.hasIPv6Range = r.hasIPv6Range || ends6
+	return one("vlan", r.reply()), nil
+}
+
+// moveRange changes the addresses that instances may get. An end that is "" stays.
+func (n *network) moveRange(b *subnet, start, end string) error {
+	if start == "" && end == "" {
+		return nil
+	}
+	moved := *b
+	moved.first, _ = netip.ParseAddr(cmp.Or(start, b.first.String()))
+	moved.last, _ = netip.ParseAddr(cmp.Or(end, b.last.String()))
+	switch {
+	case !b.prefix.Contains(moved.first) || !b.prefix.Contains(moved.last):
+		return invalid("The start and end address of the IP range must be in the CIDR subnet.")
+	case moved.last.Less(moved.first):
+		return invalid("The start IP address must have a lower value than the end IP address.")
+	case b.gateway.Is4() && !b.gateway.Less(moved.first) && !moved.last.Less(b.gateway):
+		return invalid("The gateway shouldn't overlap the new start/end ip addresses")
+	}
+	var used []netip.Addr
+	for ip, leased := range n.leases {
+		if leased && b.prefix.Contains(ip) {
+			used = append(used, ip)
+		}
+	}
+	slices.SortFunc(used, netip.Addr.Compare)
+	if slices.ContainsFunc(used, func(ip netip.Addr) bool { return !moved.inRange(ip) }) {
+		return invalid("The start IP address must be less than or equal to %s which is already in use. "+
+			"The end IP address must be greater than or equal to %s which is already in use. "+
+			"There are %d IPs already allocated in this range.", used[0], used[len(used)-1], len(used))
+	}
+	*b = moved
+	return nil
 }

@@ -66,15 +66,16 @@ type cluster struct {
 	Nodes               []node `json:"virtualmachines"`
 }
 
-var (
-	clusters = api.ListerOf[cluster](kinds.KubernetesCluster)
-)
+var clusters = api.ListerOf[cluster](kinds.KubernetesCluster)
 
 // Cluster is cloudstack_kubernetes_cluster.
 func Cluster() *schema.Resource {
 	return tf.Resource{
 		Description: clusterDescription,
 		Schema:      clusterSchema(),
+		Kind:        kinds.KubernetesCluster,
+		Needs:       clusterNeeds,
+		Since:       clusterReleases,
 		Create:      createCluster,
 		Read:        readCluster,
 		Update:      updateCluster,
@@ -100,26 +101,31 @@ func readCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if err != nil {
 		return err
 	}
-	switch k.State {
-	case stateError:
-		tf.Warn(ctx, fmt.Sprintf("The Kubernetes cluster %q is in state Error", k.Name), "Its creation failed, and CloudStack can only delete it.")
-	case stateAlert:
-		tf.Warn(ctx, fmt.Sprintf("The Kubernetes cluster %q is in state Alert", k.Name),
-			"A node is stopped or missing, or the last operation failed. Applying state = %q starts the nodes that are stopped.", stateRunning)
-	}
-	return tf.Set(d, flattenCluster(d, k))
-}
-
-func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	turn, err := takeTurn(ctx, d, m.Client)
+	startPending, err := isStartPending(ctx, m.Client, k)
 	if err != nil {
 		return err
 	}
-	defer turn.end()
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesCluster, api.SDK.Kubernetes.NewDeleteKubernetesClusterParams(d.Id())))
-	if api.Refused(err, 0, "Invalid cluster id specified") {
-		return tf.ErrGone
+	switch summary := fmt.Sprintf("The Kubernetes cluster %q is in state %s", k.Name, k.State); {
+	case k.State == stateError:
+		tf.Warn(ctx, summary, "Its creation failed, and CloudStack can only delete it.")
+	case k.State == stateAlert && !startPending:
+		tf.Warn(ctx, summary, "A node is stopped or missing, or the last operation failed. "+
+			"To start the nodes that are stopped, apply state = %q.", stateRunning)
 	}
+	if tf.Imported(ctx) {
+		adoptUnreported(ctx)
+	}
+	return tf.Set(d, tf.Merge(flattenCluster(d, k), tf.Values{"start_pending": startPending}))
+}
+
+func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	c, err := beginChange(ctx, d, m.Client)
+	if err != nil {
+		return err
+	}
+	defer c.unlock()
+	p := api.SDK.Kubernetes.NewDeleteKubernetesClusterParams(d.Id())
+	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesCluster, p))
 	return err
 }
 
@@ -133,23 +139,24 @@ func flattenCluster(d tf.Getter, k *cluster) tf.Values {
 			"name":        k.Name,
 			"description": k.Description,
 			"state":       k.State,
-			// A cluster never changes hands, so another name is that of a renamed account, and no reason to replace it.
+			// A cluster never changes its owner. Another name means that the account was renamed.
 			"account":      cmp.Or(tf.Get[string](d, "account"), k.Account),
 			"account_name": k.Account,
 			// Without an account, domain_id picks dedicated hosts and need not be the owner's domain.
-			"domain_id":            cmp.Or(tf.Get[string](d, "domain_id"), k.DomainID),
-			"size":                 k.Size,
-			"control_nodes_size":   k.ControlNodes,
-			"etcd_nodes_size":      k.EtcdNodes,
-			"autoscaling_enabled":  k.Autoscaling,
-			"min_size":             k.MinSize,
-			"max_size":             k.MaxSize,
-			"network_id":           k.NetworkID,
-			"ip_address":           k.address(),
-			"endpoint":             k.Endpoint,
-			"keypair":              k.KeyPair,
-			"cni_configuration_id": k.CNIConfigurationID,
-			"enable_csi":           k.CSI,
+			"domain_id":           cmp.Or(tf.Get[string](d, "domain_id"), k.DomainID),
+			"size":                k.Size,
+			"control_nodes_size":  k.ControlNodes,
+			"etcd_nodes_size":     k.EtcdNodes,
+			"autoscaling_enabled": k.Autoscaling,
+			"min_size":            k.MinSize,
+			"max_size":            k.MaxSize,
+			"network_id":          k.NetworkID,
+			"ip_address":          k.address(),
+			"endpoint":            k.Endpoint,
+			"keypair":             k.KeyPair,
+			"enable_csi":          k.CSI,
+			// The server stops reporting a configuration that was deleted, but the cluster still runs with it.
+			"cni_configuration_id": cmp.Or(k.CNIConfigurationID, tf.Get[string](d, "cni_configuration_id")),
 		})
 }
 

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,147 +18,142 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// blueprint is a cluster's configuration with its names resolved.
-type blueprint struct {
-	owner                                api.Params
+// clusterRefs holds the objects that the arguments of a new cluster name.
+type clusterRefs struct {
+	owner                                tf.Owner
 	zoneID, versionID, defaultOfferingID string
 	offeringIDs                          map[string]string
 	templates                            nodeRefs
 }
 
 func createCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	b, err := resolveBlueprint(ctx, d, m)
+	refs, err := resolveRefs(ctx, d, m)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(checkRelease(ctx, tf.ConfigOf(d), m.Client), checkTier(ctx, m.Client, tf.Get[string](d, "network_id"))); err != nil {
-		return err
+	if id := tf.Get[string](d, "network_id"); id != "" {
+		if err := checkNetwork(ctx, m, tf.ConfigOf(d), id, nil); err != nil {
+			return fmt.Errorf("network_id: %w", err)
+		}
 	}
-	unlock, err := lockOwner(ctx, m.Client, b.owner["projectid"])
+	unlock, err := lockOwner(ctx, m.Client, refs.owner.ProjectID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	job, err := startCreation(ctx, d, m.Client, b)
+	job, err := startCreation(ctx, d, m.Client, refs)
 	if err != nil {
 		return err
 	}
 	d.SetId(job.ObjectID)
-	known := tf.Values{"imported": false, "project_id": b.owner["projectid"]}
-	if err := tf.Set(d, tf.Merge(known, flattenNodeRefs("node_template", b.templates))); err != nil {
+	known := tf.Merge(tf.Values{"project_id": refs.owner.ProjectID}, flattenNodeRefs("node_template", refs.templates))
+	if err := tf.Set(d, known); err != nil {
 		return err
 	}
 	if _, err := job.Wait(ctx); err != nil {
 		// The workers that did start hold their GPUs, so the question is whether one more fits.
-		return explainShortage(ctx, m.Client, err, b.zoneID, b.offeringIDs, 1)
+		return explainShortage(ctx, m.Client, err, refs.zoneID, refs.offeringIDs, 1)
 	}
 	return finishCreation(ctx, d, m.Client)
 }
 
 // finishCreation applies what createKubernetesCluster has no parameters for.
-func finishCreation(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
-	t := &turn{d: d, client: c}
-	if err := t.reload(ctx); err != nil {
+func finishCreation(ctx context.Context, d *schema.ResourceData, client *api.Client) error {
+	c := &clusterChange{d: d, client: client}
+	if err := c.reload(ctx); err != nil {
 		return err
 	}
-	if tf.Get[bool](d, "enable_csi") && !t.cluster.CSI {
-		return errors.New("the server ignored enable_csi, which needs CloudStack 4.22. Remove the argument")
-	}
-	if err := t.enableAutoscaling(ctx); err != nil {
+	if err := c.enableAutoscaling(ctx); err != nil {
 		return err
 	}
-	return t.stopIfWanted(ctx)
+	return c.stopIfWanted(ctx)
 }
 
-// startCreation sends the create command. A job that was found again after a lost reply does not name its cluster, so
-// that is then the one of this name which was not there before.
-func startCreation(ctx context.Context, d *schema.ResourceData, c *api.Client, b blueprint) (*api.Job, error) {
+// startCreation sends the create command. A job that was found again after a lost reply does not name its cluster.
+// The cluster is then the one with this name that was not there before.
+func startCreation(ctx context.Context, d *schema.ResourceData, c *api.Client, refs clusterRefs) (*api.Job, error) {
 	name := tf.Get[string](d, "name")
-	namesakes := api.Params{"name": name}
-	if b.owner["account"] != "" || b.owner["projectid"] != "" {
-		namesakes = namesakes.With(b.owner)
-	}
-	before, err := clusters.List(ctx, c, namesakes)
+	sameName := refs.owner.Params().With(api.Params{"name": name})
+	before, err := clusters.List(ctx, c, sameName)
 	if err != nil {
 		return nil, err
 	}
-	job, err := c.Start(ctx, expandCluster(d, b))
+	job, err := c.Start(ctx, expandCluster(d, refs))
 	if api.Refused(err, 0, "has not been configured properly") {
-		return nil, fmt.Errorf("%w. CloudStack says this of a network that it cannot use too. Unless it is shared, the network needs an enabled "+
-			"offering with source NAT that, outside a VPC, allows egress by default, as DefaultNetworkOfferingforKubernetesService does", err)
+		return nil, fmt.Errorf("%w. CloudStack also says this if it cannot use the network. A network that is not "+
+			"shared needs an enabled offering with source NAT. Outside a VPC it needs one that allows egress by "+
+			"default, such as DefaultNetworkOfferingforKubernetesService", err)
 	}
 	if err != nil || job.ObjectID != "" {
 		return job, err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
-	after, err := clusters.List(ctx, c, namesakes)
+	after, err := clusters.List(ctx, c, sameName)
 	after = slices.DeleteFunc(after, func(k *cluster) bool {
 		return slices.ContainsFunc(before, func(old *cluster) bool { return old.ID == k.ID })
 	})
 	if len(after) != 1 {
-		return nil, errors.Join(fmt.Errorf("the Kubernetes cluster %q is being created, but the reply with its ID was lost. Import it by its ID", name), err)
+		return nil, errors.Join(fmt.Errorf("the Kubernetes cluster %q is being created, but the reply with its ID was "+
+			"lost. Import it by its ID", name), err)
 	}
 	job.ObjectID = after[0].ID
 	return job, nil
 }
 
-func resolveBlueprint(ctx context.Context, d tf.Getter, m *tf.Meta) (b blueprint, err error) {
+func resolveRefs(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (refs clusterRefs, err error) {
 	c := m.Client
-	if b.owner, err = expandOwner(ctx, d, m); err != nil {
-		return b, err
+	if refs.owner, err = m.Owner(ctx, d); err != nil {
+		return refs, err
 	}
-	if b.zoneID, err = lookup.ID(ctx, c, kinds.Zone, tf.Get[string](d, "zone"), nil); err != nil {
-		return b, err
+	if refs.zoneID, err = lookup.ID(ctx, c, kinds.Zone, tf.Get[string](d, "zone"), nil); err != nil {
+		return refs, err
 	}
-	inZone := api.Params{"zoneid": b.zoneID}
-	if b.versionID, err = lookup.ID(ctx, c, kinds.KubernetesVersion, tf.Get[string](d, "kubernetes_version"), inZone); err != nil {
-		return b, err
+	inZone := api.Params{"zoneid": refs.zoneID}
+	refs.versionID, err = lookup.ID(ctx, c, kinds.KubernetesVersion, tf.Get[string](d, "kubernetes_version"), inZone)
+	if err != nil {
+		return refs, err
 	}
 	// A cluster without a default offering can be neither resized nor upgraded, even if no node uses it.
-	if b.defaultOfferingID, err = lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), inZone); err != nil {
-		return b, err
+	refs.defaultOfferingID, err = lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), inZone)
+	if err != nil {
+		return refs, err
 	}
-	if b.offeringIDs, err = expandOfferings(ctx, d, c, b.zoneID, nil); err != nil {
-		return b, err
+	if refs.offeringIDs, err = expandOfferings(ctx, d, c, refs.zoneID, nil); err != nil {
+		return refs, err
 	}
-	b.templates, err = expandTemplates(ctx, d, c, inZone.With(tf.InProject(b.owner["projectid"])))
-	return b, err
+	if tf.Get[bool](d, "autoscaling_enabled") {
+		if refs.defaultOfferingID = commonOffering(refs.offeringIDs); refs.defaultOfferingID == "" {
+			return refs, errMixedOfferings
+		}
+	}
+	refs.templates, err = expandTemplates(ctx, d, c, inZone.With(refs.owner.Params()))
+	return refs, err
 }
 
-// expandOwner gives a named account preference over the provider's project.
-func expandOwner(ctx context.Context, d tf.Getter, m *tf.Meta) (api.Params, error) {
-	owner := api.WithoutEmpty(api.Params{"account": tf.Get[string](d, "account"), "domainid": tf.Get[string](d, "domain_id")})
-	if owner["account"] != "" {
-		return owner, nil
-	}
-	projectID, err := m.ProjectID(ctx, d)
-	return owner.With(tf.InProject(projectID)), err
-}
-
-func expandCluster(d tf.Getter, b blueprint) api.Request {
+func expandCluster(d tf.Getter, refs clusterRefs) api.Request {
 	name := tf.Get[string](d, "name")
-	description := tf.Get[string](d, "description")
-	if description == "" {
-		description = name // Required before 4.19.
-	}
-	p := api.SDK.Kubernetes.NewCreateKubernetesClusterParams(description, b.versionID, name, b.defaultOfferingID, int64(tf.Get[int](d, "size")), b.zoneID)
-	own := maps.Clone(b.offeringIDs)
-	maps.DeleteFunc(own, func(_, id string) bool { return id == b.defaultOfferingID })
+	description := cmp.Or(tf.Get[string](d, "description"), name) // Required before 4.19.
+	p := api.SDK.Kubernetes.NewCreateKubernetesClusterParams(description, refs.versionID, name, refs.defaultOfferingID,
+		int64(tf.Get[int](d, "size")), refs.zoneID)
+	own := maps.Clone(refs.offeringIDs)
+	maps.DeleteFunc(own, func(_, id string) bool { return id == refs.defaultOfferingID })
 	p.SetNodeofferings(own)
-	p.SetNodetemplates(b.templates.ids())
+	p.SetNodetemplates(refs.templates.ids())
 	p.SetCniconfigdetails(tf.StringMap(d, "cni_config_details"))
 
 	optional := api.Params{}
 	for key, parameter := range map[string]string{
-		"network_id": "networkid", "keypair": "keypair", "hypervisor": "hypervisor", "cni_configuration_id": "cniconfigurationid",
-		"external_load_balancer_ip_address": "externalloadbalanceripaddress", "docker_registry_url": "dockerregistryurl",
+		"network_id": "networkid", "domain_id": "domainid", "keypair": "keypair", "hypervisor": "hypervisor",
+		"cni_configuration_id": "cniconfigurationid", "docker_registry_url": "dockerregistryurl",
 		"docker_registry_username": "dockerregistryusername", "docker_registry_password": "dockerregistrypassword",
+		"external_load_balancer_ip_address": "externalloadbalanceripaddress",
 	} {
 		optional[parameter] = tf.Get[string](d, key)
 	}
 	for key, parameter := range map[string]string{
-		"control_nodes_size": "controlnodes", "etcd_nodes_size": "etcdnodes", "noderootdisksize": "noderootdisksize", "as_number": "asnumber",
+		"control_nodes_size": "controlnodes", "etcd_nodes_size": "etcdnodes", "noderootdisksize": "noderootdisksize",
+		"as_number": "asnumber",
 	} {
 		if number := tf.Get[int](d, key); number != 0 {
 			optional[parameter] = strconv.Itoa(number)
@@ -166,33 +162,6 @@ func expandCluster(d tf.Getter, b blueprint) api.Request {
 	if tf.Get[bool](d, "enable_csi") {
 		optional["enablecsi"] = "true"
 	}
-	return api.Build(api.SDK.Kubernetes.CreateKubernetesCluster, p).With(api.WithoutEmpty(optional)).With(b.owner)
-}
-
-type tier struct {
-	Name    string `json:"name"`
-	VPCID   string `json:"vpcid"`
-	ACLID   string `json:"aclid"`
-	ACLName string `json:"aclname"`
-}
-
-var tiers = api.ListerOf[tier](kinds.Network)
-
-// checkTier refuses a tier on which the server would build every node and only then fail. Without an ACL it even
-// leaves the cluster in a state in which it cannot be deleted.
-func checkTier(ctx context.Context, c *api.Client, networkID string) error {
-	if networkID == "" {
-		return nil
-	}
-	network, err := tiers.Get(ctx, c, networkID)
-	switch {
-	case api.IsNotFound(err, networkID):
-		return nil // Not every network that the caller may use is listed.
-	case err != nil:
-		return err
-	case network.VPCID != "" && (network.ACLID == "" || network.ACLName == "default_deny"):
-		return fmt.Errorf("network_id: the tier %q has no ACL, or default_deny, so the Kubernetes service cannot open its ports. "+
-			"Set the network's acl_id to a cloudstack_network_acl", network.Name)
-	}
-	return nil
+	return api.Build(api.SDK.Kubernetes.CreateKubernetesCluster, p).
+		With(api.WithoutEmpty(optional)).With(refs.owner.Params())
 }

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"context"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -8,97 +9,126 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const clusterDescription = "A cluster of the CloudStack Kubernetes Service. For GPU workers, name an offering with a `gpu` block in " +
-	"`node_offerings`. The size, autoscaling, version, offerings and power state change in place, and workers keep their offering through " +
-	"all of them.\n\n" +
-	"!> **The service opens ports 22 and 6443 to everyone, above your own rules.** On a VPC tier it puts allow rules for `0.0.0.0/0` " +
-	"at the top of the tier's ACL and renumbers yours, so a narrower rule or a deny rule for those ports has no effect. On an isolated " +
-	"network it opens the firewall for 6443 and for the SSH ports from 2222 up. The management server needs these rules to reach the " +
-	"cluster. Deleting a cluster removes them from the whole ACL, so give each cluster an ACL of its own.\n\n" +
-	"~> **Changing an offering stops the cluster** and starts it again, because CloudStack changes the GPUs of stopped nodes only. If it " +
-	"does not start on the new offerings, it is started on the old ones and the apply fails.\n\n" +
-	"CloudStack looks for free GPUs only while it builds the nodes. A cluster that fails then stays in the state, tainted, and the next " +
-	"apply replaces it. The jobs of one owner's clusters run one at a time, since overlapping ones can fail each other; the wait counts " +
-	"towards `timeouts`, which default to two hours."
+const clusterDescription = "A cluster of the CloudStack Kubernetes Service. For GPU workers, name an offering that " +
+	"has a `gpu` block in `node_offerings`. The size, autoscaling, the version, the offerings and the power state " +
+	"change in place. The workers keep their offering when any of the others changes.\n\n" +
+	"!> **The service opens ports 22 and 6443 to everyone, above your own rules.** On a VPC tier, it puts allow " +
+	"rules for `0.0.0.0/0` at the top of the tier's ACL and renumbers your rules. A narrower rule or a deny rule " +
+	"for those ports then has no effect. On an isolated network, it opens the firewall for port 6443 and for the " +
+	"SSH ports from 2222 up. The management server needs these rules to reach the cluster. Deleting a cluster " +
+	"removes such rules from the whole ACL, so give each cluster its own ACL.\n\n" +
+	"~> **Changing an offering stops the cluster** and starts it again, because CloudStack changes the GPUs of " +
+	"stopped nodes only. The plan warns about this. If the cluster does not start on the new offerings, it is " +
+	"started on the old ones and the apply fails. If the apply ends before the start, the next apply starts it.\n\n" +
+	"CloudStack looks for free GPUs only while it builds the nodes. A cluster that fails at that point stays in the " +
+	"state as tainted, and the next apply replaces it. The jobs of one owner's clusters run one at a time, because " +
+	"jobs that overlap can make each other fail.\n\n" +
+	"CloudStack never reports `hypervisor`, `external_load_balancer_ip_address`, `as_number`, `cni_config_details` " +
+	"or the `docker_registry_` arguments. After an import, the provider accepts your values for them and for " +
+	"`noderootdisksize` without a change, and stores them with the first update."
 
-// minRootDisk is the smallest root disk of a node, in GB, and the default.
+// minRootDisk is the smallest root disk of a node, in GiB, and the default.
 const minRootDisk = 8
 
-// maxKeyPairName is what the server stores for a cluster, though a key pair can have a longer name.
+// maxKeyPairName is the longest name that the server stores for a cluster. A key pair can have a longer name.
 const maxKeyPairName = 40
 
 func clusterSchema() tf.Schema {
 	return tf.Merge(
-		tf.ProjectSchema(),
 		tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."}),
 		tf.Reference("kubernetes_version", schema.Schema{
 			Required: true,
-			Description: "Name or ID of the Kubernetes version, such as `v1.33.1`. A change upgrades the running cluster, " +
-				"to a later patch or to the next minor version.",
+			Description: "Name or ID of the Kubernetes version, such as `v1.33.1`. A change upgrades the running " +
+				"cluster, one node at a time. The new version must be a later patch or the next minor version.",
 		}),
-		offeringSchema(), templateSchema(), sizeSchema(), unreportedSchema(),
+		ownerSchema(), powerSchema(), offeringSchema(), templateSchema(), sizeSchema(), unreportedSchema(),
 		tf.Schema{
 			"name": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
-				Description: "The name. CloudStack cannot rename a cluster, so a change replaces it.",
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), Description: "Name of the cluster.",
 			},
 			"description": {
 				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-				Description: "Defaults to the name. CloudStack cannot change it, so a change fails the plan unless the cluster is being replaced.",
-			},
-			"state": {
-				Type: schema.TypeString, Optional: true, Computed: true,
-				ValidateDiagFunc: tf.OneOf(stateRunning, stateStopped), DiffSuppressFunc: tf.IgnoreCase,
-				Description: "`Running` or `Stopped`. Left out, it is not managed. It also reads as `Alert`, `Error` or a passing state such as `Scaling`.",
-			},
-			"allow_stop_for_update": {
-				Type: schema.TypeBool, Optional: true,
-				// It steers the plan and is no property of the cluster.
-				DiffSuppressFunc: tf.AfterCreation,
-				Description:      "Set it to `false` to refuse a change of offerings that would stop a running cluster.",
+				Description: "Description of the cluster. If you leave it out, the name is used. CloudStack cannot " +
+					"change it, so the plan refuses a change unless the cluster is being replaced.",
 			},
 			"network_id": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
-				Description: "ID of the nodes' network. An isolated network or a VPC tier holds one cluster. The former needs an offering that " +
-					"allows egress by default, and the latter an ACL other than `default_deny`. Left out, CloudStack makes a network and deletes it with the cluster.",
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+				ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
+				Description: "ID of the network for the nodes. An isolated network or a VPC tier can hold only one " +
+					"cluster. An isolated network needs an offering that allows egress by default. A tier needs an " +
+					"ACL other than `default_deny`. If you leave this out, CloudStack creates a network and " +
+					"deletes it together with the cluster.",
 			},
 			"keypair": {
-				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(maxKeyPairName), DiffSuppressFunc: tf.IgnoreCase,
+				Type: schema.TypeString, Optional: true, ForceNew: true,
+				ValidateDiagFunc: tf.Text(maxKeyPairName), DiffSuppressFunc: tf.IgnoreCase,
 				Description: "Name of the owner's SSH key pair that may log in to the nodes.",
 			},
-			"account": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-				DiffSuppressFunc: func(key, old, planned string, d *schema.ResourceData) bool {
-					return tf.IgnoreCase(key, old, planned, d) || d.Id() != "" && tf.IgnoreCase(key, tf.Get[string](tf.Old(d), "account_name"), planned, d)
-				},
-				Description: "Name of the owning account, in `domain_id`. Defaults to the caller's, unless there is a project. " +
-					"Once the account has been renamed, either name shows no diff; a name that it does not have yet replaces the cluster.",
-			},
-			"account_name": tf.Computed(schema.TypeString, "Present name of the owning account."),
-			"domain_id": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_domain"),
-				Description: "ID of the domain of `account`. Hosts that are dedicated to it run the nodes.",
-			},
 			"cni_configuration_id": {
-				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the ID of a registered CNI configuration"),
-				Description: "ID of a CNI configuration to use in place of the version's own network plugin. Needs CloudStack 4.21.",
+				Type: schema.TypeString, Optional: true, ForceNew: true,
+				ValidateDiagFunc: tf.UUID("Use the ID of a registered CNI configuration"),
+				Description:      "ID of a CNI configuration to use in place of the version's own network plugin.",
 			},
 			"enable_csi": {
 				Type: schema.TypeBool, Optional: true, ForceNew: true,
-				Description: "Install the CloudStack CSI driver, which backs persistent volumes with CloudStack disks. Needs CloudStack 4.22.",
+				Description: "Whether to install the CloudStack CSI driver, which stores persistent volumes on " +
+					"CloudStack disks.",
 			},
-			"ip_address": tf.Computed(schema.TypeString, "Address of the Kubernetes API server, on any kind of network."),
+			"ip_address": tf.Computed(schema.TypeString, "IP address of the Kubernetes API server."),
 			"endpoint":   tf.Computed(schema.TypeString, "URL of the Kubernetes API server."),
 		})
 }
 
+func ownerSchema() tf.Schema {
+	sameAccount := func(key, old, planned string, d *schema.ResourceData) bool {
+		return tf.IgnoreCase(key, old, planned, d) ||
+			d.Id() != "" && tf.IgnoreCase(key, tf.Get[string](tf.Old(d), "account_name"), planned, d)
+	}
+	return tf.Merge(tf.ProjectSchema(), tf.Schema{
+		"account": {
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: sameAccount,
+			Description: "Name of the account in `domain_id` that owns the cluster. Without an account or a project, " +
+				"your own account owns it. If the account is renamed, you can keep the old name or write the new one.",
+		},
+		"account_name": tf.Computed(schema.TypeString, "Current name of the account that owns the cluster."),
+		"domain_id": {
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_domain"),
+			Description:      "ID of the domain of `account`. If hosts are dedicated to this domain, they run the nodes.",
+		},
+	})
+}
+
+func powerSchema() tf.Schema {
+	return tf.Schema{
+		"state": {
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateDiagFunc: tf.OneOf(stateRunning, stateStopped), DiffSuppressFunc: tf.IgnoreCase,
+			Description: "`Running` or `Stopped`. If you leave it out, a cluster that someone stops stays stopped. " +
+				"CloudStack can also report `Alert`, `Error`, or a temporary state such as `Scaling`.",
+		},
+		"allow_stop_for_update": {
+			// It only steers the plan, and is not a property of the cluster.
+			Type: schema.TypeBool, Optional: true, DiffSuppressFunc: tf.AfterCreation,
+			Description: "Set this to `false` to refuse a change of offerings that would stop a running cluster.",
+		},
+		"start_pending": tf.Computed(schema.TypeBool, "Whether an apply stopped the cluster for a change and ended "+
+			"before it had started it again. The next apply starts it. The record is the tag `"+pendingstart.Key+
+			"` on a control node."),
+	}
+}
+
 func sizeSchema() tf.Schema {
 	// The server forgets the bounds while autoscaling is off.
-	idleBound := func(_, _, _ string, d *schema.ResourceData) bool {
-		return d.Id() != "" && !tf.ConfigOf(d).Given("autoscaling_enabled") && !tf.Get[bool](tf.Old(d), "autoscaling_enabled")
+	unusedBound := func(_, _, _ string, d *schema.ResourceData) bool {
+		const key = "autoscaling_enabled"
+		return d.Id() != "" && !tf.ConfigOf(d).Given(key) && !tf.Get[bool](tf.Old(d), key)
 	}
 	return tf.Schema{
 		"size": {
@@ -106,65 +136,40 @@ func sizeSchema() tf.Schema {
 			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
 				return d.Id() != "" && tf.PlanOf(d).Bool("autoscaling_enabled")
 			},
-			Description: "Number of workers. Defaults to 1. With `autoscaling_enabled` it is only the number to start with, and shows no diff.",
+			Description: "Number of workers. With `autoscaling_enabled`, it is only the number that a new cluster " +
+				"starts with, and the plan ignores a difference.",
 		},
 		"control_nodes_size": {
-			Type: schema.TypeInt, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
-			Description: "Number of control nodes. Defaults to 1.",
+			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
+			Description: "Number of control nodes. If you leave it out, there is one. Changing it replaces the " +
+				"cluster. If someone removes a control node, the plan does not replace the cluster, but asks you " +
+				"to write the new number.",
 		},
 		"etcd_nodes_size": {
 			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.AtLeast(0),
-			Description: "Number of separate etcd nodes. Without them, etcd runs on the control nodes. Needs CloudStack 4.21.",
+			Description: "Number of separate etcd nodes. Without them, etcd runs on the control nodes.",
 		},
 		"autoscaling_enabled": {
 			Type: schema.TypeBool, Optional: true,
-			Description: "Let the cluster's autoscaler set the number of workers, from `min_size` to `max_size`. The autoscaler calls " +
-				"CloudStack itself, and CloudStack fails a resize that names no offering if any node type is not on the cluster's default one.",
+			Description: "Whether the cluster's autoscaler sets the number of workers, between `min_size` and " +
+				"`max_size`. CloudStack can autoscale only if all nodes have the same offering, so the plan refuses " +
+				"this together with different `node_offerings`. To autoscale GPU workers, name their offering in " +
+				"`service_offering`. The control nodes then get GPUs too.",
 		},
 		"min_size": {
-			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(1), DiffSuppressFunc: idleBound,
-			Description: "Fewest workers under autoscaling.",
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(1), DiffSuppressFunc: unusedBound,
+			Description: "Smallest number of workers that the autoscaler keeps.",
 		},
 		"max_size": {
-			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(1), DiffSuppressFunc: idleBound,
-			Description: "Most workers under autoscaling. It must be greater than `min_size`.",
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(1), DiffSuppressFunc: unusedBound,
+			Description: "Largest number of workers that the autoscaler runs. It must be greater than `min_size`.",
 		},
 	}
 }
 
 // unreportedSchema has the arguments that the server never sends back, so that an import cannot learn them.
 func unreportedSchema() tf.Schema {
-	arguments := tf.Schema{
-		"noderootdisksize": {
-			Type: schema.TypeInt, Default: minRootDisk, ValidateDiagFunc: tf.NonZero(tf.AtLeast(minRootDisk)),
-			Description: "Size of each node's root disk in GB. Defaults to 8, which is also the least.",
-		},
-		"hypervisor": {
-			Type: schema.TypeString, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.IgnoreCase,
-			Description: "Hypervisor of the nodes, such as `KVM`. Needs CloudStack 4.21.",
-		},
-		"external_load_balancer_ip_address": {
-			Type: schema.TypeString, ValidateDiagFunc: tf.Check(addressProblem),
-			Description: "Address of your own load balancer in front of the control nodes. It is for shared networks only, " +
-				"where more than one control node needs it.",
-		},
-		"as_number": {
-			Type: schema.TypeInt, ValidateDiagFunc: tf.Check(asNumberProblem),
-			Description: "AS number of the network that CloudStack makes, if that uses dynamic routing.",
-		},
-		"cni_config_details": {
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, ValidateDiagFunc: tf.EachEntry(cniDetailProblem),
-			Description: "Values for the variables of the CNI configuration.",
-		},
-		"docker_registry_url": {
-			Type: schema.TypeString, ValidateDiagFunc: tf.URL(tf.MaxText),
-			Description: "URL of a private image registry. Needs the server's `cloud.kubernetes.cluster.experimental.features.enabled`.",
-		},
-		"docker_registry_username": {Type: schema.TypeString, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "User name for that registry."},
-		"docker_registry_password": {
-			Type: schema.TypeString, Sensitive: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: "Password for that registry.",
-		},
-	}
+	arguments := unreportedArguments()
 	for _, argument := range arguments {
 		same := argument.DiffSuppressFunc
 		argument.Optional, argument.ForceNew = true, true
@@ -172,16 +177,61 @@ func unreportedSchema() tf.Schema {
 			return d.Id() != "" && tf.Get[bool](tf.Old(d), "imported") || same != nil && same(key, old, planned, d)
 		}
 	}
-	// Of a cluster that the official provider imported, the state has no size at all.
-	imported := arguments["noderootdisksize"].DiffSuppressFunc
-	arguments["noderootdisksize"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
-		return imported(key, old, planned, d) || d.Id() != "" && tf.Get[int](tf.Old(d), key) == 0
+	// Such a state never gets the values, and after its first update nothing else tells that it was imported.
+	arguments["imported"] = tf.Computed(schema.TypeBool, "True only for a cluster that an earlier release of this "+
+		"provider imported. For such a cluster, the plan ignores the arguments that CloudStack does not report.")
+	return arguments
+}
+
+func adoptUnreported(ctx context.Context) {
+	for key := range unreportedArguments() {
+		tf.Adopt(ctx, map[string]string{key: ""})
 	}
-	return tf.Merge(arguments, tf.Schema{
-		"imported": tf.Computed(schema.TypeBool, "True for an imported cluster. CloudStack never reports `noderootdisksize`, `hypervisor`, "+
-			"`external_load_balancer_ip_address`, `as_number`, `cni_config_details` or the `docker_registry_` arguments, so on such a "+
-			"cluster they show no diff. Use `-replace` to apply a change to them."),
-	})
+}
+
+func unreportedArguments() tf.Schema {
+	return tf.Schema{
+		"noderootdisksize": {
+			Type: schema.TypeInt, Default: minRootDisk, ValidateDiagFunc: tf.NonZero(tf.AtLeast(minRootDisk)),
+			// The state of a cluster that the official provider imported has no size at all.
+			DiffSuppressFunc: func(key, _, _ string, d *schema.ResourceData) bool {
+				return d.Id() != "" && (!tf.ConfigOf(d).Has(key) || tf.Get[int](tf.Old(d), key) == 0)
+			},
+			Description: "Size of each node's root disk in GiB, at least 8. If you remove the argument, the disks " +
+				"keep their size.",
+		},
+		"hypervisor": {
+			Type: schema.TypeString, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.IgnoreCase,
+			Description: "Hypervisor of the nodes, such as `KVM`.",
+		},
+		"external_load_balancer_ip_address": {
+			Type: schema.TypeString, ValidateDiagFunc: tf.Check(addressProblem),
+			Description: "IP address of your own load balancer in front of the control nodes. It works on shared " +
+				"networks only. There, a cluster with more than one control node needs it.",
+		},
+		"as_number": {
+			Type: schema.TypeInt, ValidateDiagFunc: tf.Check(asNumberProblem),
+			Description: "AS number for the network that CloudStack creates, if that network uses dynamic routing.",
+		},
+		"cni_config_details": {
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString},
+			ValidateDiagFunc: tf.EachEntry(cniDetailProblem),
+			Description:      "Values for the variables of the CNI configuration.",
+		},
+		"docker_registry_url": {
+			Type: schema.TypeString, ValidateDiagFunc: tf.URL(tf.MaxText),
+			Description: "URL of a private image registry. The server's setting " +
+				"`cloud.kubernetes.cluster.experimental.features.enabled` must be on.",
+		},
+		"docker_registry_username": {
+			Type: schema.TypeString, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "User name for the private image registry.",
+		},
+		"docker_registry_password": {
+			Type: schema.TypeString, Sensitive: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Description: "Password for the private image registry.",
+		},
+	}
 }
 
 func addressProblem(address string) string {
@@ -209,7 +259,8 @@ func cniDetailProblem(key, _ string) string {
 // validateCluster warns of arguments that the server would ignore.
 func validateCluster(config tf.Config) (warnings diag.Diagnostics) {
 	ignored := func(key, needs string) {
-		warnings = append(warnings, tf.Warning(key, key+" has no effect", "CloudStack ignores it without "+needs+". Set that too, or remove it."))
+		detail := "CloudStack ignores it without " + needs + ". Set that too, or remove it."
+		warnings = append(warnings, tf.Warning(key, key+" has no effect", detail))
 	}
 	for _, key := range []string{"min_size", "max_size"} {
 		if config.Given(key) && !config.Given("autoscaling_enabled") {

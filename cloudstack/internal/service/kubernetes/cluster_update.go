@@ -16,31 +16,29 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// updateCluster sends one job per kind of change, since the server silently drops parts of a combined one. Each step
-// compares with the live cluster, so a repeated apply goes on where a failed one stopped.
+// updateCluster sends one job for each kind of change, since the server silently drops parts of a combined one. Each
+// step compares with the live cluster, so a repeated apply goes on where a failed one stopped.
 func updateCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if !d.HasChangesExcept("timeouts") {
+	// The plan lets these two through if they only undo a change that was made outside Terraform.
+	switch {
+	case d.HasChange("description"):
+		return fixedDescription(d)
+	case d.HasChange("control_nodes_size"):
+		return fixedControlNodes(d)
+	case !d.HasChangesExcept("timeouts"):
 		return nil
 	}
-	// The plan lets these through where they only put back what has drifted.
-	if d.HasChange("description") {
-		return fixedDescription(d)
-	}
-	if d.HasChange("node_offerings") {
-		if err := checkRelease(ctx, tf.ConfigOf(d), m.Client); err != nil {
-			return err
-		}
-	}
-	t, err := takeTurn(ctx, d, m.Client)
+	c, err := beginChange(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
-	defer t.end()
-	if t.cluster.State == stateError {
-		return fmt.Errorf("the Kubernetes cluster %q is in state Error, in which CloudStack can only delete it. Apply with -replace", t.cluster.Name)
+	defer c.unlock()
+	if c.startPending, err = isStartPending(ctx, m.Client, c.cluster); err != nil {
+		return err
 	}
 	for _, step := range []func(context.Context) error{
-		t.shrinkFirst, t.changeOfferings, t.startIfWanted, t.upgrade, t.disableAutoscaling, t.resize, t.enableAutoscaling, t.stopIfWanted,
+		c.checkState, c.shrinkFirst, c.changeOfferings, c.startIfWanted, c.clearPendingStart, c.upgrade,
+		c.disableAutoscaling, c.resize, c.enableAutoscaling, c.stopIfWanted,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -49,184 +47,174 @@ func updateCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	return nil
 }
 
-// wantedState is the configured state, or "" if the cluster is to stay as it is.
-func (t *turn) wantedState() string {
-	if !tf.ConfigOf(t.d).Given("state") {
-		return ""
+// checkState refuses an update that the cluster's state would let fail halfway.
+func (c *clusterChange) checkState(context.Context) error {
+	if c.cluster.State == stateError {
+		return fmt.Errorf("the Kubernetes cluster %q is in state Error, in which CloudStack can only delete it. "+
+			"Apply with -replace", c.cluster.Name)
 	}
-	return tf.Canonical(tf.Get[string](t.d, "state"), stateRunning, stateStopped)
+	at := slices.IndexFunc(liveArguments, c.d.HasChange)
+	if at >= 0 && c.cluster.State == stateStopped && c.wantedState() != stateRunning {
+		return notRunning(liveArguments[at], stateStopped)
+	}
+	return nil
 }
 
-func (t *turn) startIfWanted(ctx context.Context) error {
-	if t.wantedState() != stateRunning {
+func (c *clusterChange) upgrade(ctx context.Context) error {
+	if !c.d.HasChange("kubernetes_version") {
 		return nil
 	}
-	return t.start(ctx)
-}
-
-func (t *turn) stopIfWanted(ctx context.Context) error {
-	if t.wantedState() != stateStopped {
-		return nil
-	}
-	return t.stop(ctx)
-}
-
-func (t *turn) start(ctx context.Context) error {
-	if t.cluster.State == stateRunning {
-		return nil
-	}
-	err := t.run(ctx, api.Build(api.SDK.Kubernetes.StartKubernetesCluster, api.SDK.Kubernetes.NewStartKubernetesClusterParams(t.cluster.ID)))
-	return explainShortage(ctx, t.client, err, t.cluster.ZoneID, t.cluster.offerings().ids(), 1)
-}
-
-func (t *turn) stop(ctx context.Context) error {
-	if t.cluster.State == stateStopped {
-		return nil
-	}
-	return t.run(ctx, api.Build(api.SDK.Kubernetes.StopKubernetesCluster, api.SDK.Kubernetes.NewStopKubernetesClusterParams(t.cluster.ID)))
-}
-
-func (t *turn) upgrade(ctx context.Context) error {
-	if !t.d.HasChange("kubernetes_version") {
-		return nil
-	}
-	id, err := lookup.ID(ctx, t.client, kinds.KubernetesVersion, tf.Get[string](t.d, "kubernetes_version"), api.Params{"zoneid": t.cluster.ZoneID})
-	if err != nil || id == t.cluster.VersionID {
+	written, inZone := tf.Get[string](c.d, "kubernetes_version"), api.Params{"zoneid": c.cluster.ZoneID}
+	id, err := lookup.ID(ctx, c.client, kinds.KubernetesVersion, written, inZone)
+	if err != nil || id == c.cluster.VersionID {
 		return err
 	}
-	if err := t.needRunning("kubernetes_version"); err != nil {
+	if err := c.needRunning("kubernetes_version"); err != nil {
 		return err
 	}
-	return t.run(ctx, api.Build(api.SDK.Kubernetes.UpgradeKubernetesCluster, api.SDK.Kubernetes.NewUpgradeKubernetesClusterParams(t.cluster.ID, id)))
+	p := api.SDK.Kubernetes.NewUpgradeKubernetesClusterParams(c.cluster.ID, id)
+	return c.run(ctx, api.Build(api.SDK.Kubernetes.UpgradeKubernetesCluster, p))
 }
 
 // shrinkFirst removes workers before a change of offering would have to find GPUs for them.
-func (t *turn) shrinkFirst(ctx context.Context) error {
-	if t.cluster.State != stateRunning || !t.wantsResize() || tf.Get[int](t.d, "size") > t.cluster.Size {
+func (c *clusterChange) shrinkFirst(ctx context.Context) error {
+	if c.cluster.State != stateRunning || !c.wantsResize() || tf.Get[int](c.d, "size") > c.cluster.Size {
 		return nil
 	}
-	if err := t.disableAutoscaling(ctx); err != nil {
+	if err := c.disableAutoscaling(ctx); err != nil {
 		return err
 	}
-	return t.resize(ctx)
+	return c.resize(ctx)
 }
 
-func (t *turn) wantsResize() bool {
-	return !tf.Get[bool](t.d, "autoscaling_enabled") && t.d.HasChanges("size", "autoscaling_enabled") && tf.Get[int](t.d, "size") != t.cluster.Size
+func (c *clusterChange) wantsResize() bool {
+	return !c.wantsAutoscaling() && c.d.HasChanges("size", "autoscaling_enabled") &&
+		tf.Get[int](c.d, "size") != c.cluster.Size
 }
 
-func (t *turn) resize(ctx context.Context) error {
-	if !t.wantsResize() {
+func (c *clusterChange) resize(ctx context.Context) error {
+	if !c.wantsResize() {
 		return nil
 	}
-	size := tf.Get[int](t.d, "size")
-	added := size - t.cluster.Size
-	err := t.scaleWorkers(ctx, "size", func(p *cloudstack.ScaleKubernetesClusterParams) { p.SetSize(int64(size)) })
-	return explainShortage(ctx, t.client, err, t.cluster.ZoneID, t.cluster.offerings().ids(), added)
+	size := tf.Get[int](c.d, "size")
+	added := size - c.cluster.Size
+	err := c.scaleWorkers(ctx, "size", func(p *cloudstack.ScaleKubernetesClusterParams) { p.SetSize(int64(size)) })
+	return explainShortage(ctx, c.client, err, c.cluster.ZoneID, c.cluster.offerings().ids(), added)
 }
 
-func (t *turn) disableAutoscaling(ctx context.Context) error {
-	if tf.Get[bool](t.d, "autoscaling_enabled") || !t.d.HasChange("autoscaling_enabled") || !t.cluster.Autoscaling {
-		return nil
+// scaleWorkers always names the workers' present offering. A call that names none moves every node to the default.
+func (c *clusterChange) scaleWorkers(
+	ctx context.Context, argument string, set func(*cloudstack.ScaleKubernetesClusterParams),
+) error {
+	if err := c.needRunning(argument); err != nil {
+		return err
 	}
-	return t.scaleWorkers(ctx, "autoscaling_enabled", func(p *cloudstack.ScaleKubernetesClusterParams) { p.SetAutoscalingenabled(false) })
-}
-
-func (t *turn) enableAutoscaling(ctx context.Context) error {
-	low, high := tf.Get[int](t.d, "min_size"), tf.Get[int](t.d, "max_size")
-	if !tf.Get[bool](t.d, "autoscaling_enabled") || !t.d.HasChanges("autoscaling_enabled", "min_size", "max_size") ||
-		t.cluster.Autoscaling && t.cluster.MinSize == low && t.cluster.MaxSize == high {
-		return nil
-	}
-	return t.scaleWorkers(ctx, "autoscaling_enabled", func(p *cloudstack.ScaleKubernetesClusterParams) {
-		p.SetAutoscalingenabled(true)
-		p.SetMinsize(int64(low))
-		p.SetMaxsize(int64(high))
+	return c.scale(ctx, func(p *cloudstack.ScaleKubernetesClusterParams) {
+		p.SetNodeofferings(map[string]string{worker: c.cluster.offerings()[worker].ID})
+		set(p)
 	})
 }
 
-// scaleWorkers always names the workers' present offering: a scale call that names none moves every node to the default.
-func (t *turn) scaleWorkers(ctx context.Context, argument string, set func(*cloudstack.ScaleKubernetesClusterParams)) error {
-	if err := t.needRunning(argument); err != nil {
-		return err
-	}
-	p := api.SDK.Kubernetes.NewScaleKubernetesClusterParams(t.cluster.ID)
-	p.SetNodeofferings(map[string]string{worker: t.cluster.offerings()[worker].ID})
+func (c *clusterChange) scale(ctx context.Context, set func(*cloudstack.ScaleKubernetesClusterParams)) error {
+	p := api.SDK.Kubernetes.NewScaleKubernetesClusterParams(c.cluster.ID)
 	set(p)
-	return t.run(ctx, api.Build(api.SDK.Kubernetes.ScaleKubernetesCluster, p))
+	return c.run(ctx, api.Build(api.SDK.Kubernetes.ScaleKubernetesCluster, p))
 }
 
-func (t *turn) needRunning(argument string) error {
-	if t.cluster.State != stateRunning {
-		return notRunning(argument, t.cluster.State)
+func (c *clusterChange) needRunning(argument string) error {
+	if c.cluster.State != stateRunning {
+		return notRunning(argument, c.cluster.State)
 	}
 	return nil
 }
 
 func notRunning(argument, state string) error {
-	return fmt.Errorf("%s can change only while the cluster is Running, and it is %s. Set state = %q together with this change", argument, state, stateRunning)
+	return fmt.Errorf("%s can change only while the cluster is Running, and it is %s. "+
+		"Set state = %q together with this change", argument, state, stateRunning)
 }
 
-// changeOfferings stops the cluster, scales its nodes and, unless it is to be stopped, starts it again. Neither Ctrl-C
-// nor a timeout interrupts that, and after a failure the cluster is started as it was.
-func (t *turn) changeOfferings(ctx context.Context) error {
-	if !t.d.HasChanges(offeringArguments...) {
+func (c *clusterChange) changeOfferings(ctx context.Context) error {
+	if !c.d.HasChanges(offeringArguments...) {
 		return nil
 	}
-	before := t.cluster.offerings().ids()
-	wanted, err := expandOfferings(ctx, t.d, t.client, t.cluster.ZoneID, t.cluster.offerings())
-	if err != nil || maps.Equal(wanted, before) {
+	wanted, err := expandOfferings(ctx, c.d, c.client, c.cluster.ZoneID, c.cluster.offerings())
+	switch {
+	case err != nil || maps.Equal(wanted, c.cluster.offerings().ids()):
 		return err
-	}
-	if t.cluster.State == stateStopped {
-		return t.setOfferings(ctx, wanted)
-	}
+	case c.wantsAutoscaling() && commonOffering(wanted) == "":
+		return errMixedOfferings
+	case c.cluster.State == stateStopped && !c.startPending:
+		return c.setOfferings(ctx, wanted)
 	// The cluster may have been started since the plan.
-	if forbidsStop(tf.ConfigOf(t.d)) && t.wantedState() != stateStopped {
+	case forbidsStop(tf.ConfigOf(c.d)) && c.cluster.State != stateStopped && c.wantedState() != stateStopped:
 		return errStopForbidden
+	case c.wantedState() != stateStopped:
+		if err := c.recordPendingStart(ctx); err != nil {
+			return err
+		}
 	}
+	return c.restartOrUndo(ctx, wanted)
+}
+
+// restartOrUndo stops the cluster, changes its offerings and, unless it is to stay stopped, starts it again. After a
+// failure, it starts the cluster on the offerings that it had before.
+func (c *clusterChange) restartOrUndo(ctx context.Context, wanted map[string]string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(clusterTimeout, t.d.Timeout(schema.TimeoutUpdate)))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), clusterTimeout)
 	defer cancel()
-	restart := t.wantedState() != stateStopped || t.d.HasChanges(liveArguments...)
-	if err = t.restartOn(ctx, wanted, restart); err == nil {
-		return nil
+	before := c.cluster.offerings().ids()
+	err := c.restartOn(ctx, wanted, c.wantedState() != stateStopped || c.d.HasChanges(liveArguments...))
+	if err == nil {
+		return c.clearPendingStart(ctx)
 	}
-	failure := t.settle(ctx)
+	failure := c.awaitIdle(ctx)
 	if failure == nil {
-		failure = t.restartOn(ctx, before, true)
+		failure = c.restartOn(ctx, before, true)
 	}
 	if failure != nil {
-		return errors.Join(err, fmt.Errorf("the cluster could not be started on its former offerings either: %w", failure))
+		return errors.Join(err, fmt.Errorf("the cluster could not be started on its former offerings either: %w. "+
+			"Apply again to start it", failure))
 	}
-	return fmt.Errorf("%w. The cluster is running on its former offerings", err)
+	return errors.Join(fmt.Errorf("%w. The cluster is running on its former offerings", err), c.clearPendingStart(ctx))
 }
 
-func (t *turn) restartOn(ctx context.Context, offeringIDs map[string]string, start bool) error {
-	if !maps.Equal(offeringIDs, t.cluster.offerings().ids()) {
-		if err := t.stop(ctx); err != nil {
+func (c *clusterChange) restartOn(ctx context.Context, offeringIDs map[string]string, start bool) error {
+	if !maps.Equal(offeringIDs, c.cluster.offerings().ids()) {
+		if err := c.stop(ctx); err != nil {
 			return err
 		}
-		if err := t.setOfferings(ctx, offeringIDs); err != nil {
+		if err := c.setOfferings(ctx, offeringIDs); err != nil {
 			return err
 		}
 	}
 	if !start {
 		return nil
 	}
-	return t.start(ctx)
+	return c.start(ctx)
 }
 
-// setOfferings scales the nodes of a stopped cluster. If all are to have one offering, that becomes the default, which
-// is also the only form that servers before 4.21 know.
-func (t *turn) setOfferings(ctx context.Context, offeringIDs map[string]string) error {
-	p := api.SDK.Kubernetes.NewScaleKubernetesClusterParams(t.cluster.ID)
-	if distinct := slices.Compact(slices.Sorted(maps.Values(offeringIDs))); len(distinct) == 1 {
-		p.SetServiceofferingid(distinct[0])
-	} else {
-		p.SetNodeofferings(offeringIDs)
+// setOfferings scales the nodes of a stopped cluster. If all are to have one offering, it is sent as the cluster's
+// default. That is also the only form that servers before 4.21 know.
+func (c *clusterChange) setOfferings(ctx context.Context, offeringIDs map[string]string) error {
+	byType := func(ids map[string]string) error {
+		return c.scale(ctx, func(p *cloudstack.ScaleKubernetesClusterParams) { p.SetNodeofferings(ids) })
 	}
-	return t.run(ctx, api.Build(api.SDK.Kubernetes.ScaleKubernetesCluster, p))
+	common, current := commonOffering(offeringIDs), c.cluster.offerings()
+	if common == "" {
+		return byType(offeringIDs)
+	}
+	// The autoscaler depends on the default, and the server changes that only if the workers move. So workers that have
+	// the new offering already are first moved away from it.
+	if c.wantsAutoscaling() && current[worker].ID == common && c.cluster.OfferingID != common {
+		other := current[control].ID
+		if other == common {
+			other = current[etcd].ID
+		}
+		if err := byType(map[string]string{worker: other}); err != nil {
+			return err
+		}
+	}
+	return c.scale(ctx, func(p *cloudstack.ScaleKubernetesClusterParams) { p.SetServiceofferingid(common) })
 }

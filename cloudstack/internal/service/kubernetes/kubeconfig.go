@@ -18,19 +18,20 @@ func ClusterConfigSource() *schema.Resource {
 	secret := func(description string) *schema.Schema {
 		return &schema.Schema{Type: schema.TypeString, Computed: true, Sensitive: true, Description: description}
 	}
-	return tf.DataSource("The kubeconfig of a Kubernetes cluster, whole and in the parts that the kubernetes and helm providers take.\n\n"+
-		"~> It holds the cluster administrator's private key, which is stored in the Terraform state.",
+	return tf.DataSource("Reads the kubeconfig of a Kubernetes cluster. It gives the whole file, and also the parts "+
+		"that the kubernetes and helm providers take.\n\n"+
+		"~> The kubeconfig holds the private key of the cluster's administrator. Terraform stores it in the state.",
 		tf.Schema{
 			"cluster_id": {
-				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_kubernetes_cluster")),
-				Description: "ID of the cluster.",
+				Type: schema.TypeString, Required: true, Description: "ID of the cluster.",
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_kubernetes_cluster")),
 			},
 			"name":                   tf.Computed(schema.TypeString, "Name of the cluster."),
 			"config_data":            secret("The whole kubeconfig."),
 			"endpoint":               tf.Computed(schema.TypeString, "URL of the API server."),
-			"cluster_ca_certificate": tf.Computed(schema.TypeString, "Certificate of the cluster's authority, in PEM."),
-			"client_certificate":     tf.Computed(schema.TypeString, "The administrator's certificate, in PEM."),
-			"client_key":             secret("The administrator's private key, in PEM."),
+			"cluster_ca_certificate": tf.Computed(schema.TypeString, "Certificate of the cluster's authority, in PEM format."),
+			"client_certificate":     tf.Computed(schema.TypeString, "The administrator's certificate, in PEM format."),
+			"client_key":             secret("The administrator's private key, in PEM format."),
 		}, readClusterConfig)
 }
 
@@ -82,7 +83,8 @@ func entryNamed(entries []kubeconfigEntry, name string) kubeconfigEntry {
 	return kubeconfigEntry{}
 }
 
-// flattenKubeconfig returns the parts of the current context. Its errors leave out the parser's, which quote the secret text.
+// flattenKubeconfig returns the parts of the current context. It does not pass on the parser's errors, because they
+// quote the secret text.
 func flattenKubeconfig(text string) (tf.Values, error) {
 	var file struct {
 		Current                   string `yaml:"current-context"`

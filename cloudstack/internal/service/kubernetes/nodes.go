@@ -63,7 +63,7 @@ func validateByNodeType(value any, path cty.Path) diag.Diagnostics {
 		_, hasLower := entries[lower]
 		switch {
 		case !slices.Contains(nodeTypes(1), lower):
-			return "is no node type. Use control, worker or etcd"
+			return "is not a node type. Use control, worker or etcd"
 		case key != lower && hasLower:
 			return fmt.Sprintf("repeats %q. Remove one", lower)
 		case strings.TrimSpace(value) == "":
@@ -78,9 +78,15 @@ type nodeRefs map[string]lookup.Ref
 
 func nodeRefsSchema(prefix, what string) tf.Schema {
 	computed := func(description string) *schema.Schema {
-		return &schema.Schema{Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true, Description: description}
+		return &schema.Schema{
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true,
+			Description: description,
+		}
 	}
-	return tf.Schema{prefix + "_ids": computed("By node type, the ID of " + what + "."), prefix + "_names": computed("By node type, the name of " + what + ".")}
+	return tf.Schema{
+		prefix + "_ids":   computed("For each node type, the ID of " + what + "."),
+		prefix + "_names": computed("For each node type, the name of " + what + "."),
+	}
 }
 
 func expandNodeRefs(d tf.Getter, prefix string) nodeRefs {

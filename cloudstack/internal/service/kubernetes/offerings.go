@@ -23,15 +23,16 @@ import (
 func offeringSchema() tf.Schema {
 	arguments := tf.Merge(
 		tf.Reference("service_offering", schema.Schema{
-			Required:    true,
-			Description: "Name or ID of the offering of every node type that `node_offerings` leaves out. Nodes need 2 CPUs and 2048 MB, of a fixed offering.",
+			Required: true,
+			Description: "Name or ID of the offering for every node type that `node_offerings` leaves out. A node " +
+				"needs a fixed offering with at least 2 CPUs and 2048 MiB of memory.",
 		}),
 		nodeRefsSchema("node_offering", "the offering that the nodes have"),
 		tf.Schema{"node_offerings": {
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ValidateDiagFunc: validateByNodeType,
-			DiffSuppressFunc: sameOfferings,
-			Description: "Name or ID of the offering for `worker`, `control` or `etcd` nodes. Prefer IDs: an offering that is replaced under " +
-				"the same name shows no diff. Needs CloudStack 4.21.",
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true,
+			ValidateDiagFunc: validateByNodeType, DiffSuppressFunc: sameOfferings,
+			Description: "Name or ID of the offering for the `worker`, `control` or `etcd` nodes. Prefer IDs. If you " +
+				"write a name and the offering is replaced under that name, the nodes keep the old offering.",
 		}})
 	sameDefault := arguments["service_offering"].DiffSuppressFunc
 	arguments["service_offering"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
@@ -45,7 +46,8 @@ func sameOfferings(_, _, _ string, d *schema.ResourceData) bool {
 	if d.Id() == "" || !config.Known("node_offerings") {
 		return false
 	}
-	written := perNodeType(config.String("service_offering"), config.StringMap("node_offerings"), tf.Get[int](old, "etcd_nodes_size"))
+	etcdNodes := tf.Get[int](old, "etcd_nodes_size")
+	written := perNodeType(config.String("service_offering"), config.StringMap("node_offerings"), etcdNodes)
 	return expandNodeRefs(old, "node_offering").are(written)
 }
 
@@ -78,15 +80,18 @@ func (k *cluster) defaultOffering() lookup.Ref {
 
 // expandOfferings returns the offering ID for each type of node. A name that fits what the nodes have now keeps that
 // offering, even if another has taken the name.
-func expandOfferings(ctx context.Context, d tf.Getter, c *api.Client, zoneID string, current nodeRefs) (map[string]string, error) {
-	ids := perNodeType(tf.Get[string](d, "service_offering"), tf.StringMap(d, "node_offerings"), tf.Get[int](d, "etcd_nodes_size"))
+func expandOfferings(
+	ctx context.Context, d tf.Getter, c *api.Client, zoneID string, current nodeRefs,
+) (map[string]string, error) {
+	etcdNodes, inZone := tf.Get[int](d, "etcd_nodes_size"), api.Params{"zoneid": zoneID}
+	ids := perNodeType(tf.Get[string](d, "service_offering"), tf.StringMap(d, "node_offerings"), etcdNodes)
 	for nodeType, written := range ids {
 		if current[nodeType].Is(written) {
 			ids[nodeType] = current[nodeType].ID
 			continue
 		}
 		var err error
-		if ids[nodeType], err = lookup.ID(ctx, c, kinds.ServiceOffering, written, api.Params{"zoneid": zoneID}); err != nil {
+		if ids[nodeType], err = lookup.ID(ctx, c, kinds.ServiceOffering, written, inZone); err != nil {
 			return nil, fmt.Errorf("the offering of the %s nodes: %w", nodeType, err)
 		}
 	}
@@ -104,14 +109,17 @@ func flattenOfferings(d tf.Getter, k *cluster) tf.Values {
 			listed[key] = offering.Name
 		}
 	}
-	unlisted := slices.DeleteFunc(nodeTypes(k.EtcdNodes), func(nodeType string) bool { return byNodeType(listed)[nodeType] != "" })
+	unlisted := slices.DeleteFunc(nodeTypes(k.EtcdNodes), func(nodeType string) bool {
+		return byNodeType(listed)[nodeType] != ""
+	})
 	fallback := fallbackOffering(d, k, unlisted)
 	for _, nodeType := range unlisted {
 		if actual[nodeType].ID != fallback.ID {
 			listed[nodeType] = actual[nodeType].Name
 		}
 	}
-	return tf.Merge(tf.FlattenReference(d, "service_offering", fallback), flattenNodeRefs("node_offering", actual), tf.Values{"node_offerings": listed})
+	return tf.Merge(tf.FlattenReference(d, "service_offering", fallback), flattenNodeRefs("node_offering", actual),
+		tf.Values{"node_offerings": listed})
 }
 
 // fallbackOffering picks what service_offering reads as: of the unlisted node types' offerings, the one that is
@@ -123,11 +131,13 @@ func fallbackOffering(d tf.Getter, k *cluster, unlisted []string) lookup.Ref {
 		candidates = append(candidates, actual[nodeType])
 	}
 	if len(candidates) == 0 {
-		stored := lookup.Ref{ID: tf.Get[string](d, "service_offering_id"), Name: tf.Get[string](d, "service_offering_name")}
+		stored := lookup.Ref{
+			ID: tf.Get[string](d, "service_offering_id"), Name: tf.Get[string](d, "service_offering_name"),
+		}
 		candidates = []lookup.Ref{actual[control], stored, k.defaultOffering()}
 	}
 	for _, wanted := range []string{tf.Get[string](d, "service_offering"), k.OfferingID} {
-		if at := slices.IndexFunc(candidates, func(offering lookup.Ref) bool { return offering.Is(wanted) }); at >= 0 {
+		if at := slices.IndexFunc(candidates, func(ref lookup.Ref) bool { return ref.Is(wanted) }); at >= 0 {
 			return candidates[at]
 		}
 	}
@@ -136,7 +146,9 @@ func fallbackOffering(d tf.Getter, k *cluster, unlisted []string) lookup.Ref {
 
 // explainShortage puts "no free GPU" in front of a job that could not start nodes, if GPUs account for it. The
 // service's texts name neither the cause nor, mostly, the type of node. newWorkers is how many had to fit at once.
-func explainShortage(ctx context.Context, c *api.Client, err error, zoneID string, offeringIDs map[string]string, newWorkers int) error {
+func explainShortage(
+	ctx context.Context, c *api.Client, err error, zoneID string, offeringIDs map[string]string, newWorkers int,
+) error {
 	var suspects []string
 	switch {
 	case api.Refused(err, 0, "Provisioning node VM failed", "unable to provision node VM"):

@@ -18,8 +18,8 @@ func templateSchema() tf.Schema {
 		"node_templates": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
 			ValidateDiagFunc: validateByNodeType, DiffSuppressFunc: sameTemplates,
-			Description: "Name or ID of the template for `worker`, `control` or `etcd` nodes. The others boot the system VM template, " +
-				"so this is how GPU workers get an image with drivers. Needs CloudStack 4.21.",
+			Description: "Name or ID of the template for the `worker`, `control` or `etcd` nodes. Node types that you " +
+				"leave out boot the system VM template. Use this to give GPU workers an image that has the drivers.",
 		},
 	})
 }
@@ -65,7 +65,8 @@ func importCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	if k.Type == "ExternalManaged" {
-		return fmt.Errorf("cannot import the Kubernetes cluster %q: it is managed outside CloudStack, which only keeps a record of it", k.Name)
+		return fmt.Errorf("cannot import the Kubernetes cluster %q: it is managed outside CloudStack, "+
+			"which only keeps a record of it", k.Name)
 	}
 	samples := map[string]string{}
 	for _, n := range k.Nodes {
@@ -73,7 +74,7 @@ func importCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 			samples[n.nodeType()] = n.ID
 		}
 	}
-	values, templates := tf.Values{"imported": true}, nodeRefs{}
+	values, templates := tf.Values{}, nodeRefs{}
 	for nodeType, id := range samples {
 		disks, err := rootDisks.List(ctx, m.Client, tf.InProject(k.ProjectID).With(api.Params{"virtualmachineid": id}))
 		if err != nil {
@@ -86,7 +87,9 @@ func importCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 			}
 		}
 	}
-	maps.DeleteFunc(templates, func(_ string, template lookup.Ref) bool { return template.ID == "" || template.ID == k.TemplateID })
+	maps.DeleteFunc(templates, func(_ string, template lookup.Ref) bool {
+		return template.ID == "" || template.ID == k.TemplateID
+	})
 	refs := flattenNodeRefs("node_template", templates)
 	return tf.Set(d, tf.Merge(values, refs, tf.Values{"node_templates": refs["node_template_names"]}))
 }

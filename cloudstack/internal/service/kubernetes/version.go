@@ -44,18 +44,20 @@ type version struct {
 	Created             string `json:"created"`
 }
 
-var (
-	versions = api.ListerOf[version](kinds.KubernetesVersion)
-)
+var versions = api.ListerOf[version](kinds.KubernetesVersion)
 
 // Version is cloudstack_kubernetes_version.
 func Version() *schema.Resource {
 	return tf.Resource{
-		Description: "A Kubernetes version that clusters can use, from an ISO of its binaries. Only a root admin can add one. " +
-			"Creating it waits until CloudStack has downloaded the ISO, so a cluster can use it in the same apply, and fails with the " +
-			"server's reason if the download does. It cannot be deleted while a cluster uses it: to upgrade, add a second version, " +
-			"and remove the first in a later apply.",
+		Description: "A Kubernetes version that clusters can use, made from an ISO of its binaries. Only a root admin " +
+			"can add one. The provider waits until CloudStack has downloaded the ISO, so a cluster can use the " +
+			"version in the same apply. If the download fails, the apply fails with the server's reason.\n\n" +
+			"A version cannot be deleted while a cluster uses it. To upgrade, add a second version, and remove the " +
+			"first one in a later apply.",
 		Schema:  versionSchema(),
+		Kind:    kinds.KubernetesVersion,
+		Needs:   []tf.Need{tf.ZoneNeed},
+		Since:   map[string]api.Release{"direct_download": "4.18.2", "arch": "4.20"},
 		Create:  createVersion,
 		Read:    readVersion,
 		Update:  setVersionState,
@@ -68,59 +70,68 @@ func Version() *schema.Resource {
 func versionSchema() tf.Schema {
 	// Where the state has no value, the server did not report one, and the ISO is downloaded already.
 	unreported := func(_, old, _ string, d *schema.ResourceData) bool { return d.Id() != "" && old == "" }
+	sameChecksum := func(key, old, planned string, d *schema.ResourceData) bool {
+		removed := planned == "" && tf.ConfigOf(d).Known(key)
+		return unreported(key, old, planned, d) || strings.EqualFold(old, planned) || removed
+	}
 	return tf.Merge(
 		tf.Reference("zone", schema.Schema{
-			Optional: true, Computed: true, ForceNew: true, Description: "Name or ID of the only zone that has the version. Defaults to all zones.",
+			Optional: true, Computed: true, ForceNew: true,
+			Description: "Name or ID of the only zone that gets the version. If you leave it out, all zones get it.",
 		}),
 		tf.Schema{
 			"semantic_version": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Check(semanticVersionProblem)),
-				Description: "The version as MAJOR.MINOR.PATCH, such as `1.33.1`.",
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.Check(semanticVersionProblem)),
+				Description:      "The version as MAJOR.MINOR.PATCH, such as `1.33.1`.",
 			},
 			"name": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+				ValidateDiagFunc: tf.Text(tf.MaxText),
 				// The official provider sent the checksum in place of the name.
 				DiffSuppressFunc: func(_, old, _ string, d *schema.ResourceData) bool {
 					return d.Id() != "" && old == tf.Get[string](tf.Old(d), "checksum")
 				},
-				Description: "The name. CloudStack's default is `v` and the semantic version, followed by `-` and the zone's name if there is a zone.",
+				Description: "Name of the version. If you leave it out, CloudStack makes one such as `v1.33.1`, and " +
+					"adds `-` and the zone's name if the version has a zone.",
 			},
 			"url": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.URL(tf.MaxText)), DiffSuppressFunc: unreported,
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.URL(tf.MaxText)), DiffSuppressFunc: unreported,
 				Description: "URL of the ISO. CloudStack reports it to root admins only.",
 			},
 			"checksum": {
-				Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-				DiffSuppressFunc: func(key, old, planned string, d *schema.ResourceData) bool {
-					return unreported(key, old, planned, d) || strings.EqualFold(old, planned) || planned == "" && tf.ConfigOf(d).Known(key)
-				},
-				Description: "Checksum of the ISO: MD5, or with its algorithm in front, as in `{SHA-256}...`. It is checked during the download " +
-					"only, so adding or removing it later shows no diff.",
+				Type: schema.TypeString, Optional: true, ForceNew: true,
+				ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: sameChecksum,
+				Description: "Checksum of the ISO. Write an MD5 sum, or put the algorithm in front, as in " +
+					"`{SHA-256}...`. CloudStack checks it only during the download, so adding or removing it later " +
+					"changes nothing.",
 			},
 			"min_cpu": {
 				Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(2)),
-				Description: "CPUs that a node needs, at least 2.",
+				Description: "Number of CPUs that a node needs. It must be at least 2.",
 			},
 			"min_memory": {
 				Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(2048)),
-				Description: "Memory that a node needs in MB, at least 2048.",
+				Description: "Memory that a node needs, in MiB. It must be at least 2048.",
 			},
 			"state": {
 				Type: schema.TypeString, Optional: true, Computed: true,
 				ValidateDiagFunc: tf.OneOf(versionEnabled, versionDisabled), DiffSuppressFunc: tf.IgnoreCase,
-				Description: "`Enabled`, or `Disabled` to keep new clusters and upgrades off it.",
+				Description: "`Enabled` or `Disabled`. A disabled version cannot be used for new clusters or upgrades.",
 			},
 			"arch": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
 				ValidateDiagFunc: tf.OneOf("x86_64", "aarch64", "s390x", "i686"), DiffSuppressFunc: tf.IgnoreCase,
-				Description: "CPU architecture of the binaries: `x86_64`, which is the default, `aarch64`, `s390x` or `i686`.",
+				Description: "CPU architecture of the binaries: `x86_64`, `aarch64`, `s390x` or `i686`. If you leave " +
+					"it out, CloudStack uses `x86_64`.",
 			},
 			"direct_download": {
 				Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
-				Description: "Whether KVM hosts fetch the ISO themselves, bypassing secondary storage.",
+				Description: "Whether KVM hosts download the ISO themselves, without secondary storage.",
 			},
 			"iso_id":               tf.Computed(schema.TypeString, "ID of the ISO."),
-			"iso_state":            tf.Computed(schema.TypeString, "State of the ISO: `Ready` once it is downloaded."),
+			"iso_state":            tf.Computed(schema.TypeString, "State of the ISO. It is `Ready` after the download."),
 			"supports_ha":          tf.Computed(schema.TypeBool, "Whether a cluster can have several control nodes."),
 			"supports_autoscaling": tf.Computed(schema.TypeBool, "Whether a cluster can autoscale."),
 		})
@@ -132,15 +143,17 @@ func createVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	v, err := creation.Run(ctx, m.Client)
-	if api.Refused(err, 0, "Unable to register binaries ISO") { // The server names no cause, and quotes the URL, which may hold a secret.
-		return errors.New("url: CloudStack refused to register the ISO. It needs an http or https URL whose path ends in .iso, or in " +
-			".iso and .zip, .bz2, .gz or .xz, on a host that the management server can resolve and that is not its own")
+	// The server's text names no cause, and it quotes the URL, which may hold a secret.
+	if api.Refused(err, 0, "Unable to register binaries ISO") {
+		return errors.New("url: CloudStack refused to register the ISO. It needs an http or https URL whose path " +
+			"ends in .iso, or in .iso and .zip, .bz2, .gz or .xz. The management server must be able to resolve " +
+			"the host, which must not be its own")
 	}
 	if err != nil {
 		return err
 	}
 	d.SetId(v.ID)
-	if err := awaitISO(ctx, m.Client, v); err != nil || !strings.EqualFold(tf.Get[string](d, "state"), versionDisabled) {
+	if err = awaitISO(ctx, m.Client, v); err != nil || !strings.EqualFold(tf.Get[string](d, "state"), versionDisabled) {
 		return err
 	}
 	return setVersionState(ctx, d, m)
@@ -151,8 +164,8 @@ func readVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if err != nil {
 		return err
 	}
-	return tf.Set(d, tf.Merge(flattenVersion(v), tf.FlattenReference(d, "zone", lookup.Ref{ID: v.ZoneID, Name: v.ZoneName}),
-		tf.Values{"url": cmp.Or(tf.Get[string](d, "url"), v.ISOURL)}))
+	zone := tf.FlattenReference(d, "zone", lookup.Ref{ID: v.ZoneID, Name: v.ZoneName})
+	return tf.Set(d, tf.Merge(flattenVersion(v), zone, tf.Values{"url": cmp.Or(tf.Get[string](d, "url"), v.ISOURL)}))
 }
 
 func setVersionState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -167,10 +180,7 @@ func setVersionState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 func deleteVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Kubernetes.NewDeleteKubernetesSupportedVersionParams(d.Id())
 	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesSupportedVersion, p))
-	switch {
-	case api.Refused(err, 0, "Invalid Kubernetes version id"):
-		return tf.ErrGone
-	case api.Refused(err, 0, "currently using the version"):
+	if api.Refused(err, 0, "currently using the version") {
 		return fmt.Errorf("%w Upgrade or delete those clusters first, or set state = %q instead", err, versionDisabled)
 	}
 	return err
@@ -184,10 +194,14 @@ func expandVersion(ctx context.Context, d tf.Getter, c *api.Client) (creation ap
 			return creation, err
 		}
 	}
-	p := api.SDK.Kubernetes.NewAddKubernetesSupportedVersionParams(tf.Get[int](d, "min_cpu"), tf.Get[int](d, "min_memory"), semantic)
+	cpus, memory := tf.Get[int](d, "min_cpu"), tf.Get[int](d, "min_memory")
+	p := api.SDK.Kubernetes.NewAddKubernetesSupportedVersionParams(cpus, memory, semantic)
 	p.SetUrl(tf.Get[string](d, "url"))
 	p.SetDirectdownload(tf.Get[bool](d, "direct_download"))
-	optional := api.Params{"name": name, "zoneid": zoneID, "checksum": tf.Get[string](d, "checksum"), "arch": strings.ToLower(tf.Get[string](d, "arch"))}
+	optional := api.Params{
+		"name": name, "zoneid": zoneID, "checksum": tf.Get[string](d, "checksum"),
+		"arch": strings.ToLower(tf.Get[string](d, "arch")),
+	}
 	return api.Creation[version]{
 		Kind:    versions,
 		Request: api.Build(api.SDK.Kubernetes.AddKubernetesSupportedVersion, p).With(api.WithoutEmpty(optional)),

@@ -26,9 +26,10 @@ func (c isoCopy) failed() bool { return c.State == "DOWNLOAD_ERROR" || c.State =
 
 var isos = api.ListerOf[iso](kinds.ISO)
 
-// awaitISO waits until a new version can be used. The version itself never tells of a failed download; only its ISO does.
+// awaitISO waits until a new version can be used. A failed download shows only on the ISO, never on the version.
 func awaitISO(ctx context.Context, c *api.Client, created *version) error {
-	return api.Poll(ctx, fmt.Sprintf("CloudStack to download the ISO of Kubernetes version %q", created.Name), func() (bool, error) {
+	what := fmt.Sprintf("CloudStack to download the ISO of Kubernetes version %q", created.Name)
+	return api.Poll(ctx, what, func() (bool, error) {
 		v, err := versions.Get(ctx, c, created.ID)
 		if err != nil || v.ISOState == "Ready" || v.DirectDownload {
 			return true, err

@@ -30,24 +30,22 @@ func createNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	projectID, err := networkProject(ctx, d, m)
+	owner, err := m.Owner(ctx, d)
 	if err != nil {
 		return err
 	}
 	config, name := tf.ConfigOf(d), tf.Get[string](d, "name")
-	if !offering.Specifyipranges && (config.Given("startip") || config.Given("endip")) {
-		tf.Warn(ctx, "startip and endip have no effect", "With the offering %q, instances get addresses from the whole of cidr.", offering.Name)
-	}
 	creation := api.Creation[network]{
-		Kind: networks, Request: expandNetwork(config, offering, zoneID, projectID), Name: name,
-		Filters: tf.InProject(projectID).With(api.Params{"zoneid": zoneID, "keyword": name}),
+		Kind: networks, Request: expandNetwork(config, offering, zoneID, owner), Name: name,
+		Filters: owner.Params().With(api.Params{"zoneid": zoneID, "keyword": name}),
 		Matches: func(n *network) bool {
-			return (n.Name == name || isPrefixedTierName(n, name)) && n.Networkofferingid == offering.Id && n.Vpcid == config.String("vpc_id") &&
+			return (n.Name == name || isPrefixedTierName(n, name)) && n.Networkofferingid == offering.Id &&
+				n.Vpcid == config.String("vpc_id") &&
 				(!config.Given("cidr") || parsePrefix(n.Cidr) == parsePrefix(config.String("cidr")))
 		},
 		ID: func(n *network) string { return n.Id },
 	}
-	// A deadlock in the server's database leaves nothing behind.
+	// A deadlock in the server's database leaves nothing behind, so the command can be sent again.
 	created, err := backoff.Retry(ctx, func() (*network, error) {
 		n, err := creation.Run(ctx, m.Client)
 		if err != nil && !api.Refused(err, api.CodeInternal, "deadlock found") {
@@ -72,32 +70,18 @@ func explainCreateFailure(err error, config tf.Config) error {
 	case api.Refused(err, api.CodeInvalid, "IPv6 network with advance shared network"):
 		return errZoneSubnet
 	case api.Refused(err, 0, "unable to allocate IPv6 network"):
-		return fmt.Errorf("%w. The offering is dual-stack, so the zone needs a guest IPv6 prefix with a free subnet", err)
+		return fmt.Errorf("%w. A dual-stack offering needs a zone whose guest IPv6 prefix has a free subnet", err)
 	case api.Refused(err, api.CodeInternal, "internal error executing command") && config.Given("vpc_id"):
-		return fmt.Errorf("%w. The VPC may be full: the setting vpc.max.networks limits its tiers, to 3 by default", err)
+		return fmt.Errorf("%w. The VPC may be full: the setting vpc.max.networks allows 3 tiers by default", err)
 	}
 	return err
 }
 
-// networkProject returns the ID of a new network's project. A tier is always in its VPC's.
-func networkProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (string, error) {
-	vpcID := tf.Get[string](d, "vpc_id")
-	if vpcID == "" {
-		return m.ProjectID(ctx, d)
-	}
-	parent, err := vpcs.Get(ctx, m.Client, vpcID)
-	if err != nil {
-		return "", fmt.Errorf("vpc_id: %w", err)
-	}
-	return parent.Projectid, tf.CheckInheritedProject(d, projectOfVPC(parent), "vpc_id")
-}
-
-func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneID, projectID string) api.Request {
+func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneID string, owner tf.Owner) api.Request {
 	p := api.SDK.Network.NewCreateNetworkParams(config.String("name"), offering.Id, zoneID)
 	p.SetDisplaytext(cmp.Or(config.String("display_text"), config.String("name")))
 	tf.SetGiven(p.SetNetworkdomain, config.String("network_domain"))
 	tf.SetGiven(p.SetVpcid, config.String("vpc_id"))
-	tf.SetGiven(p.SetProjectid, projectID)
 	tf.SetGiven(p.SetBypassvlanoverlapcheck, config.Bool("bypass_vlan_overlap_check"))
 	tf.SetGiven(p.SetIp6dns1, strings.TrimSpace(config.String("ip6dns1")))
 	tf.SetGiven(p.SetIp6dns2, strings.TrimSpace(config.String("ip6dns2")))
@@ -107,7 +91,7 @@ func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneI
 	if config.Given("vlan") {
 		p.SetVlan(strconv.Itoa(config.Int("vlan")))
 	}
-	if offering.Guestiptype == typeShared && projectID != "" {
+	if offering.Guestiptype == typeShared && owner.ProjectID != "" {
 		p.SetAcltype("Account") // The default would open it to the whole domain.
 	}
 	if s := ipv4.expand(config); s.prefix.IsValid() {
@@ -127,7 +111,7 @@ func expandNetwork(config tf.Config, offering *cloudstack.NetworkOffering, zoneI
 			p.SetEndipv6(s.end.String())
 		}
 	}
-	return api.Build(api.SDK.Network.CreateNetwork, p)
+	return api.Build(api.SDK.Network.CreateNetwork, p).With(owner.Params())
 }
 
 func hasACL(config tf.Config) bool { return config.Given("acl_id") && config.String("acl_id") != noACL }

@@ -21,79 +21,94 @@ const typeShared, typeIsolated = "Shared", "Isolated"
 
 func networkSchema() tf.Schema {
 	offering := tf.Reference("network_offering", schema.Schema{
-		Required:    true,
-		Description: "Name or ID of the network offering, which decides the network's type. Changing it restarts the network, or replaces it if the type differs.",
+		Required: true,
+		Description: "Name or ID of the network offering, which decides the type of the network. A change restarts " +
+			"the network. If the new offering is for another type, the network is replaced.",
 	})
 	return tf.Merge(zoneSchema(), offering, tf.ProjectSchema(), networkAddressSchema(), tf.Schema{
 		"name":         tf.RequiredText("Name of the network."),
-		"display_text": textSchema("Description. Defaults to the name."),
+		"display_text": textSchema("Description of the network. If you leave it out, the name is used."),
 		"network_domain": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
-			Description: "DNS domain of the instances. A tier has its VPC's. Changing it restarts the network.",
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
+			Description: "DNS domain of the instances. A tier has the domain of its VPC. " +
+				"A change restarts the network.",
 		},
 		"vpc_id": {
-			Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_vpc"),
-			Description: "ID of the VPC of which the network is a tier.",
+			Type: schema.TypeString, Optional: true, ForceNew: true,
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_vpc"),
+			Description:      "ID of a VPC. The network becomes one of its tiers.",
 		},
 		"acl_id": {
 			Type: schema.TypeString, Optional: true, Default: noACL,
 			ValidateDiagFunc: orNoACL(tf.UUID(`Use the id of a cloudstack_network_acl, or "none"`)),
-			DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool { return old == noACL && planned == "" },
-			Description:      "ID of a tier's ACL list, or `none`. Lists are swapped in place. CloudStack cannot detach one, so going back to `none` replaces the network. A Kubernetes cluster's own rules stay in the old list, so open ports 22 and 6443 in the new one.",
+			DiffSuppressFunc: func(key, _, _ string, d *schema.ResourceData) bool {
+				return d.Id() != "" && !tf.ConfigOf(d).Given(key)
+			},
+			Description: "ID of the ACL list of a tier, or `none`. Another list is attached in place. If you leave " +
+				"the argument out, the tier keeps any list that it has. CloudStack cannot detach a list, so changing " +
+				"an ID to `none` replaces the network. The rules of a Kubernetes cluster stay in the old list, so " +
+				"open ports 22 and 6443 in the new one.",
 		},
 		"vlan": {
-			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Between(1, maxVLAN), DiffSuppressFunc: unseenVLAN,
-			Description: "VLAN ID, for an offering that asks for one. Only the root admin can set or see it.",
+			Type: schema.TypeInt, Optional: true, ForceNew: true,
+			ValidateDiagFunc: tf.Between(1, maxVLAN), DiffSuppressFunc: unseenVLAN,
+			Description: "VLAN ID, for an offering that asks for one. Only the root admin can set it or see it.",
 		},
 		"bypass_vlan_overlap_check": {
 			Type: schema.TypeBool, Optional: true, Default: false, DiffSuppressFunc: tf.AfterCreation,
-			Description: "Take `vlan` even if another network or the zone's guest range has it. Acts at creation only.",
+			Description: "Whether to use `vlan` even if another network has it, or if it is in the zone's range for " +
+				"guest networks. It matters only when the network is created.",
 		},
 		"source_nat_ip": {
 			Type: schema.TypeBool, Optional: true,
-			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return stored(d, "source_nat_ip_id") != "" },
-			Description: "Acquire the source NAT address at once, not when the first instance starts. " +
-				"The network keeps it for life. A tier uses its VPC's.",
+			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
+				return stored(d, "source_nat_ip_id") != ""
+			},
+			Description: "Whether to acquire the source NAT address at once. Otherwise the network gets it when its " +
+				"first instance starts. The network keeps the address until it is deleted. A tier uses the address " +
+				"of its VPC.",
 		},
-		"source_nat_ip_id":      tf.Computed(schema.TypeString, "ID of the source NAT address, once the network has one."),
-		"source_nat_ip_address": tf.Computed(schema.TypeString, "The source NAT address, once the network has one."),
-		"type":                  tf.Computed(schema.TypeString, "`Isolated` (tiers too), `Shared` or `L2`."),
-		"specify_ip_ranges":     tf.Computed(schema.TypeBool, "Whether instances get their addresses from the range `startip` to `endip`."),
+		"source_nat_ip_id":      tf.Computed(schema.TypeString, "ID of the source NAT address, if there is one."),
+		"source_nat_ip_address": tf.Computed(schema.TypeString, "The source NAT address, if there is one."),
+		"type": tf.Computed(schema.TypeString,
+			"Type of the network: `Isolated`, `Shared` or `L2`. A tier is `Isolated`."),
+		"specify_ip_ranges": tf.Computed(schema.TypeBool,
+			"Whether instances get their addresses from the range between `startip` and `endip`."),
 	})
 }
 
+// networkAddressSchema marks nothing as ForceNew, because the plan decides which change replaces the network.
 func networkAddressSchema() tf.Schema {
-	address := func(v ipVersion, suppress schema.SchemaDiffSuppressFunc, description string) *schema.Schema {
+	text := func(validate schema.SchemaValidateDiagFunc, same schema.SchemaDiffSuppressFunc, about string) *schema.Schema {
 		return &schema.Schema{
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
-			ValidateDiagFunc: v.validateAddress(), DiffSuppressFunc: suppress, Description: description,
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateDiagFunc: validate, DiffSuppressFunc: same, Description: about,
 		}
 	}
-	unforced := func(description string) *schema.Schema {
-		s := address(ipv6, sameAddress, description)
-		s.ForceNew = false
-		return s
-	}
+	const replaces = " Changing it replaces the network. If it was changed outside Terraform, the plan asks you to " +
+		"write the new value instead."
+	address4, address6 := ipv4.validateAddress(), ipv6.validateAddress()
 	return tf.Schema{
-		"cidr": {
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: ipv4.validateCIDR(), DiffSuppressFunc: samePrefix,
-			Description: "The IPv4 subnet. Shared networks and tiers need it, an isolated network defaults to the zone's guest CIDR, and an L2 network can do without.",
-		},
-		"gateway": address(ipv4, sameAddress, "The IPv4 gateway. Defaults to the first address of `cidr`."),
-		"startip": address(ipv4, sameRangeEnd,
-			"First address for instances, on shared networks and isolated ones without source NAT; others ignore it. "+
-				"The range defaults to all addresses on the larger side of the gateway. Only the root admin can read it back."),
-		"endip": address(ipv4, sameRangeEnd, "Last address for instances; see `startip`."),
-		"ip6cidr": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: ipv6.validateCIDR(), DiffSuppressFunc: samePrefix,
-			Description: "The IPv6 subnet of a shared network, which a change replaces. " +
-				"An isolated network with a dual-stack offering gets one from the zone, which is reported here.",
-		},
-		"ip6gateway": unforced("The IPv6 gateway. Defaults to the first address of `ip6cidr`. Changing it replaces the network."),
-		"startipv6":  address(ipv6, sameRangeEnd, "First IPv6 address for instances. By default there is no range."),
-		"endipv6":    address(ipv6, sameRangeEnd, "Last IPv6 address for instances. Defaults to the last of `ip6cidr` if `startipv6` is set."),
-		"ip6dns1":    unforced("First IPv6 DNS server. Defaults to the zone's, and is needed with `ip6cidr` if the zone has none."),
-		"ip6dns2":    unforced("Second IPv6 DNS server."),
+		"cidr": text(ipv4.validateCIDR(), samePrefix, "The IPv4 subnet. Shared networks and tiers need it. An isolated "+
+			"network without it gets the zone's guest CIDR, and an L2 network does not need one."+replaces),
+		"gateway": text(address4, sameAddress,
+			"The IPv4 gateway. If you leave it out, it is the first address of `cidr`."+replaces),
+		"startip": text(address4, sameRangeEnd, "First IPv4 address that instances can get. Only shared networks, and "+
+			"isolated networks without source NAT, have such a range. If you set neither end, the range holds all "+
+			"addresses on the larger side of the gateway. Only the root admin can read the range or change it."),
+		"endip": text(address4, sameRangeEnd, "Last IPv4 address that instances can get. See `startip`."),
+		"ip6cidr": text(ipv6.validateCIDR(), samePrefix, "The IPv6 subnet of a shared network."+replaces+" An isolated "+
+			"network with a dual-stack offering gets its subnet from the zone, and this attribute reports it."),
+		"ip6gateway": text(address6, sameAddress,
+			"The IPv6 gateway. If you leave it out, it is the first address of `ip6cidr`."+replaces),
+		"startipv6": text(address6, sameRangeEnd,
+			"First IPv6 address that instances can get. If you set neither end, there is no IPv6 range."),
+		"endipv6": text(address6, sameRangeEnd, "Last IPv6 address that instances can get. If you set only "+
+			"`startipv6`, it is the last address of `ip6cidr`."),
+		"ip6dns1": text(address6, sameAddress, "First IPv6 DNS server. If you leave it out, the zone's server is "+
+			"used. A network with `ip6cidr` needs it if the zone has none."),
+		"ip6dns2": text(address6, sameAddress, "Second IPv6 DNS server."),
 	}
 }
 
@@ -117,5 +132,6 @@ func unseenVLAN(_, _, _ string, d *schema.ResourceData) bool {
 // sameRangeEnd also hides a range that the network ignores, or that the caller could not read when importing it.
 func sameRangeEnd(key, old, planned string, d *schema.ResourceData) bool {
 	ignored := !tf.Get[bool](tf.Old(d), "specify_ip_ranges") && !strings.HasSuffix(key, "v6")
-	return sameAddress(key, old, planned, d) || stored(d, "type") != "" && (ignored || stored(d, "startip") == "" && old == "")
+	unread := stored(d, "startip") == "" && old == ""
+	return sameAddress(key, old, planned, d) || stored(d, "type") != "" && (ignored || unread)
 }

@@ -23,8 +23,10 @@ var sourceNATAddresses = api.ListerOf[publicIP](kinds.PublicAddress.With(api.Par
 
 // findSourceNAT returns the source NAT address of a VPC or, if vpcID is "", of a network. It is zero if there is none.
 // In a refresh, one listing serves all of an owner's networks and VPCs.
-func findSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta, o owner, vpcID, networkID string) (publicIP, error) {
-	list, filters := sourceNATAddresses.List, o.scope()
+func findSourceNAT(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, owner tf.Owner, vpcID, networkID string,
+) (publicIP, error) {
+	list, filters := sourceNATAddresses.List, owner.Scope()
 	switch {
 	case !tf.ConfigOf(d).Has(""):
 		list = sourceNATAddresses.ListOnce
@@ -43,7 +45,9 @@ func findSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta, o ow
 }
 
 func hasSourceNAT(n *network) bool {
-	return slices.ContainsFunc(n.Service, func(s cloudstack.NetworkServiceInternal) bool { return s.Name == "SourceNat" })
+	return slices.ContainsFunc(n.Service, func(s cloudstack.NetworkServiceInternal) bool {
+		return s.Name == "SourceNat"
+	})
 }
 
 // acquireSourceNAT gives a network its address now, and not when its first instance starts.

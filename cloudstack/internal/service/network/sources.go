@@ -56,7 +56,7 @@ func VPCSource() *schema.Resource {
 			return datasource.HasWantedTags(d, tf.TagMap(v.Tags))
 		},
 		Complete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, v *cloudstack.VPC) (tf.Values, error) {
-			ip, err := findSourceNAT(ctx, d, m, vpcOwner(v), v.Id, "")
+			ip, err := findSourceNAT(ctx, d, m, ownerOfVPC(v), v.Id, "")
 			return tf.Merge(keepOptions(d, v.Zonename, v.Project), tf.Values{"source_nat_ip": ip.Address}), err
 		},
 	}.Singular("Finds one VPC.")

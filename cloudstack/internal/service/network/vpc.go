@@ -18,34 +18,46 @@ import (
 // VPC is cloudstack_vpc.
 func VPC() *schema.Resource {
 	return tf.Resource{
-		Description: "A virtual private cloud: a router with a private address range, which `cloudstack_network` divides into tiers.",
-		Schema:      vpcSchema(),
-		Create:      createVPC, Read: readVPC, Update: updateVPC, Delete: deleteVPC,
-		Import: tf.Import(vpcs.Kind), Timeout: defaultTimeout, TagType: "Vpc",
+		Description: "A virtual private cloud (VPC): a router with a private address range. " +
+			"Use `cloudstack_network` to divide that range into tiers.",
+		Schema: vpcSchema(), Kind: kinds.VPC,
+		Needs:  []tf.Need{tf.ProjectNeed, tf.ZoneNeed, {Path: "vpc_offering", Kind: kinds.VPCOffering}},
+		Create: createVPC, Read: readVPC, Update: updateVPC, Delete: deleteVPC,
+		Import: tf.Import(kinds.VPC), Timeout: defaultTimeout, TagType: "Vpc",
 	}.Build()
 }
 
 func vpcSchema() tf.Schema {
-	offering := tf.Reference("vpc_offering", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the VPC offering."})
+	offering := tf.Reference("vpc_offering", schema.Schema{
+		Required: true, ForceNew: true,
+		Description: "Name or ID of the VPC offering. If an admin moves the VPC to another offering, the provider " +
+			"warns and leaves it there.",
+	})
 	return tf.Merge(zoneSchema(), offering, tf.ProjectSchema(), tf.Schema{
 		"name":         tf.RequiredText("Name of the VPC."),
-		"display_text": textSchema("Description. Defaults to the name."),
+		"display_text": textSchema("Description of the VPC. If you leave it out, the name is used."),
 		"cidr": {
-			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(ipv4.validateCIDR()), DiffSuppressFunc: samePrefix,
-			Description: "The private IPv4 range in which all tiers lie.",
+			Type: schema.TypeString, Required: true, ForceNew: true,
+			ValidateDiagFunc: tf.NonZero(ipv4.validateCIDR()), DiffSuppressFunc: samePrefix,
+			Description: "The private IPv4 range that holds the subnets of all tiers.",
 		},
 		"network_domain": {
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
-			Description: "DNS domain of its tiers. By default CloudStack makes one up.",
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
+			Description: "DNS domain of the tiers. If you leave it out, CloudStack chooses one.",
 		},
-		"source_nat_ip": tf.Computed(schema.TypeString, "The public address of outgoing traffic."),
+		"source_nat_ip": tf.Computed(schema.TypeString, "The public address that outgoing traffic comes from."),
 	})
+}
+
+func ownerOfVPC(v *cloudstack.VPC) tf.Owner {
+	return tf.Owner{ProjectID: v.Projectid, Account: v.Account, DomainID: v.Domainid}
 }
 
 func vpcOwner(v *cloudstack.VPC) owner { return owner{v.Account, v.Domainid, v.Projectid} }
 
 func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	offeringID, err := lookup.ID(ctx, m.Client, vpcOfferings.Kind, tf.Get[string](d, "vpc_offering"), nil)
+	offeringID, err := lookup.ID(ctx, m.Client, kinds.VPCOffering, tf.Get[string](d, "vpc_offering"), nil)
 	if err != nil {
 		return err
 	}
@@ -53,15 +65,14 @@ func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	projectID, err := m.ProjectID(ctx, d)
+	owner, err := m.Owner(ctx, d)
 	if err != nil {
 		return err
 	}
 	name, cidr := tf.Get[string](d, "name"), strings.TrimSpace(tf.Get[string](d, "cidr"))
 	p := api.SDK.VPC.NewCreateVPCParams(cidr, cmp.Or(tf.Get[string](d, "display_text"), name), name, offeringID, zoneID)
 	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
-	tf.SetGiven(p.SetProjectid, projectID)
-	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.VPC.CreateVPC, p), vpcs.Key)
+	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.VPC.CreateVPC, p).With(owner.Params()), vpcs.Key)
 	d.SetId(id)
 	return err
 }
@@ -71,14 +82,26 @@ func readVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	ip, err := findSourceNAT(ctx, d, m, vpcOwner(v), v.Id, "")
+	ip, err := findSourceNAT(ctx, d, m, ownerOfVPC(v), v.Id, "")
 	if err != nil {
 		return err
 	}
 	return tf.Set(d, tf.Merge(flattenVPC(v), tf.Values{"source_nat_ip": ip.Address}, tf.FlattenTags(d, m, v.Tags),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: v.Zoneid, Name: v.Zonename}),
-		tf.FlattenReference(d, "vpc_offering", lookup.Ref{ID: v.Vpcofferingid, Name: v.Vpcofferingname}),
-		flattenProject(d, v)))
+		flattenVPCOfferingRef(ctx, d, v), flattenProject(d, v)))
+}
+
+// flattenVPCOfferingRef keeps vpc_offering as it was written if an admin has migrated the VPC to another offering.
+// The plan would otherwise replace the VPC with all its tiers.
+func flattenVPCOfferingRef(ctx context.Context, d *schema.ResourceData, v *cloudstack.VPC) tf.Values {
+	offering := lookup.Ref{ID: v.Vpcofferingid, Name: v.Vpcofferingname}
+	values := tf.FlattenReference(d, "vpc_offering", offering)
+	if before := stored(d, "vpc_offering_id"); before != "" && before != offering.ID {
+		values["vpc_offering"] = stored(d, "vpc_offering")
+		tf.Warn(ctx, fmt.Sprintf("The VPC %q has another offering", v.Name),
+			"It was moved to %q outside Terraform, and stays there. Write that offering in vpc_offering.", offering.Name)
+	}
+	return values
 }
 
 func flattenVPC(v *cloudstack.VPC) tf.Values {
@@ -115,7 +138,8 @@ func deleteVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if tiers := tierNames(v, func(*network) bool { return true }); tiers != "" {
 		return fmt.Errorf("the VPC %q still has these tiers: %s. Delete them first", v.Name, tiers)
 	}
-	return remove(ctx, d, m, vpcs, api.Build(api.SDK.VPC.DeleteVPC, api.SDK.VPC.NewDeleteVPCParams(d.Id())))
+	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.VPC.DeleteVPC, api.SDK.VPC.NewDeleteVPCParams(d.Id())))
+	return err
 }
 
 func tierNames(v *cloudstack.VPC, chosen func(*network) bool) string {
