@@ -215,6 +215,9 @@ func (c *call) addMembers(r *addressRule, vms []*instance) error {
 		}
 		members = append(members, member)
 	}
+	if c.routerStarting(r.network) {
+		return internal("Failed to add specified loadbalancerruleid for vms")
+	}
 	r.members = members
 	return nil
 }

@@ -297,6 +297,8 @@ func enableStaticNAT(c *call, p struct {
 	case other != nil:
 		return reply{}, invalid("Failed to enable static nat on the  ip %s with Id %s as the vm %s with Id %s is already associated "+
 			"with another public ip %s with id %s", ip.address, ip.id, p.VM.instanceName(), p.VM.id, other.address, other.id)
+	case c.routerStarting(n):
+		return reply{}, failure(codeInternal, "Failed to enable static NAT")
 	}
 	ip.network, ip.staticNAT = n, target
 	return success, nil
@@ -322,6 +324,9 @@ func disableStaticNAT(c *call, p struct {
 	}
 	if p.IP.staticNAT.vm == nil {
 		return reply{}, invalid("Specified IP address id is not associated with any vm Id")
+	}
+	if c.routerStarting(p.IP.network) {
+		return reply{}, failure(codeInternal, "Failed to disable static NAT")
 	}
 	c.endStaticNAT(p.IP)
 	return success, nil

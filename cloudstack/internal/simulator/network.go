@@ -47,6 +47,8 @@ type networkOffering struct {
 	// egressAllowed is the default egress policy.
 	egressAllowed bool
 	required      bool
+	// configDrive is set where an ISO, and not the router, gives instances their user data.
+	configDrive bool
 	// custom is false for the offerings that come with CloudStack.
 	custom, disabled, dualStack bool
 }

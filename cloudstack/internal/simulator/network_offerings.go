@@ -45,6 +45,10 @@ func seedNetworkOfferings(s *Server) {
 		{name: "DefaultL2NetworkOffering", displayText: "Offering for L2 networks", guestType: guestL2},
 		{name: "DefaultL2NetworkOfferingVlan", displayText: "Offering for L2 networks VLAN", guestType: guestL2, specifyVLAN: true},
 		{
+			name: "DefaultL2NetworkOfferingConfigDrive", displayText: "Offering for L2 networks with config drive user data",
+			guestType: guestL2, services: []string{"UserData"}, configDrive: true,
+		},
+		{
 			name: "DefaultNetworkOfferingforKubernetesService", displayText: "Network Offering used for CloudStack Kubernetes service",
 			guestType: guestIsolated, services: natWith("Lb", "Firewall"), required: true, egressAllowed: true,
 		},
@@ -67,6 +71,13 @@ type serviceReply struct {
 
 type serviceProviderReply struct {
 	Name string `json:"name"`
+}
+
+func (o *networkOffering) serviceReplies() []serviceReply {
+	if o.configDrive {
+		return []serviceReply{{"UserData", []serviceProviderReply{{"ConfigDrive"}}}}
+	}
+	return serviceReplies(o.services, o.forVPC)
 }
 
 func serviceReplies(services []string, forVPC bool) []serviceReply {
@@ -136,7 +147,7 @@ func (o *networkOffering) reply() networkOfferingReply {
 		ID: o.id, Name: o.name, DisplayText: o.displayText, Created: date(o.created), TrafficType: "Guest", IsDefault: !o.custom,
 		SpecifyVLAN: o.specifyVLAN, ConserveMode: o.conserveMode, SpecifyIPRanges: o.specifyIPRanges, Availability: o.availability(),
 		NetworkRate: 200, State: o.state(), GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
-		Services: serviceReplies(o.services, o.forVPC), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed, InternetProtocol: o.internetProtocol(),
+		Services: o.serviceReplies(), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed, InternetProtocol: o.internetProtocol(),
 	}
 }
 

@@ -94,7 +94,7 @@ func (c *call) networkReply(n *network) networkReply {
 		ZoneName: n.zone.name, OfferingID: o.id, OfferingName: o.name, OfferingDisplayText: o.displayText,
 		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.id,
 		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1, IP6DNS2: n.resolvers.ip6DNS2,
-		Type: o.guestType, ACLType: n.aclType(), Services: serviceReplies(o.services, o.forVPC), NetworkDomain: n.networkDomain,
+		Type: o.guestType, ACLType: n.aclType(), Services: o.serviceReplies(), NetworkDomain: n.networkDomain,
 		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),

@@ -53,23 +53,41 @@ func (n nicRow) hasSecondary(ip string) bool {
 func onAddressSchema() tf.Schema {
 	return tf.Schema{
 		"ip_address_id": rulelist.ParentSchema("public IP address", "cloudstack_ipaddress"),
-		"network_id":    tf.Computed(schema.TypeString, "ID of the address's network. Empty in a VPC."),
+		"network_id":    tf.Computed(schema.TypeString, "ID of the address's network. It is empty in a VPC."),
 		"vpc_id":        tf.Computed(schema.TypeString, "ID of the address's VPC, if it has one."),
+		"allocated_at":  allocatedAtSchema(),
 	}
 }
 
-// flattenHolder returns the network or the VPC that holds an address. The tier of a VPC's address comes and goes with
-// its rules, so it does not count.
+func allocatedAtSchema() *schema.Schema {
+	return tf.Computed(schema.TypeString, "When the public IP address was acquired, in RFC 3339 format. If the address "+
+		"is released and acquired again, this time differs, and the provider no longer treats the address as yours.")
+}
+
+// allocatedAt returns the time in UTC, so that it stays the same if the server's time zone changes.
+func allocatedAt(ip *cloudstack.PublicIpAddress) string {
+	at, err := time.Parse("2006-01-02T15:04:05-0700", ip.Allocated)
+	if err != nil {
+		return ""
+	}
+	return at.UTC().Format(time.RFC3339)
+}
+
+// flattenHolder returns the network or the VPC that holds an address, and since when. A VPC's address belongs to a tier
+// only while it has rules there, so the tier is left out.
 func flattenHolder(ip *cloudstack.PublicIpAddress) tf.Values {
+	values := tf.Values{"network_id": ip.Associatednetworkid, "vpc_id": ip.Vpcid, "allocated_at": allocatedAt(ip)}
 	if ip.Vpcid != "" {
-		return tf.Values{"network_id": "", "vpc_id": ip.Vpcid}
+		values["network_id"] = ""
 	}
-	return tf.Values{"network_id": ip.Associatednetworkid, "vpc_id": ""}
+	return values
 }
 
-// heldAddress reads an address. A released one keeps its ID when it is handed out again, so one that has moved from
-// the network or VPC in the state is gone.
-func heldAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (*cloudstack.PublicIpAddress, error) {
+// heldAddress reads an address. A released address keeps its ID when it is handed out again. So it counts as gone if
+// it was allocated at another time than the state says, or if it is in another network or VPC.
+func heldAddress(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string,
+) (*cloudstack.PublicIpAddress, error) {
 	ip, err := addresses.GetIn(ctx, m.Client, id, tf.Get[string](d, "project_id"))
 	if err != nil {
 		return nil, err
@@ -79,7 +97,9 @@ func heldAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id str
 	if state.Given("vpc_id") {
 		moved = state.String("vpc_id") != ip.Vpcid
 	}
-	if ip.State == "Free" || moved && ip.State != "Allocating" && !ip.Isportable {
+	since := allocatedAt(ip)
+	reacquired := state.Given("allocated_at") && since != "" && since != state.String("allocated_at")
+	if ip.State == "Free" || reacquired || moved && ip.State != "Allocating" && !ip.Isportable {
 		return nil, &api.NotFoundError{Noun: addresses.Noun, ID: id}
 	}
 	return ip, nil
@@ -89,13 +109,16 @@ func projectOf(ip *cloudstack.PublicIpAddress) lookup.Ref {
 	return lookup.Ref{ID: ip.Projectid, Name: ip.Project}
 }
 
-// within returns the parameters that list what an owner in this project, or in none, has.
+// within returns the list parameters for the objects of a project, or with "" for those outside projects.
 func within(projectID string) api.Params {
-	return tf.InProject(projectID).With(api.Params{"listall": "true"})
+	return tf.Owner{ProjectID: projectID}.Scope()
 }
 
-// networkTo returns the network in which an address of a VPC, or a portable one, reaches an instance. For others it is "".
-func networkTo(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, instanceID, guestIP string) (string, error) {
+// networkTo returns the network in which a VPC's address or a portable address reaches an instance. Any other address
+// has only one network, and gives "".
+func networkTo(
+	ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, instanceID, guestIP string,
+) (string, error) {
 	if ip.Vpcid == "" && !ip.Isportable {
 		return "", nil
 	}

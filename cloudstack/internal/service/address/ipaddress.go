@@ -20,7 +20,8 @@ import (
 
 var validIPv4 = tf.Check(func(text string) string {
 	if ip, err := netip.ParseAddr(text); err != nil || !ip.Is4() {
-		return fmt.Sprintf(`must be an IPv4 address without spaces or a prefix length, such as "192.0.2.10", not %q`, text)
+		return fmt.Sprintf(`must be an IPv4 address without spaces or a prefix length, `+
+			`such as "192.0.2.10", not %q`, text)
 	}
 	return ""
 })
@@ -28,124 +29,159 @@ var validIPv4 = tf.Check(func(text string) string {
 func addressSchema() tf.Schema {
 	return tf.Merge(tf.ProjectSchema(), tf.Reference("zone", schema.Schema{
 		Optional: true, Computed: true, ForceNew: true,
-		Description: "Name or ID of the zone. Alone, it stands for the owner's only isolated network there.",
+		Description: "Name or ID of the zone. If you set only `zone`, your one isolated network in that zone is used.",
 	}), tf.Schema{
 		"network_id": {
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
 			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
 				return d.Id() != "" && tf.ConfigOf(d).Given("vpc_id")
 			},
-			Description: "ID of the guest network, outside a VPC.",
+			Description: "ID of the guest network that gets the address. For a tier of a VPC, set `vpc_id` instead.",
 		},
 		"vpc_id": {
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_vpc"),
-			Description: "ID of the VPC.",
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_vpc"),
+			Description:      "ID of the VPC that gets the address.",
 		},
 		"ip_address": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validIPv4,
-			Description: "The address. Left out, CloudStack picks a free one.",
+			Description: "The public IP address. If you leave it out, CloudStack chooses a free one.",
 		},
 		"is_portable": {
 			Type: schema.TypeBool, Optional: true, Default: false, ForceNew: true,
-			Description: "Whether the address comes from the region's portable range. A `cloudstack_static_nat` can move such an address " +
-				"to another network, if it has no rules. Defaults to `false`.",
+			Description: "Whether the address comes from the region's portable range. A `cloudstack_static_nat` can " +
+				"move such an address to another network, if the address has no rules.",
 		},
-		"is_source_nat": tf.Computed(schema.TypeBool, "Whether outgoing traffic of the network or VPC comes from this address."),
+		"is_source_nat": tf.Computed(schema.TypeBool,
+			"Whether the outgoing traffic of the network or VPC comes from this address."),
+		"allocated_at": allocatedAtSchema(),
 	})
 }
 
 // IPAddress is the resource cloudstack_ipaddress.
 func IPAddress() *schema.Resource {
 	return tf.Resource{
-		Description: "A public IP address of a network or a VPC. The first address of a network that has never run an instance becomes its " +
-			"source NAT address, which cannot be used for static NAT and is released only with the network. " +
-			"To get an ordinary one, make this resource depend on an instance in the network.",
-		Schema: addressSchema(), Create: createAddress, Read: readAddress, Delete: deleteAddress, Import: tf.Import(kinds.PublicAddress),
-		Validate: validateAddress, Timeout: defaultTimeout, TagType: "PublicIpAddress",
+		Description: "A public IP address of a network or a VPC.\n\n" +
+			"If a network has no address yet, CloudStack makes its first one the source NAT address. That address " +
+			"cannot be used for static NAT, and is released only together with the network. To get an ordinary " +
+			"address, set `source_nat_ip = true` on the network, or make this resource depend on an instance in it.",
+		Schema: addressSchema(), Kind: kinds.PublicAddress, NamedBy: []string{"ip_address"},
+		Needs: []tf.Need{
+			tf.ProjectNeed, tf.ZoneNeed,
+			{Path: "vpc_id", Kind: kinds.VPC, Ownership: tf.SameOwner},
+			{Path: "network_id", Kind: kinds.Network, Ownership: tf.SameProject, Check: checkAddressNetwork},
+		},
+		Create: createAddress, Read: readAddress, Delete: deleteAddress, Import: tf.Import(kinds.PublicAddress),
+		Plan: planAddress, Validate: validateAddress, Timeout: defaultTimeout, TagType: "PublicIpAddress",
 	}.Build()
 }
 
 func validateAddress(config tf.Config) diag.Diagnostics {
 	switch {
 	case !config.Given("network_id") && !config.Given("vpc_id") && !config.Given("zone"):
-		return diag.Errorf("the address has nowhere to go. Set network_id or vpc_id")
-	case config.Bool("is_portable") && config.String("ip_address") != "":
-		return diag.Diagnostics{tf.Warning("ip_address", "ip_address cannot choose a portable address", "CloudStack picks a portable address itself, so a new one cannot have both.")}
+		return diag.Errorf("the address needs a network or a VPC. Set network_id or vpc_id")
 	case config.String("network_id") != "" && config.String("vpc_id") != "":
-		return diag.Diagnostics{tf.Warning("network_id", "network_id has no effect beside vpc_id", "A VPC's address joins a tier with its first rule.")}
+		return diag.Diagnostics{tf.Warning("network_id", "network_id has no effect beside vpc_id",
+			"The address of a VPC joins a tier when it gets its first rule there.")}
 	}
 	return nil
 }
 
+var errChosenPortable = errors.New("ip_address cannot choose a portable address, because CloudStack takes the first " +
+	"free one. Remove ip_address")
+
+// planAddress does not refuse a plain creation. Generated configuration has both arguments, and it must still be
+// possible to destroy that configuration after someone has released the address.
+func planAddress(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	if config := tf.ConfigOf(d); d.Id() != "" || !config.Bool("is_portable") || !config.Given("ip_address") {
+		return nil
+	}
+	if tf.Replaces(ctx) != "" {
+		return errChosenPortable
+	}
+	tf.Warn(ctx, "The portable address cannot be acquired", "The apply will fail: %s.", errChosenPortable)
+	return nil
+}
+
+func checkAddressNetwork(ctx context.Context, m *tf.Meta, config tf.Config, id string, _ api.Params) error {
+	if config.Given("vpc_id") {
+		return nil
+	}
+	_, err := addressNetwork(ctx, m, config, id)
+	return err
+}
+
+// addressNetwork returns the network, if it can take an address of the configured owner.
+func addressNetwork(ctx context.Context, m *tf.Meta, config tf.Config, id string) (*cloudstack.Network, error) {
+	network, err := networks.Get(ctx, m.Client, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case network.Vpcid != "":
+		return nil, fmt.Errorf("this network is a tier, whose addresses belong to its VPC. Set vpc_id = %q instead",
+			network.Vpcid)
+	case network.Type != "Shared" && network.Projectid == "" && config.Given("project"):
+		return nil, errors.New("this network is outside any project. Remove project, which is inherited")
+	}
+	return network, nil
+}
+
 func createAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	p, err := expandAddress(ctx, d, m)
+	request, err := expandAddress(ctx, d, m)
 	if err != nil {
 		return err
 	}
 	// Two first addresses of one network would both become its source NAT address.
-	unlock, err := m.Client.Lock(ctx, "the addresses of "+cmp.Or(tf.Get[string](d, "vpc_id"), tf.Get[string](d, "network_id"), "a zone"))
+	parent := cmp.Or(tf.Get[string](d, "vpc_id"), tf.Get[string](d, "network_id"), "a zone")
+	unlock, err := m.Client.Lock(ctx, "the addresses of "+parent)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.Address.AssociateIpAddress, p), "ipaddress")
-	// A failed job gives the address back, and with it the ID, which the network's next address may well get.
-	if id != "" && api.Refused(err, 0) {
+	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.PublicIpAddress]{
+		Kind: addresses, Request: request, Key: "ipaddress", Async: true,
+	})
+	// A failed job releases the address. Its ID must leave the state, because the next address may get the same one.
+	if id := d.Id(); id != "" && api.Refused(err, 0) {
 		if _, missing := heldAddress(ctx, d, m, id); api.IsNotFound(missing, id) {
-			return err
+			d.SetId("")
 		}
 	}
-	d.SetId(id)
 	return err
 }
 
-func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cloudstack.AssociateIpAddressParams, error) {
-	p := api.SDK.Address.NewAssociateIpAddressParams()
-	p.SetIsportable(tf.Get[bool](d, "is_portable"))
-	ip := tf.ConfigOf(d).String("ip_address")
-	if ip != "" && tf.Get[bool](d, "is_portable") {
-		return nil, errors.New("ip_address cannot choose a portable address, since CloudStack takes the first free one. Remove ip_address")
+func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Request, error) {
+	config, p := tf.ConfigOf(d), api.SDK.Address.NewAssociateIpAddressParams()
+	if config.Given("ip_address") && config.Bool("is_portable") {
+		return api.Request{}, errChosenPortable
 	}
-	tf.SetGiven(p.SetIpaddress, ip)
-	if zone := tf.Get[string](d, "zone"); zone != "" {
+	owner, err := m.Owner(ctx, d)
+	if err != nil {
+		return api.Request{}, err
+	}
+	p.SetIsportable(config.Bool("is_portable"))
+	tf.SetGiven(p.SetIpaddress, config.String("ip_address"))
+	tf.SetGiven(p.SetVpcid, config.String("vpc_id"))
+	if zone := config.String("zone"); zone != "" {
 		id, err := lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 		if err != nil {
-			return nil, err
+			return api.Request{}, err
 		}
 		p.SetZoneid(id)
 	}
-	projectID, err := placeAddress(ctx, d, m, p)
-	tf.SetGiven(p.SetProjectid, projectID)
-	return p, err
-}
-
-var vpcs = api.ListerOf[cloudstack.VPC](kinds.VPC)
-
-// placeAddress names the VPC or the network in p, and returns the project that the address has to be in.
-func placeAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, p *cloudstack.AssociateIpAddressParams) (string, error) {
-	if id := tf.Get[string](d, "vpc_id"); id != "" {
-		p.SetVpcid(id)
-		vpc, err := vpcs.Get(ctx, m.Client, id)
+	if id := config.String("network_id"); id != "" && !config.Given("vpc_id") {
+		network, err := addressNetwork(ctx, m, config, id)
 		if err != nil {
-			return "", err
+			return api.Request{}, fmt.Errorf("network_id: %w", err)
 		}
-		return vpc.Projectid, tf.CheckInheritedProject(d, lookup.Ref{ID: vpc.Projectid, Name: vpc.Project}, "vpc_id")
+		p.SetNetworkid(id)
+		// Only a shared network takes an address of another owner, such as the provider's project.
+		if network.Type != "Shared" {
+			owner = tf.Owner{ProjectID: network.Projectid}
+		}
 	}
-	id := tf.Get[string](d, "network_id")
-	if id == "" {
-		return m.ProjectID(ctx, d)
-	}
-	p.SetNetworkid(id)
-	network, err := networks.Get(ctx, m.Client, id)
-	switch {
-	case err != nil:
-		return "", err
-	case network.Vpcid != "":
-		return "", fmt.Errorf("network_id names a tier, whose addresses belong to its VPC. Set vpc_id = %q instead", network.Vpcid)
-	case network.Type == "Shared":
-		return m.ProjectID(ctx, d)
-	}
-	return network.Projectid, tf.CheckInheritedProject(d, lookup.Ref{ID: network.Projectid, Name: network.Project}, "network_id")
+	return api.Build(api.SDK.Address.AssociateIpAddress, p).With(owner.Params()), nil
 }
 
 func readAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -153,11 +189,18 @@ func readAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if err != nil {
 		return err
 	}
-	values := tf.Merge(flattenAddress(ip), tf.FlattenTags(d, m, ip.Tags), tf.FlattenReference(d, "project", projectOf(ip)),
+	values := tf.Merge(flattenAddress(ip), tf.FlattenTags(d, m, ip.Tags),
+		tf.FlattenReference(d, "project", projectOf(ip)),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: ip.Zoneid, Name: ip.Zonename}))
 	// Neither a VPC's address nor a portable one stays with the network that it was asked for.
 	if ip.Vpcid != "" || ip.Isportable && tf.Get[string](d, "network_id") != "" {
 		delete(values, "network_id")
+	}
+	// A portable address can also move to another zone or VPC, which is no reason to release it.
+	for _, key := range []string{"zone", "vpc_id"} {
+		if ip.Isportable && tf.Get[string](d, key) != "" {
+			delete(values, key)
+		}
 	}
 	return tf.Set(d, values)
 }
@@ -168,11 +211,12 @@ func deleteAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	p := api.SDK.Address.NewDisassociateIpAddressParams(ip.Id)
-	err = addresses.Delete(ctx, m.Client, ip.Id, ip.Projectid, api.Build(api.SDK.Address.DisassociateIpAddress, p))
+	err = m.Client.Exec(ctx, api.Build(api.SDK.Address.DisassociateIpAddress, p))
 	// Failing here would block the deletion of the network, which is the only way to release it.
 	if api.Refused(err, 0, "used for source nat") {
 		tf.Warn(ctx, "The source NAT address stays allocated",
-			"CloudStack releases %s only together with its network or VPC. Terraform no longer manages it.", ip.Ipaddress)
+			"CloudStack releases %s only together with its network or VPC. Terraform no longer manages it.",
+			ip.Ipaddress)
 		return nil
 	}
 	return err

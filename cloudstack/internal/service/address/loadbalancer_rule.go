@@ -31,47 +31,86 @@ const protocolSSL = "ssl"
 
 // LoadBalancerRule is the resource cloudstack_loadbalancer_rule.
 func LoadBalancerRule() *schema.Resource {
-	sources := rulelist.StringSet(sourceProblem, "CIDRs or addresses that the traffic may come from. Left out or empty, it is everywhere. "+
-		"From CloudStack 4.22 on it changes in place to a list of IPv4 CIDRs. Any other change replaces the rule.")
+	return tf.Resource{
+		Description: "Spreads the connections to one port of a public IP address over several instances. It never opens " +
+			"the firewall. To let traffic in, add a `cloudstack_firewall`, or in a VPC a rule in the tier's ACL. When " +
+			"the members change, the new ones join before the old ones leave.",
+		Schema: balancerSchema(), Kind: kinds.LoadBalancerRule,
+		Needs: []tf.Need{
+			tf.ProjectNeed,
+			{Path: "ip_address_id", Kind: kinds.PublicAddress, Ownership: tf.SameOwner},
+			{Path: "network_id", Kind: kinds.Network},
+			{Path: "member_ids", Kind: kinds.Instance},
+			{Path: "certificate_id", Kind: kinds.Certificate, Check: checkCertificate},
+		},
+		Create: createBalancer, Read: readBalancer, Update: updateBalancer, Delete: deleteBalancer,
+		Import: tf.Import(kinds.LoadBalancerRule), Plan: planBalancer, Validate: validateBalancer,
+		Timeout: defaultTimeout,
+	}.Build()
+}
+
+func balancerSchema() tf.Schema {
+	sources := rulelist.StringSet(sourceProblem, "CIDRs or addresses that the traffic may come from. If you leave it "+
+		"out or empty, traffic may come from everywhere. From CloudStack 4.22 on, a change to a list of IPv4 CIDRs is "+
+		"made in place. Any other change replaces the rule.")
 	sources.DiffSuppressFunc = rules.SuppressWhen(func(d *schema.ResourceData) bool {
 		config := tf.ConfigOf(d)
-		return d.Id() != "" && config.Known("cidrlist") && rules.CIDRs(config.Strings("cidrlist")) == rules.CIDRs(tf.StateOf(d).Strings("cidrlist"))
+		return d.Id() != "" && config.Known("cidrlist") &&
+			rules.CIDRs(config.Strings("cidrlist")) == rules.CIDRs(tf.StateOf(d).Strings("cidrlist"))
 	})
-	return tf.Resource{
-		Description: "Spreads the connections to one port of a public IP address over instances. It never opens the firewall: " +
-			"add a `cloudstack_firewall`, or in a VPC a rule in the tier's ACL. New members join before old ones leave.",
-		Schema: tf.Merge(tf.ProjectSchema(), tf.Schema{
-			"name":          tf.RequiredText("Name of the rule."),
-			"description":   {Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(4096), Description: "Description. Left out, it stays as it is."},
-			"ip_address_id": rulelist.ParentSchema("public IP address", "cloudstack_ipaddress"),
-			"network_id": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
-				Description: "ID of the members' network. Defaults to the address's network, or in a VPC to the members' tier.",
+	port := func(description string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validPort),
+			Description: description,
+		}
+	}
+	return tf.Merge(tf.ProjectSchema(), tf.Schema{
+		"name": tf.RequiredText("Name of the rule."),
+		"description": {
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(4096),
+			Description: "Description of the rule. If you leave it out, a new rule uses its name, and an existing " +
+				"rule keeps its description.",
+		},
+		"ip_address_id": rulelist.ParentSchema("public IP address", "cloudstack_ipaddress"),
+		"network_id": {
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_network"),
+			Description: "ID of the network that the members are in. If you leave it out, the address's network is " +
+				"used, or in a VPC the members' tier.",
+		},
+		"algorithm": {
+			Type: schema.TypeString, Required: true, DiffSuppressFunc: tf.IgnoreCase,
+			ValidateDiagFunc: tf.NonZero(tf.OneOf("roundrobin", "leastconn", "source")),
+			Description:      "How a member is chosen for a connection: `roundrobin`, `leastconn` or `source`.",
+		},
+		"protocol": {
+			Type: schema.TypeString, Optional: true, Computed: true, DiffSuppressFunc: tf.IgnoreCase,
+			ValidateDiagFunc: tf.OneOf("tcp", "tcp-proxy", protocolSSL, "udp", "http"),
+			Description: "`tcp`, `tcp-proxy` or `ssl`. If you leave it out, a new rule uses `tcp`. `udp` and `http` " +
+				"work only if the network's load balancer supports them.",
+		},
+		"public_port":  port("Port on the public address."),
+		"private_port": port("Port on the members."),
+		"cidrlist":     sources,
+		"member_ids": {
+			Type: schema.TypeSet, Required: true, Description: "IDs of the instances that get the traffic.",
+			Elem: &schema.Schema{
+				Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")),
 			},
-			"algorithm": {
-				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf("roundrobin", "leastconn", "source")),
-				DiffSuppressFunc: tf.IgnoreCase, Description: "`roundrobin`, `leastconn` or `source`.",
-			},
-			"protocol": {
-				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf("tcp", "tcp-proxy", protocolSSL, "udp", "http"),
-				DiffSuppressFunc: tf.IgnoreCase,
-				Description:      "`tcp` (the default for a new rule), `tcp-proxy` or `ssl`. `udp` and `http` depend on the network's load balancer.",
-			},
-			"public_port":  {Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validPort), Description: "Port on the public address."},
-			"private_port": {Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(validPort), Description: "Port on the members."},
-			"cidrlist":     sources,
-			"member_ids": {
-				Type: schema.TypeSet, Required: true, Description: "IDs of the instances that get the traffic.",
-				Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance"))},
-			},
-			"certificate_id": {
-				Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the ID that uploadSslCert returned"),
-				Description: "ID of the certificate with which the `ssl` protocol ends TLS.",
-			},
-		}),
-		Create: createBalancer, Read: readBalancer, Update: updateBalancer, Delete: deleteBalancer, Plan: planBalancer, Validate: validateBalancer,
-		Import: tf.Import(balancers.Kind), Timeout: defaultTimeout,
-	}.Build()
+		},
+		"certificate_id": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the ID that uploadSslCert returned"),
+			Description: "ID of the TLS certificate that the load balancer presents. It needs the protocol `ssl`.",
+		},
+	})
+}
+
+func checkCertificate(ctx context.Context, m *tf.Meta, _ tf.Config, id string, _ api.Params) error {
+	_, err := certificates.List(ctx, m.Client, api.Params{"certid": id})
+	if api.Refused(err, api.CodeForbidden) {
+		return nil
+	}
+	return err
 }
 
 func sourceProblem(text string) string {
@@ -82,7 +121,8 @@ func sourceProblem(text string) string {
 }
 
 func validateBalancer(config tf.Config) diag.Diagnostics {
-	if config.String("certificate_id") != "" && config.Known("protocol") && !strings.EqualFold(config.String("protocol"), protocolSSL) {
+	if config.String("certificate_id") != "" && config.Known("protocol") &&
+		!strings.EqualFold(config.String("protocol"), protocolSSL) {
 		return diag.Errorf(`certificate_id works only with protocol = "ssl". Set that, or remove the certificate`)
 	}
 	return nil
@@ -93,12 +133,12 @@ func planBalancer(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error
 	if d.Id() == "" || !tf.Changing(d, "cidrlist") || !d.HasChange("cidrlist") || !m.Client.Configured() {
 		return nil
 	}
-	order, known, err := m.Client.CompareRelease(ctx, 4, 22)
+	editable, err := m.Client.AtLeast(ctx, "4.22")
 	refused := slices.ContainsFunc(tf.ConfigOf(d).Strings("cidrlist"), func(source string) bool {
 		prefix, _ := netip.ParsePrefix(strings.TrimSpace(source))
 		return source != "" && !prefix.Addr().Is4()
 	})
-	if err != nil || known && order >= 0 && !refused {
+	if err != nil || editable && !refused {
 		return err
 	}
 	return d.ForceNew("cidrlist")
@@ -110,31 +150,34 @@ func protocolOf(d tf.Getter) string {
 }
 
 func createBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	addressID := tf.Get[string](d, "ip_address_id")
-	unlock, err := rulelist.Lock(ctx, m, addressID)
+	b, err := lockBalancer(ctx, d, m)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	ip, err := addresses.Get(ctx, m.Client, addressID)
+	defer b.unlock()
+	request, err := expandBalancer(ctx, d, m, b.ip)
 	if err != nil {
 		return err
 	}
-	request, err := expandBalancer(ctx, d, m, ip)
+	creation := api.Creation[cloudstack.LoadBalancerRule]{
+		Kind: balancers, Request: request, Key: "loadbalancer", Async: true,
+	}
+	err = b.router.Write(ctx, func() error {
+		_, err := tf.Create(ctx, d, m, creation)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	id, err := m.Client.RunCreateJob(ctx, request, "loadbalancer")
-	if d.SetId(id); err != nil {
+	if err := b.assignCertificate(ctx, tf.Get[string](d, "certificate_id")); err != nil {
 		return err
 	}
-	if err := assignCertificate(ctx, d, m); err != nil {
-		return err
-	}
-	return changeMembers(ctx, d, m, nil)
+	return b.changeMembers(ctx, nil)
 }
 
-func expandBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip *cloudstack.PublicIpAddress) (api.Request, error) {
+func expandBalancer(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip *cloudstack.PublicIpAddress,
+) (api.Request, error) {
 	p := api.SDK.LoadBalancer.NewCreateLoadBalancerRuleParams(strings.ToLower(tf.Get[string](d, "algorithm")),
 		tf.Get[string](d, "name"), tf.Get[int](d, "private_port"), tf.Get[int](d, "public_port"))
 	p.SetPublicipid(ip.Id)
@@ -144,7 +187,7 @@ func expandBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip 
 	if sources := rules.CIDRs(tf.Strings(d, "cidrlist")); sources != "" {
 		p.SetCidrlist(tf.SplitList(sources))
 	}
-	err := tf.CheckInheritedProject(d, projectOf(ip), "ip_address_id")
+	_, err := m.Owner(ctx, d)
 	networkID := tf.Get[string](d, "network_id")
 	switch memberIDs := tf.Strings(d, "member_ids"); {
 	case err != nil || networkID != "":
@@ -162,17 +205,18 @@ func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err != nil {
 		return err
 	}
-	memberIDs, err := listIDs(ctx, m, members, api.Params{"id": d.Id()})
+	memberIDs, err := listIDs(ctx, m.Client, members, api.Params{"id": d.Id()})
 	if err != nil {
 		return err
 	}
 	var certificateIDs []string
 	if strings.EqualFold(rule.Protocol, protocolSSL) {
-		if certificateIDs, err = listIDs(ctx, m, certificates, api.Params{"lbruleid": d.Id()}); err != nil {
+		if certificateIDs, err = listIDs(ctx, m.Client, certificates, api.Params{"lbruleid": d.Id()}); err != nil {
 			return err
 		}
 	}
-	return tf.Set(d, tf.Merge(flattenBalancer(rule), tf.FlattenReference(d, "project", lookup.Ref{ID: rule.Projectid, Name: rule.Project}),
+	return tf.Set(d, tf.Merge(flattenBalancer(rule),
+		tf.FlattenReference(d, "project", lookup.Ref{ID: rule.Projectid, Name: rule.Project}),
 		tf.Values{"member_ids": memberIDs, "certificate_id": cmp.Or(certificateIDs...)}))
 }
 
@@ -180,99 +224,31 @@ func flattenBalancer(rule *cloudstack.LoadBalancerRule) tf.Values {
 	publicPort, _ := strconv.Atoi(rule.Publicport)
 	privatePort, _ := strconv.Atoi(rule.Privateport)
 	return tf.Values{
-		"name": rule.Name, "description": rule.Description, "ip_address_id": rule.Publicipid, "network_id": rule.Networkid,
-		"algorithm": rule.Algorithm, "protocol": cmp.Or(rule.Protocol, "tcp"), "public_port": publicPort, "private_port": privatePort,
+		"name": rule.Name, "description": rule.Description, "ip_address_id": rule.Publicipid,
+		"network_id": rule.Networkid, "algorithm": rule.Algorithm, "protocol": cmp.Or(rule.Protocol, "tcp"),
+		"public_port": publicPort, "private_port": privatePort,
 		// The list is separated by spaces after a create, and by commas after an update.
 		"cidrlist": tf.SplitList(strings.ReplaceAll(rule.Cidrlist, " ", ",")),
 	}
 }
 
-func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if d.HasChange("certificate_id") && tf.Get[string](tf.Old(d), "certificate_id") != "" {
-		p := api.SDK.LoadBalancer.NewRemoveCertFromLoadBalancerParams(d.Id())
-		_, err := m.Client.RunJob(ctx, api.Build(api.SDK.LoadBalancer.RemoveCertFromLoadBalancer, p))
-		if err != nil && !api.Refused(err, 0, "no certificate is bound") {
-			return err
-		}
-	}
-	if d.HasChanges("name", "description", "algorithm", "protocol", "cidrlist") {
-		p := api.SDK.LoadBalancer.NewUpdateLoadBalancerRuleParams(d.Id())
-		p.SetName(tf.Get[string](d, "name"))
-		p.SetDescription(tf.Get[string](d, "description"))
-		p.SetAlgorithm(strings.ToLower(tf.Get[string](d, "algorithm")))
-		p.SetProtocol(protocolOf(d))
-		request := api.Build(api.SDK.LoadBalancer.UpdateLoadBalancerRule, p)
-		if d.HasChange("cidrlist") {
-			request = request.With(api.Params{"cidrlist": rules.CIDRs(tf.PlanOf(d).Strings("cidrlist"))})
-		}
-		if _, err := m.Client.RunJob(ctx, request); err != nil {
-			return err
-		}
-	}
-	if err := assignCertificate(ctx, d, m); err != nil || !d.HasChange("member_ids") {
-		return err
-	}
-	present, err := listIDs(ctx, m, members, api.Params{"id": d.Id()})
-	if err != nil {
-		return err
-	}
-	return changeMembers(ctx, d, m, present)
-}
-
-func assignCertificate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	id := tf.Get[string](d, "certificate_id")
-	if id == "" || !d.HasChange("certificate_id") {
-		return nil
-	}
-	p := api.SDK.LoadBalancer.NewAssignCertToLoadBalancerParams(id, d.Id())
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.LoadBalancer.AssignCertToLoadBalancer, p))
-	return err
-}
-
-func changeMembers(ctx context.Context, d *schema.ResourceData, m *tf.Meta, present []string) error {
-	wanted := tf.Strings(d, "member_ids")
-	if joining := without(wanted, present); len(joining) > 0 {
-		p := api.SDK.LoadBalancer.NewAssignToLoadBalancerRuleParams(d.Id())
-		p.SetVirtualmachineids(joining)
-		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.LoadBalancer.AssignToLoadBalancerRule, p)); err != nil {
-			return err
-		}
-	}
-	leaving := without(present, wanted)
-	if len(leaving) == 0 {
-		return nil
-	}
-	p := api.SDK.LoadBalancer.NewRemoveFromLoadBalancerRuleParams(d.Id())
-	p.SetVirtualmachineids(leaving)
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.LoadBalancer.RemoveFromLoadBalancerRule, p))
-	return err
-}
-
 func deleteBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	unlock, err := rulelist.Lock(ctx, m, tf.Get[string](d, "ip_address_id"))
+	b, err := lockBalancer(ctx, d, m)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer b.unlock()
 	p := api.SDK.LoadBalancer.NewDeleteLoadBalancerRuleParams(d.Id())
-	return balancers.Delete(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"), api.Build(api.SDK.LoadBalancer.DeleteLoadBalancerRule, p))
+	return b.exec(ctx, api.Build(api.SDK.LoadBalancer.DeleteLoadBalancerRule, p))
 }
 
 // listIDs returns the sorted IDs of a list's rows.
-func listIDs(ctx context.Context, m *tf.Meta, kind api.Lister[lookup.Row], filters api.Params) ([]string, error) {
-	rows, err := kind.List(ctx, m.Client, filters)
+func listIDs(ctx context.Context, c *api.Client, kind api.Lister[lookup.Row], filters api.Params) ([]string, error) {
+	rows, err := kind.List(ctx, c, filters)
 	ids := make([]string, len(rows))
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
 	slices.Sort(ids)
 	return ids, err
-}
-
-// without returns the IDs that are not among the sorted others.
-func without(ids, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		_, found := slices.BinarySearch(others, id)
-		return found
-	})
 }

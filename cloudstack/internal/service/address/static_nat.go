@@ -2,6 +2,7 @@ package address
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
@@ -17,17 +18,40 @@ import (
 // StaticNAT is the resource cloudstack_static_nat.
 func StaticNAT() *schema.Resource {
 	return tf.Resource{
-		Description: "Maps a public IP address one to one to an instance. Traffic still needs a `cloudstack_firewall`, or in a VPC the tier's ACL. " +
-			"CloudStack deletes an address's firewall rules when its static NAT ends, so the provider puts them back.",
+		Description: "Maps a public IP address one to one to an instance. To let traffic in, you also need a " +
+			"`cloudstack_firewall`, or in a VPC a rule in the tier's ACL.\n\n" +
+			"CloudStack deletes the firewall rules of an address when its static NAT is removed. The provider then " +
+			"creates those rules again, even if you press Ctrl-C in between.",
 		Schema: tf.Merge(onAddressSchema(), tf.ProjectSchema(), tf.Schema{
 			"virtual_machine_id": rulelist.ParentSchema("instance", "cloudstack_instance"),
 			"vm_guest_ip": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validIPv4,
-				Description: "The instance's address to map to. Defaults to its main address in the network.",
+				Description: "The instance's IP address that gets the traffic. If you leave it out, the instance's " +
+					"main address in the network is used.",
 			},
 		}),
-		Create: createStaticNAT, Read: readStaticNAT, Delete: deleteStaticNAT, Import: tf.Import(kinds.PublicAddress), Timeout: defaultTimeout,
+		Needs: []tf.Need{
+			tf.ProjectNeed,
+			{Path: "ip_address_id", Kind: kinds.PublicAddress, Ownership: tf.SameOwner, Check: checkMappable},
+			{Path: "virtual_machine_id", Kind: kinds.Instance},
+		},
+		Create: createStaticNAT, Read: readStaticNAT, Delete: deleteStaticNAT, Import: tf.Import(kinds.PublicAddress),
+		Timeout: defaultTimeout,
 	}.Build()
+}
+
+func checkMappable(ctx context.Context, m *tf.Meta, _ tf.Config, id string, _ api.Params) error {
+	_, err := mappableAddress(ctx, m, id)
+	return err
+}
+
+func mappableAddress(ctx context.Context, m *tf.Meta, id string) (*cloudstack.PublicIpAddress, error) {
+	ip, err := addresses.Get(ctx, m.Client, id)
+	if err == nil && ip.Issourcenat {
+		return nil, fmt.Errorf("%s is the source NAT address, which CloudStack cannot map to an instance. Use another "+
+			"cloudstack_ipaddress, and make it depend on an instance so that it is not the network's first", ip.Ipaddress)
+	}
+	return ip, err
 }
 
 func createStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -37,20 +61,23 @@ func createStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 		return err
 	}
 	defer unlock()
-	ip, err := addresses.Get(ctx, m.Client, id)
+	ip, err := mappableAddress(ctx, m, id)
 	if err != nil {
-		return err
+		return fmt.Errorf("ip_address_id: %w", err)
 	}
 	request, err := expandStaticNAT(ctx, d, m, ip)
 	if err != nil {
 		return err
 	}
-	// The command is synchronous, but Start is what Ctrl-C does not cut short.
-	_, err = m.Client.RunJob(ctx, request)
+	err = routerOf(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
+	// The command is synchronous, so only the address can tell whether it ran.
 	if api.OutcomeUnknown(err) {
-		if ip, unread := addresses.Get(context.WithoutCancel(ctx), m.Client, id); unread == nil && ip.Virtualmachineid == instanceID {
-			err = nil
-		}
+		err = api.Finish(ctx, func(ctx context.Context) error {
+			if ip, unread := addresses.Get(ctx, m.Client, id); unread == nil && ip.Virtualmachineid == instanceID {
+				return nil
+			}
+			return err
+		})
 	}
 	if err == nil {
 		d.SetId(id)
@@ -58,15 +85,15 @@ func createStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	return err
 }
 
-func expandStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip *cloudstack.PublicIpAddress) (api.Request, error) {
-	switch err := tf.CheckInheritedProject(d, projectOf(ip), "ip_address_id"); {
-	case err != nil:
+func expandStaticNAT(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, ip *cloudstack.PublicIpAddress,
+) (api.Request, error) {
+	if _, err := m.Owner(ctx, d); err != nil {
 		return api.Request{}, err
-	case ip.Issourcenat:
-		return api.Request{}, fmt.Errorf("ip_address_id names %s, the source NAT address, which CloudStack cannot map to an instance. "+
-			"Use another cloudstack_ipaddress, and make it depend on an instance so that it is not the network's first", ip.Ipaddress)
-	case ip.Isstaticnat:
-		return api.Request{}, fmt.Errorf("%s is mapped to the instance %s already. Import that mapping with the ID %s, or end it",
+	}
+	if ip.Isstaticnat {
+		return api.Request{}, fmt.Errorf("%s is already mapped to the instance %s. Remove that mapping, or import it, "+
+			"with this resource's name for NAME:\n\n  terraform import cloudstack_static_nat.NAME %s",
 			ip.Ipaddress, ip.Virtualmachineid, ip.Id)
 	}
 	instanceID, guestIP := tf.Get[string](d, "virtual_machine_id"), tf.Get[string](d, "vm_guest_ip")
@@ -110,36 +137,38 @@ func deleteStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	if err != nil {
 		return err
 	}
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.NAT.DisableStaticNat, api.SDK.NAT.NewDisableStaticNatParams(ip.Id)))
-	if err != nil && !api.Refused(err, api.CodeInvalid, "not associated with any vm") {
-		return err
+	request := api.Build(api.SDK.NAT.DisableStaticNat, api.SDK.NAT.NewDisableStaticNatParams(ip.Id))
+	err = routerOf(m, ip).Write(ctx, func() error {
+		return api.FinishOrUndo(ctx, func(ctx context.Context) error { return m.Client.Exec(ctx, request) }, nil)
+	})
+	// The server deletes the rules first, so they can be missing after a failure too.
+	restore := func(ctx context.Context) error { return restoreFirewall(ctx, firewall, before) }
+	if lost := api.Finish(ctx, restore); lost != nil {
+		// An error would be dropped, since the static NAT itself is gone.
+		tf.Warn(ctx, "Firewall rules were lost with the static NAT", "CloudStack deleted the firewall rules of %s, and "+
+			"they could not all be created again:\n%s\nApply again to restore the rules that Terraform manages.",
+			ip.Ipaddress, lost)
 	}
-	if err := restoreFirewall(ctx, firewall, before); err != nil {
-		tf.Warn(ctx, "Firewall rules were lost with the static NAT",
-			"CloudStack deleted the firewall rules of %s, and putting them back failed: %s. Apply again to restore those that Terraform manages.",
-			ip.Ipaddress, err)
-	}
-	return nil
+	return err
 }
 
-// restoreFirewall makes those of the rules again that no longer exist.
-func restoreFirewall(ctx context.Context, firewall rulelist.Remote[firewallRule], before []rules.Existing[firewallRule]) error {
+// restoreFirewall creates those of the rules again that no longer exist. Its error names each rule that is missing.
+func restoreFirewall(
+	ctx context.Context, firewall rulelist.Remote[firewallRule], before []rules.Existing[firewallRule],
+) error {
 	if len(before) == 0 {
 		return nil
 	}
 	left, err := firewall.List(ctx)
-	if err != nil {
-		return err
-	}
-	left = rules.Staying(left)
-	kept := make([]firewallRule, len(left))
-	for i, e := range left {
-		kept[i] = e.Rule
+	failures := []error{err}
+	var kept []firewallRule
+	for _, e := range rules.Staying(left) {
+		kept = append(kept, e.Rule)
 	}
 	for _, lost := range rules.Match(kept, rules.Staying(before), firewallRule.String).Stale {
 		if _, err := firewall.Create(ctx, lost.Rule); err != nil {
-			return err
+			failures = append(failures, fmt.Errorf("%s: %w", lost.Rule, err))
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }

@@ -82,6 +82,7 @@ func Cluster() *schema.Resource {
 		Delete:      deleteCluster,
 		Import:      importCluster,
 		Plan:        planCluster,
+		PlanDelete:  planClusterDelete,
 		Validate:    validateCluster,
 		Timeout:     clusterTimeout,
 	}.Build()
@@ -125,8 +126,7 @@ func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	defer c.unlock()
 	p := api.SDK.Kubernetes.NewDeleteKubernetesClusterParams(d.Id())
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesCluster, p))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesCluster, p))
 }
 
 func flattenCluster(d tf.Getter, k *cluster) tf.Values {

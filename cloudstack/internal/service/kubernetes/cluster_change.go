@@ -72,7 +72,7 @@ func (c *clusterChange) awaitIdle(ctx context.Context) error {
 }
 
 func (c *clusterChange) run(ctx context.Context, r api.Request) error {
-	if _, err := c.client.RunJob(ctx, r); err != nil {
+	if err := c.client.Exec(ctx, r); err != nil {
 		return err
 	}
 	return c.reload(ctx)

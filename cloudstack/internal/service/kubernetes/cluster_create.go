@@ -3,12 +3,9 @@ package kubernetes
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -41,16 +38,18 @@ func createCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	defer unlock()
-	job, err := startCreation(ctx, d, m.Client, refs)
-	if err != nil {
-		return err
-	}
-	d.SetId(job.ObjectID)
 	known := tf.Merge(tf.Values{"project_id": refs.owner.ProjectID}, flattenNodeRefs("node_template", refs.templates))
 	if err := tf.Set(d, known); err != nil {
 		return err
 	}
-	if _, err := job.Wait(ctx); err != nil {
+	// The job does not name its cluster on every release, so after a lost reply the cluster is found by listing.
+	_, err = tf.Create(ctx, d, m, api.Creation[cluster]{Kind: clusters, Request: expandCluster(d, refs)})
+	if api.Refused(err, 0, "has not been configured properly") {
+		return fmt.Errorf("%w. CloudStack also says this if it cannot use the network. A network that is not "+
+			"shared needs an enabled offering with source NAT. Outside a VPC it needs one that allows egress by "+
+			"default, such as DefaultNetworkOfferingforKubernetesService", err)
+	}
+	if err != nil {
 		// The workers that did start hold their GPUs, so the question is whether one more fits.
 		return explainShortage(ctx, m.Client, err, refs.zoneID, refs.offeringIDs, 1)
 	}
@@ -67,38 +66,6 @@ func finishCreation(ctx context.Context, d *schema.ResourceData, client *api.Cli
 		return err
 	}
 	return c.stopIfWanted(ctx)
-}
-
-// startCreation sends the create command. A job that was found again after a lost reply does not name its cluster.
-// The cluster is then the one with this name that was not there before.
-func startCreation(ctx context.Context, d *schema.ResourceData, c *api.Client, refs clusterRefs) (*api.Job, error) {
-	name := tf.Get[string](d, "name")
-	sameName := refs.owner.Params().With(api.Params{"name": name})
-	before, err := clusters.List(ctx, c, sameName)
-	if err != nil {
-		return nil, err
-	}
-	job, err := c.Start(ctx, expandCluster(d, refs))
-	if api.Refused(err, 0, "has not been configured properly") {
-		return nil, fmt.Errorf("%w. CloudStack also says this if it cannot use the network. A network that is not "+
-			"shared needs an enabled offering with source NAT. Outside a VPC it needs one that allows egress by "+
-			"default, such as DefaultNetworkOfferingforKubernetesService", err)
-	}
-	if err != nil || job.ObjectID != "" {
-		return job, err
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
-	after, err := clusters.List(ctx, c, sameName)
-	after = slices.DeleteFunc(after, func(k *cluster) bool {
-		return slices.ContainsFunc(before, func(old *cluster) bool { return old.ID == k.ID })
-	})
-	if len(after) != 1 {
-		return nil, errors.Join(fmt.Errorf("the Kubernetes cluster %q is being created, but the reply with its ID was "+
-			"lost. Import it by its ID", name), err)
-	}
-	job.ObjectID = after[0].ID
-	return job, nil
 }
 
 func resolveRefs(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (refs clusterRefs, err error) {

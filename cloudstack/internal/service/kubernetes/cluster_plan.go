@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/capacity"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -26,6 +27,9 @@ func planCluster(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 	config := tf.ConfigOf(d)
 	if err := errors.Join(checkBounds(config), checkCompanions(config), planAutoscaling(ctx, d, m.Client)); err != nil {
 		return err
+	}
+	if m.Client.Configured() && !m.Client.HasWritten() {
+		capacity.Plan(ctx, m, d, nodesIn(tf.StateOf(d)), plannedNodes(ctx, d, m.Client))
 	}
 	if d.Id() == "" || isReplaced(d) {
 		return nil

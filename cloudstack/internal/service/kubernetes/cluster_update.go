@@ -157,27 +157,28 @@ func (c *clusterChange) changeOfferings(ctx context.Context) error {
 }
 
 // restartOrUndo stops the cluster, changes its offerings and, unless it is to stay stopped, starts it again. After a
-// failure, it starts the cluster on the offerings that it had before.
+// failure, it starts the cluster on the offerings that it had before. If that fails too, the start stays pending.
 func (c *clusterChange) restartOrUndo(ctx context.Context, wanted map[string]string) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	before, undone := c.cluster.offerings().ids(), false
+	err := api.FinishOrUndo(ctx, func(ctx context.Context) error {
+		return c.restartOn(ctx, wanted, c.wantedState() != stateStopped || c.d.HasChanges(liveArguments...))
+	}, func(ctx context.Context) error {
+		err := c.awaitIdle(ctx)
+		if err == nil {
+			err = c.restartOn(ctx, before, true)
+		}
+		undone = err == nil
+		return err
+	})
+	switch {
+	case undone:
+		err = fmt.Errorf("%w. The cluster is running on its former offerings", err)
+	case err != nil && c.startPending:
+		return fmt.Errorf("%w\n\nThe next apply starts the cluster", err)
+	case err != nil:
+		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), clusterTimeout)
-	defer cancel()
-	before := c.cluster.offerings().ids()
-	err := c.restartOn(ctx, wanted, c.wantedState() != stateStopped || c.d.HasChanges(liveArguments...))
-	if err == nil {
-		return c.clearPendingStart(ctx)
-	}
-	failure := c.awaitIdle(ctx)
-	if failure == nil {
-		failure = c.restartOn(ctx, before, true)
-	}
-	if failure != nil {
-		return errors.Join(err, fmt.Errorf("the cluster could not be started on its former offerings either: %w. "+
-			"Apply again to start it", failure))
-	}
-	return errors.Join(fmt.Errorf("%w. The cluster is running on its former offerings", err), c.clearPendingStart(ctx))
+	return errors.Join(err, api.Finish(ctx, c.clearPendingStart))
 }
 
 func (c *clusterChange) restartOn(ctx context.Context, offeringIDs map[string]string, start bool) error {

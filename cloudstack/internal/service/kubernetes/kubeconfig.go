@@ -39,7 +39,7 @@ func readClusterConfig(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 	id := tf.Get[string](d, "cluster_id")
 	p := api.SDK.Kubernetes.NewGetKubernetesClusterConfigParams()
 	p.SetId(id)
-	config, err := api.Call[struct {
+	config, err := api.Query[struct {
 		Name string `json:"name"`
 		Data string `json:"configdata"`
 	}](ctx, m.Client, api.Build(api.SDK.Kubernetes.GetKubernetesClusterConfig, p), "clusterconfig")

@@ -142,7 +142,7 @@ func createVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	v, err := creation.Run(ctx, m.Client)
+	v, err := tf.Create(ctx, d, m, creation)
 	// The server's text names no cause, and it quotes the URL, which may hold a secret.
 	if api.Refused(err, 0, "Unable to register binaries ISO") {
 		return errors.New("url: CloudStack refused to register the ISO. It needs an http or https URL whose path " +
@@ -152,7 +152,6 @@ func createVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	d.SetId(v.ID)
 	if err = awaitISO(ctx, m.Client, v); err != nil || !strings.EqualFold(tf.Get[string](d, "state"), versionDisabled) {
 		return err
 	}
@@ -179,7 +178,7 @@ func setVersionState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 
 func deleteVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Kubernetes.NewDeleteKubernetesSupportedVersionParams(d.Id())
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesSupportedVersion, p))
+	err := m.Client.Exec(ctx, api.Build(api.SDK.Kubernetes.DeleteKubernetesSupportedVersion, p))
 	if api.Refused(err, 0, "currently using the version") {
 		return fmt.Errorf("%w Upgrade or delete those clusters first, or set state = %q instead", err, versionDisabled)
 	}
@@ -206,10 +205,10 @@ func expandVersion(ctx context.Context, d tf.Getter, c *api.Client) (creation ap
 		Kind:    versions,
 		Request: api.Build(api.SDK.Kubernetes.AddKubernetesSupportedVersion, p).With(api.WithoutEmpty(optional)),
 		Name:    semantic,
+		Filters: api.Params{}, // The list cannot be narrowed by the semantic version.
 		Matches: func(v *version) bool {
 			return v.SemanticVersion == semantic && v.ZoneID == zoneID && (name == "" || v.Name == name)
 		},
-		ID: func(v *version) string { return v.ID },
 	}, nil
 }
 

@@ -17,7 +17,10 @@ func setChanged(d *schema.ResourceData, key string, set func(string)) {
 }
 
 func textSchema(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description}
+	return &schema.Schema{
+		Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+		Description: description,
+	}
 }
 
 func zoneSchema() tf.Schema {
@@ -26,11 +29,14 @@ func zoneSchema() tf.Schema {
 
 const maxDomainLength = 190
 
-var domainPattern = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+const domainLabel = `[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?`
+
+var domainPattern = regexp.MustCompile(`^(?i)(` + domainLabel + `\.)*` + domainLabel + `$`)
 
 var validateDomain = tf.Check(func(name string) string {
 	if len(name) > maxDomainLength || !domainPattern.MatchString(name) {
-		return fmt.Sprintf(`must be a DNS name of at most %d characters without a final dot, such as "gpu.example.com", not %q`, maxDomainLength, name)
+		return fmt.Sprintf(`must be a DNS name of at most %d characters without a final dot, `+
+			`such as "gpu.example.com", not %q`, maxDomainLength, name)
 	}
 	return ""
 })

@@ -24,23 +24,7 @@ var (
 	vpcOfferings     = api.ListerOf[vpcOffering](kinds.VPCOffering)
 )
 
-// owner is the account or project that holds an object.
-type owner struct{ account, domainID, projectID string }
-
-// scope returns the list parameters for the owner's objects.
-func (o owner) scope() api.Params {
-	if o.projectID != "" || o.account == "" {
-		return tf.InProject(o.projectID).With(api.Params{"listall": "true"})
-	}
-	return api.Params{"account": o.account, "domainid": o.domainID}
-}
-
 // get reads a resource's own object.
 func get[T any](ctx context.Context, d *schema.ResourceData, m *tf.Meta, kind api.Lister[T]) (*T, error) {
 	return kind.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
-}
-
-// remove deletes a resource's own object.
-func remove[T any](ctx context.Context, d *schema.ResourceData, m *tf.Meta, kind api.Lister[T], request api.Request) error {
-	return kind.Delete(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"), request)
 }

@@ -117,14 +117,14 @@ func updateNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 			}
 			p.SetNetworkofferingid(offering.Id)
 		}
-		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.Network.UpdateNetwork, p)); err != nil {
+		if err := m.Client.Exec(ctx, api.Build(api.SDK.Network.UpdateNetwork, p)); err != nil {
 			return err
 		}
 	}
 	if d.HasChange("acl_id") {
 		p := api.SDK.NetworkACL.NewReplaceNetworkACLListParams(tf.Get[string](d, "acl_id"))
 		p.SetNetworkid(d.Id())
-		if _, err := m.Client.RunJob(ctx, api.Build(api.SDK.NetworkACL.ReplaceNetworkACLList, p)); err != nil {
+		if err := m.Client.Exec(ctx, api.Build(api.SDK.NetworkACL.ReplaceNetworkACLList, p)); err != nil {
 			return err
 		}
 	}

@@ -36,18 +36,16 @@ func createNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	config, name := tf.ConfigOf(d), tf.Get[string](d, "name")
 	creation := api.Creation[network]{
-		Kind: networks, Request: expandNetwork(config, offering, zoneID, owner), Name: name,
-		Filters: owner.Params().With(api.Params{"zoneid": zoneID, "keyword": name}),
+		Kind: networks, Request: expandNetwork(config, offering, zoneID, owner),
 		Matches: func(n *network) bool {
 			return (n.Name == name || isPrefixedTierName(n, name)) && n.Networkofferingid == offering.Id &&
 				n.Vpcid == config.String("vpc_id") &&
 				(!config.Given("cidr") || parsePrefix(n.Cidr) == parsePrefix(config.String("cidr")))
 		},
-		ID: func(n *network) string { return n.Id },
 	}
 	// A deadlock in the server's database leaves nothing behind, so the command can be sent again.
-	created, err := backoff.Retry(ctx, func() (*network, error) {
-		n, err := creation.Run(ctx, m.Client)
+	_, err = backoff.Retry(ctx, func() (*network, error) {
+		n, err := tf.Create(ctx, d, m, creation)
 		if err != nil && !api.Refused(err, api.CodeInternal, "deadlock found") {
 			err = backoff.Permanent(err)
 		}
@@ -56,7 +54,6 @@ func createNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return explainCreateFailure(err, config)
 	}
-	d.SetId(created.Id)
 	if tf.Get[bool](d, "source_nat_ip") {
 		return acquireSourceNAT(ctx, d, m)
 	}

@@ -18,7 +18,7 @@ import (
 
 func deleteNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Network.NewDeleteNetworkParams(d.Id())
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Network.DeleteNetwork, p))
+	err := m.Client.Exec(ctx, api.Build(api.SDK.Network.DeleteNetwork, p))
 	if !api.Refused(err, api.CodeInternal, "failed to delete network") {
 		return err
 	}

@@ -62,8 +62,7 @@ func acquireSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 	p := api.SDK.Address.NewAssociateIpAddressParams()
 	p.SetNetworkid(n.Id)
 	tf.SetGiven(p.SetProjectid, n.Projectid)
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.Address.AssociateIpAddress, p))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.Address.AssociateIpAddress, p))
 }
 
 func readSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta, n *network) (values tf.Values, err error) {

@@ -54,8 +54,6 @@ func ownerOfVPC(v *cloudstack.VPC) tf.Owner {
 	return tf.Owner{ProjectID: v.Projectid, Account: v.Account, DomainID: v.Domainid}
 }
 
-func vpcOwner(v *cloudstack.VPC) owner { return owner{v.Account, v.Domainid, v.Projectid} }
-
 func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	offeringID, err := lookup.ID(ctx, m.Client, kinds.VPCOffering, tf.Get[string](d, "vpc_offering"), nil)
 	if err != nil {
@@ -72,8 +70,8 @@ func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	name, cidr := tf.Get[string](d, "name"), strings.TrimSpace(tf.Get[string](d, "cidr"))
 	p := api.SDK.VPC.NewCreateVPCParams(cidr, cmp.Or(tf.Get[string](d, "display_text"), name), name, offeringID, zoneID)
 	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
-	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.VPC.CreateVPC, p).With(owner.Params()), vpcs.Key)
-	d.SetId(id)
+	request := api.Build(api.SDK.VPC.CreateVPC, p).With(owner.Params())
+	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.VPC]{Kind: vpcs, Request: request, Async: true})
 	return err
 }
 
@@ -88,7 +86,8 @@ func readVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	return tf.Set(d, tf.Merge(flattenVPC(v), tf.Values{"source_nat_ip": ip.Address}, tf.FlattenTags(d, m, v.Tags),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: v.Zoneid, Name: v.Zonename}),
-		flattenVPCOfferingRef(ctx, d, v), flattenProject(d, v)))
+		flattenVPCOfferingRef(ctx, d, v),
+		tf.FlattenReference(d, "project", lookup.Ref{ID: v.Projectid, Name: v.Project})))
 }
 
 // flattenVPCOfferingRef keeps vpc_offering as it was written if an admin has migrated the VPC to another offering.
@@ -112,12 +111,6 @@ func flattenVPC(v *cloudstack.VPC) tf.Values {
 	}
 }
 
-func projectOfVPC(v *cloudstack.VPC) lookup.Ref { return lookup.Ref{ID: v.Projectid, Name: v.Project} }
-
-func flattenProject(d *schema.ResourceData, v *cloudstack.VPC) tf.Values {
-	return tf.FlattenReference(d, "project", projectOfVPC(v))
-}
-
 func updateVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if !d.HasChanges("name", "display_text") {
 		return nil
@@ -125,8 +118,7 @@ func updateVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.VPC.NewUpdateVPCParams(d.Id())
 	setChanged(d, "name", p.SetName)
 	setChanged(d, "display_text", p.SetDisplaytext)
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.VPC.UpdateVPC, p))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.VPC.UpdateVPC, p))
 }
 
 func deleteVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -135,19 +127,12 @@ func deleteVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	if tiers := tierNames(v, func(*network) bool { return true }); tiers != "" {
-		return fmt.Errorf("the VPC %q still has these tiers: %s. Delete them first", v.Name, tiers)
-	}
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.VPC.DeleteVPC, api.SDK.VPC.NewDeleteVPCParams(d.Id())))
-	return err
-}
-
-func tierNames(v *cloudstack.VPC, chosen func(*network) bool) string {
-	var names []string
-	for _, tier := range v.Network {
-		if chosen(tier) {
-			names = append(names, fmt.Sprintf("%s (%s)", tier.Name, tier.Id))
+	if len(v.Network) > 0 {
+		tiers := make([]string, len(v.Network))
+		for i, tier := range v.Network {
+			tiers[i] = fmt.Sprintf("%s (%s)", tier.Name, tier.Id)
 		}
+		return fmt.Errorf("the VPC %q still has these tiers: %s. Delete them first", v.Name, tf.Enumerate(tiers))
 	}
-	return tf.Enumerate(names)
+	return m.Client.Exec(ctx, api.Build(api.SDK.VPC.DeleteVPC, api.SDK.VPC.NewDeleteVPCParams(d.Id())))
 }

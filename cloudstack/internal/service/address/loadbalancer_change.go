@@ -1,0 +1,147 @@
+package address
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
+	"terraform-provider-cloudstack/cloudstack/internal/rules"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+// A balancerChange sends the writes of one operation on a load balancer rule, each when the router can take it.
+type balancerChange struct {
+	d      *schema.ResourceData
+	client *api.Client
+	ip     *cloudstack.PublicIpAddress
+	router *rulelist.Router
+	unlock func()
+}
+
+// lockBalancer waits for other changes to the rules of the address. The caller has to call unlock.
+func lockBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*balancerChange, error) {
+	id := tf.Get[string](d, "ip_address_id")
+	unlock, err := rulelist.Lock(ctx, m, id)
+	if err != nil {
+		return nil, err
+	}
+	ip, err := addresses.GetIn(ctx, m.Client, id, tf.Get[string](d, "project_id"))
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return &balancerChange{d: d, client: m.Client, ip: ip, router: routerOf(m, ip), unlock: unlock}, nil
+}
+
+func (b *balancerChange) exec(ctx context.Context, r api.Request) error {
+	return b.router.Write(ctx, func() error { return b.client.Exec(ctx, r) })
+}
+
+func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	b, err := lockBalancer(ctx, d, m)
+	if err != nil {
+		return err
+	}
+	defer b.unlock()
+	if d.HasChange("certificate_id") {
+		err = api.FinishOrUndo(ctx, b.changeCertificate, b.restoreCertificate)
+	} else {
+		err = b.changeSettings(ctx)
+	}
+	if err != nil || !d.HasChange("member_ids") {
+		return err
+	}
+	present, err := listIDs(ctx, m.Client, members, api.Params{"id": d.Id()})
+	if err != nil {
+		return err
+	}
+	return b.changeMembers(ctx, present)
+}
+
+func (b *balancerChange) changeSettings(ctx context.Context) error {
+	if !b.d.HasChanges("name", "description", "algorithm", "protocol", "cidrlist") {
+		return nil
+	}
+	request := settingsRequest(b.d.Id(), b.d)
+	if b.d.HasChange("cidrlist") {
+		request = request.With(api.Params{"cidrlist": rules.CIDRs(tf.PlanOf(b.d).Strings("cidrlist"))})
+	}
+	return b.exec(ctx, request)
+}
+
+func settingsRequest(id string, d tf.Getter) api.Request {
+	p := api.SDK.LoadBalancer.NewUpdateLoadBalancerRuleParams(id)
+	p.SetName(tf.Get[string](d, "name"))
+	p.SetDescription(tf.Get[string](d, "description"))
+	p.SetAlgorithm(strings.ToLower(tf.Get[string](d, "algorithm")))
+	p.SetProtocol(protocolOf(d))
+	return api.Build(api.SDK.LoadBalancer.UpdateLoadBalancerRule, p)
+}
+
+// changeCertificate changes the settings too, because a rule can have a certificate only while its protocol is ssl.
+func (b *balancerChange) changeCertificate(ctx context.Context) error {
+	if tf.Get[string](tf.Old(b.d), "certificate_id") != "" {
+		p := api.SDK.LoadBalancer.NewRemoveCertFromLoadBalancerParams(b.d.Id())
+		err := b.exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveCertFromLoadBalancer, p))
+		if err != nil && !api.Refused(err, 0, "no certificate is bound") {
+			return err
+		}
+	}
+	if err := b.changeSettings(ctx); err != nil {
+		return err
+	}
+	return b.assignCertificate(ctx, tf.Get[string](b.d, "certificate_id"))
+}
+
+// restoreCertificate gives a rule that was left without a certificate its old protocol and its old certificate.
+func (b *balancerChange) restoreCertificate(ctx context.Context) error {
+	bound, err := listIDs(ctx, b.client, certificates, api.Params{"lbruleid": b.d.Id()})
+	if err != nil || len(bound) > 0 {
+		return err
+	}
+	if b.d.HasChange("protocol") {
+		if err := b.exec(ctx, settingsRequest(b.d.Id(), tf.Old(b.d))); err != nil {
+			return err
+		}
+	}
+	return b.assignCertificate(ctx, tf.Get[string](tf.Old(b.d), "certificate_id"))
+}
+
+func (b *balancerChange) assignCertificate(ctx context.Context, id string) error {
+	if id == "" {
+		return nil
+	}
+	p := api.SDK.LoadBalancer.NewAssignCertToLoadBalancerParams(id, b.d.Id())
+	return b.exec(ctx, api.Build(api.SDK.LoadBalancer.AssignCertToLoadBalancer, p))
+}
+
+func (b *balancerChange) changeMembers(ctx context.Context, present []string) error {
+	wanted := tf.Strings(b.d, "member_ids")
+	if joining := without(wanted, present); len(joining) > 0 {
+		p := api.SDK.LoadBalancer.NewAssignToLoadBalancerRuleParams(b.d.Id())
+		p.SetVirtualmachineids(joining)
+		if err := b.exec(ctx, api.Build(api.SDK.LoadBalancer.AssignToLoadBalancerRule, p)); err != nil {
+			return err
+		}
+	}
+	leaving := without(present, wanted)
+	if len(leaving) == 0 {
+		return nil
+	}
+	p := api.SDK.LoadBalancer.NewRemoveFromLoadBalancerRuleParams(b.d.Id())
+	p.SetVirtualmachineids(leaving)
+	return b.exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveFromLoadBalancerRule, p))
+}
+
+// without returns the IDs that are not among the sorted others.
+func without(ids, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, found := slices.BinarySearch(others, id)
+		return found
+	})
+}
