@@ -187,17 +187,15 @@ resource "cloudstack_firewall" "in" {
     cidr_list = ["0.0.0.0/0"]
     protocol  = "icmp"
   }
-}
-resource "cloudstack_ipaddress" "elsewhere" {
-  vpc_id  = VPC
-  project = "another"
 }`, s.b)).ApplyFails()
 	// Meanwhile the forwards have moved to another tier, which an address can join only when it has left the first.
 	hasKeys(t, s.forwards(w.ID("cloudstack_port_forward.ssh")), "tcp 22 22 22 10.77.1.10", "udp 53 53 53 10.77.1.10")
 	assert.Contains(t, refused, `Set vpc_id = "`+s.vpc+`" instead`)
 	assert.Contains(t, refused, "filter its traffic with the tier's cloudstack_network_acl")
-	assert.Contains(t, refused, "vpc_id names an object outside any project")
 	assert.Len(t, w.State(), 6)
+	_, project := s.Tenant()
+	elsewhere := s.config("resource \"cloudstack_ipaddress\" \"ip\" {\nvpc_id = VPC\nproject = %q\n}", project.ID())
+	assert.Contains(t, s.Workdir(elsewhere).Fails("plan"), "outside any project. Remove project")
 	w.Destroy()
 	assert.Len(t, s.List("listPublicIpAddresses", "publicipaddress", api.Params{"vpcid": s.vpc}), 1)
 }

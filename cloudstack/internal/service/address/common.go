@@ -138,3 +138,7 @@ func networkTo(
 	}
 	return "", nil
 }
+
+func addressRouter(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
+	return &rulelist.Router{Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid}
+}

@@ -35,7 +35,7 @@ func lockBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*bal
 		unlock()
 		return nil, err
 	}
-	return &balancerChange{d: d, client: m.Client, ip: ip, router: routerOf(m, ip), unlock: unlock}, nil
+	return &balancerChange{d: d, client: m.Client, ip: ip, router: addressRouter(m, ip), unlock: unlock}, nil
 }
 
 func (b *balancerChange) exec(ctx context.Context, r api.Request) error {

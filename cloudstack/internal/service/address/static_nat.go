@@ -69,7 +69,7 @@ func createStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	if err != nil {
 		return err
 	}
-	err = routerOf(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
+	err = addressRouter(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
 	// The command is synchronous, so only the address can tell whether it ran.
 	if api.OutcomeUnknown(err) {
 		err = api.Finish(ctx, func(ctx context.Context) error {
@@ -138,7 +138,7 @@ func deleteStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 		return err
 	}
 	request := api.Build(api.SDK.NAT.DisableStaticNat, api.SDK.NAT.NewDisableStaticNatParams(ip.Id))
-	err = routerOf(m, ip).Write(ctx, func() error {
+	err = addressRouter(m, ip).Write(ctx, func() error {
 		return api.FinishOrUndo(ctx, func(ctx context.Context) error { return m.Client.Exec(ctx, request) }, nil)
 	})
 	// The server deletes the rules first, so they can be missing after a failure too.

@@ -43,7 +43,8 @@ func checkBounds(config tf.Config) error {
 
 // planAutoscaling refuses autoscaling beside several offerings. A cluster that already has both only gets a warning.
 func planAutoscaling(ctx context.Context, d *schema.ResourceDiff, c *api.Client) error {
-	if !tf.ConfigOf(d).Bool("autoscaling_enabled") || !c.Configured() ||
+	config := tf.ConfigOf(d)
+	if !config.Bool("autoscaling_enabled") || !config.Given("node_offerings") || !c.Configured() ||
 		commonOffering(plannedOfferings(ctx, d, c)) != "" {
 		return nil
 	}

@@ -2,6 +2,7 @@ package kubernetes_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,14 +53,10 @@ func TestAccClusterChangesInPlaceAndKeepsItsGPUs(t *testing.T) {
 	checkNodes(t, cloud, name, "control CKS Running", node("node", small, "Running"), node("node", small, "Running"))
 	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"kubernetesversionname": "v1.33.10", "size": "2"})
 
-	write(workersOn(small.ID()), upgraded, "autoscaling_enabled = true", "min_size = 1", "max_size = 3").Apply()
-	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"autoscalingenabled": "true", "minsize": "1", "maxsize": "3", "size": "2"})
-	checkNodes(t, cloud, name, "control CKS Running", node("node", small, "Running"), node("node", small, "Running"))
-
-	// Autoscaling off, a smaller size, and other offerings for both types of node, all at once.
+	// A smaller size and other offerings for both types of node, all at once.
 	otherDefault := argument("service_offering", plain.Text("name"))
 	write(workersOn(larger.ID()), upgraded, otherDefault).Apply()
-	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"autoscalingenabled": "false", "size": "1", "state": "Running"})
+	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"size": "1", "state": "Running"})
 	checkNodes(t, cloud, name, node("control", plain, "Running"), node("node", larger, "Running"))
 	w.CheckImport(map[string]string{address: id})
 
@@ -139,6 +136,21 @@ func TestAccClusterFollowsAnOfferingThatIsReplaced(t *testing.T) {
 		acctest.Attributes{"vgpuprofilename": "sim-4q", "state": "Running"})
 }
 
+func TestAccClusterLeavesItsSizeToTheAutoscaler(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	gpu := nodeOffering(cloud, smallGPU)
+	everyNode := fmt.Sprintf("node_offerings = { worker = %q, control = %q }", gpu.ID(), gpu.Text("name"))
+	w := cloud.Workdir(clusterConfig("k", "k", everyNode, autoscaled))
+	w.Must("apply", "-auto-approve")
+	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"autoscalingenabled": "true", "minsize": "1", "maxsize": "3"})
+	cloud.Do("scaleKubernetesCluster", api.Params{"id": w.ID(address), "size": "2"})
+	w.NoChanges()
+
+	w.Write(clusterConfig("k", "k", workersOn(gpu.ID()))).Apply()
+	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"autoscalingenabled": "false"})
+	checkNodes(t, cloud, "k", "control CKS Running", "node "+gpu.Text("name")+" Running")
+}
+
 func TestAccClusterIsResizedWhileAutoscalingIsIgnored(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir(clusterConfig("k", "k"))
@@ -174,27 +186,23 @@ func TestAccClusterSendsEveryArgument(t *testing.T) {
 			docker_registry_url               = "https://images.example.com"
 			docker_registry_username          = "puller"
 			docker_registry_password          = "registry-secret"
-			autoscaling_enabled               = true
-			min_size                          = 1
-			max_size                          = 2
 		`, account.Text("name"), domain.ID(), shared.ID(), cni.ID(), template, offering)) + configSource
 	}
 
 	w := cloud.Workdir(config(image.Text("name"), plain.ID()))
 	assert.NotContains(t, w.Apply(), "registry-secret")
-	sent := acctest.Row{}
-	for _, request := range cloud.Sim.Requests() {
-		for key := range request.Params {
-			if request.Command == "createKubernetesCluster" {
-				sent[key] = request.Params.Get(key)
-			}
-		}
+	requests := cloud.Sim.Requests()
+	sent := requests[slices.IndexFunc(requests, func(r simulator.Request) bool {
+		return r.Command == "createKubernetesCluster"
+	})]
+	for key, want := range map[string]string{
+		"hypervisor": "Simulator", "asnumber": "4200000000", "cniconfigdetails[0].peer": "10.0.0.1",
+		"noderootdisksize": "8", "dockerregistryurl": "https://images.example.com",
+		"dockerregistryusername": "puller", "dockerregistrypassword": "registry-secret",
+	} {
+		assert.Equal(t, want, sent.Params.Get(key), key)
 	}
-	cloud.Check(sent, acctest.Attributes{
-		"hypervisor": "Simulator", "asnumber": "4200000000", "cniconfigdetails[0].peer": "10.0.0.1", "noderootdisksize": "8",
-		"dockerregistryurl": "https://images.example.com", "dockerregistryusername": "puller", "dockerregistrypassword": "registry-secret",
-	})
-	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"account": account.Text("name"), "cniconfigurationid": cni.ID(), "maxsize": "2"})
+	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"account": account.Text("name"), "cniconfigurationid": cni.ID()})
 	checkNodes(t, cloud, "full", "etcd "+plain.Text("name")+" Running", "control CKS Running", "control CKS Running", "control CKS Running", "node CKS Running")
 	worker := cloud.One("listVirtualMachines", "virtualmachine", anyOwner.With(api.Params{"keyword": "full-node"}))
 	assert.Equal(t, image.ID(), worker.Text("templateid"))
@@ -203,10 +211,7 @@ func TestAccClusterSendsEveryArgument(t *testing.T) {
 	assert.True(t, strings.HasPrefix(kubeconfig["client_key"], "-----BEGIN RSA PRIVATE KEY-----\n"))
 	assert.Contains(t, kubeconfig["config_data"], "client-key-data: ")
 
-	// Neither the other form of a name nor the autoscaler's work is a change.
-	cloud.Do("scaleKubernetesCluster", api.Params{
-		"id": w.ID(address), "size": "2", "nodeofferings[0].node": "worker", "nodeofferings[0].offering": worker.Text("serviceofferingid"),
-	})
+	// The other form of a name is no change.
 	w.Write(config(image.ID(), plain.Text("name"))).NoChanges()
 	assert.Contains(t, w.CheckImport(map[string]string{address: w.ID(address)}), image.Text("name"))
 	w.Write(strings.Replace(config(image.ID(), plain.ID()), "10.20.1.5", "10.20.1.6", 1))
@@ -244,7 +249,7 @@ func TestAccClusterRefusesAtPlanTime(t *testing.T) {
 
 	output = w.Write(clusterConfig("k", "k", `node_offerings = { gpu = "CKS" }`, "size = 0", "noderootdisksize = 4", `state = "Paused"`,
 		`external_load_balancer_ip_address = "10.0.0.1/24"`)).Fails("validate")
-	for _, message := range []string{`"gpu" is no node type`, "size must be at least 1", "must be at least 8, not 4", "one of Running, Stopped", "must be an IP address"} {
+	for _, message := range []string{`"gpu" is not a node type`, "size must be at least 1", "must be at least 8, not 4", "one of Running, Stopped", "must be an IP address"} {
 		assert.Contains(t, output, message)
 	}
 

@@ -68,6 +68,15 @@ resource "terraform_data" "subnet" {
 	imported := cloud.Workdir("import {\nto = cloudstack_network.n\nid = %q\n}", second)
 	assert.Empty(t, imported.Plan("-generate-config-out=generated.tf"))
 
+	// Generated configuration spells out the subnet, which a change of offering by hand takes away.
+	imported.Must("apply", "-auto-approve")
+	plain := cloud.Named("listNetworkOfferings", "networkoffering", natOffering)
+	cloud.Do("updateNetwork", api.Params{"id": second, "networkofferingid": plain.ID()})
+	output := imported.ApplyFails()
+	assert.Contains(t, output, "0 to add, 1 to change, 0 to destroy")
+	assert.Contains(t, output, "Error: ip6cidr and ip6gateway cannot be chosen")
+	imported.Write("").Destroy()
+
 	// An offering that cannot be found any more does not stand in the way of a destroy.
 	cloud.Do("updateNetworkOffering", api.Params{"id": offering.ID(), "name": acctest.Name()})
 	w.Destroy()

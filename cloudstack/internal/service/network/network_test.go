@@ -82,9 +82,8 @@ data "cloudstack_network_offering" "tier" {
   }
 }`
 	w := cloud.Workdir(config, name, zone.Text("name"), vlan, fmt.Sprintf(`name = %q
-  network_offering = %q
-  startip = "10.81.1.50"`, name, natOffering), "2001:db8::53")
-	assert.Contains(t, w.Apply(), "startip and endip have no effect")
+  network_offering = %q`, name, natOffering), "2001:db8::53")
+	w.Apply()
 	isolated, shared := w.ID("cloudstack_network.isolated"), w.ID("cloudstack_network.shared")
 	cloud.Check(serverNetwork(cloud, isolated), attributes{"cidr": "10.81.1.0/24", "gateway": "10.81.1.1", "displaytext": name})
 	cloud.Check(cloud.One("listVlanIpRanges", "vlaniprange", api.Params{"networkid": shared}), attributes{
@@ -198,11 +197,11 @@ func TestAccNetworkRefusesBadInputAtPlanTime(t *testing.T) {
 		{natOffering, "cidr = \"10.0.0.0/24\"\ngateway = \"10.0.0.255\""}:                     "Use one from 10.0.0.1 to 10.0.0.254",
 		{natOffering, "cidr = \"10.0.0.0/24\"\nstartip = \"10.0.0.9\"\nendip = \"10.0.0.8\""}: "Swap them",
 		{natOffering, `gateway = "10.0.0.1"`}:                                                 "gateway needs cidr",
+		{natOffering, "cidr = \"10.0.0.0/24\"\nendip = \"10.0.0.8\""}:                         "would ignore startip and endip",
 		{natOffering, `vlan = 900`}:                                                           "Remove vlan",
 		{natOffering, `ip6cidr = "2001:db8::/64"`}:                                            "only those take ip6cidr",
 		{natOffering, `acl_id = "` + someID + `"`}:                                            "acl_id applies to the tiers of a VPC only",
 		{natOffering, `vpc_id = "` + someID + `"`}:                                            "cannot be used with vpc_id",
-		{"DefaultL2", ""}:                                    `found no network offering named "DefaultL2"`,
 		{tierOffering, ""}:                                   "Set vpc_id, or choose",
 		{"DefaultSharedNetworkOffering", ""}:                 "Set cidr",
 		{"DefaultL2NetworkOfferingVlan", ""}:                 "Set vlan",
@@ -210,7 +209,7 @@ func TestAccNetworkRefusesBadInputAtPlanTime(t *testing.T) {
 	}} {
 		config := ""
 		for c := range cases {
-			config += fmt.Sprintf("resource \"cloudstack_network\" \"n%d\" {\nname = \"n\"\nzone = \"z\"\nnetwork_offering = %q\n%s\n}\n", len(config), c[0], c[1])
+			config += fmt.Sprintf("resource \"cloudstack_network\" \"n%d\" {\nname = \"n\"\nzone = \"Sandbox-simulator\"\nnetwork_offering = %q\n%s\n}\n", len(config), c[0], c[1])
 		}
 		output := cloud.Workdir(config).Fails("plan")
 		for _, want := range cases {

@@ -75,7 +75,7 @@ data "cloudstack_network" "tier" {
 		"cloudstack_network_acl.a": project.ID() + "/" + name + "-a", "cloudstack_network_acl.b": w.ID("cloudstack_network_acl.b"),
 	})
 
-	w.Write(vpcConfig, name, zone, inProject, "null")
+	w.Write(vpcConfig, name, zone, inProject, `"none"`)
 	assert.Equal(t, acctest.Changes{"cloudstack_network.tier": "replace"}, w.Plan(), "a list cannot be detached")
 	w.Destroy()
 	assert.Empty(t, cloud.List("listVPCs", "vpc", everywhere))
