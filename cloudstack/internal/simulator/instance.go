@@ -41,7 +41,7 @@ var instanceFamily = family{
 		{name: "expunge.delay", value: "86400"},
 	},
 	usage: func(s *Server, a *account, total *amounts) {
-		for _, vm := range where(s, func(vm *instance) bool { return vm.account == a && vm.live() }) {
+		for _, vm := range where(s, func(vm *instance) bool { return vm.account == a && vm.live() && !vm.hidden }) {
 			for t, amount := range instanceAmounts(vm.offering, vm.size()) {
 				total[t] += amount
 			}
@@ -138,6 +138,8 @@ type instance struct {
 	// vmType is "cksnode" for the node of a Kubernetes cluster.
 	vmType                                 string
 	highlyAvailable, scalable, isProtected bool
+	// hidden is set by displayvm=false. Only a root admin who asks for hidden instances then sees it.
+	hidden bool
 }
 
 type instanceGroup struct {

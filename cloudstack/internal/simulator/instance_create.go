@@ -33,6 +33,14 @@ func (s *Server) createInstance(spec instanceSpec) (*instance, error) {
 	details := map[string]string{}
 	maps.Copy(details, spec.template.details)
 	maps.Copy(details, spec.details)
+	for key := range spec.details {
+		if sameName(key, "BIOS") {
+			delete(details, key)
+			delete(details, detailUEFI)
+		} else if spec.template.hypervisor != "KVM" && (sameName(key, "iothreads") || sameName(key, "io.policy")) {
+			delete(details, key)
+		}
+	}
 	if spec.offering.customized {
 		if err := s.checkCustomSize(spec.offering, spec.details); err != nil {
 			return nil, err

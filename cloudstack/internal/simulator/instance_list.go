@@ -23,13 +23,14 @@ type instanceFilters struct {
 	AffinityGroup *affinityGroup   `param:"affinitygroupid"`
 	SecurityGroup *securityGroup   `param:"securitygroupid,since"`
 	GPUEnabled    *bool            `param:",added=4.21"`
+	Display       *bool            `param:"displayvm,admin"`
 	Tags          paramMap
 }
 
 func (p instanceFilters) admit(vm *instance) bool {
 	return nameIs(p.Name, vm.name) && p.admitsState(vm.state) && is(p.Zone, vm.zone) && is(p.Host, vm.host) &&
 		is(p.Template, vm.template) && is(p.Offering, vm.offering) && is(p.Group, vm.group) && vm.hasAnyTag(p.Tags) &&
-		equals(p.GPUEnabled, vm.offering.profile != nil) &&
+		equals(p.GPUEnabled, vm.offering.profile != nil) && vm.hidden != valueOr(p.Display, true) &&
 		(p.Network == nil || vm.nicOn(p.Network) != nil) &&
 		(p.VPC == nil || slices.ContainsFunc(vm.nics, func(n *nic) bool { return n.network.vpc == p.VPC })) &&
 		(p.AffinityGroup == nil || slices.Contains(vm.affinityGroups, p.AffinityGroup)) &&

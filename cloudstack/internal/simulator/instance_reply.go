@@ -57,7 +57,7 @@ type instanceReply struct {
 	ReadOnlyDetails string            `json:"readonlydetails,omitempty"`
 	KeyPairs        string            `json:"keypairs,omitempty"`
 	Password        string            `json:"password,omitempty"`
-	DisplayVM       bool              `json:"displayvm,omitempty"`
+	DisplayVM       *bool             `json:"displayvm,omitempty"`
 	Scalable        bool              `json:"isdynamicallyscalable"`
 	OSTypeID        string            `json:"ostypeid"`
 	OSDisplayName   string            `json:"osdisplayname"`
@@ -144,8 +144,11 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	r := instanceReply{
 		ID: vm.id, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(), Created: date(vm.created),
 		State: vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name, Hypervisor: vm.template.hypervisor,
-		GuestOSID: t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, DisplayVM: c.isRoot(), Scalable: vm.scalable,
+		GuestOSID: t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, Scalable: vm.scalable,
 		VMType: vm.vmType, instanceLists: vm.lists(view),
+	}
+	if c.isRoot() {
+		r.DisplayVM = new(!vm.hidden)
 	}
 	if vm.creator != nil {
 		r.UserID, r.UserName = vm.creator.id, vm.creator.name

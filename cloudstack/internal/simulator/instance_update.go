@@ -9,11 +9,13 @@ import (
 
 type updateInstanceParams struct {
 	instanceParam
-	Name, Group                                       *string
-	DisplayName                                       string
-	HAEnable, IsDynamicallyScalable, DeleteProtection *bool
-	Details                                           paramMap
-	CleanupDetails                                    bool
+	Name, Group                     *string
+	DisplayName                     string
+	HAEnable, IsDynamicallyScalable *bool
+	DeleteProtection                *bool `param:",added=4.20"`
+	DisplayVM                       *bool `param:",admin"`
+	Details                         paramMap
+	CleanupDetails                  bool
 	userDataParams
 	securityGroupParams
 }
@@ -55,13 +57,43 @@ func (p updateInstanceParams) apply(c *call) error {
 	if strings.TrimSpace(p.DisplayName) != "" {
 		vm.displayName = p.DisplayName
 	}
+	renamed := p.Name != nil && *p.Name != vm.name
 	assign(&vm.name, p.Name)
 	assign(&vm.highlyAvailable, p.HAEnable)
 	assign(&vm.scalable, p.IsDynamicallyScalable)
 	assign(&vm.isProtected, p.DeleteProtection)
 	c.joinGroup(vm, p.Group)
+	if p.DisplayVM != nil {
+		vm.hidden = !*p.DisplayVM
+		for _, v := range c.volumesOf(vm) {
+			v.hidden = vm.hidden
+		}
+	}
+	if data.userData != "" {
+		return vm.deliverUserData()
+	}
+	if renamed && vm.state == instanceRunning && vm.hasRouter() && vm.deliverUserData() != nil {
+		return internal("Failed to update hostname of VM %s to %s", vm.instanceName(), vm.name)
+	}
 	return nil
 }
+
+func (vm *instance) hasRouter() bool {
+	return slices.ContainsFunc(vm.nics, func(n *nic) bool { return n.network.offering.offers("Dhcp") })
+}
+
+// deliverUserData hands saved user data to the instance's networks. It stays saved if that fails.
+func (vm *instance) deliverUserData() error {
+	if vm.state == instanceRunning && slices.ContainsFunc(vm.nics, (*nic).hasConfigDrive) {
+		return internal("Instance should to stopped to reset password")
+	}
+	if !slices.ContainsFunc(vm.nics, func(n *nic) bool { return n.network.offering.offers("UserData") }) {
+		return internal("Failed to reset userdata for the virtual machine ")
+	}
+	return nil
+}
+
+func (n *nic) hasConfigDrive() bool { return strings.Contains(n.network.offering.name, "ConfigDrive") }
 
 func (p updateInstanceParams) checkChange(c *call) error {
 	switch vm := p.VM; {

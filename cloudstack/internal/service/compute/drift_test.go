@@ -43,7 +43,7 @@ resource "cloudstack_service_offering" "own" {
 
 	output := w.Fails("apply", "-auto-approve", "-target=cloudstack_instance.grown", "-target=cloudstack_instance.moved")
 	assert.Contains(t, output, "Applying this update will fail")
-	assert.Contains(t, output, "Error: root_disk_size is 3, but the disk has 4 GiB")
+	assert.Contains(t, output, "Error: root_disk_size is 3, but the disk has 4 GiB and cannot shrink. Raise")
 	assert.Contains(t, output, "Error: allow_stop_for_update is false")
 	s.Check(s.instance(moved), acctest.Attributes{"state": "Running", "serviceofferingid": other})
 	w.Destroy()

@@ -58,7 +58,9 @@ func TestAccLostRepliesAndSmallPages(t *testing.T) {
 	w := s.workdir(withChildren)
 	w.Apply()
 	assert.Len(t, s.instances(), 3)
-	s.Check(s.instance(w.ID("cloudstack_instance.vm[0]")), acctest.Attributes{"nic.#": "2", "nic.0.secondaryip.#": "1"})
+	s.Check(s.instance(w.ID("cloudstack_instance.vm[0]")), acctest.Attributes{
+		"nic.#": "2", "nic.0.secondaryip.#": "1", "nic.0.secondaryip.0.id": w.ID("cloudstack_secondary_ipaddress.more"),
+	})
 
 	s.offering("OFFERING", fixed, "sim-4q", 1)
 	w.Write(s.fill(withChildren)).Must("plan", "-out=plan")
@@ -101,25 +103,36 @@ func TestAccFailedJobs(t *testing.T) {
 	assert.Contains(t, w.Apply(), "0 added, 3 changed, 0 destroyed")
 }
 
+// gate returns the CLI's setting for a proxy in front of the simulator. The proxy passes on each request that answers
+// returns false for.
+func (s *site) gate(answers func(command string, answer http.ResponseWriter, r *http.Request) bool) string {
+	gate := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
+		if !answers(r.FormValue("command"), answer, r) {
+			s.Sim.ServeHTTP(answer, r)
+		}
+	}))
+	s.t.Cleanup(gate.Close)
+	return "CLOUDSTACK_API_URL=" + gate.URL + "/client/api"
+}
+
 // stalling returns an apply in which the first poll of the command's job gets no answer until the provider gives up on
 // it. stalled is closed when that poll arrives.
 func (s *site) stalling(w *acctest.Workdir, command string) (apply *exec.Cmd, stalled chan struct{}) {
 	stalled = make(chan struct{})
 	var sent, spent atomic.Bool
-	gate := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
-		switch name := r.FormValue("command"); {
+	gate := s.gate(func(name string, _ http.ResponseWriter, r *http.Request) bool {
+		switch {
 		case name == command:
 			sent.Store(true)
 		case name == "queryAsyncJobResult" && sent.Load() && !spent.Swap(true):
 			close(stalled)
 			<-r.Context().Done()
-			return
+			return true
 		}
-		s.Sim.ServeHTTP(answer, r)
-	}))
-	s.t.Cleanup(gate.Close)
+		return false
+	})
 	apply = w.Command("apply", "-auto-approve")
-	apply.Env = append(apply.Env, "CLOUDSTACK_API_URL="+gate.URL+"/client/api", "CLOUDSTACK_REQUEST_TIMEOUT=3600")
+	apply.Env = append(apply.Env, gate, "CLOUDSTACK_REQUEST_TIMEOUT=3600")
 	return apply, stalled
 }
 

@@ -29,16 +29,25 @@ func (ch change) stopReasons(ctx context.Context, c *api.Client, r *resize) (rea
 	placed := expandPlacement(ch.d)
 	actual := placed
 	if ch.has(placementArguments...) {
-		actual, err = placed.actual(ctx, c, ch.vm)
+		if actual, err = placed.actual(ctx, c, ch.vm); err != nil {
+			return nil, err
+		}
 	}
+	var rewritesDrive bool
+	if ch.has(userDataArguments...) && !ch.clearsUserData() {
+		rewritesDrive, err = usesConfigDrive(ctx, c, ch.vm)
+	}
+	growsOffline := ch.growsRootDisk() && slices.Contains([]string{"XenServer", "VMware"}, ch.vm.Hypervisor)
 	for reason, applies := range map[string]bool{
 		"its key pairs change":                     ch.has(keyPairArguments...),
 		"its affinity groups change":               ch.has(affinityGroups.ids, affinityGroups.names),
 		"its security groups change":               ch.has(securityGroups.ids, securityGroups.names),
 		"its boot settings change":                 ch.has("uefi", "boot_mode"),
+		"its IPv4 address changes":                 len(ch.addressMoves()) > 0,
 		"user data is removed":                     ch.clearsUserData(),
+		"its user data is on a config drive":       rewritesDrive,
 		"it moves to another host":                 actual != placed,
-		"its hypervisor grows no root disk in use": ch.has("root_disk_size") && slices.Contains([]string{"XenServer", "VMware"}, ch.vm.Hypervisor),
+		"its hypervisor grows no root disk in use": growsOffline,
 	} {
 		if applies {
 			reasons = append(reasons, reason)
@@ -49,6 +58,6 @@ func (ch change) stopReasons(ctx context.Context, c *api.Client, r *resize) (rea
 }
 
 func stopForbidden(vm *instance, reasons []string) error {
-	return fmt.Errorf("allow_stop_for_update is false, but instance %q has to be stopped, because %s. Set allow_stop_for_update = true, "+
-		"or power_state = \"stopped\"", vm.Name, strings.Join(reasons, " and "))
+	return fmt.Errorf("allow_stop_for_update is false, but instance %q has to be stopped, because %s. "+
+		"Set allow_stop_for_update = true, or power_state = \"stopped\"", vm.Name, strings.Join(reasons, " and "))
 }

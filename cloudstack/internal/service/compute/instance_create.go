@@ -47,11 +47,21 @@ func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		return nil
 	}
 	// A deploy ignores this. It comes last so that an instance that failed to start can be replaced.
-	vm, err := liveInstance(ctx, m.Client, d.Id(), "")
+	return protect(ctx, d, m.Client)
+}
+
+func protect(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+	vm, err := liveInstance(ctx, c, d.Id(), "")
 	if err != nil {
 		return err
 	}
-	return sendUpdate(ctx, m.Client, d, vm, api.Params{"deleteprotection": "true"})
+	if err := sendUpdate(ctx, c, vm, ownUserData(d, vm), api.Params{"deleteprotection": "true"}); err != nil {
+		return err
+	}
+	if vm, err = liveInstance(ctx, c, d.Id(), ""); err != nil || vm.Deleteprotection {
+		return err
+	}
+	return notKept(vm, []string{"delete_protection"})
 }
 
 func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
@@ -76,10 +86,12 @@ func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *ap
 		return err
 	}
 	vm, err := api.Decode[instance](result, instances.Key)
-	if err == nil {
-		d.SetId(vm.Id)
+	if err != nil {
+		return err
 	}
-	return err
+	d.SetId(vm.Id)
+	sent := func(paths ...string) bool { return paths[0] != "delete_protection" }
+	return errors.Join(notKept(vm, dropped(config, vm, sent)), checkRootKept(ctx, c, vm, config.Int("root_disk_size")))
 }
 
 func explainDeploy(err error) error {
@@ -96,11 +108,11 @@ func explainDeploy(err error) error {
 }
 
 func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (deployment, error) {
-	projectID, err := instanceProject(ctx, d, m)
+	resolved, err := m.Owner(ctx, d)
 	if err != nil {
 		return deployment{}, err
 	}
-	owner := tf.InProject(projectID)
+	owner := resolved.Params()
 	zoneID, err := lookup.ID(ctx, m.Client, kinds.Zone, tf.Get[string](d, "zone"), nil)
 	if err != nil {
 		return deployment{}, err
@@ -120,31 +132,6 @@ func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (
 		owner: owner, need: capacity.Need{OfferingID: o.Id, ZoneID: zoneID},
 		request: api.Build(api.SDK.VirtualMachine.DeployVirtualMachine, p).With(owner).With(params),
 	}, err
-}
-
-type network struct {
-	ProjectID string `json:"projectid"`
-}
-
-var networks = api.ListerOf[network](kinds.Network)
-
-// instanceProject returns the ID of the project that is written, or else the default network's, or else the provider's.
-func instanceProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (string, error) {
-	config := tf.ConfigOf(d)
-	networkID := config.String("network_id")
-	if networkID == "" {
-		networkID = config.String("network_interface.0.network_id")
-	}
-	if !config.Given("project") && networkID != "" {
-		found, err := networks.ListOnce(ctx, m.Client, api.Params{"id": networkID, "listall": "true", "projectid": "-1"})
-		if err != nil && !api.IsUnknownID(err) {
-			return "", err
-		}
-		if len(found) > 0 && found[0].ProjectID != "" {
-			return found[0].ProjectID, nil
-		}
-	}
-	return m.ProjectID(ctx, d)
 }
 
 // expandEquipment returns the optional parameters of a deploy.

@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -37,31 +39,38 @@ var (
 func detailSchema() tf.Schema {
 	deployOnly := func(what string, problem func(key, value string) string) *schema.Schema {
 		return &schema.Schema{
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true, ValidateDiagFunc: tf.EachEntry(problem),
-			Description: what + " The server does not give them back, so an imported instance is taken to have those of the configuration.",
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
+			ValidateDiagFunc: tf.EachEntry(problem),
+			Description: what + " The server does not report them, so after an import the provider assumes that the " +
+				"instance has the values in the configuration.",
 		}
 	}
+	properties := deployOnly("Values for the properties of a VMware OVA template.", entryProblem)
+	// They often hold passwords. After an import the plan lacks them, and the CLI would then log the written ones.
+	properties.Sensitive = true
 	return tf.Schema{
 		"details": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true,
 			ValidateDiagFunc: tf.EachEntry(detailProblem), DiffSuppressFunc: sameDetails,
-			Description: "Hypervisor settings, which take effect at the next start. Keys that are not listed here are left alone. " +
-				"`cpuNumber`, `cpuSpeed` and `memory` are other names for `cpu_number`, `cpu_speed` and `memory`.",
+			Description: "Settings for the hypervisor. They take effect at the next start. The provider does not " +
+				"change keys that are not listed here. The keys `cpuNumber`, `cpuSpeed` and `memory` mean the same " +
+				"as the arguments `cpu_number`, `cpu_speed` and `memory`. `iothreads` and `io.policy` need KVM.",
 		},
 		"uefi": {
-			Type: schema.TypeBool, Optional: true, Default: false, Description: "Boot with UEFI in place of BIOS.",
+			Type: schema.TypeBool, Optional: true, Default: false,
 			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool { return bootsByDetail(d) },
+			Description:      "Whether the instance boots with UEFI instead of BIOS.",
 		},
 		"boot_mode": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(bootLegacy, "Secure"),
 			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
 				return d.Id() != "" && bootMode(old) == bootMode(planned) || bootsByDetail(d)
 			},
-			Description: "With `uefi`, `Legacy` (the default) or `Secure`.",
+			Description: "Boot mode for UEFI: `Legacy` or `Secure`. If it is left out, the mode is `Legacy`.",
 		},
-		"properties": deployOnly("Values for the properties of a VMware OVA template.", entryProblem),
-		"nicnetworklist": deployOnly("For a VMware OVA template, the ID of the network for each of its NIC numbers, in place of `network_id`, "+
-			"`ip_address` and `network_interface`.", nicNetworkProblem),
+		"properties": properties,
+		"nicnetworklist": deployOnly("Network IDs for a VMware OVA template, by the number of each NIC. Use it "+
+			"instead of `network_id`, `ip_address` and `network_interface`.", nicNetworkProblem),
 	}
 }
 
@@ -243,6 +252,11 @@ func (ch change) checkDetails() error {
 	if wanted[detailRootSize] != "" && wanted[detailRootSize] != ch.vm.Details[detailRootSize] {
 		return fmt.Errorf("details.%s acts only at creation. To grow the disk, set root_disk_size", detailRootSize)
 	}
+	for key, value := range wanted {
+		if err := checkHypervisor(key, ch.vm.Hypervisor); err != nil && value != ch.vm.Details[key] {
+			return err
+		}
+	}
 	for _, key := range lockedDetails(ch.vm) {
 		if wanted[key] != ch.vm.Details[key] {
 			return fmt.Errorf("details.%s can be changed only by a root admin once the instance exists. Put it back, or have the instance "+
@@ -250,6 +264,38 @@ func (ch change) checkDetails() error {
 		}
 	}
 	return nil
+}
+
+// needsKVM reports whether a deploy drops the detail on other hypervisors. An update stores it, to no effect.
+func needsKVM(key string) bool {
+	return strings.EqualFold(key, "iothreads") || strings.EqualFold(key, "io.policy")
+}
+
+func checkHypervisor(key, hypervisor string) error {
+	if !needsKVM(key) || hypervisor == "" || hypervisor == "KVM" {
+		return nil
+	}
+	return fmt.Errorf("details.%s works only on KVM, and the instance's hypervisor is %s. Remove it", key, hypervisor)
+}
+
+// checkNewDetails refuses what a deploy would drop, if the template exists already.
+func checkNewDetails(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	config := tf.ConfigOf(d)
+	keys := slices.Sorted(maps.Keys(config.StringMap("details")))
+	at := slices.IndexFunc(keys, needsKVM)
+	if at < 0 || !m.Client.Configured() {
+		return nil
+	}
+	// The check of the instance's needs reports a name that is not found.
+	owner, _ := m.Owner(ctx, d)
+	zoneID, _ := lookup.ID(ctx, m.Client, kinds.Zone, config.String("zone"), nil)
+	scope := owner.Params().With(api.WithoutEmpty(api.Params{"zoneid": zoneID}))
+	id, _ := lookup.ID(ctx, m.Client, kinds.Template, config.String("template"), scope)
+	if id == "" {
+		return nil
+	}
+	t, err := templateOf(ctx, m.Client, &instance{Templateid: id, Projectid: owner.ProjectID})
+	return cmp.Or(err, checkHypervisor(keys[at], t.Hypervisor))
 }
 
 func (u *update) writeDetails(ctx context.Context) error {

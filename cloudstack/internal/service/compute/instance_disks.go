@@ -42,9 +42,12 @@ func diskSchema() tf.Schema {
 		tf.Schema{
 			"root_disk_size": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
-				Description: "Size of the root disk, in GiB. Defaults to the template's or the offering's. It grows in place, unless the " +
-					"instance was made on an offering with a root disk size, and cannot shrink.",
+				Description: "Size of the root disk, in GiB. If it is left out, the template or the offering decides. " +
+					"The disk can grow in place, unless the instance was created on an offering that fixes the size. " +
+					"It cannot shrink. If the storage rounds the size up, that is not a change.",
 			},
+			"root_disk_actual_size": tf.Computed(schema.TypeInt, "Size of the root disk on its storage, in GiB. Some "+
+				"storage makes a disk larger than `root_disk_size`. It is 0 until the instance has started once."),
 			"root_volume_id": tf.Computed(schema.TypeString, "ID of the root disk."),
 			"data_volume_id": tf.Computed(schema.TypeString, "ID of the disk that `disk_offering` made."),
 		})
@@ -56,7 +59,7 @@ func (r reading) disks(ctx context.Context, o *offering) (tf.Values, error) {
 	if knownID != "" {
 		root, err := volumes.Get(ctx, r.m.Client, knownID)
 		if err == nil && root.Virtualmachineid == r.vm.Id {
-			return flattenRoot(root), nil
+			return flattenRoot(r.d, root), nil
 		}
 		if err != nil && !api.IsNotFound(err, knownID) {
 			return nil, err
@@ -67,10 +70,10 @@ func (r reading) disks(ctx context.Context, o *offering) (tf.Values, error) {
 		return nil, err
 	}
 	if knownID != "" {
-		return flattenRoot(root), nil
+		return flattenRoot(r.d, root), nil
 	}
 	// These say how the instance was deployed. Later changes to its disks are no reason to replace it.
-	values := flattenRoot(root)
+	values := flattenRoot(r.d, root)
 	if data != nil {
 		values = tf.Merge(values, r.diskOffering("disk_offering", data), tf.Values{"data_volume_id": data.Id})
 	}
@@ -84,8 +87,31 @@ func (r reading) diskOffering(key string, v *cloudstack.Volume) tf.Values {
 	return tf.FlattenReference(r.d, key, lookup.Ref{ID: v.Diskofferingid, Name: v.Diskofferingname})
 }
 
-func flattenRoot(root *cloudstack.Volume) tf.Values {
-	return tf.Values{"root_volume_id": root.Id, "root_disk_size": wholeGibibytes(root.Size)}
+// flattenRoot keeps the size that was asked for while the disk has the size that the storage made of it.
+func flattenRoot(d *schema.ResourceData, root *cloudstack.Volume) tf.Values {
+	asked, known := tf.Get[int](d, "root_disk_size"), tf.Get[int](d, "root_disk_actual_size")
+	actual := wholeGibibytes(root.Size)
+	values := tf.Values{"root_volume_id": root.Id, "root_disk_size": actual, "root_disk_actual_size": actual}
+	if root.State == "Allocated" {
+		values["root_disk_actual_size"] = 0
+	} else if asked > 0 && asked < actual && (known == 0 || known == actual || d.HasChange("root_disk_size")) {
+		values["root_disk_size"] = asked
+	}
+	return values
+}
+
+func planRootDisk(d *schema.ResourceDiff) error {
+	firstStart := tf.Changing(d, "power_state") && tf.Get[int](d, "root_disk_actual_size") == 0
+	if firstStart || tf.Changing(d, "root_disk_size") {
+		return d.SetNewComputed("root_disk_actual_size")
+	}
+	return nil
+}
+
+// growsRootDisk reports whether the change asks for more than the disk had at the last refresh.
+func (ch change) growsRootDisk() bool {
+	return ch.has("root_disk_size") && (!ch.wanted.Known("root_disk_size") ||
+		ch.wanted.Int("root_disk_size") > tf.Get[int](tf.Old(ch.d), "root_disk_actual_size"))
 }
 
 // wholeGibibytes rounds up, so that the size of a template's disk is one that a deploy accepts.
@@ -94,7 +120,12 @@ func wholeGibibytes(bytes int64) int { return int((bytes + gibibyte - 1) / gibib
 // deployedVolumes returns the root disk and the data disk made with it, which the server names ROOT-n and DATA-n.
 // Either can be nil.
 func deployedVolumes(ctx context.Context, c *api.Client, vm *instance) (root, data *cloudstack.Volume, err error) {
-	attached, err := volumes.List(ctx, c, tf.InProject(vm.Projectid).With(api.Params{"virtualmachineid": vm.Id, "listall": "true"}))
+	filters := tf.InProject(vm.Projectid).With(api.Params{"virtualmachineid": vm.Id, "listall": "true"})
+	attached, err := volumes.List(ctx, c, filters)
+	if err == nil && len(attached) == 0 {
+		// Hiding an instance hides its disks too.
+		attached, err = volumes.List(ctx, c, filters.With(api.Params{"displayvolume": "false"}))
+	}
 	for _, v := range attached {
 		if v.Type == "ROOT" && (root == nil || v.Deviceid == 0) {
 			root = v
@@ -149,11 +180,12 @@ func (ch change) checkRootDisk(ctx context.Context, c *api.Client) error {
 	case wanted == 0 || wanted == now || !ch.has("root_disk_size"):
 		return nil
 	case wanted < now:
-		return fmt.Errorf("root_disk_size is %d, but the disk has %d GiB and cannot shrink. Set it to %[2]d or more, or have the instance "+
-			"replaced with terraform taint", wanted, now)
+		return fmt.Errorf("root_disk_size is %d, but the disk has %d GiB and cannot shrink. Raise root_disk_size to "+
+			"%[2]d, which keeps the data. Only a new instance can have a smaller disk: terraform taint replaces it, "+
+			"and the data is lost", wanted, max(now, tf.Get[int](tf.Old(ch.d), "root_disk_actual_size")))
 	}
 	root, _, err := deployedVolumes(ctx, c, ch.vm)
-	if root == nil || wholeGibibytes(root.Size) == wanted {
+	if root == nil || wholeGibibytes(root.Size) >= wanted {
 		return err
 	}
 	if name := fixerOf(ctx, c, root); name != "" {
@@ -190,11 +222,25 @@ func (u *update) growRootDisk(ctx context.Context) error {
 		return err
 	case root == nil:
 		return fmt.Errorf("instance %q has no root disk to resize", u.vm.Name)
-	case wholeGibibytes(root.Size) == wanted:
+	case wholeGibibytes(root.Size) >= wanted:
 		return nil
 	}
 	p := api.SDK.Volume.NewResizeVolumeParams(root.Id)
 	p.SetSize(int64(wanted))
-	_, err = u.job(ctx, api.Build(api.SDK.Volume.ResizeVolume, p))
-	return err
+	if _, err = u.job(ctx, api.Build(api.SDK.Volume.ResizeVolume, p)); err != nil {
+		return err
+	}
+	return checkRootKept(ctx, u.c, u.vm, wanted)
+}
+
+// checkRootKept fails if the root disk is smaller than was asked for, as it is when an OVA template dictates the size.
+func checkRootKept(ctx context.Context, c *api.Client, vm *instance, wanted int) error {
+	if wanted == 0 {
+		return nil
+	}
+	root, _, err := deployedVolumes(ctx, c, vm)
+	if root == nil || wholeGibibytes(root.Size) >= wanted {
+		return err
+	}
+	return notKept(vm, []string{"root_disk_size"})
 }

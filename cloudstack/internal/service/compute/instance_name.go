@@ -29,11 +29,7 @@ func retiredName(vm *instance) string {
 
 // rename changes the host name and nothing else, so that a destroyed instance is still known by its display name.
 func rename(ctx context.Context, c *api.Client, vm *instance, name, userData string) error {
-	kept, err := keepUserData(ctx, c, vm, userData)
-	if err != nil {
-		return err
-	}
-	return c.Exec(ctx, updateRequest(vm.Id, kept.With(api.Params{"name": name, "displayname": vm.Displayname})))
+	return sendUpdate(ctx, c, vm, userData, api.Params{"name": name, "displayname": vm.Displayname})
 }
 
 func isNameTaken(err error) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -14,32 +15,47 @@ import (
 
 func networkSchema() tf.Schema {
 	networkID := tf.UUID("Use the id of a cloudstack_network")
+	movable := func(description string) *schema.Schema {
+		argument := ipv4Argument(description + " To change it, the provider stops and starts the instance.")
+		argument.ForceNew = false
+		return argument
+	}
 	return tf.Schema{
 		"network_id": {
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: networkID,
-			Description: "ID of the network of the default NIC. For several networks use `network_interface`.",
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: networkID,
+			Description: "ID of the network of the default NIC. For several networks, use `network_interface`. " +
+				"Changing it replaces the instance, unless the instance already has a NIC in the new network. " +
+				"That NIC then becomes the default.",
 		},
-		"ip_address": ipv4Argument("IPv4 address of the default NIC."),
+		"ip_address": movable("IPv4 address of the default NIC."),
 		"network_interface": {
 			Type: schema.TypeList, Optional: true, ForceNew: true, DiffSuppressFunc: describesPresentNICs,
-			Description: "The NICs to deploy with, in order; the first is the default. To add one later, use `cloudstack_nic`. " +
-				"Read addresses from `nic`, which an import fills too.",
+			Description: "The NICs with which the instance is created, in order. The first is the default NIC. To " +
+				"add a NIC later, use `cloudstack_nic`. Read addresses from `nic`, because an import fills only that.",
 			Elem: &schema.Resource{Schema: tf.Schema{
 				"network_id": {
-					Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(networkID), Description: "ID of the network.",
+					Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(networkID),
+					Description: "ID of the network.",
 				},
-				"ip_address":  ipv4Argument("IPv4 address."),
+				"ip_address":  movable("IPv4 address."),
 				"ip6_address": ipv6Argument(),
 				"mac_address": macArgument(),
 			}},
 		},
-		"fixed_address": tf.Computed(schema.TypeBool, "Whether an IPv4 address was asked for at creation. Such an instance is given "+
-			"other addresses before it is destroyed without being expunged, so that its replacement can have them."),
+		"fixed_address": tf.Computed(schema.TypeBool, "Whether the configuration asked for an IPv4 address. Before "+
+			"such an instance is destroyed without being expunged, it is given other addresses, so that its "+
+			"replacement can have the old ones."),
 		"nic": {
 			Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: nicAttributes()},
-			Description: "Every NIC, those added later too: the default one, and then the others by device number.",
+			Description: "All NICs, including those that were added later. The default NIC comes first, and the " +
+				"others follow by device number.",
 		},
 	}
+}
+
+// interfaceSpellings brings each argument of a network_interface to the server's spelling.
+var interfaceSpellings = map[string]func(string) string{
+	"network_id": strings.ToLower, "ip_address": cleanIP, "ip6_address": cleanIP, "mac_address": cleanMAC,
 }
 
 func nicAttributes() tf.Schema {
@@ -78,6 +94,12 @@ func findNIC(vm *instance, match func(cloudstack.Nic) bool) (cloudstack.Nic, boo
 	return cloudstack.Nic{}, false
 }
 
+// nicIn returns the instance's NIC in a network, or an empty one.
+func nicIn(vm *instance, networkID string) cloudstack.Nic {
+	n, _ := findNIC(vm, func(n cloudstack.Nic) bool { return strings.EqualFold(n.Networkid, networkID) })
+	return n
+}
+
 func flattenInterface(n cloudstack.Nic) tf.Values {
 	return tf.Values{"network_id": n.Networkid, "ip_address": n.Ipaddress, "ip6_address": n.Ip6address, "mac_address": n.Macaddress}
 }
@@ -95,7 +117,7 @@ func flattenNetworks(d tf.Getter, vm *instance) tf.Values {
 	var blocks []tf.Values
 	for i := range tf.Get[int](d, "network_interface.#") {
 		networkID := tf.Get[string](d, fmt.Sprintf("network_interface.%d.network_id", i))
-		if n, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Networkid == networkID }); found {
+		if n := nicIn(vm, networkID); n.Id != "" {
 			blocks = append(blocks, flattenInterface(n))
 		}
 	}
@@ -138,7 +160,7 @@ func describesPresentNICs(_, _, _ string, d *schema.ResourceData) bool {
 		return stored == 1 && len(blocks) == 0
 	}
 	for i, block := range blocks {
-		for key, clean := range map[string]func(string) string{"network_id": cleanIP, "ip_address": cleanIP, "ip6_address": cleanIP, "mac_address": cleanMAC} {
+		for key, clean := range interfaceSpellings {
 			if block.Given(key) && clean(block.String(key)) != clean(tf.Get[string](old, fmt.Sprintf("nic.%d.%s", i, key))) {
 				return false
 			}

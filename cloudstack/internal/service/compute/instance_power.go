@@ -3,6 +3,7 @@ package compute
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/capacity"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -28,18 +30,21 @@ func powerSchema() tf.Schema {
 	place := func(what string) *schema.Schema {
 		return &schema.Schema{
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the ID of the " + what),
-			Description: "ID of the " + what + " on which the instance starts; root admins only. An instance that runs elsewhere is restarted there.",
+			Description: "ID of the " + what + " on which the instance starts. Only root admins may set it. If the " +
+				"instance runs elsewhere, it is stopped and started there.",
 		}
 	}
 	return tf.Schema{
 		"power_state": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(powerRunning, powerStopped), DiffSuppressFunc: tf.IgnoreCase,
-			Description: "`running` or `stopped`. Left out, the power state is reported but not managed. By default a stopped instance keeps its GPUs.",
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateDiagFunc: tf.OneOf(powerRunning, powerStopped), DiffSuppressFunc: tf.IgnoreCase,
+			Description: "`running` or `stopped`. If it is left out, the provider reports the power state and does " +
+				"not manage it. With the server's default settings, a stopped instance keeps its GPUs.",
 		},
 		"start_vm": {
-			Type: schema.TypeBool, Optional: true, Default: true,
-			DiffSuppressFunc: tf.AfterCreation,
-			Description:      "Whether to start the instance when it is created, unless `power_state` is set. Changing it later does nothing.",
+			Type: schema.TypeBool, Optional: true, Default: true, DiffSuppressFunc: tf.AfterCreation,
+			Description: "Whether to start the instance when it is created. `power_state` overrides it. Changing it " +
+				"later has no effect: use `power_state` to start or stop an existing instance.",
 		},
 		"allow_stop_for_update": {
 			Type: schema.TypeBool, Optional: true, Default: true,
@@ -47,15 +52,38 @@ func powerSchema() tf.Schema {
 			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
 				return d.Id() != "" && old == "" && planned == "true"
 			},
-			Description: "Whether a running instance may be stopped and started to make a change. If `false`, such a change fails at plan time. " +
-				"One that would undo a change made outside Terraform warns at plan time and fails at apply, so that a destroy still works.",
+			Description: "Whether the provider may stop and start a running instance to make a change. If it is " +
+				"`false`, such a change fails at plan time. If the change only undoes one that was made outside " +
+				"Terraform, the plan warns and the apply fails, so that a destroy still works.",
 		},
-		"host_id":         place("host"),
-		"cluster_id":      place("cluster"),
-		"pod_id":          place("pod"),
-		"state":           tf.Computed(schema.TypeString, "State as the server gives it, such as `Running`, `Stopped` or `Starting`."),
-		"current_host_id": tf.Computed(schema.TypeString, "ID of the host on which the instance runs. Only root admins see it."),
+		"host_id":    place("host"),
+		"cluster_id": place("cluster"),
+		"pod_id":     place("pod"),
+		"state": tf.Computed(schema.TypeString,
+			"State as the server reports it, such as `Running`, `Stopped` or `Starting`."),
+		"current_host_id": tf.Computed(schema.TypeString,
+			"ID of the host on which the instance runs. Only root admins see it."),
+		"start_pending": tf.Computed(schema.TypeBool, "Whether an earlier apply stopped the instance for a change "+
+			"and did not finish. The next apply starts the instance, unless `power_state` is `stopped`."),
 	}
+}
+
+// shouldBeUp reports whether the instance runs, or was stopped only for a change that has not finished.
+func shouldBeUp(vm *instance) bool { return isUp(vm) || pendingstart.In(vm.Tags) }
+
+// planPendingStart plans an update for an instance that runs again too. Its tag has to go, or else a later apply would
+// undo a stop that somebody made on purpose.
+func planPendingStart(d *schema.ResourceDiff) error {
+	if !tf.Get[bool](tf.Old(d), "start_pending") {
+		return nil
+	}
+	failures := []error{
+		d.SetNew("start_pending", false), d.SetNewComputed("state"), d.SetNewComputed("current_host_id"),
+	}
+	if !tf.ConfigOf(d).Given("power_state") {
+		failures = append(failures, d.SetNew("power_state", powerRunning))
+	}
+	return errors.Join(failures...)
 }
 
 func isUp(vm *instance) bool {
@@ -120,7 +148,7 @@ func (r reading) power(ctx context.Context) (tf.Values, error) {
 	at, err := expandPlacement(r.d).actual(ctx, r.m.Client, r.vm)
 	return tf.Values{
 		"power_state": flattenPowerState(r.vm), "state": r.vm.State, "current_host_id": r.vm.Hostid,
-		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,
+		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod, "start_pending": pendingstart.In(r.vm.Tags),
 	}, err
 }
 

@@ -91,7 +91,7 @@ resource "cloudstack_instance" "cold" {
 	generated := w.CheckImport(map[string]string{
 		"cloudstack_instance.full": s.fill(importPrefix + "@NAME@-full"), "cloudstack_instance.few": few, "cloudstack_instance.cold": cold,
 	})
-	assert.Contains(t, generated, "hostname: ~größe")
+	assert.NotContains(t, generated, "hostname", "user data is sensitive")
 
 	// Only root admins may remove user data.
 	changedUserData := ""

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -15,27 +14,20 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// rollbackTimeout limits the way back from a failed change, which neither Ctrl-C nor the update's timeout ends.
-const rollbackTimeout = 15 * time.Minute
+// liveArguments are those that change without a stop.
+var liveArguments = []string{"name", "display_name", "group", "delete_protection", "power_state", "start_pending"}
 
-type step = func(context.Context) error
-
-// An update makes a change, and remembers the way back.
+// An update makes a change, and rolls it back if it fails.
 type update struct {
 	change
-	c            *api.Client
+	*rollback
 	state        *schema.ResourceData
 	resize       *resize
 	wantsRunning bool
-
-	// undo reverts, last first, what could keep the instance from starting as it did before.
-	undo []step
-	// lastJob may still be running when the update is interrupted.
-	lastJob *api.Job
 }
 
 func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if !d.HasChanges(append([]string{"name", "display_name", "group", "delete_protection", "power_state"}, restartingArguments...)...) {
+	if !d.HasChanges(slices.Concat(liveArguments, restartingArguments, addressArguments)...) {
 		return nil
 	}
 	unlock, err := lockInstance(ctx, m.Client, d.Id())
@@ -48,24 +40,34 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		return err
 	}
 	if vm.State == stateError {
-		return fmt.Errorf("instance %q is in state Error, in which the server changes nothing. Have it replaced with terraform taint", vm.Name)
+		return fmt.Errorf("instance %q is in state Error, in which the server changes nothing. "+
+			"Have it replaced with terraform taint", vm.Name)
 	}
-	ch := change{d: d, wanted: tf.PlanOf(d), vm: vm, has: d.HasChanges}
-	u := &update{change: ch, c: m.Client, state: d, wantsRunning: wantsRunning(d, isUp(vm))}
-	if u.resize, err = u.change.resize(ctx, u.c); err != nil {
+	u := &update{
+		change:   change{d: d, wanted: tf.PlanOf(d), vm: vm, has: d.HasChanges},
+		rollback: newRollback(d, m, vm, schema.TimeoutUpdate),
+		state:    d, wantsRunning: wantsRunning(d, shouldBeUp(vm)),
+	}
+	if err := u.check(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(u.checkDetails(), u.checkRootDisk(ctx, u.c), u.checkNames(ctx), u.checkGPUsAhead(ctx), u.checkMayClearUserData(ctx)); err != nil {
-		return err
-	}
-	if err := u.run(ctx); err != nil {
+	if err := inOrder(ctx, u.run, u.clearStart); err != nil {
 		return u.rollBack(ctx, err)
 	}
 	u.warnOfHeldGPUs(ctx)
-	return nil
+	return u.checkKept(ctx)
 }
 
-// checkNames finds a mistyped key pair or group before the instance is stopped for it.
+// check finds what would make the update fail, before the instance is stopped for it.
+func (u *update) check(ctx context.Context) (err error) {
+	if u.resize, err = u.change.resize(ctx, u.c); err != nil {
+		return err
+	}
+	return errors.Join(u.checkDetails(), u.checkRootDisk(ctx, u.c), u.checkAddresses(), u.checkNames(ctx),
+		u.checkGPUsAhead(ctx), u.checkUserData(ctx))
+}
+
+// checkNames finds a mistyped key pair or group.
 func (u *update) checkNames(ctx context.Context) error {
 	var failures []error
 	if u.has(keyPairArguments...) {
@@ -90,7 +92,10 @@ func (u *update) run(ctx context.Context) error {
 		return stopForbidden(u.vm, reasons)
 	}
 	// Updates repeat the user data that the instance had, so new user data is written after the last of them.
-	edits := []step{u.writeDetails, u.writeSecurityGroups, u.writeUserData, u.writeKeyPairs, u.writeAffinityGroups, u.growRootDisk}
+	edits := []step{
+		u.writeDetails, u.writeSecurityGroups, u.writeUserData, u.writeKeyPairs, u.writeAffinityGroups,
+		u.writeDefaultNIC, u.writeAddresses, u.growRootDisk,
+	}
 	if !staysUp || len(reasons) > 0 {
 		return inOrder(ctx, slices.Concat([]step{u.writeLabels, u.stop}, edits, []step{u.scale, u.start})...)
 	}
@@ -103,18 +108,10 @@ func (u *update) run(ctx context.Context) error {
 	case !api.Refused(err, 0) || api.Refused(err, 0, "resource limit"):
 		return err
 	case !allowsStop(u.d):
-		return fmt.Errorf("%w. The server said: %w", stopForbidden(u.vm, []string{"the server refused to resize it live"}), err)
+		refusal := stopForbidden(u.vm, []string{"the server refused to resize it live"})
+		return fmt.Errorf("%w. The server said: %w", refusal, err)
 	}
 	return inOrder(ctx, u.stop, u.scale, u.start)
-}
-
-func inOrder(ctx context.Context, steps ...step) error {
-	for _, next := range steps {
-		if err := next(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (u *update) writeLabels(ctx context.Context) error {
@@ -134,11 +131,10 @@ func (u *update) writeLabels(ctx context.Context) error {
 }
 
 func (u *update) stop(ctx context.Context) error {
-	if !isUp(u.vm) {
-		return nil
+	if !u.wantsRunning {
+		return u.rollback.stop(ctx)
 	}
-	_, err := u.job(ctx, stopRequest(u.vm.Id))
-	return err
+	return inOrder(ctx, u.recordStart, u.rollback.stop)
 }
 
 func (u *update) start(ctx context.Context) error {
@@ -158,67 +154,49 @@ func (u *update) start(ctx context.Context) error {
 
 // rollBack returns the instance to its earlier offering and power state, and adds the outcome to the error.
 func (u *update) rollBack(ctx context.Context, cause error) error {
-	if u.lastJob == nil {
+	if u.lastJob == nil && !u.recorded {
 		return cause
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rollbackTimeout)
+	ctx, cancel := withGrace(ctx, u.grace)
 	defer cancel()
-	_, _ = u.lastJob.Wait(ctx) // What it did shows in the instance.
-	now, err := u.current(ctx)
+	now, err := u.outcome(ctx)
 	if err == nil && isUp(now) {
-		return cause // It was never stopped, or has started after all.
+		return errors.Join(cause, u.clearStart(ctx)) // It was never stopped, or has started after all.
+	}
+	power := powerStopped
+	if isUp(u.vm) || shouldBeUp(u.vm) && u.wantsRunning {
+		power = powerRunning
 	}
 	if err == nil {
-		err = u.restore(ctx)
+		err = u.restore(ctx, power == powerRunning)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\n\nInstance %q could not be put back as it was, and may be stopped: %w. Run a plan to see what is left to do",
-			cause, u.vm.Name, err)
+		return u.incomplete(cause, err)
 	}
-	return fmt.Errorf("%w\n\nInstance %q is %s on offering %q, as it was before", cause, u.vm.Name, flattenPowerState(u.vm), u.vm.Serviceofferingname)
-}
-
-// restore tries every step even if one fails, because a running instance matters most.
-func (u *update) restore(ctx context.Context) error {
-	var failures []error
-	for _, revert := range slices.Backward(u.undo) {
-		failures = append(failures, revert(ctx))
-	}
-	if isUp(u.vm) {
-		_, err := u.job(ctx, startRequest(u.vm.Id, expandPlacement(tf.Old(u.d))))
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
-}
-
-func (u *update) job(ctx context.Context, r api.Request) (api.Reply, error) {
-	job, err := u.c.Start(ctx, r)
-	if err != nil {
-		return api.Reply{}, err
-	}
-	u.lastJob = job
-	return job.Wait(ctx)
-}
-
-func (u *update) current(ctx context.Context) (*instance, error) {
-	return settledInstance(ctx, u.c, u.vm.Id, u.vm.Projectid)
+	return fmt.Errorf("%w\n\nInstance %q is %s on offering %q, as it was before",
+		cause, u.vm.Name, power, u.vm.Serviceofferingname)
 }
 
 func (u *update) send(ctx context.Context, params api.Params) error {
-	return sendUpdate(ctx, u.c, u.d, u.vm, params)
+	return sendUpdate(ctx, u.c, u.vm, ownUserData(u.d, u.vm), params)
 }
 
-// sendUpdate changes what the parameters name, and keeps the user data.
-func sendUpdate(ctx context.Context, c *api.Client, d arguments, vm *instance, params api.Params) error {
-	kept, err := keepUserData(ctx, c, vm, ownUserData(d, vm))
+// sendUpdate changes what the parameters name, and keeps the user data, which is from [ownUserData].
+func sendUpdate(ctx context.Context, c *api.Client, vm *instance, userData string, params api.Params) error {
+	kept, err := keepUserData(ctx, c, vm, userData)
 	if err != nil {
 		return err
 	}
-	return c.Exec(ctx, updateRequest(vm.Id, kept.With(params)).Repeatable())
+	err = c.Exec(ctx, updateRequest(vm.Id, kept.With(params)).Repeatable())
+	if savedOnConfigDrive(ctx, c, vm, params, err) {
+		return nil
+	}
+	return err
 }
 
 func updateRequest(id string, params api.Params) api.Request {
-	return api.Build(api.SDK.VirtualMachine.UpdateVirtualMachine, api.SDK.VirtualMachine.NewUpdateVirtualMachineParams(id)).With(params)
+	p := api.SDK.VirtualMachine.NewUpdateVirtualMachineParams(id)
+	return api.Build(api.SDK.VirtualMachine.UpdateVirtualMachine, p).With(params)
 }
 
 // explainOpaque adds the likely cause to the refusal whose text only root admins are shown.

@@ -2,14 +2,15 @@ package compute
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha1" //nolint:gosec // The official provider's state fixes the hash.
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -23,10 +24,15 @@ var userDataArguments = []string{"user_data", "userdata_id", "userdata_details"}
 
 var templates = api.ListerOf[cloudstack.Template](kinds.Template)
 
+// importedMark precedes the digest of user data that an import found. Generated configuration leaves a sensitive
+// argument out, which must not remove the data.
+const importedMark = "imported:"
+
 func userDataSchema() tf.Schema {
 	return tf.Schema{
 		"user_data": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.ValidateUserData,
+			// The CLI logs the written value of an argument whose planned value differs, unless it is sensitive.
+			Type: schema.TypeString, Optional: true, Sensitive: true, ValidateDiagFunc: tf.ValidateUserData,
 			StateFunc: func(value any) string {
 				text, _ := value.(string)
 				return digest(text)
@@ -34,20 +40,37 @@ func userDataSchema() tf.Schema {
 			DiffSuppressFunc: func(_, old, _ string, d *schema.ResourceData) bool {
 				config := tf.ConfigOf(d)
 				written := config.String("user_data")
-				return config.Known("user_data") && (old == written || standsFor(old, tf.DecodeUserData(written)))
+				return keepsImported(old, config) ||
+					config.Known("user_data") && (old == written || standsFor(old, tf.DecodeUserData(written)))
 			},
-			Description: "User data, as text or in Base64. By default the server takes 32,768 characters of Base64. A change restarts " +
-				"nothing: the guest sees it when it next asks. By default only root admins may remove it. " +
-				"The state holds its SHA-1, or after an import the data itself.",
+			Description: "User data, as text or in Base64. The state holds only its SHA-1 hash. With its default " +
+				"settings the server takes up to 32,768 characters of Base64. The guest sees a change when it next " +
+				"asks for its user data. On a network with a config drive, a change needs a restart. With the " +
+				"default roles, only root admins may remove user data. An imported instance keeps its user data " +
+				"while this is left out. To remove that data, set this to `\"\"`.",
 		},
 		"userdata_id": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user_data"),
-			Description: "ID of registered user data, in place of `user_data`.",
+			Description: "ID of registered user data. Use it instead of `user_data`.",
 		},
 		"userdata_details": {
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ValidateDiagFunc: tf.EachEntry(variableProblem),
-			Description: "Values for the parameters of the registered user data, without commas.",
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true,
+			ValidateDiagFunc: tf.EachEntry(variableProblem),
+			Description:      "Values for the parameters of the registered user data. They must not contain commas.",
 		},
+	}
+}
+
+// keepsImported reports whether the state has imported user data about which the configuration says nothing.
+func keepsImported(stored string, config tf.Config) bool {
+	return strings.HasPrefix(stored, importedMark) && !config.Has("user_data") && !config.Given("userdata_id")
+}
+
+func warnOfUnwrittenUserData(ctx context.Context, d *schema.ResourceDiff) {
+	if keepsImported(tf.Get[string](tf.Old(d), "user_data"), tf.ConfigOf(d)) {
+		tf.Warn(ctx, "The imported instance has user data that the configuration lacks", "Instance %q keeps it, but a "+
+			"replacement would not get it. Set user_data to the same content, which changes nothing. The API call "+
+			"listVirtualMachines with id=%s and userdata=true shows it.", tf.Get[string](d, "name"), d.Id())
 	}
 }
 
@@ -70,8 +93,9 @@ func digest(text string) string {
 
 // standsFor reports whether a value of the state is this content, or the digest of it as text or in Base64.
 func standsFor(stored string, content []byte) bool {
+	digests := []string{digest(string(content)), digest(base64.StdEncoding.EncodeToString(content))}
 	return bytes.Equal(tf.DecodeUserData(stored), content) ||
-		slices.Contains([]string{digest(string(content)), digest(base64.StdEncoding.EncodeToString(content))}, stored)
+		slices.Contains(digests, strings.TrimPrefix(stored, importedMark))
 }
 
 // ownUserData returns, in Base64, what user_data is to hold. A plan has only the digest, so the content comes from the
@@ -122,12 +146,10 @@ func (r reading) userData(ctx context.Context) (tf.Values, error) {
 	switch {
 	case t.Userdataid != "" && (stored == "" || t.Userdatapolicy == "APPEND"):
 		// What the server holds came from the template, in whole or in part.
-	case !r.importing:
-		values["user_data"] = digest(string(content))
-	case utf8.Valid(content) && bytes.Equal(tf.DecodeUserData(string(content)), content):
-		values["user_data"] = string(content)
+	case len(content) > 0 && (r.importing || strings.HasPrefix(stored, importedMark)):
+		values["user_data"] = importedMark + digest(string(content))
 	default:
-		values["user_data"] = r.vm.Userdata
+		values["user_data"] = digest(string(content))
 	}
 	return values, err
 }
@@ -167,28 +189,56 @@ func (u *update) writeUserData(ctx context.Context) error {
 	if u.clearsUserData() {
 		return u.resetUserData(ctx)
 	}
-	params := expandUserData(u.wanted, ownUserData(u.d, u.vm))
-	return explainOpaque(u.c.Exec(ctx, updateRequest(u.vm.Id, params)), "the user data is longer than vm.userdata.max.length, or the template denies it")
+	err := u.c.Exec(ctx, updateRequest(u.vm.Id, expandUserData(u.wanted, ownUserData(u.d, u.vm))))
+	if api.Refused(err, api.CodeInternal) {
+		u.putBackUserData(ctx)
+	}
+	return explainOpaque(err, "the user data is longer than vm.userdata.max.length, the template denies it, "+
+		"or the network's router cannot be reached")
+}
+
+// putBackUserData keeps a failed change in the next plan. The server saves user data before it hands it to the network,
+// and keeps it if that fails. This request fails in the same way, and is saved too.
+func (u *update) putBackUserData(ctx context.Context) {
+	now, err := u.current(ctx)
+	if err != nil || now.Userdata == u.vm.Userdata && now.Userdataid == u.vm.Userdataid {
+		return
+	}
+	// An update cannot remove user data. A line break does nothing in the guest, and differs from what is wanted.
+	earlier := api.Params{"userdata": cmp.Or(u.vm.Userdata, base64.StdEncoding.EncodeToString([]byte("\n")))}
+	if u.vm.Userdataid != "" {
+		earlier = api.Params{"userdataid": u.vm.Userdataid}
+	}
+	_ = u.c.Exec(ctx, updateRequest(u.vm.Id, earlier))
 }
 
 func (u *update) resetUserData(ctx context.Context) error {
 	p := api.SDK.VirtualMachine.NewResetUserDataForVirtualMachineParams(u.vm.Id)
-	err := u.c.Exec(ctx, api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).With(expandUserData(u.wanted, ownUserData(u.d, u.vm))))
+	request := api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p)
+	err := u.c.Exec(ctx, request.With(expandUserData(u.wanted, ownUserData(u.d, u.vm))))
 	if api.Refused(err, api.CodeForbidden) {
-		return fmt.Errorf("user_data, userdata_id and userdata_details can be changed but not removed by this account. Give another "+
-			"value instead, such as user_data = \"#cloud-config\": %w", err)
+		return fmt.Errorf("user_data, userdata_id and userdata_details can be changed but not removed by this "+
+			"account. Give another value instead, such as user_data = \"#cloud-config\": %w", err)
 	}
 	return err
 }
 
-// checkMayClearUserData spares a running instance a stop that would be in vain, since by default only root admins may
-// reset user data. The server checks the role first, and then refuses because the instance runs.
-func (u *update) checkMayClearUserData(ctx context.Context) error {
-	if !isUp(u.vm) || !u.clearsUserData() {
-		return nil
-	}
-	if err := u.resetUserData(ctx); api.Refused(err, api.CodeForbidden) {
+// checkUserData refuses user data that no network would deliver. It also spares a running instance a stop that would be
+// in vain, since by default only root admins may remove user data.
+func (u *update) checkUserData(ctx context.Context) error {
+	switch {
+	case !u.has(userDataArguments...):
+	case !u.clearsUserData():
+		providers, err := userDataProviders(ctx, u.c, u.vm)
+		if err == nil && len(providers) == 0 {
+			err = errors.New("user data is set, but none of the instance's networks has the UserData service. Remove it")
+		}
 		return err
+	case isUp(u.vm):
+		// The server checks the role first, and then refuses because the instance runs.
+		if err := u.resetUserData(ctx); api.Refused(err, api.CodeForbidden) {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,9 @@ func NIC() *schema.Resource {
 			"ip_address":  ipv4Argument("IPv4 address."),
 			"mac_address": macArgument(),
 			"ip6_address": tf.Computed(schema.TypeString, "IPv6 address, if the network has IPv6."),
+		},
+		Needs: []tf.Need{
+			{Path: "virtual_machine_id", Kind: kinds.Instance}, {Path: "network_id", Kind: kinds.Network},
 		},
 		Create: createNIC, Read: readNIC, Delete: deleteNIC, Timeout: nicTimeout,
 		Import: importFromInstance("NIC", func(n cloudstack.Nic, id string) bool { return n.Id == id }),
@@ -69,6 +73,7 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if undecoded == nil {
 		if n, found := findNIC(vm, inNetwork); found {
 			d.SetId(n.Id)
+			err = cmp.Or(err, notKept(vm, droppedFromNIC(tf.ConfigOf(d), n)))
 		}
 	}
 	if err == nil && d.Id() == "" {

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,9 +27,39 @@ func SecondaryIPAddress() *schema.Resource {
 			},
 			"ip_address": ipArgument("The address, in the NIC's network.", "IP", netip.Addr.IsValid),
 		},
+		Needs: []tf.Need{
+			{Path: "virtual_machine_id", Kind: kinds.Instance},
+			{Path: "nic_id", Kind: kinds.Instance, Check: checkNIC},
+		},
 		Create: createSecondaryIP, Read: readSecondaryIP, Delete: deleteSecondaryIP, Timeout: nicTimeout,
 		Import: importFromInstance("secondary address", func(n cloudstack.Nic, id string) bool { return secondaryIP(n, id) != nil }),
 	}.Build()
+}
+
+// checkNIC looks for a NIC in its instance, since the server lists NICs in no other way.
+func checkNIC(ctx context.Context, m *tf.Meta, config tf.Config, id string, _ api.Params) error {
+	if !config.Known("virtual_machine_id") {
+		return nil
+	}
+	vm, err := liveInstance(ctx, m.Client, config.String("virtual_machine_id"), "")
+	if errors.Is(err, tf.ErrGone) {
+		return fmt.Errorf("%w NIC with ID %s, because %w", lookup.ErrMissing, id, err)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = chosenNIC(vm, id)
+	return err
+}
+
+// chosenNIC returns the NIC with that ID, or for "" the default one.
+func chosenNIC(vm *instance, id string) (cloudstack.Nic, error) {
+	n, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Id == id || id == "" && n.Isdefault })
+	if !found {
+		return n, fmt.Errorf("%w NIC with ID %q in instance %q. Take one from the instance's nic attribute, or from "+
+			"a cloudstack_nic", lookup.ErrMissing, id, vm.Name)
+	}
+	return n, nil
 }
 
 // secondaryIP returns the NIC's secondary address with that ID, or nil.
@@ -44,10 +77,9 @@ func createSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 	if err != nil {
 		return err
 	}
-	nicID := tf.ConfigOf(d).String("nic_id")
-	n, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Id == nicID || nicID == "" && n.Isdefault })
-	if !found {
-		return fmt.Errorf("nic_id: instance %q has no NIC with ID %q. Take one from the instance's nic attribute, or from a cloudstack_nic", vm.Name, nicID)
+	n, err := chosenNIC(vm, tf.ConfigOf(d).String("nic_id"))
+	if err != nil {
+		return fmt.Errorf("nic_id: %w", err)
 	}
 	request := api.Build(api.SDK.Nic.AddIpToNic, api.SDK.Nic.NewAddIpToNicParams(n.Id))
 	request = request.With(api.WithoutEmpty(api.Params{"ipaddress": cleanIP(tf.Get[string](d, "ip_address"))}))
