@@ -20,7 +20,7 @@ const resourceType = "UserVm"
 func Record(ctx context.Context, c *api.Client, instanceID string) error {
 	tags := map[string]string{Key: "Stopped for a change. The next apply starts it."}
 	p := api.SDK.Resourcetags.NewCreateTagsParams([]string{instanceID}, resourceType, tags)
-	_, err := c.RunJob(ctx, api.Build(api.SDK.Resourcetags.CreateTags, p))
+	err := c.Exec(ctx, api.Build(api.SDK.Resourcetags.CreateTags, p))
 	if api.Refused(err, api.CodeInternal, "already on") {
 		return nil
 	}
@@ -31,7 +31,7 @@ func Record(ctx context.Context, c *api.Client, instanceID string) error {
 func Clear(ctx context.Context, c *api.Client, instanceID string) error {
 	p := api.SDK.Resourcetags.NewDeleteTagsParams([]string{instanceID}, resourceType)
 	p.SetTags(map[string]string{Key: ""})
-	_, err := c.RunJob(ctx, api.Build(api.SDK.Resourcetags.DeleteTags, p))
+	err := c.Exec(ctx, api.Build(api.SDK.Resourcetags.DeleteTags, p))
 	if api.Refused(err, api.CodeInternal, "Failed to delete tags") {
 		return nil // The server's words for "there is no such tag".
 	}

@@ -18,7 +18,7 @@ func addressArgument(description string, clean func(string) string, problem func
 		DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
 			return old != "" && clean(old) == clean(planned)
 		},
-		Description: description + " By default the server chooses one.",
+		Description: description + " If it is left out, the server chooses one.",
 	}
 }
 

@@ -1,6 +1,7 @@
 package compute_test
 
 import (
+	"bufio"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -116,7 +117,7 @@ func (s *site) gate(answers func(command string, answer http.ResponseWriter, r *
 }
 
 // stalling returns an apply in which the first poll of the command's job gets no answer until the provider gives up on
-// it. stalled is closed when that poll arrives.
+// it, or s.resume is closed. stalled is closed when that poll arrives.
 func (s *site) stalling(w *acctest.Workdir, command string) (apply *exec.Cmd, stalled chan struct{}) {
 	stalled = make(chan struct{})
 	var sent, spent atomic.Bool
@@ -126,8 +127,11 @@ func (s *site) stalling(w *acctest.Workdir, command string) (apply *exec.Cmd, st
 			sent.Store(true)
 		case name == "queryAsyncJobResult" && sent.Load() && !spent.Swap(true):
 			close(stalled)
-			<-r.Context().Done()
-			return true
+			select {
+			case <-r.Context().Done():
+				return true
+			case <-s.resume:
+			}
 		}
 		return false
 	})
@@ -140,9 +144,18 @@ func (s *site) stalling(w *acctest.Workdir, command string) (apply *exec.Cmd, st
 func (s *site) interrupt(w *acctest.Workdir, command string) {
 	s.t.Helper()
 	apply, stalled := s.stalling(w, command)
+	output, err := apply.StdoutPipe()
+	require.NoError(s.t, err)
 	require.NoError(s.t, apply.Start())
 	ended := make(chan error, 1)
-	go func() { ended <- apply.Wait() }()
+	go func() {
+		for lines := bufio.NewScanner(output); lines.Scan(); {
+			if s.resume != nil && strings.Contains(lines.Text(), "Stopping operation") {
+				close(s.resume)
+			}
+		}
+		ended <- apply.Wait()
+	}()
 	select {
 	case <-stalled:
 	case err := <-ended:
@@ -190,6 +203,7 @@ resource "cloudstack_nic" "back" {
   virtual_machine_id = cloudstack_instance.vm.id
   network_id         = "@BACK@"
 }`))
+	s.resume = make(chan struct{}) // Only the job's result names the NIC, so the provider goes on waiting for it.
 	s.interrupt(w, "addNicToVirtualMachine")
 	s.Check(s.instances()[0], acctest.Attributes{"nic.1.id": w.ID("cloudstack_nic.back")})
 }

@@ -31,11 +31,11 @@ func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if err := tf.Set(d, tf.Values{"fixed_address": asksForAddress(tf.ConfigOf(d))}); err != nil {
 		return err
 	}
-	if err := plan.deploy(ctx, d, m.Client); err != nil {
+	if err := plan.deploy(ctx, d, m); err != nil {
 		return err
 	}
 	if wantsRunning(d, tf.Get[bool](d, "start_vm")) {
-		result, err := m.Client.RunJob(ctx, startRequest(d.Id(), expandPlacement(d)))
+		result, err := m.Client.Run(ctx, startRequest(d.Id(), expandPlacement(d)))
 		if err != nil {
 			return explainStart(ctx, m.Client, d, err, plan.need)
 		}
@@ -64,15 +64,17 @@ func protect(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
 	return notKept(vm, []string{"delete_protection"})
 }
 
-func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
-	config := tf.ConfigOf(d)
+func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	c, config := m.Client, tf.ConfigOf(d)
+	ctx = api.WithSecrets(ctx, tf.EncodeUserData(config.String("user_data")))
 	networkIDs := []string{config.String("network_id")}
 	for _, block := range config.Items("network_interface") {
 		networkIDs = append(networkIDs, block.String("network_id"))
 	}
-	job, err := c.Start(ctx, plan.request)
+	creation := api.Creation[instance]{Kind: instances, Request: plan.request, Async: true}
+	vm, err := tf.Create(ctx, d, m, creation)
 	if isNameTaken(err) && reclaimName(ctx, c, config.String("name"), plan.owner, networkIDs) {
-		job, err = c.Start(ctx, plan.request)
+		vm, err = tf.Create(ctx, d, m, creation)
 	}
 	if api.Refused(err, api.CodeInvalid, "Not all specified keypairs exist") {
 		return errors.Join(err, checkKeyPairs(ctx, c, config, plan.owner))
@@ -80,16 +82,6 @@ func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *ap
 	if err != nil {
 		return explainDeploy(err)
 	}
-	d.SetId(job.ObjectID)
-	result, err := job.Wait(ctx)
-	if err != nil {
-		return err
-	}
-	vm, err := api.Decode[instance](result, instances.Key)
-	if err != nil {
-		return err
-	}
-	d.SetId(vm.Id)
 	sent := func(paths ...string) bool { return paths[0] != "delete_protection" }
 	return errors.Join(notKept(vm, dropped(config, vm, sent)), checkRootKept(ctx, c, vm, config.Int("root_disk_size")))
 }
@@ -97,12 +89,11 @@ func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, c *ap
 func explainDeploy(err error) error {
 	switch {
 	case isNameTaken(err):
-		return fmt.Errorf("%w. Choose another name, or import that instance. A destroyed instance keeps its name until an admin expunges it", err)
+		return fmt.Errorf("%w\n\nOtherwise choose another name. A destroyed instance keeps its name until an admin "+
+			"expunges it", err)
 	case api.Refused(err, 0, "Unable to acquire Guest IP"):
-		return fmt.Errorf("%w. The address is taken or outside the network, or the network is full. A destroyed instance keeps its "+
-			"addresses until it is expunged", err)
-	case api.OutcomeUnknown(err):
-		return fmt.Errorf("%w. If the instance exists, import it by its name or ID; otherwise apply again", err)
+		return fmt.Errorf("%w. The address is taken or outside the network, or the network is full. A destroyed "+
+			"instance keeps its addresses until it is expunged", err)
 	}
 	return explainOpaque(err, "an address is taken or outside its network, or the template denies user data")
 }

@@ -37,18 +37,17 @@ func deleteInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 func removeInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta, vm *instance) error {
 	expunge := tf.Get[bool](d, "expunge")
 	if expunge {
-		err := expungeInstance(ctx, m, vm)
-		if !api.Refused(err, 0, "permission for expunging", "expunge can be passed by Admin") {
+		if err := expungeInstance(ctx, m, vm); !mayNotExpunge(err) {
 			return err
 		}
 	}
 	r := removal{
-		rollback: newRollback(d, m, vm, schema.TimeoutDelete), userData: ownUserData(d, vm),
+		rollback: newRollback(m.Client, d, vm), userData: ownUserData(d, vm),
 		// After an import nothing says whether an address is fixed, but an instance that was to be expunged needs none.
 		freesAddresses: expunge || tf.Get[bool](d, "fixed_address"),
 	}
 	if err := inOrder(ctx, r.checkRole, r.giveUpName, r.giveUpAddresses, r.destroy); err != nil {
-		if err := r.rollBack(ctx, err); err != nil {
+		if err := api.Finish(ctx, func(ctx context.Context) error { return r.rollBack(ctx, err) }); err != nil {
 			return err
 		}
 	}
@@ -63,19 +62,24 @@ func removeInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta, vm 
 // expungeInstance tries again if the server has destroyed the instance but failed to expunge it. A Read would take
 // that instance for gone.
 func expungeInstance(ctx context.Context, m *tf.Meta, vm *instance) error {
-	_, err := m.Client.RunJob(ctx, destroyRequest(vm.Id, true))
+	err := m.Client.Exec(ctx, destroyRequest(vm.Id, true))
 	if !api.Refused(err, 0) {
 		return err
 	}
 	if _, missing := liveInstance(ctx, m.Client, vm.Id, vm.Projectid); !errors.Is(missing, tf.ErrGone) {
 		return err
 	}
-	_, err = m.Client.RunJob(ctx, destroyRequest(vm.Id, true))
+	err = m.Client.Exec(ctx, destroyRequest(vm.Id, true))
 	if err != nil && !api.Refused(err, api.CodeInvalid, "unable to find a virtual machine") {
 		tf.Shared[destroyed.Instances](m).Add(vm)
 		warnNotExpunged(ctx, vm, err.Error())
 	}
 	return nil
+}
+
+// mayNotExpunge recognises the refusal in its present words and in those of older releases.
+func mayNotExpunge(err error) bool {
+	return api.Refused(err, 0, "permission for expunging", "expunge can be passed by Admin")
 }
 
 func warnNotExpunged(ctx context.Context, vm *instance, cause string) {
@@ -154,8 +158,6 @@ func (r removal) rollBack(ctx context.Context, cause error) error {
 	if len(r.undo) == 0 && r.lastJob == nil && !r.recorded {
 		return cause
 	}
-	ctx, cancel := withGrace(ctx, r.grace)
-	defer cancel()
 	now, err := r.outcome(ctx)
 	if errors.Is(err, tf.ErrGone) {
 		return nil

@@ -26,8 +26,8 @@ var (
 func diskSchema() tf.Schema {
 	data := tf.Reference("disk_offering", schema.Schema{
 		Optional: true, Computed: true, ForceNew: true,
-		Description: "Name or ID of a fixed-size disk offering, for a data disk made with the instance. That disk outlives the " +
-			"instance; to manage a disk, use `cloudstack_disk`.",
+		Description: "Name or ID of a disk offering with a fixed size. The instance is created with a data disk of " +
+			"that offering. The disk is kept when the instance is destroyed. To manage a disk, use `cloudstack_disk`.",
 	})
 	sameOffering := data["disk_offering"].DiffSuppressFunc
 	data["disk_offering"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
@@ -37,7 +37,8 @@ func diskSchema() tf.Schema {
 	return tf.Merge(data,
 		tf.Reference("override_disk_offering", schema.Schema{
 			Optional: true, Computed: true, ForceNew: true,
-			Description: "Name or ID of the disk offering of the root disk, in place of the service offering's.",
+			Description: "Name or ID of a disk offering for the root disk. It overrides the one that the service " +
+				"offering has.",
 		}),
 		tf.Schema{
 			"root_disk_size": {
@@ -49,7 +50,7 @@ func diskSchema() tf.Schema {
 			"root_disk_actual_size": tf.Computed(schema.TypeInt, "Size of the root disk on its storage, in GiB. Some "+
 				"storage makes a disk larger than `root_disk_size`. It is 0 until the instance has started once."),
 			"root_volume_id": tf.Computed(schema.TypeString, "ID of the root disk."),
-			"data_volume_id": tf.Computed(schema.TypeString, "ID of the disk that `disk_offering` made."),
+			"data_volume_id": tf.Computed(schema.TypeString, "ID of the data disk that was created for `disk_offering`."),
 		})
 }
 
@@ -124,7 +125,7 @@ func deployedVolumes(ctx context.Context, c *api.Client, vm *instance) (root, da
 	attached, err := volumes.List(ctx, c, filters)
 	if err == nil && len(attached) == 0 {
 		// Hiding an instance hides its disks too.
-		attached, err = volumes.List(ctx, c, filters.With(api.Params{"displayvolume": "false"}))
+		attached, err = volumes.ListWithHidden(ctx, c, filters)
 	}
 	for _, v := range attached {
 		if v.Type == "ROOT" && (root == nil || v.Deviceid == 0) {
@@ -188,15 +189,15 @@ func (ch change) checkRootDisk(ctx context.Context, c *api.Client) error {
 	if root == nil || wholeGibibytes(root.Size) >= wanted {
 		return err
 	}
-	if name := fixerOf(ctx, c, root); name != "" {
+	if name := offeringThatFixes(ctx, c, root); name != "" {
 		return fmt.Errorf("root_disk_size is %d, but offering %q, on which the disk was made, fixes it at %d GiB. Add a cloudstack_disk, "+
 			"or have the instance replaced with terraform taint, on another offering", wanted, name, wholeGibibytes(root.Size))
 	}
 	return nil
 }
 
-// fixerOf returns the name of the offering that keeps a root disk from growing, or "" if the caller sees none.
-func fixerOf(ctx context.Context, c *api.Client, root *cloudstack.Volume) string {
+// offeringThatFixes returns the name of the offering that keeps a root disk from growing, or "" if the caller sees none.
+func offeringThatFixes(ctx context.Context, c *api.Client, root *cloudstack.Volume) string {
 	if root.Diskofferingid != "" {
 		if o, err := diskOfferings.Get(ctx, c, root.Diskofferingid); err == nil && o.Disksizestrictness {
 			return o.Name

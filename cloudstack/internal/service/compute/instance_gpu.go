@@ -19,14 +19,15 @@ var gpuDevices = api.ListerOf[cloudstack.GpuDevice](kinds.GPUDevice)
 
 func gpuSchema() *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeList, Computed: true, Description: "The GPUs that the service offering gives the instance: one element, or none.",
+		Type: schema.TypeList, Computed: true, Description: "The GPUs that the service offering gives the instance. The list has one element, or is empty " +
+			"if the offering has no GPU.",
 		Elem: &schema.Resource{Schema: tf.Schema{
 			"gpu_card_id":       tf.Computed(schema.TypeString, "ID of the card."),
 			"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the card."),
 			"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the vGPU profile."),
-			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the vGPU profile, `passthrough` for whole GPUs."),
+			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the vGPU profile. It is `passthrough` for whole GPUs."),
 			"count":             tf.Computed(schema.TypeInt, "Number of GPUs."),
-			"video_ram":         tf.Computed(schema.TypeInt, "Video memory of each, in MB; 0 if the profile does not say."),
+			"video_ram":         tf.Computed(schema.TypeInt, "Video memory of each GPU, in MiB. It is 0 if the profile gives none."),
 		}},
 	}
 }

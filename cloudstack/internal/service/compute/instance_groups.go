@@ -19,14 +19,14 @@ type groupKind struct {
 	// ids and names are the arguments, and all is the attribute that maps one to the other.
 	ids, names, all string
 	param           string
-	finder          api.Kind
+	kind            api.Kind
 	of              func(*instance) []lookup.Ref
 	// implicit names the group into which the server puts an instance that asks for none.
 	implicit string
 }
 
 var affinityGroups = groupKind{
-	ids: "affinity_group_ids", names: "affinity_group_names", all: "affinity_groups", param: "affinitygroupids", finder: kinds.AffinityGroup,
+	ids: "affinity_group_ids", names: "affinity_group_names", all: "affinity_groups", param: "affinitygroupids", kind: kinds.AffinityGroup,
 	of: func(vm *instance) (groups []lookup.Ref) {
 		for _, g := range vm.Affinitygroup {
 			groups = append(groups, lookup.Ref{ID: g.Id, Name: g.Name})
@@ -36,7 +36,7 @@ var affinityGroups = groupKind{
 }
 
 var securityGroups = groupKind{
-	ids: "security_group_ids", names: "security_group_names", all: "security_groups", param: "securitygroupids", finder: kinds.SecurityGroup,
+	ids: "security_group_ids", names: "security_group_names", all: "security_groups", param: "securitygroupids", kind: kinds.SecurityGroup,
 	implicit: "default",
 	of: func(vm *instance) (groups []lookup.Ref) {
 		for _, g := range vm.Securitygroup {
@@ -47,19 +47,19 @@ var securityGroups = groupKind{
 }
 
 func (k groupKind) schema() tf.Schema {
-	noun := k.finder.Noun
+	noun := k.kind.Noun
 	return tf.Schema{
 		k.ids: {
-			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same, Description: "IDs of the " + noun + "s to join.",
+			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same, Description: "IDs of the " + noun + "s that the instance is in.",
 			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("For names use " + k.names))},
 		},
 		k.names: {
-			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same, Description: "Names of the " + noun + "s to join, in place of `" + k.ids + "`.",
+			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same, Description: "Names of the " + noun + "s that the instance is in. Use it instead of `" + k.ids + "`.",
 			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText))},
 		},
 		k.all: {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true,
-			Description: "Names of the " + noun + "s that the instance is in, by ID.",
+			Description: "The " + noun + "s that the instance is in, as a map from ID to name.",
 		},
 	}
 }
@@ -114,7 +114,7 @@ func (k groupKind) expand(ctx context.Context, c *api.Client, config tf.Config, 
 	ids := k.written(config)
 	for i, text := range ids {
 		var err error
-		if ids[i], err = lookup.ID(ctx, c, k.finder, text, owner); err != nil {
+		if ids[i], err = lookup.ID(ctx, c, k.kind, text, owner); err != nil {
 			return nil, fmt.Errorf("%s: %w", k.names, err)
 		}
 	}

@@ -112,7 +112,7 @@ func TestAccSecretsStayOutOfLogsAndState(t *testing.T) {
 	secrets := func(version string) string {
 		return config(`user_data = sensitive("#!/` + secret + version + `")
 properties       = { password = sensitive("` + secret + `") }
-details          = { token = sensitive("` + secret + `") }
+details          = { token = sensitive("` + secret + `"), unset = null }
 userdata_details = { token = sensitive("` + secret + `"), later = terraform_data.later.id }`)
 	}
 	w := s.workdir(secrets("a"))

@@ -33,13 +33,13 @@ func keyPairSchema() tf.Schema {
 	return tf.Schema{
 		"keypair": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: name, DiffSuppressFunc: same,
-			Description: "Name of an SSH key pair of the instance's owner. A key pair that is replaced under the same name does " +
-				"not reach the instance, so give a new key a new name.",
+			Description: "Name of an SSH key pair that belongs to the instance's owner. If the key pair is replaced " +
+				"under the same name, the instance keeps the old key. So give each new key a new name.",
 		},
 		"keypairs": {
 			Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: name}, DiffSuppressFunc: same,
-			Description: "Names of several key pairs, in any order, in place of `keypair`. Whether a key that is taken away also " +
-				"leaves `authorized_keys` is up to the guest.",
+			Description: "Names of several key pairs, in any order. Use it instead of `keypair`. When you remove a " +
+				"key pair, the software in the guest decides whether the key also leaves `authorized_keys`.",
 		},
 	}
 }
@@ -102,9 +102,8 @@ func warnOfReplacedKeys(ctx context.Context, c *api.Client, vm *instance) {
 
 // checkKeyPairs leaves the answer to the server where the caller may not list key pairs.
 func checkKeyPairs(ctx context.Context, c *api.Client, config tf.Config, owner api.Params) error {
-	finder := keyPairs.Kind
 	for _, name := range expandKeyPairs(config) {
-		if _, err := lookup.ID(ctx, c, finder, name, owner); err != nil && !api.Refused(err, 0) {
+		if _, err := lookup.ID(ctx, c, kinds.KeyPair, name, owner); err != nil && !api.Refused(err, 0) {
 			return err
 		}
 	}

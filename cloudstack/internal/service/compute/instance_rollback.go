@@ -1,22 +1,15 @@
 package compute
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
-
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
-
-// maxGrace is the longest that a rollback goes on after Ctrl-C or a timeout. The next apply does what is left.
-const maxGrace = 30 * time.Second
 
 type step = func(context.Context) error
 
@@ -29,13 +22,13 @@ func inOrder(ctx context.Context, steps ...step) error {
 	return nil
 }
 
-// A rollback runs the jobs of an update or a destroy, and can put the instance back as it was.
+// A rollback runs the jobs of an update or a destroy, and can put the instance back as it was. That has to
+// happen under [api.Finish], whose time is limited. The next apply does what is left.
 type rollback struct {
 	c *api.Client
 	// before is the instance before the first job, and placed is where it had to run then.
 	before *instance
 	placed placement
-	grace  time.Duration
 
 	// undo holds the steps that revert what has been done so far. They run last first.
 	undo []step
@@ -45,12 +38,8 @@ type rollback struct {
 	recorded bool
 }
 
-// newRollback takes the name of the operation's timeout. The grace after a short timeout is just as short.
-func newRollback(d *schema.ResourceData, m *tf.Meta, vm *instance, timeout string) *rollback {
-	return &rollback{
-		c: m.Client, before: vm, placed: expandPlacement(tf.Old(d)), recorded: pendingstart.In(vm.Tags),
-		grace: min(maxGrace, d.Timeout(timeout), cmp.Or(m.Timeout, maxGrace)),
-	}
+func newRollback(c *api.Client, d tf.Getter, vm *instance) *rollback {
+	return &rollback{c: c, before: vm, placed: expandPlacement(tf.Old(d)), recorded: pendingstart.In(vm.Tags)}
 }
 
 func (r *rollback) job(ctx context.Context, request api.Request) (api.Reply, error) {
@@ -128,20 +117,4 @@ func (r *rollback) incomplete(cause, failure error) error {
 	}
 	return fmt.Errorf("%w\n\nInstance %q could not be put back as it was, and may be stopped: %w. %s",
 		cause, r.before.Name, failure, advice)
-}
-
-// withGrace returns a context that ends a while after ctx has ended, and for the same cause.
-func withGrace(ctx context.Context, grace time.Duration) (context.Context, func()) {
-	longer, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() {
-		select {
-		case <-time.After(grace):
-			cancel(context.Cause(ctx))
-		case <-longer.Done():
-		}
-	})
-	return longer, func() {
-		stop()
-		cancel(nil)
-	}
 }

@@ -33,7 +33,7 @@ type dimension struct {
 var dimensions = [...]dimension{
 	{argument: "cpu_number", detail: "cpuNumber", unit: "CPUs", bound: "cpunumber", least: 1},
 	{argument: "cpu_speed", detail: "cpuSpeed", unit: "MHz", bound: "cpuspeed", least: 1},
-	{argument: "memory", detail: "memory", unit: "MB", bound: "memory", least: 32},
+	{argument: "memory", detail: "memory", unit: "MiB", bound: "memory", least: 32},
 }
 
 // A size has a value for each of the dimensions, or 0 where it is open.
@@ -46,19 +46,20 @@ func sizeSchema() tf.Schema {
 	argument := func(what string) *schema.Schema {
 		return &schema.Schema{
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
-			Description: what + " Needed where the offering leaves it open; left out later, it stays as it is.",
+			Description: what + " It is required if the service offering does not fix it. If you remove it " +
+				"later, the instance keeps its present value.",
 		}
 	}
 	return tf.Merge(
 		tf.Reference("service_offering", schema.Schema{
 			Required: true,
-			Description: "Name or ID of the service offering. Prefer the ID: an instance that names its offering stays on the old one " +
-				"when that is replaced under the same name.",
+			Description: "Name or ID of the service offering. Prefer the ID. If you give the name, and the offering " +
+				"is replaced under the same name, the instance stays on the old offering.",
 		}),
 		tf.Schema{
 			"cpu_number": argument("Number of CPUs."),
 			"cpu_speed":  argument("Speed of each CPU, in MHz."),
-			"memory":     argument("Memory, in MB."),
+			"memory":     argument("Memory, in MiB."),
 			"gpu":        gpuSchema(),
 		})
 }

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
+	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -17,19 +18,17 @@ func InstanceSource() *schema.Resource {
 	source := instanceSource(true)
 	nic := nicAttributes()
 	nic["ip_address"] = &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, Description: "IPv4 address. As an argument, one that any NIC of the instance must have.",
+		Type: schema.TypeString, Optional: true, Computed: true, Description: "IPv4 address. If you set it, only an instance that has this address on a NIC is found.",
 	}
 	source.Options["nic"] = &schema.Schema{
 		Type: schema.TypeList, Optional: true, Computed: true, Elem: &schema.Resource{Schema: nic}, Description: source.Attributes["nic"].Description,
 	}
-	source.Complete = func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, vm *instance) (tf.Values, error) {
-		values := tf.Values{}
+	source.Complete = func(ctx context.Context, _ *schema.ResourceData, m *tf.Meta, vm *instance) (tf.Values, error) {
 		if vm.Vgpuprofilename == "" || vm.Vgpuprofileid != "" {
-			return values, nil
+			return tf.Values{}, nil
 		}
 		o, err := findOffering(ctx, m.Client, vm.Serviceofferingid)
-		values["gpu"] = flattenGPU(vm, o)
-		return values, err
+		return tf.Values{"gpu": flattenGPU(vm, o)}, err
 	}
 	return source.Singular("Finds one instance that is not destroyed.")
 }
@@ -52,7 +51,7 @@ func instanceSource(singular bool) datasource.Source[instance] {
 		Options: tf.Schema{
 			"tags": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: singular,
-				Description: "Tags. As an argument, those that the instance must have.",
+				Description: "Tags. If you set them, only instances that have all of these tags are found.",
 			},
 		},
 		Keep: hasTagsAndAddresses,
@@ -70,7 +69,7 @@ func sourceAttributes() tf.Schema {
 	attributes := tf.Schema{
 		"cpu_number":        tf.Computed(schema.TypeInt, "Number of CPUs."),
 		"cpu_speed":         tf.Computed(schema.TypeInt, "Speed of each CPU, in MHz."),
-		"memory":            tf.Computed(schema.TypeInt, "Memory, in MB."),
+		"memory":            tf.Computed(schema.TypeInt, "Memory, in MiB."),
 		"has_gpu":           tf.Computed(schema.TypeBool, "Whether the service offering has a GPU."),
 		"delete_protection": tf.Computed(schema.TypeBool, "Whether the server refuses to destroy the instance."),
 		"gpu":               gpuSchema(),
@@ -78,10 +77,10 @@ func sourceAttributes() tf.Schema {
 		"tags":              {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true, Description: "Tags."},
 	}
 	for name, description := range map[string]string{
-		"instance_id": "The same as `id`.", "name": "Host name.", "display_name": "Name shown in the UI.", "group": "Name of the instance group.",
-		"account": "Name of the owning account; empty in a project.", "project": "Name of the project.", "project_id": "ID of the project.",
+		"instance_id": "The same as `id`.", "name": "Host name.", "display_name": "Name that the UI shows.", "group": "Name of the instance group.",
+		"account": "Name of the account that owns the instance. It is empty in a project.", "project": "Name of the project.", "project_id": "ID of the project.",
 		"created": "When the instance was created.", "state": "State, such as `Running` or `Stopped`.",
-		"host_id": "ID of the host on which it runs. Only root admins see it.", "zone_id": "ID of the zone.", "zone_name": "Name of the zone.",
+		"host_id": "ID of the instance's host. Only root admins see it.", "zone_id": "ID of the zone.", "zone_name": "Name of the zone.",
 		"template_id": "ID of the template.", "template_name": "Name of the template.",
 		"service_offering_id": "ID of the service offering.", "service_offering_name": "Name of the service offering.",
 		"network_id": "ID of the network of the default NIC.", "ip_address": "IPv4 address of the default NIC.",
@@ -100,6 +99,6 @@ func flattenFound(vm *instance) tf.Values {
 		"service_offering_id": vm.Serviceofferingid, "service_offering_name": vm.Serviceofferingname,
 		"cpu_number": vm.Cpunumber, "cpu_speed": vm.Cpuspeed, "memory": vm.Memory, "has_gpu": vm.Vgpuprofilename != "", "gpu": flattenGPU(vm, nil),
 		"network_id": main.Networkid, "ip_address": main.Ipaddress, "nic": flattenNICs(vm),
-		"delete_protection": vm.Deleteprotection, "tags": tf.TagMap(vm.Tags),
+		"delete_protection": vm.Deleteprotection, "tags": tf.TagMap(pendingstart.Without(vm.Tags)),
 	}
 }

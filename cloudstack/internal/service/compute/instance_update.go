@@ -45,14 +45,14 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	}
 	u := &update{
 		change:   change{d: d, wanted: tf.PlanOf(d), vm: vm, has: d.HasChanges},
-		rollback: newRollback(d, m, vm, schema.TimeoutUpdate),
+		rollback: newRollback(m.Client, d, vm),
 		state:    d, wantsRunning: wantsRunning(d, shouldBeUp(vm)),
 	}
 	if err := u.check(ctx); err != nil {
 		return err
 	}
 	if err := inOrder(ctx, u.run, u.clearStart); err != nil {
-		return u.rollBack(ctx, err)
+		return api.Finish(ctx, func(ctx context.Context) error { return u.rollBack(ctx, err) })
 	}
 	u.warnOfHeldGPUs(ctx)
 	return u.checkKept(ctx)
@@ -157,8 +157,6 @@ func (u *update) rollBack(ctx context.Context, cause error) error {
 	if u.lastJob == nil && !u.recorded {
 		return cause
 	}
-	ctx, cancel := withGrace(ctx, u.grace)
-	defer cancel()
 	now, err := u.outcome(ctx)
 	if err == nil && isUp(now) {
 		return errors.Join(cause, u.clearStart(ctx)) // It was never stopped, or has started after all.
@@ -187,7 +185,8 @@ func sendUpdate(ctx context.Context, c *api.Client, vm *instance, userData strin
 	if err != nil {
 		return err
 	}
-	err = c.Exec(ctx, updateRequest(vm.Id, kept.With(params)).Repeatable())
+	ctx = api.WithSecrets(ctx, kept["userdata"])
+	err = c.Exec(ctx, updateRequest(vm.Id, kept.With(params)))
 	if savedOnConfigDrive(ctx, c, vm, params, err) {
 		return nil
 	}
@@ -196,7 +195,7 @@ func sendUpdate(ctx context.Context, c *api.Client, vm *instance, userData strin
 
 func updateRequest(id string, params api.Params) api.Request {
 	p := api.SDK.VirtualMachine.NewUpdateVirtualMachineParams(id)
-	return api.Build(api.SDK.VirtualMachine.UpdateVirtualMachine, p).With(params)
+	return api.Build(api.SDK.VirtualMachine.UpdateVirtualMachine, p).With(params).Repeatable()
 }
 
 // explainOpaque adds the likely cause to the refusal whose text only root admins are shown.

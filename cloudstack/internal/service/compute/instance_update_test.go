@@ -12,24 +12,12 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-// template registers a template, and makes it the one that @PLACE@ names. It is for the simulator only: a real
-// server would try to download it.
+// template registers a template, and makes it the one that @PLACE@ names.
 func (s *site) template(params api.Params) string {
 	s.t.Helper()
-	name := acctest.Name()
-	osType := s.admin.List("listOsTypes", "ostype", api.Params{"description": "Other Linux (64-bit)"})[0].ID()
-	s.Do("registerTemplate", s.scope.With(params).With(api.Params{
-		"name": name, "displaytext": name, "format": "VHD", "hypervisor": "Simulator", "ostypeid": osType, "zoneid": s.zone.ID(),
-		"url": "http://192.0.2.6/" + name + ".vhd",
-	}))
-	filters := s.scope.With(api.Params{"templatefilter": "self", "name": name})
-	require.NoError(s.t, api.Poll(s.t.Context(), "the template", func() (bool, error) {
-		return s.One("listTemplates", "template", filters).Text("isready") == "true", nil
-	}))
-	id := s.One("listTemplates", "template", filters).ID()
-	s.Later("deleteTemplate", api.Params{"id": id, "forced": "true"})
-	s.word("PLACE", "zone = \""+s.zone.ID()+"\"\ntemplate = \""+name+"\"")
-	return id
+	template := s.RegisterTemplate(s.scope.With(params))
+	s.useTemplate(template.Text("name"))
+	return template.ID()
 }
 
 func TestAccLiveChanges(t *testing.T) {
@@ -109,12 +97,12 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 		"new": bounded, "root": "service_offering = \"@FIXED_NAME@\"\nroot_disk_size = 20",
 	})).Fails("plan")
 	for _, text := range []string{
-		`memory is 256, but service offering "@BOUNDED_NAME@" allows 32 to 128 MB`,
+		`memory is 256, but service offering "@BOUNDED_NAME@" allows 32 to 128 MiB`,
 		"root_disk_size is 4, but the disk has 5 GiB and cannot shrink",
 		"details.rootDiskController can be changed only by a root admin",
 		"has to be stopped, because it is resized, and is not dynamically scalable",
 		`cpu_number is 3, but service offering "Small Instance" fixes it at 1`,
-		`memory is missing: service offering "@BOUNDED_NAME@" leaves it open. Set it to 32 to 128 MB`,
+		`memory is missing: service offering "@BOUNDED_NAME@" leaves it open. Set it to 32 to 128 MiB`,
 		"fixes the root disk at 10 GiB",
 		`root_disk_size is 11, but offering "@FIXED_NAME@", on which the disk was made, fixes it at 10 GiB`,
 		"nicnetworklist conflicts with network_id",

@@ -189,6 +189,7 @@ func (u *update) writeUserData(ctx context.Context) error {
 	if u.clearsUserData() {
 		return u.resetUserData(ctx)
 	}
+	ctx = api.WithSecrets(ctx, ownUserData(u.d, u.vm), u.vm.Userdata)
 	err := u.c.Exec(ctx, updateRequest(u.vm.Id, expandUserData(u.wanted, ownUserData(u.d, u.vm))))
 	if api.Refused(err, api.CodeInternal) {
 		u.putBackUserData(ctx)
@@ -214,7 +215,8 @@ func (u *update) putBackUserData(ctx context.Context) {
 
 func (u *update) resetUserData(ctx context.Context) error {
 	p := api.SDK.VirtualMachine.NewResetUserDataForVirtualMachineParams(u.vm.Id)
-	request := api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p)
+	request := api.Build(api.SDK.VirtualMachine.ResetUserDataForVirtualMachine, p).Repeatable()
+	ctx = api.WithSecrets(ctx, ownUserData(u.d, u.vm))
 	err := u.c.Exec(ctx, request.With(expandUserData(u.wanted, ownUserData(u.d, u.vm))))
 	if api.Refused(err, api.CodeForbidden) {
 		return fmt.Errorf("user_data, userdata_id and userdata_details can be changed but not removed by this "+

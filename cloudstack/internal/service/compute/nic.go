@@ -20,7 +20,8 @@ import (
 // NIC is the resource cloudstack_nic.
 func NIC() *schema.Resource {
 	return tf.Resource{
-		Description: "A further NIC of an instance, which may be running. An instance has at most one NIC in each network.",
+		Description: "An additional NIC of an instance. It can be added while the instance runs. An instance can " +
+			"have only one NIC in each network.",
 		Schema: tf.Schema{
 			"virtual_machine_id": instanceIDArgument(),
 			"network_id": {
@@ -59,7 +60,9 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	if n, found := findNIC(vm, inNetwork); found {
-		return fmt.Errorf("instance %q already has a NIC in network %q, and can have only one. Import it by its ID, %s", vm.Name, n.Networkname, n.Id)
+		return fmt.Errorf("instance %q already has a NIC in network %q, and can have only one. To manage it here, "+
+			"import it, with this resource's name for NAME:\n\n  terraform import cloudstack_nic.NAME %s",
+			vm.Name, n.Networkname, n.Id)
 	}
 	p := api.SDK.VirtualMachine.NewAddNicToVirtualMachineParams(networkID, instanceID)
 	job, err := m.Client.Start(ctx, api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p).With(api.WithoutEmpty(api.Params{
@@ -119,8 +122,7 @@ func deleteNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			"out of the state with terraform state rm", n.Id)
 	}
 	p := api.SDK.VirtualMachine.NewRemoveNicFromVirtualMachineParams(d.Id(), instanceID)
-	_, err = m.Client.RunJob(ctx, api.Build(api.SDK.VirtualMachine.RemoveNicFromVirtualMachine, p))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.VirtualMachine.RemoveNicFromVirtualMachine, p))
 }
 
 // importFromInstance imports by ID something that the server lists only under its instance, which is searched for.

@@ -125,7 +125,7 @@ func (s *sample) affinityGroup(name string) string {
 func (s *sample) deploy(name string, more api.Params) string {
 	address := "instance." + name
 	params := api.Params{
-		"zoneid": s.zone.ID(), "templateid": s.named("listTemplates", "template", builtInTemplate), "networkids": s.our(address, "network_id"),
+		"zoneid": s.zone.ID(), "templateid": s.named("listTemplates", "template", acctest.BuiltInTemplate), "networkids": s.our(address, "network_id"),
 		"serviceofferingid": s.named("listServiceOfferings", "serviceoffering", "Small Instance"),
 	}
 	details, _ := s.stored[address]["details"].(map[string]any)
@@ -176,14 +176,14 @@ func TestAccOfficialComputeV050(t *testing.T) {
 	s := openSample(t, "v0.5.0/compute")
 	ids, back := s.stored["instance.ids"], s.stored["network.back"]
 	s.pair(ids.Text("zone"), s.zone.ID())
-	s.pair(ids.Text("template"), s.named("listTemplates", "template", builtInTemplate))
+	s.pair(ids.Text("template"), s.named("listTemplates", "template", acctest.BuiltInTemplate))
 	s.pair(ids.Text("service_offering"), s.named("listServiceOfferings", "serviceoffering", "Small Instance"))
 	s.pair(ids.Text("host_id"), s.List("listHosts", "host", api.Params{"type": "Routing"})[1].ID())
-	s.pair(back.Text("network_offering"), s.named("listNetworkOfferings", "networkoffering", sourceNATOffering))
+	s.pair(back.Text("network_offering"), s.named("listNetworkOfferings", "networkoffering", acctest.IsolatedOffering))
 	s.pair(s.stored["disk.many"].Text("disk_offering"), s.diskOffering("Custom"))
 
-	s.network("front", sourceNATOffering)
-	s.network("back", sourceNATOffering)
+	s.network("front", acctest.IsolatedOffering)
+	s.network("back", acctest.IsolatedOffering)
 	s.address(s.our("network.back", "id"), back.Text("source_nat_ip_id"), back.Text("source_nat_ip_address"))
 	s.keyPair("generated")
 	s.keyPair("registered")
@@ -202,8 +202,8 @@ func TestAccOfficialComputeV050(t *testing.T) {
 
 func TestAccOfficialComputeV060(t *testing.T) {
 	s := openSample(t, "v0.6.0/compute")
-	s.network("front", sourceNATOffering)
-	s.network("back", sourceNATOffering)
+	s.network("front", acctest.IsolatedOffering)
+	s.network("back", acctest.IsolatedOffering)
 	s.keyPair("a")
 	s.keyPair("b")
 	data := s.create("user_data.boot", "registerUserData", "userdata", api.Params{"params": "role"}, "name", "userdata")
@@ -225,7 +225,7 @@ func TestAccOfficialComputeV060(t *testing.T) {
 
 func TestAccOfficialComputeMain(t *testing.T) {
 	s := openSample(t, "main/compute")
-	s.network("net", sourceNATOffering)
+	s.network("net", acctest.IsolatedOffering)
 	s.network("l2", "DefaultL2NetworkOffering")
 	s.deploy("few", nil)
 	s.Do("updateVirtualMachine", api.Params{"id": s.deploy("protected", nil), "deleteprotection": "true"})
@@ -237,7 +237,7 @@ func TestAccOfficialComputeMain(t *testing.T) {
 func TestAccOfficialProject(t *testing.T) {
 	s := openSample(t, "v0.5.0/project")
 	s.scope["projectid"] = s.pair(s.stored["disk.data"].Text("project"), s.Make("createProject", "project", api.Params{"name": "st-project"}).ID())
-	s.network("net", sourceNATOffering)
+	s.network("net", acctest.IsolatedOffering)
 	s.network("vlan", "DefaultIsolatedNetworkOffering")
 	s.keyPair("key")
 	s.affinityGroup("apart")

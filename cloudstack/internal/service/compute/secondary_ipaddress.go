@@ -18,14 +18,15 @@ import (
 // SecondaryIPAddress is the resource cloudstack_secondary_ipaddress.
 func SecondaryIPAddress() *schema.Resource {
 	return tf.Resource{
-		Description: "A further address of a NIC. CloudStack reserves it; the guest has to configure it itself.",
+		Description: "An additional IP address of a NIC. CloudStack reserves the address, but does not configure it " +
+			"in the guest. You have to do that yourself.",
 		Schema: tf.Schema{
 			"virtual_machine_id": instanceIDArgument(),
 			"nic_id": {
 				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_nic"),
-				Description: "ID of the NIC. Defaults to the instance's default NIC.",
+				Description: "ID of the NIC. If it is left out, the instance's default NIC is used.",
 			},
-			"ip_address": ipArgument("The address, in the NIC's network.", "IP", netip.Addr.IsValid),
+			"ip_address": ipArgument("The address. It must be in the NIC's network.", "IP", netip.Addr.IsValid),
 		},
 		Needs: []tf.Need{
 			{Path: "virtual_machine_id", Kind: kinds.Instance},
@@ -83,8 +84,8 @@ func createSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 	}
 	request := api.Build(api.SDK.Nic.AddIpToNic, api.SDK.Nic.NewAddIpToNicParams(n.Id))
 	request = request.With(api.WithoutEmpty(api.Params{"ipaddress": cleanIP(tf.Get[string](d, "ip_address"))}))
-	id, err := m.Client.RunCreateJob(ctx, request, "nicsecondaryip")
-	d.SetId(id)
+	// The server lists these addresses only within their instance, so the creation has no kind.
+	_, err = tf.Create(ctx, d, m, api.Creation[struct{}]{Request: request, Key: "nicsecondaryip", Async: true})
 	if api.Refused(err, api.CodeInternal, "Failed to assign secondary IP") {
 		return fmt.Errorf("%w. The address is taken or outside network %q, or that network has none to give", err, n.Networkname)
 	}
@@ -100,6 +101,5 @@ func readSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 }
 
 func deleteSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Nic.RemoveIpFromNic, api.SDK.Nic.NewRemoveIpFromNicParams(d.Id())))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.Nic.RemoveIpFromNic, api.SDK.Nic.NewRemoveIpFromNicParams(d.Id())))
 }

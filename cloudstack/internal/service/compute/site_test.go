@@ -9,11 +9,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-const (
-	builtInTemplate   = "CentOS 5.6 (64-bit) no GUI (Simulator)"
-	sourceNATOffering = "DefaultIsolatedNetworkOfferingWithSourceNatService"
-)
-
 // A site is where a test's instances run: a user, perhaps in a project, with networks and tiny offerings.
 type site struct {
 	*acctest.Cloud
@@ -24,13 +19,15 @@ type site struct {
 	zone  acctest.Row
 	// words fill the @NAME@ marks of a configuration.
 	words []string
+	// resume, if it is set, is closed once an interrupted apply has begun to stop.
+	resume chan struct{}
 }
 
 func newSite(t *testing.T, admin *acctest.Cloud) *site {
 	t.Helper()
 	s := &site{Cloud: admin, t: t, admin: admin, scope: api.Params{}, zone: admin.Zone()}
 	s.word("NAME", acctest.Name())
-	s.word("PLACE", fmt.Sprintf("zone = %q\ntemplate = %q", s.zone.Text("name"), builtInTemplate))
+	s.word("PLACE", fmt.Sprintf("zone = %q\ntemplate = %q", s.zone.Text("name"), acctest.BuiltInTemplate))
 	return s
 }
 
@@ -57,21 +54,7 @@ func (s *site) workdir(config string) *acctest.Workdir { return s.Workdir("").Wr
 // network makes the isolated network 10.90.n.0/24. When the test ends it is removed with all that is left in it.
 func (s *site) network(mark string, n int) string {
 	s.t.Helper()
-	offering := s.admin.One("listNetworkOfferings", "networkoffering", api.Params{"name": sourceNATOffering})
-	id := s.Make("createNetwork", "network", s.scope.With(api.Params{
-		"name": acctest.Name(), "zoneid": s.zone.ID(), "networkofferingid": offering.ID(),
-		"gateway": fmt.Sprintf("10.90.%d.1", n), "netmask": "255.255.255.0",
-	})).ID()
-	s.admin.Later("deleteNetwork", api.Params{"id": id})
-	s.t.Cleanup(func() {
-		for _, vm := range s.admin.List("listVirtualMachines", "virtualmachine", api.Params{"networkid": id, "listall": "true", "projectid": "-1"}) {
-			if vm.Text("deleteprotection") == "true" {
-				s.admin.Do("updateVirtualMachine", api.Params{"id": vm.ID(), "deleteprotection": "false"})
-			}
-			s.admin.Do("destroyVirtualMachine", api.Params{"id": vm.ID(), "expunge": "true"})
-		}
-	})
-	return s.word(mark, id)
+	return s.word(mark, s.Network(s.scope.With(api.Params{"gateway": fmt.Sprintf("10.90.%d.1", n)})).ID())
 }
 
 var (
