@@ -23,7 +23,8 @@ var instanceFamily = family{
 		syncCommand("updateVirtualMachine", anyone, updateVirtualMachine),
 		jobCommand("addResourceDetail", rootAdmin, addResourceDetail),
 		syncCommand("resetUserDataForVirtualMachine", rootAdmin, resetUserDataForVirtualMachine),
-		instanceJob("resetSSHKeyForVirtualMachine", resetSSHKeyForVirtualMachine).answersAs("resetSSHKeyforvirtualmachineresponse"),
+		instanceJob("resetSSHKeyForVirtualMachine",
+			resetSSHKeyForVirtualMachine).answersAs("resetSSHKeyforvirtualmachineresponse"),
 		instanceJob("updateVMAffinityGroup", updateVMAffinityGroup).answersAs("updatevirtualmachineresponse"),
 		instanceJob("addNicToVirtualMachine", addNicToVirtualMachine),
 		instanceJob("removeNicFromVirtualMachine", removeNicFromVirtualMachine),
@@ -35,9 +36,10 @@ var instanceFamily = family{
 	},
 	settings: []setting{
 		{name: "vm.userdata.max.length", value: "32768"},
-		{name: "user.vm.denied.details", value: "rootdisksize, cpuOvercommitRatio, memoryOvercommitRatio, " + detailCapacityFreed},
-		{name: "user.vm.readonly.details", value: "dataDiskController, rootDiskController, backupValidationCommandTimeout, " +
-			"backupValidationScreenshotWait, backupValidationBootTimeout"},
+		{name: "user.vm.denied.details",
+			value: "rootdisksize, cpuOvercommitRatio, memoryOvercommitRatio, " + detailCapacityFreed},
+		{name: "user.vm.readonly.details", value: "dataDiskController, rootDiskController, " +
+			"backupValidationCommandTimeout, backupValidationScreenshotWait, backupValidationBootTimeout"},
 		{name: "expunge.delay", value: "86400"},
 	},
 	usage: func(s *Server, a *account, total *amounts) {
@@ -94,7 +96,8 @@ func instanceJob[P interface{ target() *instance }](name string, handle func(*ca
 
 // expungedTexts has the commands with words of their own for an expunged instance, whose row number is #.
 var expungedTexts = map[string]string{
-	"scaleVirtualMachine": "Unable to find VM's UUID", "resetSSHKeyForVirtualMachine": "unable to find an Instance by id#",
+	"scaleVirtualMachine":          "Unable to find VM's UUID",
+	"resetSSHKeyForVirtualMachine": "unable to find an Instance by id#",
 }
 
 // checkInstance refuses an instance that is expunged or is not the caller's.
@@ -173,7 +176,8 @@ func (vm *instance) instanceName() string { return fmt.Sprintf("i-%d-%d-VM", vm.
 func (vm *instance) gpuHolderStatus() (name, state string) { return vm.instanceName(), vm.state }
 
 func (vm *instance) String() string {
-	return fmt.Sprintf(`VM instance {"id":%d,"instanceName":%q,"state":%q,"type":"User","uuid":%q}`, vm.num, vm.instanceName(), vm.state, vm.id)
+	return fmt.Sprintf(`VM instance {"id":%d,"instanceName":%q,"state":%q,"type":"User","uuid":%q}`, vm.num,
+		vm.instanceName(), vm.state, vm.id)
 }
 
 // live is false for an instance that is destroyed or failed to deploy, which counts toward no limit.
@@ -237,7 +241,9 @@ func sizeOn(o *serviceOffering, details map[string]string) instanceSize {
 		chosen, _ := strconv.Atoi(details[key]) // A missing value is 0.
 		return valueOr(fixed, chosen)
 	}
-	return instanceSize{pick(o.cpuNumber, detailCPUNumber), pick(o.cpuSpeed, detailCPUSpeed), pick(o.memory, detailMemory)}
+	return instanceSize{
+		pick(o.cpuNumber, detailCPUNumber), pick(o.cpuSpeed, detailCPUSpeed), pick(o.memory, detailMemory),
+	}
 }
 
 func (vm *instance) size() instanceSize { return sizeOn(vm.offering, vm.details) }
@@ -247,7 +253,8 @@ func (vm *instance) checkSized(class string) error {
 	if vm.size().cpuNumber > 0 {
 		return nil
 	}
-	return failure(codeInternal, `Cannot invoke "java.lang.Integer.intValue()" because the return value of "com.cloud.%s.getCpu()" is null`, class)
+	return failure(codeInternal, `Cannot invoke "java.lang.Integer.intValue()" because the return value of `+
+		`"com.cloud.%s.getCpu()" is null`, class)
 }
 
 // gpus returns how many devices an instance of the offering needs.
@@ -260,5 +267,8 @@ func (o *serviceOffering) gpus() int {
 
 // instanceAmounts is what an instance of that offering and size counts toward the limits, its volumes aside.
 func instanceAmounts(o *serviceOffering, size instanceSize) amounts {
-	return amounts{resourceInstance: 1, resourceCPU: int64(size.cpuNumber), resourceMemory: int64(size.memory), resourceGPU: int64(o.gpus())}
+	return amounts{
+		resourceInstance: 1, resourceCPU: int64(size.cpuNumber), resourceMemory: int64(size.memory),
+		resourceGPU: int64(o.gpus()),
+	}
 }

@@ -59,9 +59,12 @@ func (s *Server) createInstance(spec instanceSpec) (*instance, error) {
 	}
 	details[detailNeverStarted] = "true"
 	vm := insert(s, &instance{
-		owner: spec.owner, creator: spec.creator, displayName: spec.displayName, state: instanceStopped, zone: spec.zone,
-		offering: spec.offering, template: spec.template, details: details, vmType: spec.vmType, highlyAvailable: spec.offering.offerHA,
-		scalable: spec.template.dynamicallyScalable && spec.offering.dynamicScaling && s.settingBool("enable.dynamic.scale.vm", spec.zone),
+		owner: spec.owner, creator: spec.creator, displayName: spec.displayName, state: instanceStopped,
+		zone:     spec.zone,
+		offering: spec.offering, template: spec.template, details: details, vmType: spec.vmType,
+		highlyAvailable: spec.offering.offerHA,
+		scalable: spec.template.dynamicallyScalable && spec.offering.dynamicScaling &&
+			s.settingBool("enable.dynamic.scale.vm", spec.zone),
 	})
 	vm.name = cmp.Or(spec.name, "VM-"+vm.id)
 	if err := s.addFirstNICs(vm, spec.nics); err != nil {
@@ -100,7 +103,8 @@ func rootVolumeSize(t *template, o *diskOffering, details map[string]string) (in
 		return t.size, nil
 	}
 	if size*gibibyte < t.size {
-		return 0, invalid("Unsupported: rootdisksize override (%d GB) is smaller than template size (%d GB)", size, t.size/gibibyte)
+		return 0, invalid("Unsupported: rootdisksize override (%d GB) is smaller than template size (%d GB)", size,
+			t.size/gibibyte)
 	}
 	return size * gibibyte, nil
 }
@@ -118,7 +122,8 @@ func (s *Server) checkCustomSize(o *serviceOffering, details map[string]string) 
 		text, sent := details[key]
 		switch value := bound(text, -1); {
 		case fixed != nil && sent:
-			return invalid("The %s of this offering id:%s is not customizable. This is predefined as %d.", what, o.id, *fixed)
+			return invalid("The %s of this offering id:%s is not customizable. This is predefined as %d.", what, o.id,
+				*fixed)
 		case fixed == nil && (value < least || value > most):
 			return invalid("Invalid %s value, specify a value between %d and %d", what, least, most)
 		}
@@ -128,9 +133,11 @@ func (s *Server) checkCustomSize(o *serviceOffering, details map[string]string) 
 		return min(bound(o.details[key], math.MaxInt32), bound(s.setting(setting), math.MaxInt32))
 	}
 	return cmp.Or(
-		check("CPU cores", detailCPUNumber, o.cpuNumber, bound(o.details["mincpunumber"], 1), highest("maxcpunumber", "vm.serviceoffering.cpu.cores.max")),
+		check("CPU cores", detailCPUNumber, o.cpuNumber, bound(o.details["mincpunumber"], 1),
+			highest("maxcpunumber", "vm.serviceoffering.cpu.cores.max")),
 		check("CPU speed", detailCPUSpeed, o.cpuSpeed, 1, math.MaxInt32),
-		check("memory", detailMemory, o.memory, bound(o.details["minmemory"], 32), highest("maxmemory", "vm.serviceoffering.ram.size.max")))
+		check("memory", detailMemory, o.memory, bound(o.details["minmemory"], 32),
+			highest("maxmemory", "vm.serviceoffering.ram.size.max")))
 }
 
 func hasSizeDetail(details map[string]string) bool {
@@ -142,8 +149,9 @@ var hostNamePattern = regexp.MustCompile(`^[a-zA-Z]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9
 // checkHostNameForm is the server's check of a name parameter.
 func (c *call) checkHostNameForm(name *string) error {
 	if name != nil && !hostNamePattern.MatchString(*name) {
-		return c.badParam(`invalid value. Invalid value provided for API arg: name - it can contain ASCII letters 'a' through 'z', the digits ` +
-			`'0' through '9', and the hyphen ('-'), must be between 1 and 63 characters long, and can't start or end with "-" and can't start with digit`)
+		return c.badParam(`invalid value. Invalid value provided for API arg: name - it can contain ASCII letters ` +
+			`'a' through 'z', the digits '0' through '9', and the hyphen ('-'), must be between 1 and 63 characters ` +
+			`long, and can't start or end with "-" and can't start with digit`)
 	}
 	return nil
 }
@@ -152,7 +160,8 @@ func (c *call) checkHostNameForm(name *string) error {
 func (s *Server) checkHostName(name string, networks []*network) error {
 	for _, in := range networks {
 		if first(s, func(n *nic) bool { return n.network == in && n.instance.name == name }) != nil {
-			return invalid("The vm with hostName %s already exists in the network domain: %s; network=%s", name, in.networkDomain, in.name)
+			return invalid("The vm with hostName %s already exists in the network domain: %s; network=%s", name,
+				in.networkDomain, in.name)
 		}
 	}
 	return nil

@@ -58,25 +58,27 @@ func deployVirtualMachine(c *call, p deployParams) (work, error) {
 	if start {
 		vm.state = instanceStarting
 	}
-	return work{id: vm.id, instanceType: "VirtualMachine", abort: func() { c.failInstance(vm) }, run: func() (reply, error) {
-		if !start {
-			return c.instanceAnswer(vm), nil
-		}
-		if vm.state != instanceStarting {
-			return reply{}, internal("Unable to orchestrate the start of %s", vm)
-		}
-		vm.state = instanceStopped
-		answer, err := c.startAndAnswer(vm, p.placementParams, cmp.Or(p.Password, rand.Text()[:6]))
-		if err != nil {
-			c.failInstance(vm)
-		}
-		return answer, err
-	}}, nil
+	return work{id: vm.id, instanceType: "VirtualMachine", abort: func() { c.failInstance(vm) },
+		run: func() (reply, error) {
+			if !start {
+				return c.instanceAnswer(vm), nil
+			}
+			if vm.state != instanceStarting {
+				return reply{}, internal("Unable to orchestrate the start of %s", vm)
+			}
+			vm.state = instanceStopped
+			answer, err := c.startAndAnswer(vm, p.placementParams, cmp.Or(p.Password, rand.Text()[:6]))
+			if err != nil {
+				c.failInstance(vm)
+			}
+			return answer, err
+		}}, nil
 }
 
 func (p deployParams) spec(c *call) (spec instanceSpec, err error) {
 	spec = instanceSpec{
-		creator: c.user, name: valueOr(p.Name, ""), displayName: p.DisplayName, zone: p.Zone, offering: p.Offering, template: p.Template,
+		creator: c.user, name: valueOr(p.Name, ""), displayName: p.DisplayName, zone: p.Zone, offering: p.Offering,
+		template:     p.Template,
 		rootOffering: p.RootOffering, dataOffering: p.DataOffering,
 	}
 	if spec.owner, err = c.resolveOwner(p.ownerParams); err != nil {
@@ -115,7 +117,8 @@ func (p deployParams) details() (map[string]string, error) {
 	}
 	kind, mode := strings.ToUpper(p.BootType), strings.ToUpper(p.BootMode)
 	if kind != detailUEFI && kind != "BIOS" || mode != "LEGACY" && mode != "SECURE" {
-		return nil, invalid("bootmode must be specified for the VM with boot type: %s. Valid values are: [LEGACY, SECURE]", kind)
+		return nil, invalid("bootmode must be specified for the VM with boot type: %s. Valid values are: [LEGACY, "+
+			"SECURE]", kind)
 	}
 	details[kind] = mode
 	return details, nil
@@ -142,7 +145,8 @@ func (spec instanceSpec) checkSources() error {
 	case !t.availableIn(spec.zone):
 		return invalid("The template %s is not available for use", t.id)
 	case spec.rootOffering != nil && o.strictDisk:
-		return invalid("Cannot override disk offering id %d since provided service offering is strictly mapped to its disk offering", spec.rootOffering.num)
+		return invalid("Cannot override disk offering id %d since provided service offering is strictly mapped to its "+
+			"disk offering", spec.rootOffering.num)
 	}
 	for _, d := range []*diskOffering{spec.rootOffering, spec.dataOffering} {
 		if d != nil && (d.removed || d.inactive) {
@@ -163,8 +167,8 @@ func (p deployParams) equipment(c *call, spec instanceSpec) (func(*instance), er
 	}
 	main := spec.nics[0].network
 	if (len(keys) > 0 || data.userData != "" || spec.template.passwordEnabled) && !main.offering.offers("UserData") {
-		return nil, invalid("Unable to deploy VM as UserData, SSH keypairs or a password are provided while deploying the VM, "+
-			"but there is no support for UserData service in the default network %s", main.id)
+		return nil, invalid("Unable to deploy VM as UserData, SSH keypairs or a password are provided while deploying "+
+			"the VM, but there is no support for UserData service in the default network %s", main.id)
 	}
 	if !slices.ContainsFunc(spec.nics, func(n nicSpec) bool { return n.network.hasSecurityGroups() }) {
 		if len(p.SecurityGroupIDs) > 0 {
@@ -189,7 +193,8 @@ type deployNetworkParams struct {
 
 // checkNICNetworks checks a parameter that only the NICs of an OVA template would use.
 func (p deployNetworkParams) checkNICNetworks(c *call) error {
-	if len(p.NICNetworkList) > 0 && (len(p.Networks) > 0 || len(p.IPToNetworkList) > 0 || p.IPAddress != "" || p.IP6Address != "") {
+	if len(p.NICNetworkList) > 0 &&
+		(len(p.Networks) > 0 || len(p.IPToNetworkList) > 0 || p.IPAddress != "" || p.IP6Address != "") {
 		return invalid("nicnetworklist can't be specified along with networkids, ipaddress, iptonetworklist")
 	}
 	for _, entry := range p.NICNetworkList {
@@ -247,5 +252,6 @@ func (s *Server) defaultNetwork(o owner, z *zone) (*network, error) {
 	case 1:
 		return own[0], nil
 	}
-	return nil, invalid("More than 1 default Isolated networks are found for account %s; please specify networkIds", o.account)
+	return nil, invalid("More than 1 default Isolated networks are found for account %s; please specify networkIds",
+		o.account)
 }

@@ -71,11 +71,13 @@ func (c *call) mayExpunge() bool {
 func (vm *instance) checkDestroyable() error {
 	switch {
 	case vm.isProtected:
-		return invalid("Instance [id = %s, name = %s] has delete protection enabled and cannot be deleted.", vm.id, vm.instanceName())
+		return invalid("Instance [id = %s, name = %s] has delete protection enabled and cannot be deleted.", vm.id,
+			vm.instanceName())
 	case vm.size().cpuNumber == 0:
 		return internal("Failed to destroy vm with specified vmId")
 	case vm.vmType != "":
-		return internal("Instance is a part of a Kubernetes cluster. Use Instance delete option from Kubernetes cluster details or scale API for CloudManaged clusters")
+		return internal("Instance is a part of a Kubernetes cluster. Use Instance delete option from Kubernetes " +
+			"cluster details or scale API for CloudManaged clusters")
 	}
 	return nil
 }
@@ -120,7 +122,8 @@ func expungeVirtualMachine(c *call, p instanceParam) (reply, error) {
 	case !awaitsCleanup(p.VM.state):
 		return reply{}, internal("Please destroy vm with specified vmId before expunge")
 	case !c.mayExpunge():
-		return reply{}, denied("Expunging a vm can only be done by an Admin. Or when the allow.user.expunge.recover.vm key is set.")
+		return reply{}, denied("Expunging a vm can only be done by an Admin. Or when the " +
+			"allow.user.expunge.recover.vm key is set.")
 	}
 	c.expungeInstance(p.VM)
 	return success, nil
@@ -132,7 +135,8 @@ func recoverVirtualMachine(c *call, p instanceParam) (reply, error) {
 	case err != nil:
 		return reply{}, err
 	case !c.mayExpunge():
-		return reply{}, denied("Recovering a vm can only be done by an Admin. Or when the allow.user.expunge.recover.vm key is set.")
+		return reply{}, denied("Recovering a vm can only be done by an Admin. Or when the " +
+			"allow.user.expunge.recover.vm key is set.")
 	case vm.state != instanceDestroyed:
 		return reply{}, invalid("Vm with id %s is not in the right state", vm.id)
 	}

@@ -46,8 +46,8 @@ func updateVMAffinityGroup(c *call, p struct {
 		return reply{}, invalid("affinitygroupids parameter or affinitygroupnames parameter must be given")
 	}
 	if p.VM.state != instanceStopped {
-		return reply{}, invalid("Unable update affinity groups of the virtual machine %s in state %s; make sure the virtual machine is stopped "+
-			"and not in an error state before updating.", p.VM, p.VM.state)
+		return reply{}, invalid("Unable update affinity groups of the virtual machine %s in state %s; make sure the "+
+			"virtual machine is stopped and not in an error state before updating.", p.VM, p.VM.state)
 	}
 	groups, err := p.affinityGroups(c, p.VM.account)
 	if err != nil {

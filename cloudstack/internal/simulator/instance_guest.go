@@ -27,7 +27,8 @@ type userDataParams struct {
 func (p userDataParams) guestData(c *call, t *template) (guestData, error) {
 	data := guestData{userData: p.UserData, registered: p.Registered}
 	if variables := p.UserDataDetails.merged(); len(variables) > 0 {
-		pairs := each(slices.Sorted(maps.Keys(variables)), func(key string) string { return key + "=" + variables[key] })
+		pairs := each(slices.Sorted(maps.Keys(variables)),
+			func(key string) string { return key + "=" + variables[key] })
 		data.variables = "{" + strings.Join(pairs, ", ") + "}"
 	}
 	switch {
@@ -61,10 +62,12 @@ func (s *Server) withTemplateData(t *template, own []byte) ([]byte, error) {
 	case len(own) == 0 || err != nil:
 		return linked, err
 	case t.userDataPolicy == "DENYOVERRIDE":
-		return nil, internal("UserData input is not allowed here since template %s is configured to deny any userdata", t.name)
+		return nil, internal("UserData input is not allowed here since template %s is configured to deny any userdata",
+			t.name)
 	case t.userDataPolicy == "APPEND":
 		const part = "--part\r\nContent-Type: text/cloud-config\r\n\r\n%s\r\n"
-		return fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=part\r\n\r\n"+part+part+"--part--\r\n", linked, own), nil
+		return fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=part\r\n\r\n"+part+part+"--part--\r\n", linked,
+			own), nil
 	}
 	return own, nil
 }

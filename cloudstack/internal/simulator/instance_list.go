@@ -6,7 +6,8 @@ import (
 )
 
 var instanceParts = []string{
-	"all", "group", "nics", "stats", "secgrp", "tmpl", "servoff", "diskoff", "backoff", "iso", "volume", "min", "affgrp", "vnfnics",
+	"all", "group", "nics", "stats", "secgrp", "tmpl", "servoff", "diskoff", "backoff", "iso", "volume", "min",
+	"affgrp", "vnfnics",
 }
 
 type instanceFilters struct {
@@ -61,7 +62,8 @@ func listVirtualMachines(c *call, p struct {
 	}
 	for _, part := range p.Details {
 		if !slices.Contains(instanceParts, part) {
-			return reply{}, invalid("The details parameter contains a non permitted value. The allowed values are [%s]", strings.Join(instanceParts, ", "))
+			return reply{}, invalid("The details parameter contains a non permitted value. The allowed values are [%s]",
+				strings.Join(instanceParts, ", "))
 		}
 	}
 	visible, err := c.scope(p.scopeParams, p.ID != nil)

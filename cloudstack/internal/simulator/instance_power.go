@@ -42,7 +42,8 @@ func (s *Server) place(vm *instance, within placementParams) *host {
 	others := where(s, func(other *instance) bool { return other != vm && other.host != nil })
 	for _, strict := range []bool{false, true} {
 		for _, h := range hosts {
-			if h.zone() == vm.zone && is(within.Host, h) && is(within.Cluster, h.cluster) && is(within.Pod, h.cluster.pod) &&
+			if h.zone() == vm.zone && is(within.Host, h) && is(within.Cluster, h.cluster) &&
+				is(within.Pod, h.cluster.pod) &&
 				s.hasRoom(h, vm, others) && vm.mayJoin(h, others, strict) {
 				return h
 			}
@@ -102,7 +103,8 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 	}
 	if o := vm.offering; o.profile == nil {
 		s.releaseIdleGPUs(vm)
-	} else if slices.ContainsFunc(s.allocateGPUs(h, o.profile, o.gpus(), vm), func(d *gpuDevice) bool { return !d.reported() }) {
+	} else if slices.ContainsFunc(s.allocateGPUs(h, o.profile, o.gpus(), vm),
+		func(d *gpuDevice) bool { return !d.reported() }) {
 		return internal("Unable to orchestrate the start of %s", vm)
 	}
 	s.provisionVolumes(vm, h)
@@ -126,10 +128,11 @@ func (s *Server) releaseIdleGPUs(vm *instance) {
 func (vm *instance) noCapacity() error {
 	switch {
 	case vm.lastHost != nil:
-		return internal("Unable to start a VM [%s] due to [Unable to create a deployment for %s after 2 attempts].", vm.id, vm)
+		return internal("Unable to start a VM [%s] due to [Unable to create a deployment for %s after 2 attempts].",
+			vm.id, vm)
 	case len(vm.affinityGroups) > 0:
-		return failure(codeInsufficientCapacity, "No destination found for a deployment for %s, Please check the affinity groups "+
-			"provided, there may not be sufficient capacity to follow them", vm)
+		return failure(codeInsufficientCapacity, "No destination found for a deployment for %s, Please check the "+
+			"affinity groups provided, there may not be sufficient capacity to follow them", vm)
 	}
 	return failure(codeInsufficientCapacity, "No destination found for a deployment for %s", vm)
 }
@@ -174,7 +177,8 @@ func startVirtualMachine(c *call, p struct {
 	case p.VM.state == instanceError && c.place(p.VM, p.placementParams) == nil:
 		return reply{}, p.VM.noCapacity() // A host is sought before the state is looked at.
 	case p.VM.state != instanceStopped:
-		return reply{}, internal(`Unable to orchestrate the start of VM instance {"instanceName":%q,"uuid":%q}.`, p.VM.instanceName(), p.VM.id)
+		return reply{}, internal(`Unable to orchestrate the start of VM instance {"instanceName":%q,"uuid":%q}.`,
+			p.VM.instanceName(), p.VM.id)
 	}
 	return c.startAndAnswer(p.VM, p.placementParams, rand.Text()[:6])
 }

@@ -17,7 +17,8 @@ type instanceView struct {
 }
 
 func (v instanceView) has(parts ...string) bool {
-	return len(v.parts) == 0 || slices.ContainsFunc(v.parts, func(part string) bool { return part == "all" || slices.Contains(parts, part) })
+	return len(v.parts) == 0 ||
+		slices.ContainsFunc(v.parts, func(part string) bool { return part == "all" || slices.Contains(parts, part) })
 }
 
 type instanceReply struct {
@@ -88,7 +89,10 @@ type instanceLists struct {
 }
 
 func emptyInstanceLists() instanceLists {
-	return instanceLists{SecurityGroups: []membershipReply{}, NICs: []nicReply{}, AffinityGroups: []membershipReply{}, Tags: []tagReply{}}
+	return instanceLists{
+		SecurityGroups: []membershipReply{}, NICs: []nicReply{}, AffinityGroups: []membershipReply{},
+		Tags: []tagReply{},
+	}
 }
 
 type membershipReply struct {
@@ -142,9 +146,11 @@ func (c *call) instanceInJob(vm *instance, parts ...string) instanceReply {
 func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	t := vm.template
 	r := instanceReply{
-		ID: vm.id, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(), Created: date(vm.created),
-		State: vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name, Hypervisor: vm.template.hypervisor,
-		GuestOSID: t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, Scalable: vm.scalable,
+		ID: vm.id, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(),
+		Created: date(vm.created),
+		State:   vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name,
+		Hypervisor: vm.template.hypervisor,
+		GuestOSID:  t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, Scalable: vm.scalable,
 		VMType: vm.vmType, instanceLists: vm.lists(view),
 	}
 	if c.isRoot() {
@@ -189,12 +195,14 @@ func (vm *instance) lists(view instanceView) instanceLists {
 	}
 	for _, g := range vm.affinityGroups {
 		if view.has("affgrp") && !g.removed {
-			lists.AffinityGroups = append(lists.AffinityGroups, membershipReply{g.id, g.name, g.description, vm.account.name})
+			lists.AffinityGroups = append(lists.AffinityGroups,
+				membershipReply{g.id, g.name, g.description, vm.account.name})
 		}
 	}
 	for _, g := range vm.securityGroups {
 		if view.has("secgrp") && !g.removed {
-			lists.SecurityGroups = append(lists.SecurityGroups, membershipReply{g.id, g.name, valueOr(g.description, ""), vm.ownerFields().Account})
+			lists.SecurityGroups = append(lists.SecurityGroups,
+				membershipReply{g.id, g.name, valueOr(g.description, ""), vm.ownerFields().Account})
 		}
 	}
 	return lists
@@ -205,7 +213,9 @@ func (c *call) addInstanceParts(r *instanceReply, vm *instance, view instanceVie
 		r.instanceGroupFields = &instanceGroupFields{vm.group.id, vm.group.name}
 	}
 	if t := vm.template; view.has("tmpl") {
-		r.instanceTemplateFields = &instanceTemplateFields{t.id, t.name, t.kind, t.format, t.displayText, t.passwordEnabled}
+		r.instanceTemplateFields = &instanceTemplateFields{
+			t.id, t.name, t.kind, t.format, t.displayText, t.passwordEnabled,
+		}
 	}
 	if view.has("iso") {
 		r.ISOs, r.ISOMaxCount = []string{}, 1
@@ -226,7 +236,9 @@ func (c *call) addInstanceParts(r *instanceReply, vm *instance, view instanceVie
 
 func (c *call) instanceSizeFields(vm *instance) *instanceSizeFields {
 	size := vm.size()
-	fields := &instanceSizeFields{CPUNumber: size.cpuNumber, CPUSpeed: size.cpuSpeed, Memory: size.memory, GPUCount: vm.offering.gpuCount}
+	fields := &instanceSizeFields{
+		CPUNumber: size.cpuNumber, CPUSpeed: size.cpuSpeed, Memory: size.memory, GPUCount: vm.offering.gpuCount,
+	}
 	if p := vm.offering.profile; p != nil {
 		fields.CardName, fields.ProfileName, fields.VGPU, fields.gpuDisplay = p.card.name, p.name, p.name, p.gpuDisplay
 		if c.isRoot() {

@@ -69,7 +69,8 @@ func (s *Server) scaleInstance(vm *instance, to *serviceOffering, details map[st
 		vm.details = rest
 	}
 	vm.offering, vm.highlyAvailable = to, to.offerHA
-	vm.scalable = vm.scalable && to.dynamicScaling && vm.template.dynamicallyScalable && s.settingBool("enable.dynamic.scale.vm", vm.zone)
+	vm.scalable = vm.scalable && to.dynamicScaling && vm.template.dynamicallyScalable &&
+		s.settingBool("enable.dynamic.scale.vm", vm.zone)
 	return nil
 }
 
@@ -85,9 +86,11 @@ func (s *Server) checkScale(vm *instance, to *serviceOffering, details map[strin
 	case to == from && !to.customized:
 		return invalid("Not upgrading vm %s since it already has the requested service offering (%s)", vm, to.name)
 	case to.strictDisk != from.strictDisk:
-		return invalid("Unable to Scale VM, since disk offering strictness flag is not same for new service offering and old service offering")
+		return invalid("Unable to Scale VM, since disk offering strictness flag is not same for new service offering " +
+			"and old service offering")
 	case to.disk.storageType != from.disk.storageType:
-		return invalid("Unable to upgrade virtual machine %s, cannot switch between local storage and shared storage service offerings", vm)
+		return invalid("Unable to upgrade virtual machine %s, cannot switch between local storage and shared storage "+
+			"service offerings", vm)
 	case !to.offeredTo(vm.account.domain) && vm.account.rank() != rootAdmin:
 		return denied("There's no way to confirm %s has access to service offering %s", vm.account, to.id)
 	}
@@ -105,12 +108,14 @@ func (s *Server) checkScale(vm *instance, to *serviceOffering, details map[strin
 func (s *Server) checkLiveScale(vm *instance, to *serviceOffering, size instanceSize) error {
 	switch now := vm.size(); {
 	case to.dynamicScaling != vm.offering.dynamicScaling:
-		return invalid("Unable to Scale VM: since dynamic scaling enabled flag is not same for new service offering and old service offering")
+		return invalid("Unable to Scale VM: since dynamic scaling enabled flag is not same for new service offering " +
+			"and old service offering")
 	case size.cpuNumber < now.cpuNumber || size.cpuSpeed < now.cpuSpeed || size.memory < now.memory:
-		return invalid("Scaling down is not supported while the VM is running. The new service offering attributes must not be lower than the current values.")
+		return invalid("Scaling down is not supported while the VM is running. The new service offering attributes " +
+			"must not be lower than the current values.")
 	case size == now:
-		return invalid("While the VM is running, scaling to a service offering with the same attributes (memory, CPU speed and vCPUs) " +
-			"is only allowed when the CPU cap is changed.")
+		return invalid("While the VM is running, scaling to a service offering with the same attributes (memory, CPU " +
+			"speed and vCPUs) is only allowed when the CPU cap is changed.")
 	case !s.settingBool("enable.dynamic.scale.vm", vm.zone):
 		return denied("Dynamically scaling Instances is disabled for this zone, please contact your admin.")
 	case !vm.scalable:

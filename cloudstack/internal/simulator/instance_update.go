@@ -22,7 +22,8 @@ type updateInstanceParams struct {
 
 func updateVirtualMachine(c *call, p updateInstanceParams) (reply, error) {
 	if p.VM.removed {
-		return reply{}, internal("Failed to update Instance, due to: unable to find virtual machine with id: %d", p.VM.num)
+		return reply{}, internal("Failed to update Instance, due to: unable to find virtual machine with id: %d",
+			p.VM.num)
 	}
 	if err := cmp.Or(c.checkHostNameForm(p.Name), c.checkInstance(p.VM)); err != nil {
 		return reply{}, err
@@ -53,7 +54,10 @@ func (p updateInstanceParams) apply(c *call) error {
 		}
 		vm.securityGroups = groups
 	}
-	vm.guestData = guestData{cmp.Or(data.userData, vm.userData), cmp.Or(data.registered, vm.registered), cmp.Or(data.variables, vm.variables)}
+	vm.guestData = guestData{
+		cmp.Or(data.userData, vm.userData), cmp.Or(data.registered, vm.registered),
+		cmp.Or(data.variables, vm.variables),
+	}
 	if strings.TrimSpace(p.DisplayName) != "" {
 		vm.displayName = p.DisplayName
 	}
@@ -102,7 +106,8 @@ func (p updateInstanceParams) checkChange(c *call) error {
 	case valueOr(p.HAEnable, false) && !vm.offering.offerHA:
 		return invalid("Can't enable ha for the vm as it's created from the Service offering having HA disabled")
 	case valueOr(p.IsDynamicallyScalable, false) && !vm.template.dynamicallyScalable:
-		return invalid("Dynamic Scaling cannot be enabled for the Instance since its Template does not have dynamic scaling enabled")
+		return invalid("Dynamic Scaling cannot be enabled for the Instance since its Template does not have dynamic " +
+			"scaling enabled")
 	case p.Name != nil && *p.Name != vm.name:
 		return c.checkHostName(*p.Name, each(vm.nics, func(n *nic) *network { return n.network }))
 	}
@@ -126,7 +131,8 @@ func (p updateInstanceParams) replaceDetails(c *call) error {
 		}
 	}
 	if !c.isRoot() {
-		locked := slices.Concat(c.detailKeys("user.vm.denied.details"), c.detailKeys("user.vm.readonly.details"), []string{"guest.cpu.mode", "guest.cpu.model"})
+		locked := slices.Concat(c.detailKeys("user.vm.denied.details"), c.detailKeys("user.vm.readonly.details"),
+			[]string{"guest.cpu.mode", "guest.cpu.model"})
 		for _, key := range locked {
 			if _, sent := details[key]; sent {
 				return invalid("You're not allowed to add or edit the restricted setting: %s", key)

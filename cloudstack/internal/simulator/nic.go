@@ -13,7 +13,8 @@ import (
 type nicSpec struct {
 	network      *network
 	ip, ip6, mac string
-	// last gives the NIC the highest device ID, which is what the ipaddress parameter of a deploy does to the default NIC.
+	// last gives the NIC the highest device ID, which is what the ipaddress parameter of a deploy does to the default
+	// NIC.
 	last bool
 }
 
@@ -79,7 +80,12 @@ func (n *nic) takeAddresses(spec nicSpec) error {
 	if err != nil || err6 != nil {
 		n.network.releaseIP(ip)
 		n.network.releaseIP(ip6)
-		return uncaughtError{&apiError{codeInternal, causeUnlisted, fmt.Sprintf("Unable to acquire Guest IP address for network %s", n.network)}}
+		return uncaughtError{
+			&apiError{
+				codeInternal, causeUnlisted, fmt.Sprintf("Unable to acquire Guest IP address for network %s",
+					n.network),
+			},
+		}
 	}
 	n.ip, _ = netip.ParseAddr(ip) // "" is no address.
 	n.ip6, _ = netip.ParseAddr(ip6)
@@ -125,8 +131,10 @@ type nicReply struct {
 func (n *nic) reply() nicReply {
 	in := n.network
 	r := nicReply{
-		ID: n.id, NetworkID: in.id, NetworkName: in.name, TrafficType: "Guest", Type: in.offering.guestType, IsDefault: n.isDefault,
-		MACAddress: n.mac, Secondaries: each(n.secondaries, (*secondaryIP).reply), DHCPOptions: []string{}, DeviceID: strconv.Itoa(n.deviceID), Enabled: true,
+		ID: n.id, NetworkID: in.id, NetworkName: in.name, TrafficType: "Guest", Type: in.offering.guestType,
+		IsDefault:  n.isDefault,
+		MACAddress: n.mac, Secondaries: each(n.secondaries, (*secondaryIP).reply), DHCPOptions: []string{},
+		DeviceID: strconv.Itoa(n.deviceID), Enabled: true,
 	}
 	if n.ip.IsValid() {
 		r.IPAddress, r.Netmask, r.Gateway = n.ip.String(), in.netmask(), in.ip4.gatewayText()
@@ -172,8 +180,9 @@ func addNicToVirtualMachine(c *call, p struct {
 	case c.checkHostName(vm.name, []*network{p.Network}) != nil:
 		return reply{}, internal("Network %s already has an Instance with host name: %s", p.Network.name, vm.name)
 	case vm.state != instanceRunning && vm.state != instanceStopped:
-		return reply{}, internal("Unable to add NIC to %[1]s: com.cloud.exception.ResourceUnavailableException: Resource [DataCenter:%[2]d] is "+
-			"unreachable: Unable to add vm %[1]s to network, is not in the right state", vm, vm.zone.num)
+		return reply{}, internal("Unable to add NIC to %[1]s: com.cloud.exception.ResourceUnavailableException: "+
+			"Resource [DataCenter:%[2]d] is unreachable: Unable to add vm %[1]s to network, is not in the right state",
+			vm, vm.zone.num)
 	}
 	if vm.state == instanceRunning {
 		if err := c.implementNetwork(p.Network); err != nil {
@@ -181,8 +190,9 @@ func addNicToVirtualMachine(c *call, p struct {
 		}
 	}
 	if _, err := c.addNIC(vm, spec); err != nil && asAPIError(err).cause == causeUnlisted {
-		return reply{}, internal("Insufficient capacity when adding NIC to %s: com.cloud.exception.InsufficientVirtualNetworkCapacityException: "+
-			"%vScope=interface com.cloud.dc.DataCenter; id=%d", vm, err, vm.zone.num)
+		return reply{}, internal("Insufficient capacity when adding NIC to %s: "+
+			"com.cloud.exception.InsufficientVirtualNetworkCapacityException: %vScope=interface "+
+			"com.cloud.dc.DataCenter; id=%d", vm, err, vm.zone.num)
 	} else if err != nil {
 		return reply{}, err
 	}
@@ -211,8 +221,10 @@ func removeNicFromVirtualMachine(c *call, p nicParams) (reply, error) {
 		return reply{}, err
 	case n.isDefault:
 		return reply{}, invalid("Unable to remove NIC from %s in %s, NIC is default.", p.VM, n.network)
-	case c.hasRulesTo(p.VM, n.ip) || slices.ContainsFunc(n.secondaries, func(more *secondaryIP) bool { return c.hasRulesTo(p.VM, more.ip) }):
-		return reply{}, invalid("Unable to remove NIC from %s in %s, NIC has associated Port forwarding or Load balancer or Static NAT rules.", p.VM, n.network)
+	case c.hasRulesTo(p.VM, n.ip) ||
+		slices.ContainsFunc(n.secondaries, func(more *secondaryIP) bool { return c.hasRulesTo(p.VM, more.ip) }):
+		return reply{}, invalid("Unable to remove NIC from %s in %s, NIC has associated Port forwarding or Load "+
+			"balancer or Static NAT rules.", p.VM, n.network)
 	}
 	c.removeNIC(n)
 	return c.jobless(p.VM), nil
@@ -288,7 +300,8 @@ func listNics(c *call, p struct {
 	if err := c.checkAccess(p.VM.account); err != nil {
 		return reply{}, err
 	}
-	rows := slices.DeleteFunc(slices.Clone(p.VM.nics), func(n *nic) bool { return !is(p.NIC, n) || !is(p.Network, n.network) })
+	rows := slices.DeleteFunc(slices.Clone(p.VM.nics),
+		func(n *nic) bool { return !is(p.NIC, n) || !is(p.Network, n.network) })
 	return page(c, "nic", rows, func(n *nic) nicReply {
 		r := n.reply()
 		r.InstanceID = p.VM.id

@@ -41,7 +41,8 @@ resource "cloudstack_service_offering" "own" {
 	s.Do("deleteAffinityGroup", api.Params{"id": group})
 	s.Do("deleteServiceOffering", api.Params{"id": state["cloudstack_service_offering.own"]["id"]})
 
-	output := w.Fails("apply", "-auto-approve", "-target=cloudstack_instance.grown", "-target=cloudstack_instance.moved")
+	output := w.Fails("apply", "-auto-approve", "-target=cloudstack_instance.grown",
+		"-target=cloudstack_instance.moved")
 	assert.Contains(t, output, "Applying this update will fail")
 	assert.Contains(t, output, "Error: root_disk_size is 3, but the disk has 4 GiB and cannot shrink. Raise")
 	assert.Contains(t, output, "Error: allow_stop_for_update is false")
@@ -70,24 +71,29 @@ resource "cloudstack_instance" "vm" {
   allow_stop_for_update = @STOP@
   display_name          = "@LABEL@"
 }`
-	for mark, value := range map[string]string{"CLUSTER": clusters[1].ID(), "ROLE": "a b", "STOP": "false", "LABEL": "first", "BOOT": "null"} {
+	for mark, value := range map[string]string{
+		"CLUSTER": clusters[1].ID(), "ROLE": "a b", "STOP": "false", "LABEL": "first", "BOOT": "null",
+	} {
 		s.word(mark, value)
 	}
 	w := s.workdir(config)
 	w.Must("apply", "-auto-approve")
 	const address = "cloudstack_instance.vm"
 	id := w.ID(address)
-	assert.Equal(t, clusters[1].ID(), s.One("listHosts", "host", api.Params{"id": s.instance(id).Text("hostid")}).Text("clusterid"))
+	assert.Equal(t, clusters[1].ID(),
+		s.One("listHosts", "host", api.Params{"id": s.instance(id).Text("hostid")}).Text("clusterid"))
 	if s.Sim != nil {
 		for _, request := range s.Sim.Requests() {
 			if request.Command == "deployVirtualMachine" {
-				assert.Equal(t, "guestinfo.role=a b", request.Params.Get("properties[0].key")+"="+request.Params.Get("properties[0].value"))
+				assert.Equal(t, "guestinfo.role=a b",
+					request.Params.Get("properties[0].key")+"="+request.Params.Get("properties[0].value"))
 			}
 		}
 	}
 	// Set only now, because a host without UEFI would not start it.
 	s.Do("updateVirtualMachine", api.Params{
-		"id": id, "details[0].rootdisksize": "3", "details[0].team": "ml", "details[0].empty": "", "details[0].UEFI": "SECURE",
+		"id": id, "details[0].rootdisksize": "3", "details[0].team": "ml", "details[0].empty": "",
+		"details[0].UEFI": "SECURE",
 	})
 	s.word("BOOT", `"SECURE"`)
 	w.Write(s.fill(config))
@@ -96,13 +102,17 @@ resource "cloudstack_instance" "vm" {
 	w.NoChanges()
 
 	s.word("CLUSTER", clusters[0].ID())
-	assert.Contains(t, w.Write(s.fill(config)).Fails("plan"), "it moves to another host", "only the true cluster is adopted")
+	assert.Contains(t, w.Write(s.fill(config)).Fails("plan"), "it moves to another host",
+		"only the true cluster is adopted")
 
 	s.word("CLUSTER", clusters[1].ID())
 	s.word("LABEL", "second")
 	assert.Contains(t, w.Write(s.fill(config)).Must("apply", "-auto-approve"), "0 added, 1 changed, 0 destroyed")
-	w.Check(address, acctest.Attributes{"cluster_id": clusters[1].ID(), "properties.guestinfo.role": "a b", "allow_stop_for_update": "false"})
+	w.Check(address, acctest.Attributes{
+		"cluster_id": clusters[1].ID(), "properties.guestinfo.role": "a b", "allow_stop_for_update": "false",
+	})
 	s.Check(s.instance(id), acctest.Attributes{"details.UEFI": "SECURE"})
 	s.word("ROLE", "other")
-	assert.Equal(t, acctest.Changes{address: "replace"}, w.Write(s.fill(config)).Plan(), "the update has ended the adoption")
+	assert.Equal(t, acctest.Changes{address: "replace"}, w.Write(s.fill(config)).Plan(),
+		"the update has ended the adoption")
 }

@@ -51,7 +51,8 @@ func (s *site) instances() []acctest.Row { return s.List("listVirtualMachines", 
 func TestAccLostRepliesAndSmallPages(t *testing.T) {
 	s := faultSite(t, simulator.Options{PageSize: 2})
 	for _, command := range []string{
-		"deployVirtualMachine", "startVirtualMachine", "addNicToVirtualMachine", "addIpToNic", "stopVirtualMachine", "scaleVirtualMachine",
+		"deployVirtualMachine", "startVirtualMachine", "addNicToVirtualMachine", "addIpToNic", "stopVirtualMachine",
+		"scaleVirtualMachine",
 		"removeNicFromVirtualMachine", "destroyVirtualMachine",
 	} {
 		s.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: command})

@@ -148,8 +148,10 @@ func readInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	warnOfReplacedKeys(ctx, m.Client, vm)
 	r := reading{d: d, m: m, vm: vm, importing: tf.Get[string](d, "template") == ""}
 	values := tf.Merge(flattenIdentity(d, vm), flattenNetworks(d, vm), flattenKeyPairs(d, vm),
-		affinityGroups.flatten(d, vm), securityGroups.flatten(d, vm), tf.FlattenTags(d, m, pendingstart.Without(vm.Tags)))
-	for _, read := range []func(context.Context) (tf.Values, error){r.offeringAndDisks, r.power, r.details, r.userData} {
+		affinityGroups.flatten(d, vm), securityGroups.flatten(d, vm),
+		tf.FlattenTags(d, m, pendingstart.Without(vm.Tags)))
+	parts := []func(context.Context) (tf.Values, error){r.offeringAndDisks, r.power, r.details, r.userData}
+	for _, read := range parts {
 		more, err := read(ctx)
 		if err != nil {
 			return err
@@ -166,9 +168,11 @@ func readInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 // must not pin.
 func (r reading) adopt(ctx context.Context) error {
 	at, err := locate(ctx, r.m.Client, r.vm)
+	rootSize := cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size")))
 	adoptable := map[string]string{
-		"allow_stop_for_update": "", "properties": "", "nicnetworklist": "", "host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,
-		"details." + detailRootSize: cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size"))),
+		"allow_stop_for_update": "", "properties": "", "nicnetworklist": "", "host_id": at.host,
+		"cluster_id": at.cluster, "pod_id": at.pod,
+		"details." + detailRootSize: rootSize,
 	}
 	for key, value := range r.vm.Details {
 		if key == detailUEFI || !slices.Contains(serverDetails, key) && !isSizeDetail(key) {
@@ -195,8 +199,8 @@ func flattenIdentity(d tf.Getter, vm *instance) tf.Values {
 		tf.FlattenReference(d, "template", lookup.Ref{ID: vm.Templateid, Name: vm.Templatename}),
 		tf.FlattenReference(d, "project", lookup.Ref{ID: vm.Projectid, Name: vm.Project}),
 		tf.Values{
-			"name": vm.Name, "display_name": vm.Displayname, "group": vm.Group, "delete_protection": vm.Deleteprotection,
-			"created": vm.Created, "password": tf.Get[string](d, "password"),
+			"name": vm.Name, "display_name": vm.Displayname, "group": vm.Group,
+			"delete_protection": vm.Deleteprotection, "created": vm.Created, "password": tf.Get[string](d, "password"),
 		})
 }
 

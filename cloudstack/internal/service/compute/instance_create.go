@@ -108,7 +108,8 @@ func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (
 	if err != nil {
 		return deployment{}, err
 	}
-	templateID, err := lookup.ID(ctx, m.Client, kinds.Template, tf.Get[string](d, "template"), owner.With(api.Params{"zoneid": zoneID}))
+	templateID, err := lookup.ID(ctx, m.Client, kinds.Template, tf.Get[string](d, "template"),
+		owner.With(api.Params{"zoneid": zoneID}))
 	if err != nil {
 		return deployment{}, err
 	}
@@ -126,7 +127,9 @@ func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (
 }
 
 // expandEquipment returns the optional parameters of a deploy.
-func expandEquipment(ctx context.Context, c *api.Client, d *schema.ResourceData, o *offering, owner api.Params) (api.Params, error) {
+func expandEquipment(
+	ctx context.Context, c *api.Client, d *schema.ResourceData, o *offering, owner api.Params,
+) (api.Params, error) {
 	config := tf.ConfigOf(d)
 	fitted, err := fitSize(o, expandSize(d), size{})
 	if err != nil {
@@ -143,7 +146,10 @@ func expandEquipment(ctx context.Context, c *api.Client, d *schema.ResourceData,
 		}
 		params = params.With(api.WithoutEmpty(groups))
 	}
-	labels := api.Params{"name": config.String("name"), "displayname": config.String("display_name"), "group": config.String("group")}
-	return tf.Merge(params, api.WithoutEmpty(labels), expandNetworks(config), expandDetails(config), detailParams(fitted.details(o)),
-		expandUserData(config, tf.EncodeUserData(config.String("user_data"))), keyPairParams(expandKeyPairs(config))), nil
+	labels := api.Params{
+		"name": config.String("name"), "displayname": config.String("display_name"), "group": config.String("group"),
+	}
+	userData := expandUserData(config, tf.EncodeUserData(config.String("user_data")))
+	return tf.Merge(params, api.WithoutEmpty(labels), expandNetworks(config), expandDetails(config),
+		detailParams(fitted.details(o)), userData, keyPairParams(expandKeyPairs(config))), nil
 }

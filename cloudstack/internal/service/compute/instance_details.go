@@ -29,9 +29,13 @@ const bootLegacy = "Legacy"
 
 var (
 	// hiddenDetails are shown to root admins only.
-	hiddenDetails = []string{detailRootSize, "cpuOvercommitRatio", "memoryOvercommitRatio", "Message.ReservedCapacityFreed.Flag"}
+	hiddenDetails = []string{
+		detailRootSize, "cpuOvercommitRatio", "memoryOvercommitRatio", "Message.ReservedCapacityFreed.Flag",
+	}
 	// serverDetails are written by the server itself.
-	serverDetails = append([]string{detailUEFI, detailPublicKey, detailKeyPairs, "BIOS", "deployvm", "Encrypted.Password"}, hiddenDetails...)
+	serverDetails = append([]string{
+		detailUEFI, detailPublicKey, detailKeyPairs, "BIOS", "deployvm", "Encrypted.Password",
+	}, hiddenDetails...)
 	// adminDetails can be changed by root admins only, whatever readonlydetails says.
 	adminDetails = append([]string{"guest.cpu.mode", "guest.cpu.model"}, hiddenDetails...)
 )
@@ -133,7 +137,8 @@ func sameDetails(_, _, _ string, d *schema.ResourceData) bool {
 			return false
 		}
 	}
-	return d.Id() != "" && config.Known("details") && maps.Equal(withoutSize(written), withoutSize(tf.StringMap(old, "details")))
+	return d.Id() != "" && config.Known("details") &&
+		maps.Equal(withoutSize(written), withoutSize(tf.StringMap(old, "details")))
 }
 
 // detailParams puts every key under one index, the only one that an update reads.
@@ -150,7 +155,9 @@ func expandDetails(config tf.Config) api.Params {
 	if config.Bool("uefi") {
 		params["boottype"], params["bootmode"] = detailUEFI, bootMode(config.String("boot_mode"))
 	}
-	for name, fields := range map[string][2]string{"properties": {"key", "value"}, "nicnetworklist": {"nic", "network"}} {
+	for name, fields := range map[string][2]string{
+		"properties": {"key", "value"}, "nicnetworklist": {"nic", "network"},
+	} {
 		entries := config.StringMap(name)
 		for i, key := range slices.Sorted(maps.Keys(entries)) {
 			params[fmt.Sprintf("%s[%d].%s", name, i, fields[0])] = key
@@ -259,8 +266,8 @@ func (ch change) checkDetails() error {
 	}
 	for _, key := range lockedDetails(ch.vm) {
 		if wanted[key] != ch.vm.Details[key] {
-			return fmt.Errorf("details.%s can be changed only by a root admin once the instance exists. Put it back, or have the instance "+
-				"replaced with terraform taint", key)
+			return fmt.Errorf("details.%s can be changed only by a root admin once the instance exists. Put it back, "+
+				"or have the instance replaced with terraform taint", key)
 		}
 	}
 	return nil

@@ -32,7 +32,8 @@ func diskSchema() tf.Schema {
 	sameOffering := data["disk_offering"].DiffSuppressFunc
 	data["disk_offering"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
 		// The official provider stored the offering of any attached disk here. The first refresh puts that right.
-		return sameOffering(key, old, planned, d) || d.Id() != "" && old != "" && tf.Get[string](tf.Old(d), "zone_id") == ""
+		return sameOffering(key, old, planned, d) ||
+			d.Id() != "" && old != "" && tf.Get[string](tf.Old(d), "zone_id") == ""
 	}
 	return tf.Merge(data,
 		tf.Reference("override_disk_offering", schema.Schema{
@@ -43,14 +44,15 @@ func diskSchema() tf.Schema {
 		tf.Schema{
 			"root_disk_size": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
-				Description: "Size of the root disk, in GiB. If it is left out, the template or the offering decides. " +
-					"The disk can grow in place, unless the instance was created on an offering that fixes the size. " +
-					"It cannot shrink. If the storage rounds the size up, that is not a change.",
+				Description: "Size of the root disk, in GiB. If it is left out, the template or the offering " +
+					"decides. The disk can grow in place, unless the instance was created on an offering that fixes " +
+					"the size. It cannot shrink. If the storage rounds the size up, that is not a change.",
 			},
 			"root_disk_actual_size": tf.Computed(schema.TypeInt, "Size of the root disk on its storage, in GiB. Some "+
 				"storage makes a disk larger than `root_disk_size`. It is 0 until the instance has started once."),
 			"root_volume_id": tf.Computed(schema.TypeString, "ID of the root disk."),
-			"data_volume_id": tf.Computed(schema.TypeString, "ID of the data disk that was created for `disk_offering`."),
+			"data_volume_id": tf.Computed(schema.TypeString,
+				"ID of the data disk that was created for `disk_offering`."),
 		})
 }
 
@@ -78,7 +80,8 @@ func (r reading) disks(ctx context.Context, o *offering) (tf.Values, error) {
 	if data != nil {
 		values = tf.Merge(values, r.diskOffering("disk_offering", data), tf.Values{"data_volume_id": data.Id})
 	}
-	if root.Diskofferingid != "" && (o == nil || root.Diskofferingid != o.Diskofferingid || tf.Get[string](r.d, "override_disk_offering") != "") {
+	if root.Diskofferingid != "" &&
+		(o == nil || root.Diskofferingid != o.Diskofferingid || tf.Get[string](r.d, "override_disk_offering") != "") {
 		values = tf.Merge(values, r.diskOffering("override_disk_offering", root))
 	}
 	return values, nil
@@ -142,7 +145,9 @@ func deployedVolumes(ctx context.Context, c *api.Client, vm *instance) (root, da
 
 func expandDisks(ctx context.Context, c *api.Client, config tf.Config, o *offering) (api.Params, error) {
 	params := api.Params{}
-	for key, param := range map[string]string{"disk_offering": "diskofferingid", "override_disk_offering": "overridediskofferingid"} {
+	for key, param := range map[string]string{
+		"disk_offering": "diskofferingid", "override_disk_offering": "overridediskofferingid",
+	} {
 		if config.Given(key) {
 			id, err := lookup.ID(ctx, c, kinds.DiskOffering, config.String(key), nil)
 			if err != nil {
@@ -168,7 +173,8 @@ func expandDisks(ctx context.Context, c *api.Client, config tf.Config, o *offeri
 // checkRootSize refuses a size that the server would silently replace with the offering's.
 func checkRootSize(config tf.Config, offeringName string, fixed int64) error {
 	if written := config.Int("root_disk_size"); written != 0 && fixed != 0 && int64(written) != fixed {
-		return fmt.Errorf("root_disk_size is %d, but offering %q fixes the root disk at %d GiB. Leave it out, or choose another offering",
+		return fmt.Errorf("root_disk_size is %d, but offering %q fixes the root disk at %d GiB. Leave it out, or "+
+			"choose another offering",
 			written, offeringName, fixed)
 	}
 	return nil
@@ -190,13 +196,15 @@ func (ch change) checkRootDisk(ctx context.Context, c *api.Client) error {
 		return err
 	}
 	if name := offeringThatFixes(ctx, c, root); name != "" {
-		return fmt.Errorf("root_disk_size is %d, but offering %q, on which the disk was made, fixes it at %d GiB. Add a cloudstack_disk, "+
-			"or have the instance replaced with terraform taint, on another offering", wanted, name, wholeGibibytes(root.Size))
+		return fmt.Errorf("root_disk_size is %d, but offering %q, on which the disk was made, fixes it at %d GiB. Add "+
+			"a cloudstack_disk, or have the instance replaced with terraform taint, on another offering", wanted, name,
+			wholeGibibytes(root.Size))
 	}
 	return nil
 }
 
-// offeringThatFixes returns the name of the offering that keeps a root disk from growing, or "" if the caller sees none.
+// offeringThatFixes returns the name of the offering that keeps a root disk from growing, or "" if the caller sees
+// none.
 func offeringThatFixes(ctx context.Context, c *api.Client, root *cloudstack.Volume) string {
 	if root.Diskofferingid != "" {
 		if o, err := diskOfferings.Get(ctx, c, root.Diskofferingid); err == nil && o.Disksizestrictness {
@@ -206,7 +214,8 @@ func offeringThatFixes(ctx context.Context, c *api.Client, root *cloudstack.Volu
 	}
 	// The disk stays with the service offering that made it, wherever the instance moves, and tells only its name.
 	found, _ := offerings.ListOnce(ctx, c, api.Params{"name": root.Serviceofferingname})
-	if len(found) == 0 || slices.ContainsFunc(found, func(o *offering) bool { return o.Rootdisksize*gibibyte != root.Size }) {
+	if len(found) == 0 ||
+		slices.ContainsFunc(found, func(o *offering) bool { return o.Rootdisksize*gibibyte != root.Size }) {
 		return ""
 	}
 	return root.Serviceofferingname

@@ -19,15 +19,18 @@ var gpuDevices = api.ListerOf[cloudstack.GpuDevice](kinds.GPUDevice)
 
 func gpuSchema() *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeList, Computed: true, Description: "The GPUs that the service offering gives the instance. The list has one element, or is empty " +
-			"if the offering has no GPU.",
+		Type: schema.TypeList, Computed: true,
+		Description: "The GPUs that the service offering gives the instance. The list has one element, or is " +
+			"empty if the offering has no GPU.",
 		Elem: &schema.Resource{Schema: tf.Schema{
-			"gpu_card_id":       tf.Computed(schema.TypeString, "ID of the card."),
-			"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the card."),
-			"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the vGPU profile."),
-			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the vGPU profile. It is `passthrough` for whole GPUs."),
-			"count":             tf.Computed(schema.TypeInt, "Number of GPUs."),
-			"video_ram":         tf.Computed(schema.TypeInt, "Video memory of each GPU, in MiB. It is 0 if the profile gives none."),
+			"gpu_card_id":     tf.Computed(schema.TypeString, "ID of the card."),
+			"gpu_card_name":   tf.Computed(schema.TypeString, "Name of the card."),
+			"vgpu_profile_id": tf.Computed(schema.TypeString, "ID of the vGPU profile."),
+			"vgpu_profile_name": tf.Computed(schema.TypeString,
+				"Name of the vGPU profile. It is `passthrough` for whole GPUs."),
+			"count": tf.Computed(schema.TypeInt, "Number of GPUs."),
+			"video_ram": tf.Computed(schema.TypeInt,
+				"Video memory of each GPU, in MiB. It is 0 if the profile gives none."),
 		}},
 	}
 }
@@ -53,7 +56,10 @@ type gpuSpec struct {
 }
 
 func gpuOf(o *offering) gpuSpec {
-	spec := gpuSpec{profileID: o.Vgpuprofileid, pciDevice: o.Serviceofferingdetails["pciDevice"], vgpuType: o.Serviceofferingdetails["vgpuType"]}
+	spec := gpuSpec{
+		profileID: o.Vgpuprofileid, pciDevice: o.Serviceofferingdetails["pciDevice"],
+		vgpuType: o.Serviceofferingdetails["vgpuType"],
+	}
 	if spec.profileID != "" {
 		spec.count, spec.display = max(o.Gpucount, 1), o.Gpudisplay
 	}
@@ -75,7 +81,8 @@ func (u *update) checkGPUsAhead(ctx context.Context) error {
 		return nil
 	}
 	hosts, hidden := capacity.Hosts(ctx, u.c, r.to.Vgpuprofileid, api.Params{"zoneid": u.vm.Zoneid})
-	held, unlisted := gpuDevices.List(ctx, u.c, api.Params{"virtualmachineid": u.vm.Id, "vgpuprofileid": r.to.Vgpuprofileid})
+	held, unlisted := gpuDevices.List(ctx, u.c,
+		api.Params{"virtualmachineid": u.vm.Id, "vgpuprofileid": r.to.Vgpuprofileid})
 	fits := slices.ContainsFunc(hosts, func(h capacity.Host) bool {
 		if len(held) > 0 && held[0].Hostid == h.ID {
 			h.Free += len(held)
@@ -83,7 +90,8 @@ func (u *update) checkGPUsAhead(ctx context.Context) error {
 		return h.Fit(r.to.Gpucount) > 0
 	})
 	if hidden == nil && unlisted == nil && !fits {
-		if shortage := capacity.Shortage(ctx, u.c, capacity.Need{OfferingID: r.to.Id, ZoneID: u.vm.Zoneid}); shortage != "" {
+		need := capacity.Need{OfferingID: r.to.Id, ZoneID: u.vm.Zoneid}
+		if shortage := capacity.Shortage(ctx, u.c, need); shortage != "" {
 			return fmt.Errorf("%s. Instance %q was left as it is", shortage, u.vm.Name)
 		}
 	}
@@ -97,8 +105,9 @@ func (u *update) warnOfHeldGPUs(ctx context.Context) {
 	}
 	if held, err := gpuDevices.List(ctx, u.c, api.Params{"virtualmachineid": u.vm.Id}); err == nil && len(held) > 0 {
 		tf.Warn(ctx, "GPUs are still allocated to the instance",
-			"Instance %q moved to offering %q, which has no GPU, but still holds %d of profile %q (%s). CloudStack frees them about "+
-				"a minute after the instance runs on the new offering, or when it is destroyed. Until then no other instance can have them.",
+			"Instance %q moved to offering %q, which has no GPU, but still holds %d of profile %q (%s). CloudStack "+
+				"frees them about a minute after the instance runs on the new offering, or when it is destroyed. "+
+				"Until then no other instance can have them.",
 			u.vm.Name, u.resize.to.Name, len(held), held[0].Vgpuprofilename, held[0].Gpucardname)
 	}
 }

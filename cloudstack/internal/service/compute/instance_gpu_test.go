@@ -18,7 +18,8 @@ func TestAccNoFreeGPUAsRootAdmin(t *testing.T) {
 }
 
 func TestAccNoFreeGPUAsUserInProject(t *testing.T) {
-	testNoFreeGPU(t, newTenantSite(t, acctest.New(t).NeedGPUs()), "most likely there is no free GPU", "Only a root admin can see what is free")
+	testNoFreeGPU(t, newTenantSite(t, acctest.New(t).NeedGPUs()), "most likely there is no free GPU",
+		"Only a root admin can see what is free")
 }
 
 func testNoFreeGPU(t *testing.T, s *site, cause, whatIsFree string) {
@@ -65,9 +66,11 @@ resource "cloudstack_instance" "vm" {
 	explained(output)
 	assert.Contains(t, output, s.fill(`is running on offering "@ONE_NAME@", as it was before`))
 	s.Check(s.instance(id), acctest.Attributes{
-		"state": "Running", "serviceofferingid": one, "memory": "32", "keypairs": key, "name": s.fill("@NAME@"), "ipaddress": "10.90.1.10",
+		"state": "Running", "serviceofferingid": one, "memory": "32", "keypairs": key, "name": s.fill("@NAME@"),
+		"ipaddress": "10.90.1.10",
 	})
-	w.Check("cloudstack_instance.vm", acctest.Attributes{"(status)": "", "service_offering": one, "memory": "32", "gpu.0.count": "1"})
+	w.Check("cloudstack_instance.vm",
+		acctest.Attributes{"(status)": "", "service_offering": one, "memory": "32", "gpu.0.count": "1"})
 	assert.Equal(t, acctest.Changes{"cloudstack_instance.vm": "update"}, w.Plan())
 }
 
@@ -105,7 +108,8 @@ resource "cloudstack_instance" "orphan" {
 	s.word("SECOND", s.fill("@NINE@"))
 	w.Write(s.fill(config))
 	assert.Contains(t, w.ApplyFails(), "was left as it is")
-	s.Check(s.instance(w.ID("cloudstack_instance.orphan")), acctest.Attributes{"state": "Running", "serviceofferingid": deleted})
+	s.Check(s.instance(w.ID("cloudstack_instance.orphan")),
+		acctest.Attributes{"state": "Running", "serviceofferingid": deleted})
 	assert.Equal(t, []string{"sim-8q"}, s.gpus(w.ID("cloudstack_instance.named")))
 }
 
@@ -125,5 +129,6 @@ resource "cloudstack_instance" "vm" {
 	s.word("OFFERING", two)
 	w.Write(s.fill(config))
 	assert.Contains(t, w.ApplyFails(), "Type = 'gpu'")
-	s.Check(s.instance(w.ID("cloudstack_instance.vm")), acctest.Attributes{"state": "Running", "serviceofferingid": one})
+	s.Check(s.instance(w.ID("cloudstack_instance.vm")),
+		acctest.Attributes{"state": "Running", "serviceofferingid": one})
 }

@@ -26,7 +26,8 @@ type groupKind struct {
 }
 
 var affinityGroups = groupKind{
-	ids: "affinity_group_ids", names: "affinity_group_names", all: "affinity_groups", param: "affinitygroupids", kind: kinds.AffinityGroup,
+	ids: "affinity_group_ids", names: "affinity_group_names", all: "affinity_groups", param: "affinitygroupids",
+	kind: kinds.AffinityGroup,
 	of: func(vm *instance) (groups []lookup.Ref) {
 		for _, g := range vm.Affinitygroup {
 			groups = append(groups, lookup.Ref{ID: g.Id, Name: g.Name})
@@ -36,7 +37,8 @@ var affinityGroups = groupKind{
 }
 
 var securityGroups = groupKind{
-	ids: "security_group_ids", names: "security_group_names", all: "security_groups", param: "securitygroupids", kind: kinds.SecurityGroup,
+	ids: "security_group_ids", names: "security_group_names", all: "security_groups", param: "securitygroupids",
+	kind:     kinds.SecurityGroup,
 	implicit: "default",
 	of: func(vm *instance) (groups []lookup.Ref) {
 		for _, g := range vm.Securitygroup {
@@ -50,12 +52,16 @@ func (k groupKind) schema() tf.Schema {
 	noun := k.kind.Noun
 	return tf.Schema{
 		k.ids: {
-			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same, Description: "IDs of the " + noun + "s that the instance is in.",
-			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("For names use " + k.names))},
+			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same,
+			Description: "IDs of the " + noun + "s that the instance is in.",
+			Elem: &schema.Schema{
+				Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("For names use " + k.names)),
+			},
 		},
 		k.names: {
-			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same, Description: "Names of the " + noun + "s that the instance is in. Use it instead of `" + k.ids + "`.",
-			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText))},
+			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: k.same,
+			Description: "Names of the " + noun + "s that the instance is in. Use it instead of `" + k.ids + "`.",
+			Elem:        &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText))},
 		},
 		k.all: {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true,
@@ -158,7 +164,8 @@ func (u *update) writeSecurityGroups(ctx context.Context) error {
 	}
 	now, err := u.current(ctx)
 	if err == nil && !areExactly(securityGroups.written(u.wanted), securityGroups.of(now)) {
-		return fmt.Errorf("the server ignored the security groups, because no network of instance %q supports them. Remove %s and %s",
+		return fmt.Errorf("the server ignored the security groups, because no network of instance %q supports them. "+
+			"Remove %s and %s",
 			u.vm.Name, securityGroups.ids, securityGroups.names)
 	}
 	return err

@@ -14,11 +14,13 @@ func TestAccSecurityGroupsAndDisks(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
 	network := func(mark, offering string, params api.Params) {
 		s.word(mark, s.Make("createNetwork", "network", params.With(api.Params{
-			"name": mark, "zoneid": s.zone.ID(), "networkofferingid": s.One("listNetworkOfferings", "networkoffering", api.Params{"name": offering}).ID(),
+			"name": mark, "zoneid": s.zone.ID(), "networkofferingid": s.One("listNetworkOfferings", "networkoffering",
+				api.Params{"name": offering}).ID(),
 		})).ID())
 	}
 	network("SHARED", "DefaultSharedNetworkOfferingWithSGService", api.Params{
-		"vlan": "900", "gateway": "10.91.0.1", "netmask": "255.255.255.0", "startip": "10.91.0.10", "endip": "10.91.0.99",
+		"vlan": "900", "gateway": "10.91.0.1", "netmask": "255.255.255.0", "startip": "10.91.0.10",
+		"endip":      "10.91.0.99",
 		"ip6gateway": "2001:db8::1", "ip6cidr": "2001:db8::/64", "ip6dns1": "2001:db8::53",
 	})
 	network("L2", "DefaultL2NetworkOffering", nil)
@@ -52,12 +54,17 @@ resource "cloudstack_instance" "bare" {
 
 	use(`security_group_names = ["Web"]`, "").Apply()
 	id := w.ID("cloudstack_instance.guarded")
-	s.Check(s.instance(id), acctest.Attributes{"securitygroup.0.id": web, "nic.0.ip6address": "2001:db8::10", "nic.1.ipaddress": ""})
+	s.Check(s.instance(id), acctest.Attributes{
+		"securitygroup.0.id": web, "nic.0.ip6address": "2001:db8::10", "nic.1.ipaddress": "",
+	})
 	data := s.One("listVolumes", "volume", api.Params{"virtualmachineid": id, "type": "DATADISK"}).ID()
-	w.Check("cloudstack_instance.guarded", acctest.Attributes{"root_disk_size": "20", "data_volume_id": data, "security_groups." + web: "web"})
+	w.Check("cloudstack_instance.guarded",
+		acctest.Attributes{"root_disk_size": "20", "data_volume_id": data, "security_groups." + web: "web"})
 	w.CheckImport(map[string]string{"cloudstack_instance.guarded": id})
 
-	w.WriteFile("uefi.tf", s.fill(stoppedInstances(map[string]string{"uefi": "service_offering = \"Small Instance\"\nuefi = true\npower_state = \"running\""})))
+	w.WriteFile("uefi.tf", s.fill(stoppedInstances(map[string]string{
+		"uefi": "service_offering = \"Small Instance\"\nuefi = true\npower_state = \"running\"",
+	})))
 	output := use(`security_group_ids = ["`+admin+`"]`, `security_group_names = ["web"]`).ApplyFails()
 	assert.Contains(t, output, "the server ignored the security groups")
 	assert.Contains(t, output, "The instance boots with UEFI")
@@ -95,5 +102,6 @@ resource "cloudstack_instance" "vm" {
 	output := w.Write(s.fill(config)).ApplyFails()
 	assert.Contains(t, output, "as it was before")
 	assert.NotContains(t, output, "free GPU")
-	s.Check(s.instance(w.ID("cloudstack_instance.vm")), acctest.Attributes{"state": "Running", "affinitygroup.#": "1", "affinitygroup.0.id": s.fill("@APART@")})
+	s.Check(s.instance(w.ID("cloudstack_instance.vm")),
+		acctest.Attributes{"state": "Running", "affinitygroup.#": "1", "affinitygroup.0.id": s.fill("@APART@")})
 }

@@ -16,7 +16,8 @@ import (
 // stoppedInstances returns an instance on @NET@ for each name, with those arguments.
 func stoppedInstances(arguments map[string]string) (config string) {
 	for name, body := range arguments {
-		config += "resource \"cloudstack_instance\" \"" + name + "\" {\n@PLACE@\nnetwork_id = \"@NET@\"\nstart_vm = false\n" + body + "\n}\n"
+		config += "resource \"cloudstack_instance\" \"" + name +
+			"\" {\n@PLACE@\nnetwork_id = \"@NET@\"\nstart_vm = false\n" + body + "\n}\n"
 	}
 	return config
 }
@@ -24,16 +25,19 @@ func stoppedInstances(arguments map[string]string) (config string) {
 func TestAccIgnoredArgumentsAreNotSent(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
 	register := func(mark string) string {
-		return s.word(mark, s.Make("registerUserData", "userdata", api.Params{"name": mark, "userdata": encoded("#!/" + mark), "params": "role"}).ID())
+		return s.word(mark, s.Make("registerUserData", "userdata",
+			api.Params{"name": mark, "userdata": encoded("#!/" + mark), "params": "role"}).ID())
 	}
 	first := register("FIRST")
 	register("SECOND")
-	s.Do("linkUserDataToTemplate", api.Params{"templateid": s.template(nil), "userdataid": register("LINKED"), "userdatapolicy": "APPEND"})
+	s.Do("linkUserDataToTemplate",
+		api.Params{"templateid": s.template(nil), "userdataid": register("LINKED"), "userdatapolicy": "APPEND"})
 	s.network("NET", 1)
 	s.offering("TINY", fixed, "", 0)
 	s.offering("OPEN", constrained, "", 0)
 	keys := s.keyPair("KEY") + "," + s.keyPair("OTHER")
-	const tiny, open = "service_offering = \"@TINY@\"\nexpunge = true\n", "service_offering = \"@OPEN@\"\nexpunge = true\n"
+	const tiny, open = "service_offering = \"@TINY@\"\nexpunge = true\n",
+		"service_offering = \"@OPEN@\"\nexpunge = true\n"
 	ignore := func(name string) string { return "\nlifecycle { ignore_changes = [" + name + "] }" }
 	w := s.workdir(stoppedInstances(map[string]string{
 		"size":       open + "cpu_number = 1\ndetails = { memory = 32 }",

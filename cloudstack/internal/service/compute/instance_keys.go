@@ -28,7 +28,8 @@ func keyPairSchema() tf.Schema {
 	})
 	same := func(_, _, _ string, d *schema.ResourceData) bool {
 		config := tf.ConfigOf(d)
-		return d.Id() != "" && config.Known("keypair") && config.Known("keypairs") && sameNames(expandKeyPairs(config), storedKeyPairs(tf.Old(d)))
+		return d.Id() != "" && config.Known("keypair") && config.Known("keypairs") &&
+			sameNames(expandKeyPairs(config), storedKeyPairs(tf.Old(d)))
 	}
 	return tf.Schema{
 		"keypair": {
@@ -37,7 +38,8 @@ func keyPairSchema() tf.Schema {
 				"under the same name, the instance keeps the old key. So give each new key a new name.",
 		},
 		"keypairs": {
-			Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: name}, DiffSuppressFunc: same,
+			Type: schema.TypeList, Optional: true,
+			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: name}, DiffSuppressFunc: same,
 			Description: "Names of several key pairs, in any order. Use it instead of `keypair`. When you remove a " +
 				"key pair, the software in the guest decides whether the key also leaves `authorized_keys`.",
 		},
@@ -74,7 +76,8 @@ func flattenKeyPairs(d tf.Getter, vm *instance) tf.Values {
 
 // keyPairParams names each key pair once, in whatever letter case: the server takes a repeated one for a missing one.
 func keyPairParams(names []string) api.Params {
-	names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	names = slices.SortedStableFunc(slices.Values(names),
+		func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
 	return api.WithoutEmpty(api.Params{"keypairs": strings.Join(slices.CompactFunc(names, strings.EqualFold), ",")})
 }
 
@@ -94,8 +97,8 @@ func warnOfReplacedKeys(ctx context.Context, c *api.Client, vm *instance) {
 	present, _ := keyPairs.ListOnce(ctx, c, ownerOf(vm))
 	for _, k := range present {
 		if slices.Contains(names, strings.ToLower(k.Name)) && !slices.Contains(held, k.Fingerprint) {
-			tf.Warn(ctx, "The instance's key pair was replaced", "Key pair %q now holds another key, but instance %q still has the "+
-				"earlier one. To give it the new key, give the key pair a new name.", k.Name, vm.Name)
+			tf.Warn(ctx, "The instance's key pair was replaced", "Key pair %q now holds another key, but instance %q "+
+				"still has the earlier one. To give it the new key, give the key pair a new name.", k.Name, vm.Name)
 		}
 	}
 }
@@ -117,7 +120,8 @@ func (u *update) writeKeyPairs(ctx context.Context) error {
 		return nil
 	}
 	p := api.SDK.SSH.NewResetSSHKeyForVirtualMachineParams(u.vm.Id)
-	result, err := u.job(ctx, api.Build(api.SDK.SSH.ResetSSHKeyForVirtualMachine, p).With(ownerOf(u.vm)).With(keyPairParams(names)))
+	request := api.Build(api.SDK.SSH.ResetSSHKeyForVirtualMachine, p)
+	result, err := u.job(ctx, request.With(ownerOf(u.vm)).With(keyPairParams(names)))
 	if err != nil {
 		return err
 	}

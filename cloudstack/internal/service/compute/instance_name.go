@@ -15,8 +15,8 @@ var hostName = regexp.MustCompile(`^[a-zA-Z]([a-zA-Z0-9-]*[a-zA-Z0-9])?$`)
 
 func hostNameProblem(name string) string {
 	if len(name) > maxHostName || !hostName.MatchString(name) {
-		return fmt.Sprintf("must be a host name of at most %d letters, digits and hyphens that starts with a letter and does not end "+
-			"with a hyphen, not %.80q. Put free text in display_name", maxHostName, name)
+		return fmt.Sprintf("must be a host name of at most %d letters, digits and hyphens that starts with a letter "+
+			"and does not end with a hyphen, not %.80q. Put free text in display_name", maxHostName, name)
 	}
 	return ""
 }
@@ -41,10 +41,13 @@ func isNameTaken(err error) bool {
 func reclaimName(ctx context.Context, c *api.Client, name string, owner api.Params, networkIDs []string) (freed bool) {
 	for _, networkID := range networkIDs {
 		// Without the right to see or rename them, the deploy's own error stands.
-		holders, _ := instances.List(ctx, c, owner.With(api.WithoutEmpty(api.Params{"name": name, "state": stateDestroyed, "networkid": networkID})))
+		holders, _ := instances.List(ctx, c,
+			owner.With(api.WithoutEmpty(api.Params{"name": name, "state": stateDestroyed, "networkid": networkID})))
 		for _, vm := range holders {
-			if vm.Name == name && vm.State == stateDestroyed && rename(ctx, c, vm, retiredName(vm), vm.Userdata) == nil {
-				tf.Warn(ctx, "A destroyed instance was renamed", "Instance %s was destroyed but still held the host name %q. It is now %q.",
+			if vm.Name == name && vm.State == stateDestroyed &&
+				rename(ctx, c, vm, retiredName(vm), vm.Userdata) == nil {
+				tf.Warn(ctx, "A destroyed instance was renamed",
+					"Instance %s was destroyed but still held the host name %q. It is now %q.",
 					vm.Id, name, retiredName(vm))
 				freed = true
 			}

@@ -28,7 +28,8 @@ userdata_id = "@DATA@"`
 	w := s.workdir(s.single(arguments))
 	assert.NotContains(t, w.Must("apply", "-auto-approve"), "cannot be found")
 	id := w.ID(vmAddress)
-	assert.Equal(t, acctest.Changes{vmAddress: "replace"}, w.Plan("-replace="+vmAddress), "a plain user sees all it needs")
+	assert.Equal(t, acctest.Changes{vmAddress: "replace"}, w.Plan("-replace="+vmAddress),
+		"a plain user sees all it needs")
 
 	s.useTemplate("no such template")
 	output := w.Write(s.single(arguments)).ApplyFails()

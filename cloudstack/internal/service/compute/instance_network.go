@@ -77,7 +77,8 @@ func orderedNICs(vm *instance) []cloudstack.Nic {
 		}
 		return number(n.Deviceid)
 	}
-	return slices.SortedStableFunc(slices.Values(vm.Nic), func(a, b cloudstack.Nic) int { return cmp.Compare(rank(a), rank(b)) })
+	return slices.SortedStableFunc(slices.Values(vm.Nic),
+		func(a, b cloudstack.Nic) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 func defaultNIC(vm *instance) cloudstack.Nic {
@@ -101,7 +102,9 @@ func nicIn(vm *instance, networkID string) cloudstack.Nic {
 }
 
 func flattenInterface(n cloudstack.Nic) tf.Values {
-	return tf.Values{"network_id": n.Networkid, "ip_address": n.Ipaddress, "ip6_address": n.Ip6address, "mac_address": n.Macaddress}
+	return tf.Values{
+		"network_id": n.Networkid, "ip_address": n.Ipaddress, "ip6_address": n.Ip6address, "mac_address": n.Macaddress,
+	}
 }
 
 func flattenNICs(vm *instance) []tf.Values {
@@ -132,20 +135,25 @@ func flattenNetworks(d tf.Getter, vm *instance) tf.Values {
 func expandNetworks(config tf.Config) api.Params {
 	blocks := config.Items("network_interface")
 	if len(blocks) == 0 {
-		return api.WithoutEmpty(api.Params{"networkids": config.String("network_id"), "ipaddress": cleanIP(config.String("ip_address"))})
+		return api.WithoutEmpty(api.Params{
+			"networkids": config.String("network_id"), "ipaddress": cleanIP(config.String("ip_address")),
+		})
 	}
 	params := api.Params{}
 	for i, block := range blocks {
 		entry := fmt.Sprintf("iptonetworklist[%d].", i)
-		params[entry+"networkid"], params[entry+"mac"] = block.String("network_id"), cleanMAC(block.String("mac_address"))
-		params[entry+"ip"], params[entry+"ipv6"] = cleanIP(block.String("ip_address")), cleanIP(block.String("ip6_address"))
+		params[entry+"networkid"] = block.String("network_id")
+		params[entry+"mac"] = cleanMAC(block.String("mac_address"))
+		params[entry+"ip"] = cleanIP(block.String("ip_address"))
+		params[entry+"ipv6"] = cleanIP(block.String("ip6_address"))
 	}
 	params["iptonetworklist[0].ip"] = cmp.Or(params["iptonetworklist[0].ip"], cleanIP(config.String("ip_address")))
 	return api.WithoutEmpty(params)
 }
 
 func asksForAddress(config tf.Config) bool {
-	return config.Given("ip_address") || slices.ContainsFunc(config.Items("network_interface"), func(block tf.Config) bool { return block.Given("ip_address") })
+	return config.Given("ip_address") || slices.ContainsFunc(config.Items("network_interface"),
+		func(block tf.Config) bool { return block.Given("ip_address") })
 }
 
 // describesPresentNICs spares an instance that was imported, or that changes between network_id and blocks, from being
@@ -161,7 +169,8 @@ func describesPresentNICs(_, _, _ string, d *schema.ResourceData) bool {
 	}
 	for i, block := range blocks {
 		for key, clean := range interfaceSpellings {
-			if block.Given(key) && clean(block.String(key)) != clean(tf.Get[string](old, fmt.Sprintf("nic.%d.%s", i, key))) {
+			if block.Given(key) &&
+				clean(block.String(key)) != clean(tf.Get[string](old, fmt.Sprintf("nic.%d.%s", i, key))) {
 				return false
 			}
 		}
@@ -173,15 +182,17 @@ func networkProblems(config tf.Config) (problems []problem) {
 	for _, key := range []string{"network_id", "ip_address"} {
 		own, first := cleanIP(config.String(key)), cleanIP(config.String("network_interface.0."+key))
 		if own != "" && first != "" && own != first {
-			problems = append(problems, problem{key, "differs from that of the first network_interface, which is the default NIC. Remove it"})
+			problems = append(problems, problem{
+				key, "differs from that of the first network_interface, which is the default NIC. Remove it",
+			})
 		}
 	}
 	seen := map[string]bool{}
 	for _, block := range config.Items("network_interface") {
 		id := block.String("network_id")
 		if id != "" && seen[id] {
-			problems = append(problems, problem{"network_interface", "names network " + id + " twice, and an instance has one NIC in a " +
-				"network. For a second address use cloudstack_secondary_ipaddress"})
+			problems = append(problems, problem{"network_interface", "names network " + id + " twice, and an " +
+				"instance has one NIC in a network. For a second address use cloudstack_secondary_ipaddress"})
 		}
 		seen[id] = true
 	}

@@ -107,7 +107,8 @@ func wantsRunning(d arguments, fallback bool) bool {
 
 func allowsStop(d arguments) bool {
 	config := tf.ConfigOf(d)
-	return !config.Has("allow_stop_for_update") || !config.Known("allow_stop_for_update") || config.Bool("allow_stop_for_update")
+	return !config.Has("allow_stop_for_update") || !config.Known("allow_stop_for_update") ||
+		config.Bool("allow_stop_for_update")
 }
 
 // A placement is where an instance runs or has to run. An empty part is free.

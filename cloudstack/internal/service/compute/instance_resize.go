@@ -37,7 +37,8 @@ func (ch change) resize(ctx context.Context, c *api.Client) (*resize, error) {
 		return nil, nil //nolint:nilnil // No resize.
 	}
 	if r.to == nil || isInactive(r.to) {
-		return nil, fmt.Errorf("service_offering %q is deleted or disabled, so instance %q cannot be resized on it. Set it to the ID of an active offering",
+		return nil, fmt.Errorf("service_offering %q is deleted or disabled, so instance %q cannot be resized on it. "+
+			"Set it to the ID of an active offering",
 			ch.d.Get("service_offering"), ch.vm.Name)
 	}
 	r.size, err = fitSize(r.to, written, r.before)
@@ -96,7 +97,8 @@ func (u *update) scaleBack(ctx context.Context) error {
 		return err
 	}
 	if u.resize.from == nil || isInactive(u.resize.from) {
-		return fmt.Errorf("its earlier offering %q is deleted, and the server moves no instance to a deleted offering", u.vm.Serviceofferingname)
+		return fmt.Errorf("its earlier offering %q is deleted, and the server moves no instance to a deleted offering",
+			u.vm.Serviceofferingname)
 	}
 	_, err = u.job(ctx, scaleRequest(u.vm.Id, u.resize.from, u.resize.before))
 	return err

@@ -118,7 +118,9 @@ func TestAccFailedDestroyUndoesItsPreparations(t *testing.T) {
 	s := faultSite(t, simulator.Options{})
 	w := s.workdir(s.single(`ip_address = "10.90.1.50"`))
 	w.Must("apply", "-auto-approve")
-	asBefore := acctest.Attributes{"state": "Running", "name": s.fill("@NAME@"), "ipaddress": "10.90.1.50", "tags.#": "0"}
+	asBefore := acctest.Attributes{
+		"state": "Running", "name": s.fill("@NAME@"), "ipaddress": "10.90.1.50", "tags.#": "0",
+	}
 
 	// The first destroy command is the one that asks about the role.
 	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "destroyVirtualMachine", Skip: 1})

@@ -99,7 +99,8 @@ func fitSize(o *offering, written, current size) (size, error) {
 	for i, dim := range dimensions {
 		if fitted[i] != 0 {
 			if written[i] != 0 && written[i] != fitted[i] {
-				return size{}, fmt.Errorf("%s is %d, but service offering %q fixes it at %d %s. Leave it out, or choose an offering that leaves it open",
+				return size{}, fmt.Errorf("%s is %d, but service offering %q fixes it at %d %s. Leave it out, or "+
+					"choose an offering that leaves it open",
 					dim.argument, written[i], o.Name, fitted[i], dim.unit)
 			}
 			continue
@@ -107,16 +108,19 @@ func fitSize(o *offering, written, current size) (size, error) {
 		least, most, bounds := dim.bounds(o)
 		switch fitted[i] = cmp.Or(written[i], current[i]); {
 		case fitted[i] == 0:
-			return size{}, fmt.Errorf("%s is missing: service offering %q leaves it open. Set it to %s", dim.argument, o.Name, bounds)
+			return size{}, fmt.Errorf("%s is missing: service offering %q leaves it open. Set it to %s", dim.argument,
+				o.Name, bounds)
 		case fitted[i] < least || fitted[i] > most:
-			return size{}, fmt.Errorf("%s is %d, but service offering %q allows %s. Set it within those bounds", dim.argument, fitted[i], o.Name, bounds)
+			return size{}, fmt.Errorf("%s is %d, but service offering %q allows %s. Set it within those bounds",
+				dim.argument, fitted[i], o.Name, bounds)
 		}
 	}
 	return fitted, nil
 }
 
 func (dim dimension) bounds(o *offering) (least, most int, text string) {
-	least, most = cmp.Or(number(o.Serviceofferingdetails["min"+dim.bound]), dim.least), number(o.Serviceofferingdetails["max"+dim.bound])
+	least = cmp.Or(number(o.Serviceofferingdetails["min"+dim.bound]), dim.least)
+	most = number(o.Serviceofferingdetails["max"+dim.bound])
 	if most == 0 {
 		return least, math.MaxInt32, fmt.Sprintf("at least %d %s", least, dim.unit)
 	}
@@ -147,7 +151,8 @@ func isInactive(o *offering) bool { return o != nil && o.State == "Inactive" }
 
 // resolveOffering returns the offering that the argument names.
 func resolveOffering(ctx context.Context, c *api.Client, d tf.Getter, zoneID string) (*offering, error) {
-	id, err := lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), api.WithoutEmpty(api.Params{"zoneid": zoneID}))
+	id, err := lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"),
+		api.WithoutEmpty(api.Params{"zoneid": zoneID}))
 	if err != nil {
 		return nil, err
 	}
@@ -173,11 +178,13 @@ func warnOfDeletedOffering(ctx context.Context, c *api.Client, vm *instance, o *
 	}
 	if at := slices.IndexFunc(active, func(a *offering) bool { return a.Name == vm.Serviceofferingname }); at >= 0 {
 		tf.Warn(ctx, "The instance's service offering was replaced",
-			"Instance %q still has the size and GPUs of the deleted offering %q (%s). The offering that now has that name is %s. "+
-				"To move the instance, set service_offering to that ID.", vm.Name, vm.Serviceofferingname, vm.Serviceofferingid, active[at].Id)
+			"Instance %q still has the size and GPUs of the deleted offering %q (%s). The offering that now has that "+
+				"name is %s. To move the instance, set service_offering to that ID.", vm.Name, vm.Serviceofferingname,
+			vm.Serviceofferingid, active[at].Id)
 		return
 	}
 	tf.Warn(ctx, "The instance's service offering was deleted",
-		"Offering %q (%s) is deleted, disabled or no longer offered to this account. Instance %q keeps working, but cannot be resized "+
-			"or created again on it. Set service_offering to another offering.", vm.Serviceofferingname, vm.Serviceofferingid, vm.Name)
+		"Offering %q (%s) is deleted, disabled or no longer offered to this account. Instance %q keeps working, but "+
+			"cannot be resized or created again on it. Set service_offering to another offering.",
+		vm.Serviceofferingname, vm.Serviceofferingid, vm.Name)
 }

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"context"
-	"slices"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -59,10 +58,14 @@ func instanceSource(singular bool) datasource.Source[instance] {
 }
 
 func hasTagsAndAddresses(d *schema.ResourceData, vm *instance) bool {
-	return datasource.HasWantedTags(d, tf.TagMap(vm.Tags)) && !slices.ContainsFunc(tf.ConfigOf(d).Items("nic"), func(block tf.Config) bool {
-		_, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Ipaddress == cleanIP(block.String("ip_address")) })
-		return block.Given("ip_address") && !found
-	})
+	for _, block := range tf.ConfigOf(d).Items("nic") {
+		wanted := cleanIP(block.String("ip_address"))
+		_, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Ipaddress == wanted })
+		if block.Given("ip_address") && !found {
+			return false
+		}
+	}
+	return datasource.HasWantedTags(d, tf.TagMap(vm.Tags))
 }
 
 func sourceAttributes() tf.Schema {
@@ -77,13 +80,24 @@ func sourceAttributes() tf.Schema {
 		"tags":              {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true, Description: "Tags."},
 	}
 	for name, description := range map[string]string{
-		"instance_id": "The same as `id`.", "name": "Host name.", "display_name": "Name that the UI shows.", "group": "Name of the instance group.",
-		"account": "Name of the account that owns the instance. It is empty in a project.", "project": "Name of the project.", "project_id": "ID of the project.",
-		"created": "When the instance was created.", "state": "State, such as `Running` or `Stopped`.",
-		"host_id": "ID of the instance's host. Only root admins see it.", "zone_id": "ID of the zone.", "zone_name": "Name of the zone.",
-		"template_id": "ID of the template.", "template_name": "Name of the template.",
-		"service_offering_id": "ID of the service offering.", "service_offering_name": "Name of the service offering.",
-		"network_id": "ID of the network of the default NIC.", "ip_address": "IPv4 address of the default NIC.",
+		"instance_id":           "The same as `id`.",
+		"name":                  "Host name.",
+		"display_name":          "Name that the UI shows.",
+		"group":                 "Name of the instance group.",
+		"account":               "Name of the account that owns the instance. It is empty in a project.",
+		"project":               "Name of the project.",
+		"project_id":            "ID of the project.",
+		"created":               "When the instance was created.",
+		"state":                 "State, such as `Running` or `Stopped`.",
+		"host_id":               "ID of the instance's host. Only root admins see it.",
+		"zone_id":               "ID of the zone.",
+		"zone_name":             "Name of the zone.",
+		"template_id":           "ID of the template.",
+		"template_name":         "Name of the template.",
+		"service_offering_id":   "ID of the service offering.",
+		"service_offering_name": "Name of the service offering.",
+		"network_id":            "ID of the network of the default NIC.",
+		"ip_address":            "IPv4 address of the default NIC.",
 	} {
 		attributes[name] = tf.Computed(schema.TypeString, description)
 	}

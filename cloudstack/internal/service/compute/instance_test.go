@@ -75,21 +75,27 @@ resource "cloudstack_instance" "cold" {
   start_vm         = false
 }`)
 	assert.NotContains(t, w.Apply(), "service offering was")
-	full, few, cold := w.ID("cloudstack_instance.full"), w.ID("cloudstack_instance.few"), w.ID("cloudstack_instance.cold")
+	full, few, cold := w.ID("cloudstack_instance.full"), w.ID("cloudstack_instance.few"),
+		w.ID("cloudstack_instance.cold")
 	w.Check("cloudstack_instance.full", acctest.Attributes{
 		"gpu.0.count": "2", "gpu.0.vgpu_profile_name": "sim-2q", "gpu.0.gpu_card_name": "Simulator Graphics Card Pro",
 		"gpu.0.vgpu_profile_id": s.instance(full).Text("vgpuprofileid"), "cpu_speed": "100", "power_state": "running",
 		"network_id": back, "ip_address": "10.90.2.10", "nic.1.network_id": front, "project_id": s.scope["projectid"],
 	})
 	s.Check(s.instance(full), acctest.Attributes{
-		"state": "Running", "memory": "64", "keypairs": first, "affinitygroup.0.id": apart, "deleteprotection": "true", "details.team": "ml",
-		"userdata": encoded("#cloud-config\nhostname: ~größe\n"), "nic.0.networkid": back, "nic.0.isdefault": "true",
+		"state": "Running", "memory": "64", "keypairs": first, "affinitygroup.0.id": apart, "deleteprotection": "true",
+		"details.team": "ml",
+		"userdata":     encoded("#cloud-config\nhostname: ~größe\n"), "nic.0.networkid": back,
+		"nic.0.isdefault":  "true",
 		"nic.0.macaddress": "02:00:5e:00:53:0a", "tags.0.value": "test", "projectid": s.scope["projectid"],
 	})
-	s.Check(s.instance(cold), acctest.Attributes{"state": "Stopped", "bootmode": "secure", "userdata": encoded("#!/bin/sh\n"), "gpucount": "1"})
+	s.Check(s.instance(cold), acctest.Attributes{
+		"state": "Stopped", "bootmode": "secure", "userdata": encoded("#!/bin/sh\n"), "gpucount": "1",
+	})
 	assert.Equal(t, "3", s.rootGiB(full))
 	generated := w.CheckImport(map[string]string{
-		"cloudstack_instance.full": s.fill(importPrefix + "@NAME@-full"), "cloudstack_instance.few": few, "cloudstack_instance.cold": cold,
+		"cloudstack_instance.full": s.fill(importPrefix + "@NAME@-full"), "cloudstack_instance.few": few,
+		"cloudstack_instance.cold": cold,
 	})
 	assert.NotContains(t, generated, "hostname", "user data is sensitive")
 
@@ -143,15 +149,21 @@ resource "cloudstack_instance" "cold" {
 	output := w.Apply()
 	assert.Contains(t, output, "0 added, 3 changed, 0 destroyed")
 	s.Check(s.instance(full), acctest.Attributes{
-		"state": "Running", "name": s.fill("@NAME@-renamed"), "displayname": "Trainer", "group": s.fill("@NAME@"), "serviceofferingid": open,
-		"cpunumber": "1", "memory": "96", "keypairs": second, "affinitygroup.#": "0", "userdata": changedUserData, "details.team": "infra", "details.old": "",
+		"state": "Running", "name": s.fill("@NAME@-renamed"), "displayname": "Trainer", "group": s.fill("@NAME@"),
+		"serviceofferingid": open,
+		"cpunumber":         "1", "memory": "96", "keypairs": second, "affinitygroup.#": "0",
+		"userdata":     changedUserData,
+		"details.team": "infra", "details.old": "",
 		"deleteprotection": "false", "tags.0.value": "prod",
 	})
 	w.Check("cloudstack_instance.full", acctest.Attributes{"gpu.0.count": "1", "gpu.0.vgpu_profile_name": "sim-4q"})
 	assert.Equal(t, "4", s.rootGiB(full))
 	s.Check(s.instance(few), acctest.Attributes{"state": "Stopped", "vgpuprofilename": "", "affinitygroup.0.id": apart})
-	s.Check(s.instance(cold), acctest.Attributes{"state": "Running", "memory": "48", "details.UEFI": "", "userdata": encoded("#!/bin/sh\necho again\n")})
-	assert.ElementsMatch(t, []string{first, second}, tf.SplitList(s.instance(cold).Text("keypairs")), "a resize keeps the key pairs")
+	s.Check(s.instance(cold), acctest.Attributes{
+		"state": "Running", "memory": "48", "details.UEFI": "", "userdata": encoded("#!/bin/sh\necho again\n"),
+	})
+	assert.ElementsMatch(t, []string{first, second}, tf.SplitList(s.instance(cold).Text("keypairs")),
+		"a resize keeps the key pairs")
 	if s.Sim != nil {
 		// On a real server a host's report can unlink devices at any moment.
 		assert.Equal(t, []string{"sim-4q"}, s.gpus(full))
@@ -166,7 +178,9 @@ resource "cloudstack_instance" "cold" {
 	}
 	s.Do("destroyVirtualMachine", api.Params{"id": cold})
 	assert.Contains(t, w.Apply(), "1 added, 2 changed, 0 destroyed")
-	s.Check(s.instance(full), acctest.Attributes{"state": "Running", "displayname": "Trainer", "userdata": changedUserData})
+	s.Check(s.instance(full), acctest.Attributes{
+		"state": "Running", "displayname": "Trainer", "userdata": changedUserData,
+	})
 	assert.Equal(t, "Stopped", s.instance(few).Text("state"))
 
 	cold = w.ID("cloudstack_instance.cold")
@@ -177,5 +191,7 @@ resource "cloudstack_instance" "cold" {
 		assert.Contains(t, output, "this account may not expunge")
 		assert.Equal(t, "Destroyed", s.instance(full).Text("state"))
 	}
-	s.Check(s.instance(cold), acctest.Attributes{"state": "Destroyed", "name": s.fill("@NAME@-cold-") + cold[:8], "displayname": s.fill("@NAME@-cold")})
+	s.Check(s.instance(cold), acctest.Attributes{
+		"state": "Destroyed", "name": s.fill("@NAME@-cold-") + cold[:8], "displayname": s.fill("@NAME@-cold"),
+	})
 }

@@ -46,11 +46,14 @@ resource "cloudstack_instance" "vm" {
 	id, password := w.ID("cloudstack_instance.vm"), w.State()["cloudstack_instance.vm"]["password"]
 	assert.NotEmpty(t, password)
 
-	const guarded = "allow_stop_for_update = false\nuser_data = \"#cloud-config\"\nroot_disk_size = 30\ndetails = { a = \"b\" }\nstart_vm = false\n"
+	const guarded = "allow_stop_for_update = false\nuser_data = \"#cloud-config\"\nroot_disk_size = 30\n" +
+		"details = { a = \"b\" }\nstart_vm = false\n"
 	use(small, guarded+"memory = 64")
 	assert.NotContains(t, w.Apply(), password)
 	assert.False(t, restarted())
-	s.Check(s.instance(id), acctest.Attributes{"state": "Running", "memory": "64", "details.a": "b", "userdata": encoded("#cloud-config")})
+	s.Check(s.instance(id), acctest.Attributes{
+		"state": "Running", "memory": "64", "details.a": "b", "userdata": encoded("#cloud-config"),
+	})
 	w.Check("cloudstack_instance.vm", acctest.Attributes{"password": password, "root_disk_size": "30"})
 
 	// The server would take this live, and leave the old GPU in place.
@@ -78,20 +81,24 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 	s.offering("FIXED", fixed.With(api.Params{"rootdisksize": "10"}), "", 0)
 	instances := func(bodies map[string]string) (config string) {
 		for name, body := range bodies {
-			config += "resource \"cloudstack_instance\" \"" + name + "\" {\n@PLACE@\nnetwork_id = \"@NET@\"\n" + body + "\n}\n"
+			config += "resource \"cloudstack_instance\" \"" + name + "\" {\n@PLACE@\nnetwork_id = \"@NET@\"\n" + body +
+				"\n}\n"
 		}
 		return s.fill(config)
 	}
-	const bounded, plain = "service_offering = \"@BOUNDED@\"\ncpu_number = 1\n", "service_offering = \"Small Instance\"\n"
+	const bounded, plain = "service_offering = \"@BOUNDED@\"\ncpu_number = 1\n",
+		"service_offering = \"Small Instance\"\n"
 	w := s.Workdir("").Write(instances(map[string]string{
-		"a": bounded + "memory = 32", "b": plain + "root_disk_size = 5", "c": plain + `details = { rootDiskController = "scsi" }`, "d": plain, "e": plain,
+		"a": bounded + "memory = 32", "b": plain + "root_disk_size = 5",
+		"c": plain + `details = { rootDiskController = "scsi" }`, "d": plain, "e": plain,
 		"f": `service_offering = "@FIXED@"`,
 	}))
 	w.Apply()
 	s.Sim.ResetRequests()
 
 	output := w.Write(instances(map[string]string{
-		"a": bounded + "memory = 256", "b": plain + "root_disk_size = 4", "c": plain + `details = { rootDiskController = "ide" }`,
+		"a": bounded + "memory = 256", "b": plain + "root_disk_size = 4",
+		"c": plain + `details = { rootDiskController = "ide" }`,
 		"d": "service_offering = \"Medium Instance\"\nallow_stop_for_update = false", "e": plain + "cpu_number = 3",
 		"f": "service_offering = \"@FIXED@\"\nroot_disk_size = 11", "ova": plain + `nicnetworklist = { 7 = "@NET@" }`,
 		"new": bounded, "root": "service_offering = \"@FIXED_NAME@\"\nroot_disk_size = 20",
@@ -111,14 +118,20 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 	}
 
 	output = w.Write(instances(map[string]string{
-		"a": plain + "name = \"9 lives\"\nip_address = \"10.0.0.1/24\"\npower_state = \"on\"\ndetails = { memory = \"1G\" }",
-		"c": plain + "nicnetworklist = { eth0 = \"@NET@\" }\nuserdata_details = { \"a[0]\" = \"b\", ports = \"80,443\" }",
-		"b": plain + "keypair = \"a\"\nkeypairs = [\"b\"]\nboot_mode = \"secure\"\nnetwork_interface {\nnetwork_id = \"@FIXED@\"\n}",
+		"a": plain + "name = \"9 lives\"\nip_address = \"10.0.0.1/24\"\npower_state = \"on\"\ndetails = { memory = " +
+			"\"1G\" }",
+		"c": plain + "nicnetworklist = { eth0 = \"@NET@\" }\nuserdata_details = { \"a[0]\" = \"b\", ports = " +
+			"\"80,443\" }",
+		"b": plain + "keypair = \"a\"\nkeypairs = [\"b\"]\nboot_mode = \"secure\"\nnetwork_interface {\nnetwork_id = " +
+			"\"@FIXED@\"\n}",
 	})).Fails("validate")
 	for _, text := range []string{
-		"name must be a host name", "ip_address must be an IPv4 address", "power_state must be one of running, stopped", `"memory" must be a whole number`,
-		"keypair conflicts with keypairs", "boot_mode is Secure, which needs UEFI", "network_id differs from that of the first network_interface",
-		`"eth0" is not a NIC number`, `userdata_details entry "a[0]" has a key`, `userdata_details entry "ports" holds a comma`,
+		"name must be a host name", "ip_address must be an IPv4 address", "power_state must be one of running, stopped",
+		`"memory" must be a whole number`,
+		"keypair conflicts with keypairs", "boot_mode is Secure, which needs UEFI",
+		"network_id differs from that of the first network_interface",
+		`"eth0" is not a NIC number`, `userdata_details entry "a[0]" has a key`,
+		`userdata_details entry "ports" holds a comma`,
 	} {
 		assert.Contains(t, output, text)
 	}
@@ -128,33 +141,42 @@ func TestAccPlanTimeRefusals(t *testing.T) {
 func TestAccRegisteredAndLinkedUserData(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
 	register := func(text string) string {
-		id := s.Make("registerUserData", "userdata", api.Params{"name": acctest.Name(), "userdata": encoded(text), "params": "role"}).ID()
+		id := s.Make("registerUserData", "userdata",
+			api.Params{"name": acctest.Name(), "userdata": encoded(text), "params": "role"}).ID()
 		s.Later("deleteUserData", api.Params{"id": id})
 		return id
 	}
 	const templates, own = "#cloud-config\nfrom: template\n", "#cloud-config\nfrom: instance\n"
 	linked, registered := register(templates), s.word("DATA", register("#cloud-config\nfrom: registry\n"))
 	s.offering("TINY", fixed, "", 0)
-	s.Do("linkUserDataToTemplate", api.Params{"templateid": s.template(nil), "userdataid": linked, "userdatapolicy": "ALLOWOVERRIDE"})
+	s.Do("linkUserDataToTemplate",
+		api.Params{"templateid": s.template(nil), "userdataid": linked, "userdatapolicy": "ALLOWOVERRIDE"})
 	s.network("NET", 1)
 	w := s.Workdir("")
 	apply := func(label, own, moved string) {
 		config := ""
 		for name, arguments := range map[string]string{"none": "", "own": own, "moved": moved} {
-			config += "resource \"cloudstack_instance\" \"" + name + "\" {\n@PLACE@\nservice_offering = \"@TINY@\"\nnetwork_id = \"@NET@\"\n" +
-				"expunge = true\nstart_vm = false\ndisplay_name = \"" + label + "\"\n" + arguments + "\n}\n"
+			config += "resource \"cloudstack_instance\" \"" + name + "\" {\n@PLACE@\nservice_offering = " +
+				"\"@TINY@\"\nnetwork_id = \"@NET@\"\nexpunge = true\nstart_vm = false\ndisplay_name = \"" + label +
+				"\"\n" + arguments + "\n}\n"
 		}
 		w.Write(s.fill(config)).Apply()
 	}
 
-	apply("first", `user_data = "`+encoded(own)+`"`, "userdata_id = \"@DATA@\"\nuserdata_details = { role = \"a b=c\" }")
-	s.Check(s.instance(w.ID("cloudstack_instance.moved")), acctest.Attributes{"userdataid": registered, "userdatadetails": "{role=a b=c}"})
+	apply("first", `user_data = "`+encoded(own)+`"`, "userdata_id = \"@DATA@\"\nuserdata_details = { role = \"a b=c\" "+
+		"}")
+	s.Check(s.instance(w.ID("cloudstack_instance.moved")),
+		acctest.Attributes{"userdataid": registered, "userdatadetails": "{role=a b=c}"})
 
 	// Any update would put the template's user data in place of the instance's.
-	apply("second", "user_data = \"ignored\"\nallow_stop_for_update = false\nlifecycle { ignore_changes = [user_data] }", `user_data = "#!/bin/sh"`)
-	s.Check(s.instance(w.ID("cloudstack_instance.none")), acctest.Attributes{"displayname": "second", "userdata": encoded(templates)})
-	s.Check(s.instance(w.ID("cloudstack_instance.own")), acctest.Attributes{"displayname": "second", "userdata": encoded(own)})
-	s.Check(s.instance(w.ID("cloudstack_instance.moved")), acctest.Attributes{"userdataid": "", "userdata": encoded("#!/bin/sh")})
+	apply("second", "user_data = \"ignored\"\nallow_stop_for_update = false\nlifecycle { ignore_changes = [user_data] "+
+		"}", `user_data = "#!/bin/sh"`)
+	s.Check(s.instance(w.ID("cloudstack_instance.none")),
+		acctest.Attributes{"displayname": "second", "userdata": encoded(templates)})
+	s.Check(s.instance(w.ID("cloudstack_instance.own")),
+		acctest.Attributes{"displayname": "second", "userdata": encoded(own)})
+	s.Check(s.instance(w.ID("cloudstack_instance.moved")),
+		acctest.Attributes{"userdataid": "", "userdata": encoded("#!/bin/sh")})
 }
 
 func TestAccPlacementAndKeyRemoval(t *testing.T) {
@@ -162,7 +184,8 @@ func TestAccPlacementAndKeyRemoval(t *testing.T) {
 	s.network("NET", 1)
 	s.offering("TINY", fixed, "", 0)
 	s.keyPair("KEY")
-	hosts := s.List("listHosts", "host", api.Params{"type": "Routing", "clusterid": s.List("listClusters", "cluster", nil)[0].ID()})
+	hosts := s.List("listHosts", "host",
+		api.Params{"type": "Routing", "clusterid": s.List("listClusters", "cluster", nil)[0].ID()})
 	if len(hosts) < 2 {
 		t.Skip("needs two hosts in a cluster")
 	}
@@ -217,6 +240,9 @@ func TestAccDetailsAfterAMoveBetweenCustomOfferings(t *testing.T) {
 	s.Do("scaleVirtualMachine", api.Params{"id": id, "serviceofferingid": bounded})
 	require.Equal(t, "100", s.instance(id)["details"].(map[string]any)["cpuSpeed"], "which the new offering fixes")
 
-	w.Write(s.fill(config("service_offering = \"@BOUNDED@\"\ndetails = { team = \"ml\" }"))).Must("apply", "-auto-approve")
-	s.Check(s.instance(id), acctest.Attributes{"details.team": "ml", "cpunumber": "1", "cpuspeed": "100", "memory": "32"})
+	w.Write(s.fill(config("service_offering = \"@BOUNDED@\"\ndetails = { team = \"ml\" }"))).Must("apply",
+		"-auto-approve")
+	s.Check(s.instance(id), acctest.Attributes{
+		"details.team": "ml", "cpunumber": "1", "cpuspeed": "100", "memory": "32",
+	})
 }

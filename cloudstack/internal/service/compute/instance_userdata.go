@@ -78,7 +78,8 @@ func warnOfUnwrittenUserData(ctx context.Context, d *schema.ResourceDiff) {
 // would fail every later start and update, or hand the guest other variables.
 func variableProblem(key, value string) string {
 	if strings.ContainsAny(key, ",=") || strings.Contains(value, ",") {
-		return "holds a comma, or an equals sign in its key, at which CloudStack would split it. Use another separator, or base64encode"
+		return "holds a comma, or an equals sign in its key, at which CloudStack would split it. Use another " +
+			"separator, or base64encode"
 	}
 	return namedEntryProblem(key, value)
 }
@@ -233,7 +234,8 @@ func (u *update) checkUserData(ctx context.Context) error {
 	case !u.clearsUserData():
 		providers, err := userDataProviders(ctx, u.c, u.vm)
 		if err == nil && len(providers) == 0 {
-			err = errors.New("user data is set, but none of the instance's networks has the UserData service. Remove it")
+			err = errors.New("user data is set, but none of the instance's networks has the UserData service. " +
+				"Remove it")
 		}
 		return err
 	case isUp(u.vm):

@@ -19,7 +19,8 @@ func TestUserDataSpellings(t *testing.T) {
 	} {
 		assert.Equal(t, text, string(tf.DecodeUserData(written)), name)
 	}
-	assert.True(t, standsFor("43c18d33881b72ac8006a69077d8aa2573f3aa8e", []byte(text)), "the official provider's hash of the Base64")
+	assert.True(t, standsFor("43c18d33881b72ac8006a69077d8aa2573f3aa8e", []byte(text)),
+		"the official provider's hash of the Base64")
 	assert.False(t, standsFor(digest(text), []byte(text+" ")))
 	assert.False(t, standsFor(digest(text), nil))
 	assert.False(t, standsFor("", []byte(text)))
@@ -32,12 +33,14 @@ func FuzzUserData(f *testing.F) {
 		onServer, err := base64.StdEncoding.DecodeString(tf.EncodeUserData(written))
 		require.NoError(t, err)
 		assert.True(t, standsFor(written, onServer))
-		assert.True(t, standsFor(digest(string(onServer)), tf.DecodeUserData(written)), "what a refresh stores plans no change")
+		assert.True(t, standsFor(digest(string(onServer)), tf.DecodeUserData(written)),
+			"what a refresh stores plans no change")
 	})
 }
 
 func TestFlattenVariables(t *testing.T) {
-	assert.Equal(t, map[string]string{"a": "1, 2", "b": "x=y"}, flattenVariables(map[string]string{"a": "1"}, "{a=1, 2, b=x=y}"))
+	assert.Equal(t, map[string]string{"a": "1, 2", "b": "x=y"},
+		flattenVariables(map[string]string{"a": "1"}, "{a=1, 2, b=x=y}"))
 	assert.Empty(t, flattenVariables(map[string]string{"a": "1"}, ""))
 }
 

@@ -12,11 +12,13 @@ import (
 // A problem is what is wrong with an argument, worded to follow its name.
 type problem struct{ argument, text string }
 
-// validateInstance takes the place of ConflictsWith, which would also refuse the empty values of generated configuration.
+// validateInstance takes the place of ConflictsWith, which would also refuse the empty values of generated
+// configuration.
 func validateInstance(config tf.Config) (found diag.Diagnostics) {
 	problems := networkProblems(config)
 	for _, pair := range [][2]string{
-		{"keypair", "keypairs"}, {"user_data", "userdata_id"}, {affinityGroups.ids, affinityGroups.names}, {securityGroups.ids, securityGroups.names},
+		{"keypair", "keypairs"}, {"user_data", "userdata_id"}, {affinityGroups.ids, affinityGroups.names},
+		{securityGroups.ids, securityGroups.names},
 	} {
 		if config.Known(pair[0]) && config.Known(pair[1]) && config.Given(pair[0]) && config.Given(pair[1]) {
 			problems = append(problems, problem{pair[0], "conflicts with " + pair[1] + ". Remove one of them"})
@@ -28,11 +30,15 @@ func validateInstance(config tf.Config) (found diag.Diagnostics) {
 	details := config.StringMap("details")
 	for _, dim := range dimensions {
 		if own, other := config.Int(dim.argument), number(details[dim.detail]); own != 0 && other != 0 && own != other {
-			problems = append(problems, problem{dim.argument, "differs from details." + dim.detail + ", which means the same. Remove one of them"})
+			problems = append(problems, problem{
+				dim.argument, "differs from details." + dim.detail + ", which means the same. Remove one of them",
+			})
 		}
 	}
 	for _, p := range problems {
-		found = append(found, diag.Diagnostic{Severity: diag.Error, Summary: p.argument + " " + p.text, AttributePath: cty.GetAttrPath(p.argument)})
+		found = append(found, diag.Diagnostic{
+			Severity: diag.Error, Summary: p.argument + " " + p.text, AttributePath: cty.GetAttrPath(p.argument),
+		})
 	}
 	return found
 }

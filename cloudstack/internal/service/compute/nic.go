@@ -25,8 +25,9 @@ func NIC() *schema.Resource {
 		Schema: tf.Schema{
 			"virtual_machine_id": instanceIDArgument(),
 			"network_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_network")),
-				Description: "ID of the network.",
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_network")),
+				Description:      "ID of the network.",
 			},
 			"ip_address":  ipv4Argument("IPv4 address."),
 			"mac_address": macArgument(),
@@ -42,8 +43,9 @@ func NIC() *schema.Resource {
 
 func instanceIDArgument() *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")),
-		Description: "ID of the instance.",
+		Type: schema.TypeString, Required: true, ForceNew: true,
+		ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")),
+		Description:      "ID of the instance.",
 	}
 }
 
@@ -65,9 +67,9 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			vm.Name, n.Networkname, n.Id)
 	}
 	p := api.SDK.VirtualMachine.NewAddNicToVirtualMachineParams(networkID, instanceID)
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p).With(api.WithoutEmpty(api.Params{
-		"ipaddress": cleanIP(tf.Get[string](d, "ip_address")), "macaddress": cleanMAC(tf.Get[string](d, "mac_address")),
-	})))
+	tf.SetGiven(p.SetIpaddress, cleanIP(tf.Get[string](d, "ip_address")))
+	tf.SetGiven(p.SetMacaddress, cleanMAC(tf.Get[string](d, "mac_address")))
+	job, err := m.Client.Start(ctx, api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p))
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,9 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 // hostingNIC returns the NIC that matches in the resource's instance, or [tf.ErrGone].
-func hostingNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta, match func(cloudstack.Nic) bool) (cloudstack.Nic, error) {
+func hostingNIC(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, match func(cloudstack.Nic) bool,
+) (cloudstack.Nic, error) {
 	vm, err := liveInstance(ctx, m.Client, tf.Get[string](d, "virtual_machine_id"), "")
 	if err != nil {
 		return cloudstack.Nic{}, err
@@ -118,8 +122,8 @@ func deleteNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	if n.Isdefault {
-		return fmt.Errorf("NIC %s is the default NIC of its instance, which cannot be removed. Make another the default, or take this one "+
-			"out of the state with terraform state rm", n.Id)
+		return fmt.Errorf("NIC %s is the default NIC of its instance, which cannot be removed. Make another the "+
+			"default, or take this one out of the state with terraform state rm", n.Id)
 	}
 	p := api.SDK.VirtualMachine.NewRemoveNicFromVirtualMachineParams(d.Id(), instanceID)
 	return m.Client.Exec(ctx, api.Build(api.SDK.VirtualMachine.RemoveNicFromVirtualMachine, p))
@@ -130,7 +134,8 @@ func importFromInstance(noun string, holds func(n cloudstack.Nic, id string) boo
 	return func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		project, id, _ := tf.SplitImportID(d.Id())
 		if id = strings.ToLower(id); !api.IsUUID(id) {
-			return fmt.Errorf("cannot import %q. The accepted forms are ID and PROJECT/ID, where ID is the UUID of the %s", d.Id(), noun)
+			return fmt.Errorf("cannot import %q. The accepted forms are ID and PROJECT/ID, where ID is the UUID of "+
+				"the %s", d.Id(), noun)
 		}
 		scopes := []api.Params{{"projectid": "-1"}, {}}
 		if project != "" {
@@ -141,7 +146,8 @@ func importFromInstance(noun string, holds func(n cloudstack.Nic, id string) boo
 			scopes = []api.Params{tf.InProject(projectID)}
 		}
 		for _, scope := range scopes {
-			found, err := instances.ListOnce(ctx, m.Client, scope.With(api.Params{"listall": "true", "details": "nics", "userdata": "false"}))
+			found, err := instances.ListOnce(ctx, m.Client,
+				scope.With(api.Params{"listall": "true", "details": "nics", "userdata": "false"}))
 			if err != nil {
 				return err
 			}

@@ -94,24 +94,30 @@ data "cloudstack_instances" "gpus" {
 	gpu, plain := w.ID("cloudstack_instance.gpu"), w.ID("cloudstack_instance.plain")
 	nic, address := w.ID("cloudstack_nic.many"), w.ID("cloudstack_secondary_ipaddress.few")
 	s.Check(s.instance(gpu), acctest.Attributes{
-		"nic.1.id": nic, "nic.1.networkid": back, "nic.1.ipaddress": "10.90.2.10", "nic.1.macaddress": "02:00:5e:00:53:0b",
+		"nic.1.id": nic, "nic.1.networkid": back, "nic.1.ipaddress": "10.90.2.10",
+		"nic.1.macaddress":              "02:00:5e:00:53:0b",
 		"nic.1.secondaryip.0.ipaddress": "10.90.2.11",
 	})
 	s.Check(s.instance(plain), acctest.Attributes{"nic.0.secondaryip.0.id": address})
 	w.Check("data.cloudstack_instance.filtered", acctest.Attributes{
-		"instance_id": gpu, "state": "Running", "nic.#": "2", "tags.fleet": s.fill("@NAME@"), "gpu.0.vgpu_profile_id": s.instance(gpu).Text("vgpuprofileid"),
+		"instance_id": gpu, "state": "Running", "nic.#": "2", "tags.fleet": s.fill("@NAME@"),
+		"gpu.0.vgpu_profile_id": s.instance(gpu).Text("vgpuprofileid"),
 	})
-	w.Check("data.cloudstack_instance.by_id", acctest.Attributes{"name": s.fill("@NAME@-10"), "has_gpu": "false", "gpu.#": "0"})
+	w.Check("data.cloudstack_instance.by_id",
+		acctest.Attributes{"name": s.fill("@NAME@-10"), "has_gpu": "false", "gpu.#": "0"})
 	w.Check("data.cloudstack_instance.by_address", acctest.Attributes{"id": plain})
-	w.Check("data.cloudstack_instances.all", acctest.Attributes{"ids.#": "2", "ids.0": gpu, "instances.1.ip_address": "10.90.1.10"})
+	w.Check("data.cloudstack_instances.all",
+		acctest.Attributes{"ids.#": "2", "ids.0": gpu, "instances.1.ip_address": "10.90.1.10"})
 	w.Check("data.cloudstack_instances.gpus", acctest.Attributes{"ids.#": "1", "instances.0.gpu.0.count": "1"})
 	w.CheckImport(map[string]string{
-		"cloudstack_nic.many": nic, "cloudstack_secondary_ipaddress.few": s.fill("@PROJECT@/") + address, "cloudstack_instance.gpu": gpu,
+		"cloudstack_nic.many": nic, "cloudstack_secondary_ipaddress.few": s.fill("@PROJECT@/") + address,
+		"cloudstack_instance.gpu": gpu,
 	})
 
 	s.Do("removeIpFromNic", api.Params{"id": address})
 	s.Do("removeNicFromVirtualMachine", api.Params{"virtualmachineid": plain, "nicid": w.ID("cloudstack_nic.few")})
-	assert.Equal(t, acctest.Changes{"cloudstack_nic.few": "create", "cloudstack_secondary_ipaddress.few": "create"}, w.Plan())
+	assert.Equal(t, acctest.Changes{"cloudstack_nic.few": "create", "cloudstack_secondary_ipaddress.few": "create"},
+		w.Plan())
 
 	w.Must("destroy", "-auto-approve", "-target=cloudstack_nic.many")
 	s.Check(s.instance(gpu), acctest.Attributes{"nic.#": "1", "state": "Running"})

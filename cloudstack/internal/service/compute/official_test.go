@@ -25,7 +25,10 @@ type sample struct {
 }
 
 func openSample(t *testing.T, name string) *sample {
-	s := &sample{site: newSite(t, acctest.Simulated(t, simulator.Options{})), dir: "../../../testdata/official/" + name, stored: map[string]acctest.Row{}}
+	s := &sample{
+		site: newSite(t, acctest.Simulated(t, simulator.Options{})), dir: "../../../testdata/official/" + name,
+		stored: map[string]acctest.Row{},
+	}
 	var state struct {
 		Resources []struct {
 			Type, Name string
@@ -96,16 +99,22 @@ func (s *sample) diskOffering(name string) string {
 func (s *sample) tag(address, resourceType string) {
 	tags, _ := s.stored[address]["tags"].(map[string]any)
 	for key, value := range tags {
-		s.Do("createTags", api.Params{"resourceids": s.our(address, "id"), "resourcetype": resourceType, "tags[0].key": key, "tags[0].value": fmt.Sprint(value)})
+		s.Do("createTags", api.Params{
+			"resourceids": s.our(address, "id"), "resourcetype": resourceType, "tags[0].key": key,
+			"tags[0].value": fmt.Sprint(value),
+		})
 	}
 }
 
 func (s *sample) network(name, offering string) {
-	params := api.Params{"zoneid": s.zone.ID(), "networkofferingid": s.named("listNetworkOfferings", "networkoffering", offering)}
+	params := api.Params{
+		"zoneid": s.zone.ID(), "networkofferingid": s.named("listNetworkOfferings", "networkoffering", offering),
+	}
 	if s.our("network."+name, "cidr") != "" {
 		params["netmask"] = "255.255.255.0"
 	}
-	s.create("network."+name, "createNetwork", "network", params, "name", "display_text", "gateway", "network_domain", "vlan", "startip", "endip")
+	s.create("network."+name, "createNetwork", "network", params, "name", "display_text", "gateway", "network_domain",
+		"vlan", "startip", "endip")
 	s.tag("network."+name, "Network")
 }
 
@@ -114,7 +123,8 @@ func (s *sample) keyPair(name string) {
 	if stored.Text("public_key") == "" {
 		command = "createSSHKeyPair"
 	}
-	made := s.Make(command, "keypair", s.scope.With(api.Params{"name": stored.Text("name"), "publickey": stored.Text("public_key")}))
+	made := s.Make(command, "keypair",
+		s.scope.With(api.Params{"name": stored.Text("name"), "publickey": stored.Text("public_key")}))
 	s.pair(stored.Text("fingerprint"), made.Text("fingerprint"))
 }
 
@@ -125,7 +135,8 @@ func (s *sample) affinityGroup(name string) string {
 func (s *sample) deploy(name string, more api.Params) string {
 	address := "instance." + name
 	params := api.Params{
-		"zoneid": s.zone.ID(), "templateid": s.named("listTemplates", "template", acctest.BuiltInTemplate), "networkids": s.our(address, "network_id"),
+		"zoneid": s.zone.ID(), "templateid": s.named("listTemplates", "template", acctest.BuiltInTemplate),
+		"networkids":        s.our(address, "network_id"),
 		"serviceofferingid": s.named("listServiceOfferings", "serviceoffering", "Small Instance"),
 	}
 	details, _ := s.stored[address]["details"].(map[string]any)
@@ -145,16 +156,21 @@ func (s *sample) nic(name string) {
 	address := "nic." + name
 	id := s.our(address, "virtual_machine_id")
 	s.Do("addNicToVirtualMachine", api.Params{
-		"virtualmachineid": id, "networkid": s.our(address, "network_id"), "ipaddress": s.our(address, "ip_address"), "macaddress": s.our(address, "mac_address"),
+		"virtualmachineid": id, "networkid": s.our(address, "network_id"), "ipaddress": s.our(address, "ip_address"),
+		"macaddress": s.our(address, "mac_address"),
 	})
-	s.pair(s.stored[address].ID(), s.One("listNics", "nic", api.Params{"virtualmachineid": id, "networkid": s.our(address, "network_id")}).ID())
+	s.pair(s.stored[address].ID(),
+		s.One("listNics", "nic", api.Params{"virtualmachineid": id, "networkid": s.our(address, "network_id")}).ID())
 }
 
 func (s *sample) disk(name, offering string, more api.Params) string {
 	address := "disk." + name
-	id := s.create(address, "createVolume", "volume", more.With(api.Params{"zoneid": s.zone.ID(), "diskofferingid": s.diskOffering(offering)}), "name")
+	id := s.create(address, "createVolume", "volume",
+		more.With(api.Params{"zoneid": s.zone.ID(), "diskofferingid": s.diskOffering(offering)}), "name")
 	if s.our(address, "attach") == "true" {
-		s.Do("attachVolume", api.Params{"id": id, "virtualmachineid": s.our(address, "virtual_machine_id"), "deviceid": s.our(address, "device_id")})
+		s.Do("attachVolume", api.Params{
+			"id": id, "virtualmachineid": s.our(address, "virtual_machine_id"), "deviceid": s.our(address, "device_id"),
+		})
 	}
 	s.tag(address, "Volume")
 	return id
@@ -168,7 +184,8 @@ func (s *sample) address(networkID, theirID, theirAddress string) string {
 
 func (s *sample) egress(network, theirID string, more api.Params) {
 	s.pair(theirID, s.Make("createEgressFirewallRule", "firewallrule", more.With(api.Params{
-		"networkid": s.our("network."+network, "id"), "cidrlist": s.our("network."+network, "cidr"), "protocol": "tcp", "startport": "443", "endport": "443",
+		"networkid": s.our("network."+network, "id"), "cidrlist": s.our("network."+network, "cidr"), "protocol": "tcp",
+		"startport": "443", "endport": "443",
 	})).ID())
 }
 
@@ -187,10 +204,16 @@ func TestAccOfficialComputeV050(t *testing.T) {
 	s.address(s.our("network.back", "id"), back.Text("source_nat_ip_id"), back.Text("source_nat_ip_address"))
 	s.keyPair("generated")
 	s.keyPair("registered")
-	custom := s.create("service_offering.custom", "createServiceOffering", "serviceoffering", api.Params{"customized": "true"}, "name", "display_text")
+	custom := s.create("service_offering.custom", "createServiceOffering", "serviceoffering",
+		api.Params{"customized": "true"}, "name", "display_text")
 	s.deploy("few", nil)
-	s.deploy("names", api.Params{"rootdisksize": "12", "affinitygroupids": s.affinityGroup("few"), "userdata": encoded("#cloud-config\nhostname: names\n")})
-	s.deploy("ids", api.Params{"affinitygroupids": s.affinityGroup("many"), "userdata": encoded("#cloud-config\nhostname: ids\n")})
+	s.deploy("names", api.Params{
+		"rootdisksize": "12", "affinitygroupids": s.affinityGroup("few"),
+		"userdata": encoded("#cloud-config\nhostname: names\n"),
+	})
+	s.deploy("ids", api.Params{
+		"affinitygroupids": s.affinityGroup("many"), "userdata": encoded("#cloud-config\nhostname: ids\n"),
+	})
 	s.deploy("stopped", api.Params{"serviceofferingid": custom, "boottype": "UEFI", "bootmode": "Legacy"})
 	s.nic("few")
 	s.nic("many")
@@ -215,10 +238,13 @@ func TestAccOfficialComputeV060(t *testing.T) {
 	})
 	s.nic("mac")
 	s.Do("registerTemplate", api.Params{
-		"name": "st6-cks", "displaytext": "st6-cks", "format": "VHD", "hypervisor": "Simulator", "url": s.our("template.cks", "url"), "forcks": "true",
-		"zoneid": s.zone.ID(), "ostypeid": s.List("listOsTypes", "ostype", api.Params{"description": "Other Linux (64-bit)"})[0].ID(),
+		"name": "st6-cks", "displaytext": "st6-cks", "format": "VHD", "hypervisor": "Simulator",
+		"url": s.our("template.cks", "url"), "forcks": "true",
+		"zoneid": s.zone.ID(), "ostypeid": s.List("listOsTypes", "ostype",
+			api.Params{"description": "Other Linux (64-bit)"})[0].ID(),
 	})
-	template := s.pair(s.stored["template.cks"].ID(), s.One("listTemplates", "template", api.Params{"templatefilter": "self"}).ID())
+	template := s.pair(s.stored["template.cks"].ID(),
+		s.One("listTemplates", "template", api.Params{"templatefilter": "self"}).ID())
 	s.Do("linkUserDataToTemplate", api.Params{"templateid": template, "userdataid": data, "userdatapolicy": "APPEND"})
 	s.check()
 }
@@ -236,7 +262,8 @@ func TestAccOfficialComputeMain(t *testing.T) {
 
 func TestAccOfficialProject(t *testing.T) {
 	s := openSample(t, "v0.5.0/project")
-	s.scope["projectid"] = s.pair(s.stored["disk.data"].Text("project"), s.Make("createProject", "project", api.Params{"name": "st-project"}).ID())
+	s.scope["projectid"] = s.pair(s.stored["disk.data"].Text("project"),
+		s.Make("createProject", "project", api.Params{"name": "st-project"}).ID())
 	s.network("net", acctest.IsolatedOffering)
 	s.network("vlan", "DefaultIsolatedNetworkOffering")
 	s.keyPair("key")
@@ -247,7 +274,8 @@ func TestAccOfficialProject(t *testing.T) {
 		return s.address(s.our("network.net", "id"), s.stored[name].ID(), s.stored[name].Text("ip_address"))
 	}
 	s.pair("6449c331-f678-46b3-ad7e-f474c7dcdab4", s.Make("createPortForwardingRule", "portforwardingrule", api.Params{
-		"ipaddressid": address("ipaddress.forward"), "virtualmachineid": vm, "protocol": "tcp", "publicport": "2222", "privateport": "22", "openfirewall": "false",
+		"ipaddressid": address("ipaddress.forward"), "virtualmachineid": vm, "protocol": "tcp", "publicport": "2222",
+		"privateport": "22", "openfirewall": "false",
 	}).ID())
 	s.Do("enableStaticNat", api.Params{"ipaddressid": address("ipaddress.nat"), "virtualmachineid": nat})
 	s.check()

@@ -23,8 +23,9 @@ func SecondaryIPAddress() *schema.Resource {
 		Schema: tf.Schema{
 			"virtual_machine_id": instanceIDArgument(),
 			"nic_id": {
-				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_nic"),
-				Description: "ID of the NIC. If it is left out, the instance's default NIC is used.",
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+				ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_nic"),
+				Description:      "ID of the NIC. If it is left out, the instance's default NIC is used.",
 			},
 			"ip_address": ipArgument("The address. It must be in the NIC's network.", "IP", netip.Addr.IsValid),
 		},
@@ -33,7 +34,8 @@ func SecondaryIPAddress() *schema.Resource {
 			{Path: "nic_id", Kind: kinds.Instance, Check: checkNIC},
 		},
 		Create: createSecondaryIP, Read: readSecondaryIP, Delete: deleteSecondaryIP, Timeout: nicTimeout,
-		Import: importFromInstance("secondary address", func(n cloudstack.Nic, id string) bool { return secondaryIP(n, id) != nil }),
+		Import: importFromInstance("secondary address",
+			func(n cloudstack.Nic, id string) bool { return secondaryIP(n, id) != nil }),
 	}.Build()
 }
 
@@ -87,7 +89,8 @@ func createSecondaryIP(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 	// The server lists these addresses only within their instance, so the creation has no kind.
 	_, err = tf.Create(ctx, d, m, api.Creation[struct{}]{Request: request, Key: "nicsecondaryip", Async: true})
 	if api.Refused(err, api.CodeInternal, "Failed to assign secondary IP") {
-		return fmt.Errorf("%w. The address is taken or outside network %q, or that network has none to give", err, n.Networkname)
+		return fmt.Errorf("%w. The address is taken or outside network %q, or that network has none to give", err,
+			n.Networkname)
 	}
 	return err
 }

@@ -61,7 +61,8 @@ var (
 	fixed         = api.Params{"cpunumber": "1", "cpuspeed": "100", "memory": "32"}
 	unconstrained = api.Params{"customized": "true"}
 	constrained   = api.Params{
-		"customized": "true", "cpuspeed": "100", "mincpunumber": "1", "maxcpunumber": "2", "minmemory": "32", "maxmemory": "128",
+		"customized": "true", "cpuspeed": "100", "mincpunumber": "1", "maxcpunumber": "2", "minmemory": "32",
+		"maxmemory": "128",
 	}
 )
 
@@ -89,7 +90,8 @@ func (s *site) keyPair(mark string) string {
 
 func (s *site) affinityGroup(mark, kind string) string {
 	s.t.Helper()
-	id := s.Make("createAffinityGroup", "affinitygroup", s.scope.With(api.Params{"name": s.word(mark+"_NAME", acctest.Name()), "type": kind})).ID()
+	id := s.Make("createAffinityGroup", "affinitygroup",
+		s.scope.With(api.Params{"name": s.word(mark+"_NAME", acctest.Name()), "type": kind})).ID()
 	s.Later("deleteAffinityGroup", api.Params{"id": id})
 	return s.word(mark, id)
 }
@@ -120,5 +122,6 @@ func (s *site) rootGiB(id string) string {
 func (s *site) allowUser(setting string, allowed bool) {
 	s.t.Helper()
 	account := s.One("listAccounts", "account", nil)
-	s.admin.Do("updateConfiguration", api.Params{"name": setting, "value": fmt.Sprint(allowed), "accountid": account.ID()})
+	s.admin.Do("updateConfiguration",
+		api.Params{"name": setting, "value": fmt.Sprint(allowed), "accountid": account.ID()})
 }
