@@ -97,7 +97,7 @@ func (vm *instance) deliverUserData() error {
 	return nil
 }
 
-func (n *nic) hasConfigDrive() bool { return strings.Contains(n.network.offering.name, "ConfigDrive") }
+func (n *nic) hasConfigDrive() bool { return n.network.offering.configDrive }
 
 func (p updateInstanceParams) checkChange(c *call) error {
 	switch vm := p.VM; {

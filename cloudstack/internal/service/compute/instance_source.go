@@ -17,10 +17,12 @@ func InstanceSource() *schema.Resource {
 	source := instanceSource(true)
 	nic := nicAttributes()
 	nic["ip_address"] = &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, Description: "IPv4 address. If you set it, only an instance that has this address on a NIC is found.",
+		Type: schema.TypeString, Optional: true, Computed: true,
+		Description: "IPv4 address. If you set it, only an instance that has this address on a NIC is found.",
 	}
 	source.Options["nic"] = &schema.Schema{
-		Type: schema.TypeList, Optional: true, Computed: true, Elem: &schema.Resource{Schema: nic}, Description: source.Attributes["nic"].Description,
+		Type: schema.TypeList, Optional: true, Computed: true, Elem: &schema.Resource{Schema: nic},
+		Description: source.Attributes["nic"].Description,
 	}
 	source.Complete = func(ctx context.Context, _ *schema.ResourceData, m *tf.Meta, vm *instance) (tf.Values, error) {
 		if vm.Vgpuprofilename == "" || vm.Vgpuprofileid != "" {
@@ -44,8 +46,8 @@ func instanceSource(singular bool) datasource.Source[instance] {
 	return datasource.Source[instance]{
 		Kind: kind, Attributes: sourceAttributes(), Flatten: flattenFound,
 		Keys: map[string]string{
-			"name": "name", "display_name": "", "zone_id": "zoneid", "service_offering_id": "serviceofferingid", "template_id": "templateid",
-			"network_id": "networkid", "state": "", "has_gpu": "",
+			"name": "name", "display_name": "", "zone_id": "zoneid", "service_offering_id": "serviceofferingid",
+			"template_id": "templateid", "network_id": "networkid", "state": "", "has_gpu": "",
 		},
 		Options: tf.Schema{
 			"tags": {
@@ -77,7 +79,9 @@ func sourceAttributes() tf.Schema {
 		"delete_protection": tf.Computed(schema.TypeBool, "Whether the server refuses to destroy the instance."),
 		"gpu":               gpuSchema(),
 		"nic":               networkSchema()["nic"],
-		"tags":              {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true, Description: "Tags."},
+		"tags": {
+			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true, Description: "Tags.",
+		},
 	}
 	for name, description := range map[string]string{
 		"instance_id":           "The same as `id`.",
@@ -107,12 +111,14 @@ func sourceAttributes() tf.Schema {
 func flattenFound(vm *instance) tf.Values {
 	main := defaultNIC(vm)
 	return tf.Values{
-		"id": vm.Id, "instance_id": vm.Id, "name": vm.Name, "display_name": vm.Displayname, "group": vm.Group, "account": vm.Account,
-		"project": vm.Project, "project_id": vm.Projectid, "created": vm.Created, "state": vm.State, "host_id": vm.Hostid,
-		"zone_id": vm.Zoneid, "zone_name": vm.Zonename, "template_id": vm.Templateid, "template_name": vm.Templatename,
+		"id": vm.Id, "instance_id": vm.Id, "name": vm.Name, "display_name": vm.Displayname, "group": vm.Group,
+		"account": vm.Account, "project": vm.Project, "project_id": vm.Projectid, "created": vm.Created,
+		"state": vm.State, "host_id": vm.Hostid, "zone_id": vm.Zoneid, "zone_name": vm.Zonename,
+		"template_id": vm.Templateid, "template_name": vm.Templatename,
 		"service_offering_id": vm.Serviceofferingid, "service_offering_name": vm.Serviceofferingname,
-		"cpu_number": vm.Cpunumber, "cpu_speed": vm.Cpuspeed, "memory": vm.Memory, "has_gpu": vm.Vgpuprofilename != "", "gpu": flattenGPU(vm, nil),
-		"network_id": main.Networkid, "ip_address": main.Ipaddress, "nic": flattenNICs(vm),
-		"delete_protection": vm.Deleteprotection, "tags": tf.TagMap(pendingstart.Without(vm.Tags)),
+		"cpu_number": vm.Cpunumber, "cpu_speed": vm.Cpuspeed, "memory": vm.Memory,
+		"has_gpu": vm.Vgpuprofilename != "", "gpu": flattenGPU(vm, nil), "network_id": main.Networkid,
+		"ip_address": main.Ipaddress, "nic": flattenNICs(vm), "delete_protection": vm.Deleteprotection,
+		"tags": tf.TagMap(pendingstart.Without(vm.Tags)),
 	}
 }
