@@ -27,7 +27,8 @@ import (
 // Provider returns a new, unconfigured provider.
 func Provider() *schema.Provider {
 	provider := &schema.Provider{
-		Schema: settings.Schema(), ConfigureContextFunc: settings.Configure, ResourcesMap: types{}, DataSourcesMap: types{},
+		Schema: settings.Schema(), ConfigureContextFunc: settings.Configure, ResourcesMap: types{},
+		DataSourcesMap: types{},
 	}
 	for _, group := range Groups() {
 		maps.Copy(provider.ResourcesMap, group.Resources)

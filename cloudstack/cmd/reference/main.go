@@ -34,7 +34,8 @@ func writePages(website string) error {
 		return err
 	}
 	for _, group := range cloudstack.Groups() {
-		for s, types := range map[section]map[string]*schema.Resource{resources: group.Resources, sources: group.Sources} {
+		for s, types := range map[section]map[string]*schema.Resource{resources: group.Resources,
+			sources: group.Sources} {
 			for name, built := range types {
 				if err := s.write(website, layout, newPage(name, s.title, group.Subcategory, built)); err != nil {
 					return err
@@ -63,7 +64,8 @@ func (s section) write(website string, layout *template.Template, p page) (err e
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, strings.TrimPrefix(p.Name, "cloudstack_")+".md"), []byte(text.String()), 0o600)
+	return os.WriteFile(filepath.Join(dir, strings.TrimPrefix(p.Name, "cloudstack_")+".md"), []byte(text.String()),
+		0o600)
 }
 
 func readText(dir, name string) (string, error) {

@@ -27,7 +27,10 @@ type page struct {
 
 func newPage(name, title, subcategory string, built *schema.Resource) page {
 	r := tf.Describe(built)
-	p := page{Name: name, Title: title, Subcategory: subcategory, Description: built.Description, Release: string(r.Since[""])}
+	p := page{
+		Name: name, Title: title, Subcategory: subcategory, Description: built.Description,
+		Release: string(r.Since[""]),
+	}
 	first, _, _ := strings.Cut(strings.Join(strings.Fields(built.Description), " "), ". ")
 	p.Summary = strings.ReplaceAll(strings.TrimSuffix(first, "."), "`", "") + "."
 	for _, key := range slices.Sorted(maps.Keys(built.Schema)) {
@@ -54,13 +57,17 @@ func newPage(name, title, subcategory string, built *schema.Resource) page {
 // describe returns the list item of an attribute, followed by those of the attributes inside it.
 func describe(r tf.Resource, path string, attribute *schema.Schema, indent string) []string {
 	name := path[strings.LastIndex(path, ".")+1:]
-	sentences := append([]string{strings.Join(strings.Fields(attribute.Description), " ")}, facts(r, path, attribute)...)
-	lines := []string{fmt.Sprintf("%s- `%s` (%s) %s", indent, name, traits(attribute, indent != ""), strings.Join(sentences, " "))}
+	sentences := append([]string{strings.Join(strings.Fields(attribute.Description), " ")},
+		facts(r, path, attribute)...)
+	lines := []string{
+		fmt.Sprintf("%s- `%s` (%s) %s", indent, name, traits(attribute, indent != ""), strings.Join(sentences, " ")),
+	}
 	if block, ok := attribute.Elem.(*schema.Resource); ok {
 		for _, key := range slices.Sorted(maps.Keys(block.Schema)) {
 			inner := *block.Schema[key]
 			// The SDK replaces a resource for any change inside a set that is ForceNew.
-			inner.ForceNew = inner.ForceNew || attribute.ForceNew && attribute.Type == schema.TypeSet && isArgument(&inner)
+			inner.ForceNew = inner.ForceNew || attribute.ForceNew && attribute.Type == schema.TypeSet &&
+				isArgument(&inner)
 			lines = append(lines, describe(r, path+".0."+key, &inner, indent+"  ")...)
 		}
 	}
@@ -84,7 +91,8 @@ func facts(r tf.Resource, path string, attribute *schema.Schema) (sentences []st
 		if key == path {
 			sentences = append(sentences, fmt.Sprintf("It needs CloudStack %s or later.", r.Since[key]))
 		} else if value, found := strings.CutPrefix(key, path+"="); found {
-			sentences = append(sentences, fmt.Sprintf("The value `%s` needs CloudStack %s or later.", value, r.Since[key]))
+			sentences = append(sentences,
+				fmt.Sprintf("The value `%s` needs CloudStack %s or later.", value, r.Since[key]))
 		}
 	}
 	if release := r.ChangeSince[path]; release != "" {

@@ -34,10 +34,11 @@ func TestAPageSaysWhatTheSchemaImplies(t *testing.T) {
 		Optional: []string{
 			"- `gpu` (one block) GPU. It needs CloudStack 4.21 or later.",
 			"  - `count` (number, optional) GPUs. The default is `1`. **Changing it replaces the resource.**",
-			"- `state` (string, sensitive) State. The default is `\"On\"`. The value `Off` needs CloudStack 4.20 or later. " +
+			"- `state` (string, sensitive) State. The default is `\"On\"`. The value `Off` needs CloudStack 4.20 or " +
+				"later. " +
 				"Changing it needs CloudStack 4.22 or later.",
 		},
-		Attributes: []string{"- `id` (string) The ID."},
+		Attributes: []string{"- `id` (string) ID of the resource."},
 		Operations: "`create` and `delete`", Minutes: 5,
 	}, p)
 }

@@ -73,13 +73,14 @@ func named(all []candidate, name string) []candidate {
 
 func noMatch(noun, name string, seen []candidate) error {
 	if len(seen) == 0 {
-		return fmt.Errorf("%w %s named %q. The caller sees none at all in that scope", ErrMissing, noun, name)
+		return fmt.Errorf("%w %s named %q. You can see none at all in that zone or project", ErrMissing, noun, name)
 	}
 	var names []string
 	for _, c := range Nearest(seen, func(c candidate) int { return Distance(name, c.names[0]) }) {
 		names = append(names, strconv.Quote(c.names[0]))
 	}
-	return fmt.Errorf("%w %s named %q. The nearest are %s", ErrMissing, noun, name, strings.Join(names, ", "))
+	return fmt.Errorf("%w %s named %q. The nearest are %s", ErrMissing, noun, name,
+		strings.Join(names, ", "))
 }
 
 func ambiguous(noun, name string, found []candidate) error {
@@ -87,5 +88,6 @@ func ambiguous(noun, name string, found []candidate) error {
 	for i, c := range found {
 		labels[i] = c.String()
 	}
-	return fmt.Errorf("the %s name %q %w. Use one of these IDs: %s", noun, name, ErrAmbiguous, strings.Join(labels, ", "))
+	return fmt.Errorf("the %s name %q %w. Use one of these IDs: %s", noun, name, ErrAmbiguous,
+		strings.Join(labels, ", "))
 }

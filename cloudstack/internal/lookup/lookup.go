@@ -112,7 +112,8 @@ func (s search) list(ctx context.Context, filters api.Params) ([]candidate, erro
 	var found []candidate
 	seen, parentID := map[string]bool{}, s.scope[s.kind.ParentParam]
 	for _, params := range lists {
-		rows, err := api.ListerOf[fields](s.kind.With(params)).ListOnce(ctx, s.client, api.WithoutEmpty(s.scope.With(filters)))
+		rows, err := api.ListerOf[fields](s.kind.With(params)).ListOnce(ctx, s.client,
+			api.WithoutEmpty(s.scope.With(filters)))
 		if err != nil {
 			return nil, err
 		}

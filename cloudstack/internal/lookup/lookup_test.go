@@ -24,7 +24,9 @@ func TestAccFinder(t *testing.T) {
 		return lookup.ID(t.Context(), cloud.Client, kinds.ServiceOffering, text, nil)
 	}
 
-	for text, name := range map[string]string{"web": "web", "WEB": "WEB", " Café": "café", "padded": " padded ", strings.ToUpper(ids["web"]): "web"} { //nolint:gocritic // The space is the test.
+	//nolint:gocritic // The space is the test.
+	for text, name := range map[string]string{"web": "web", "WEB": "WEB", " Café": "café", "padded": " padded ",
+		strings.ToUpper(ids["web"]): "web"} {
 		id, err := find(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, ids[name], id, text)

@@ -40,7 +40,8 @@ func TestForeignPrivateStateIsLeftAlone(t *testing.T) {
 
 func TestDriftIsAChangeOfAKnownArgument(t *testing.T) {
 	attributes := tf.Schema{
-		"name": {Required: true}, "note": {Optional: true}, "size": {Optional: true, Computed: true}, "state": {Computed: true},
+		"name": {Required: true}, "note": {Optional: true}, "size": {Optional: true, Computed: true},
+		"state": {Computed: true},
 	}
 	null, text := cty.NullVal(cty.String), cty.StringVal
 	state := func(name, note, size, status cty.Value) map[string]cty.Value {
@@ -51,7 +52,9 @@ func TestDriftIsAChangeOfAKnownArgument(t *testing.T) {
 		before map[string]cty.Value
 		want   []string
 	}{
-		"a changed argument":   {state(text("b"), text("x"), text("10"), text("Running")), []string{"earlier", "name", "note", "size"}},
+		"a changed argument": {
+			state(text("b"), text("x"), text("10"), text("Running")), []string{"earlier", "name", "note", "size"},
+		},
 		"a computed attribute": {state(text("a"), null, text("20"), text("Running")), []string{"earlier"}},
 		"a first value":        {state(text("a"), null, null, null), []string{"earlier"}},
 		"an import":            {state(null, text("x"), text("10"), null), []string{"earlier"}},
@@ -69,10 +72,13 @@ func TestAdoptionTakesOnlyWhatReadOffered(t *testing.T) {
 		"tags": cty.MapVal(map[string]cty.Value{"own": text("1")}),
 	}
 	config := map[string]cty.Value{
-		"any": text("x"), "same": text("x"), "other": text("y"), "unknown": cty.UnknownVal(cty.String), "unlisted": text("x"),
-		"tags": cty.MapVal(map[string]cty.Value{"env": text("prod"), "team": text("b")}),
+		"any": text("x"), "same": text("x"), "other": text("y"), "unknown": cty.UnknownVal(cty.String),
+		"unlisted": text("x"),
+		"tags":     cty.MapVal(map[string]cty.Value{"env": text("prod"), "team": text("b")}),
 	}
-	offered := map[string]string{"any": "", "same": "x", "other": "x", "unknown": "", "tags.env": "prod", "tags.team": "a"}
+	offered := map[string]string{
+		"any": "", "same": "x", "other": "x", "unknown": "", "tags.env": "prod", "tags.team": "a",
+	}
 	assert.Equal(t, map[string]cty.Value{
 		"any": text("x"), "same": text("x"), "other": null, "unknown": null, "unlisted": null,
 		"tags": cty.MapVal(map[string]cty.Value{"own": text("1"), "env": text("prod")}),

@@ -20,14 +20,17 @@ func CollectWarnings(ctx context.Context, warnings *diag.Diagnostics) context.Co
 // Warn adds a warning to the running [Operation] or plan. An import has nowhere to show one.
 func Warn(ctx context.Context, summary, detailFormat string, args ...any) {
 	if warnings, ok := ctx.Value(warningsKey{}).(*diag.Diagnostics); ok {
-		*warnings = append(*warnings, diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: fmt.Sprintf(detailFormat, args...)})
+		*warnings = append(*warnings,
+			diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: fmt.Sprintf(detailFormat, args...)})
 	}
 }
 
 // Warning is a warning about an attribute, for [Resource.Validate].
 func Warning(path, summary, detail string) diag.Diagnostic {
 	attribute, _, _ := strings.Cut(path, ".")
-	return diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: detail, AttributePath: cty.GetAttrPath(attribute)}
+	return diag.Diagnostic{
+		Severity: diag.Warning, Summary: summary, Detail: detail, AttributePath: cty.GetAttrPath(attribute),
+	}
 }
 
 // adapt gives an operation the SDK's signature.
@@ -45,7 +48,7 @@ func adapt(operation Operation) func(context.Context, *schema.ResourceData, any)
 func DataSource(description string, attributes Schema, read Operation) *schema.Resource {
 	return &schema.Resource{
 		Description:        description,
-		Schema:             Merge(Schema{"id": Computed(schema.TypeString, "The ID.")}, attributes),
+		Schema:             Merge(Schema{"id": Computed(schema.TypeString, "ID of the result.")}, attributes),
 		ReadWithoutTimeout: adapt(read),
 	}
 }

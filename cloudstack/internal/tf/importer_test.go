@@ -9,7 +9,8 @@ import (
 
 func TestSplitImportID(t *testing.T) {
 	for id, want := range map[string][2]string{
-		"web": {"", "web"}, " team / web ": {"team", "web"}, "team/a/b": {"team", "a/b"}, "/a/b": {"", "a/b"}, //nolint:gocritic // The spaces are the test.
+		//nolint:gocritic // The spaces are the test.
+		"web": {"", "web"}, " team / web ": {"team", "web"}, "team/a/b": {"team", "a/b"}, "/a/b": {"", "a/b"},
 	} {
 		project, object, _ := SplitImportID(id)
 		assert.Equal(t, want, [2]string{project, object}, id)

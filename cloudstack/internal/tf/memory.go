@@ -35,7 +35,8 @@ func memoryOf(ctx context.Context) *Memory {
 // drifted. See [Postpone].
 func UnlessDrifted(ctx context.Context, d *schema.ResourceDiff, refusal error, arguments ...string) error {
 	drifted := memoryOf(ctx).Drifted
-	if refusal == nil || !slices.ContainsFunc(arguments, func(name string) bool { return slices.Contains(drifted, name) && Changing(d, name) }) {
+	if refusal == nil || !slices.ContainsFunc(arguments,
+		func(name string) bool { return slices.Contains(drifted, name) && Changing(d, name) }) {
 		return refusal
 	}
 	Postpone(ctx, refusal)
@@ -52,8 +53,8 @@ func Postpone(ctx context.Context, refusal error) {
 func Imported(ctx context.Context) bool { return memoryOf(ctx).Imported }
 
 // Adopt lets a Read name arguments that an import cannot fill. Until the first update, which stores them, the value in
-// the configuration is no change: any value for "", and otherwise that one alone. "details.key" names an entry of a map.
-// Only the configuration has the value meanwhile, so this does not suit an argument that a Delete needs.
+// the configuration is no change: any value for "", and otherwise that one alone. "details.key" names an entry of a
+// map. Only the configuration has the value meanwhile, so this does not suit an argument that a Delete needs.
 func Adopt(ctx context.Context, arguments map[string]string) {
 	if m := memoryOf(ctx); m.Imported {
 		m.Adoptable = Merge(m.Adoptable, arguments)

@@ -78,13 +78,16 @@ func (r Resource) planNeeds(ctx context.Context, d *schema.ResourceDiff, m *Meta
 	renames.Delete(Replaces(ctx))
 	planned.notePlanned(r, d, errors.Join(findings...))
 	if replacing && len(findings) > 0 {
-		return fmt.Errorf("%w.\n\nThis plan would destroy the existing object and then fail to create the new one, so it is "+
-			"refused. If this configuration creates what is missing, refer to that resource's id, which avoids this check. "+
+		return fmt.Errorf("%w.\n\nThis plan would destroy the existing object and then fail to create the new one, "+
+			"so it is "+
+			"refused. If this configuration creates what is missing, refer to that resource's id, which avoids this "+
+			"check. "+
 			"To destroy everything all the same, run destroy with -refresh=false", errors.Join(findings...))
 	}
 	for _, finding := range findings {
-		Warn(ctx, "An argument names an object that cannot be found", "%s.\n\nThe apply fails unless this is resolved by then. "+
-			"If this configuration creates the object, refer to that resource's id.", finding)
+		Warn(ctx, "An argument names an object that cannot be found",
+			"%s.\n\nThe apply fails unless this is resolved by then. "+
+				"If this configuration creates the object, refer to that resource's id.", finding)
 	}
 	return nil
 }

@@ -116,7 +116,8 @@ func inherit(parent *ownedObject, parentKey string, written Owner, key string) (
 		holder = fmt.Sprintf("the account %q, outside any project", parent.Account)
 	}
 	sameAccount := written.Account == "" ||
-		lookup.Ref{Name: owner.Account}.Is(written.Account) && cmp.Or(written.DomainID, owner.DomainID) == owner.DomainID
+		lookup.Ref{Name: owner.Account}.Is(written.Account) &&
+			cmp.Or(written.DomainID, owner.DomainID) == owner.DomainID
 	if key == "" || written.ProjectID == owner.ProjectID && sameAccount {
 		return owner, nil
 	}

@@ -15,7 +15,8 @@ import (
 // plannedObjects is what the plan has shown so far. The CLI plans a resource after all that it refers to.
 type plannedObjects struct {
 	mu sync.Mutex
-	// coming holds the objects that the plan creates or renames, each with the reason why it will fail, if one is known.
+	// coming holds the objects that the plan creates or renames, each with the reason why it will fail, if one is
+	// known.
 	coming map[objectName]error
 	// unplanned holds the IDs of the objects that were refreshed and not yet planned. The CLI plans a tainted resource
 	// as a plain creation, so the creation of such a name is the only sign that it is a replacement.

@@ -17,9 +17,11 @@ import (
 // beside it. Changing from one form of an object to the other shows no diff, and neither does following the object
 // to the name that the same plan gives it.
 func Reference(key string, argument schema.Schema) Schema {
-	noun := strings.ReplaceAll(key, "_", " ")
+	noun := strings.NewReplacer("_", " ", "vpc", "VPC", "os_", "OS ", "kubernetes", "Kubernetes").Replace(key)
 	argument.Type, argument.ValidateDiagFunc = schema.TypeString, Text(MaxText)
-	argument.DiffSuppressFunc = func(_, _, planned string, d *schema.ResourceData) bool { return refersToState(d, key, planned) }
+	argument.DiffSuppressFunc = func(_, _, planned string, d *schema.ResourceData) bool {
+		return refersToState(d, key, planned)
+	}
 	if argument.Required {
 		argument.ValidateDiagFunc = NonZero(argument.ValidateDiagFunc)
 	}
@@ -50,8 +52,9 @@ func FlattenReference(d Getter, key string, object lookup.Ref) Values {
 	return Values{key: value, key + "_id": object.ID, key + "_name": object.Name}
 }
 
-// keepRenamed makes a Read leave a ForceNew [Reference] as written while it leads to the same object. Otherwise renaming
-// a zone, a project or a template would plan to destroy all that names it, and the old name would then create nothing.
+// keepRenamed makes a Read leave a ForceNew [Reference] as written while it leads to the same object. Otherwise
+// renaming a zone, a project or a template would plan to destroy all that names it, and the old name would then create
+// nothing.
 func keepRenamed(arguments Schema, read Operation) Operation {
 	return func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 		if err := read(ctx, d, m); err != nil {
@@ -103,7 +106,8 @@ func Changing(d *schema.ResourceDiff, keys ...string) bool {
 func ProjectSchema() Schema {
 	return Reference("project", schema.Schema{
 		Optional: true, Computed: true, ForceNew: true,
-		Description: "Name or ID of the project. Defaults to the parent object's project, if there is a parent, and then to the provider's `project`.",
+		Description: "Name or ID of the project that owns the object. If you leave this out, the object goes into " +
+			"the project of its parent object or, if it has no parent, into the provider's `project`.",
 	})
 }
 
@@ -125,9 +129,11 @@ func CheckInheritedProject(d Getter, parents lookup.Ref, parentKey string) error
 	case written == "" || parents.Is(written):
 		return nil
 	case parents.ID == "":
-		return fmt.Errorf("project is %q, but %s names an object outside any project. Remove project, which is inherited", written, parentKey)
+		return fmt.Errorf("project is %q, but %s names an object outside any project. Remove project, which is "+
+			"inherited", written, parentKey)
 	}
-	return fmt.Errorf("project is %q, but %s names an object in the project %q. Remove project, which is inherited", written, parentKey, parents.Name)
+	return fmt.Errorf("project is %q, but %s names an object in the project %q. Remove project, which is inherited",
+		written, parentKey, parents.Name)
 }
 
 // InProject returns the parameters that put a request in the project with this ID; none for "".

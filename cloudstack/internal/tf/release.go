@@ -50,7 +50,8 @@ func (r Resource) checkRelease(ctx context.Context, m *Meta, config Config, chan
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.ChangeSince)) {
 		if changes != nil && changes(path) {
-			refusals = append(refusals, requireRelease(ctx, m, r.ChangeSince[path], "changing "+path, "keep the old value"))
+			refusals = append(refusals,
+				requireRelease(ctx, m, r.ChangeSince[path], "changing "+path, "keep the old value"))
 		}
 	}
 	return errors.Join(refusals...)

@@ -32,8 +32,8 @@ func WithSuccessor(ctx context.Context, config Config) context.Context {
 	return context.WithValue(ctx, successorKey{}, config)
 }
 
-// Successor returns the configuration of the object that will be created after this Delete of a tainted resource, as far
-// as the plan knew it. It is empty for any other Delete, and unless the resource sets [Resource.Resumes].
+// Successor returns the configuration of the object that will be created after this Delete of a tainted resource, as
+// far as the plan knew it. It is empty for any other Delete, and unless the resource sets [Resource.Resumes].
 func Successor(ctx context.Context) Config {
 	config, _ := ctx.Value(successorKey{}).(Config)
 	return config

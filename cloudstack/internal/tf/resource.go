@@ -1,5 +1,5 @@
-// Package tf holds what every resource and data source shares: the life cycle, typed access to values, validators,
-// look-ups, import IDs and tags.
+// Package tf holds what every resource and data source shares: the life cycle, the owner, the checks of a plan,
+// typed access to values, validators, import IDs and tags.
 package tf
 
 import (
@@ -107,7 +107,7 @@ func (r Resource) Build() *schema.Resource {
 	built := &schema.Resource{
 		Description: r.Description,
 		// Declared, because generated configuration would otherwise set it.
-		Schema:               Merge(Schema{"id": Computed(schema.TypeString, "The ID.")}, r.Schema),
+		Schema:               Merge(Schema{"id": Computed(schema.TypeString, "ID of the resource.")}, r.Schema),
 		SchemaVersion:        len(r.Upgraders),
 		StateUpgraders:       r.Upgraders,
 		CreateWithoutTimeout: r.timed(schema.TimeoutCreate, r.create),
@@ -133,7 +133,8 @@ func (r Resource) Build() *schema.Resource {
 	}
 	if r.Validate != nil {
 		built.ValidateRawResourceConfigFuncs = []schema.ValidateRawResourceConfigFunc{
-			func(_ context.Context, request schema.ValidateResourceConfigFuncRequest, response *schema.ValidateResourceConfigFuncResponse) {
+			func(_ context.Context, request schema.ValidateResourceConfigFuncRequest,
+				response *schema.ValidateResourceConfigFuncResponse) {
 				response.Diagnostics = r.Validate(Config{request.RawConfig})
 			},
 		}

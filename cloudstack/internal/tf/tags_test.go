@@ -52,7 +52,8 @@ func (l *tagLab) onServer(want map[string]tags) {
 	got := map[string]tags{}
 	for disk := range want {
 		got[disk] = tags{}
-		for _, row := range l.cloud.List("listTags", "tag", api.Params{"resourceid": l.id(disk), "listall": "true", "projectid": "-1"}) {
+		for _, row := range l.cloud.List("listTags", "tag",
+			api.Params{"resourceid": l.id(disk), "listall": "true", "projectid": "-1"}) {
 			got[disk][row.Text("key")] = row.Text("value")
 		}
 	}
@@ -75,21 +76,27 @@ func defaults(entries string) string { return "default_tags {\n tags = { " + ent
 func TestAccDefaultTags(t *testing.T) {
 	l := newTagLab(t, acctest.New(t))
 	disks := map[string]string{
-		"bare": "", "empty": "tags = {}", "own": `tags = { ENV = "dev", "example.com/role" = "a&b=c ~é", skipped = null }`,
+		"bare": "", "empty": "tags = {}",
+		"own": `tags = { ENV = "dev", "example.com/role" = "a&b=c ~é", skipped = null }`,
 	}
 	const role = "a&b=c ~é"
 	l.configure(defaults(`env = "prod", team = "ml"`), disks).Apply()
 	l.onServer(map[string]tags{
-		"bare": {"env": "prod", "team": "ml"}, "empty": {"env": "prod", "team": "ml"}, "own": {"ENV": "dev", "team": "ml", "example.com/role": role},
+		"bare": {"env": "prod", "team": "ml"}, "empty": {"env": "prod", "team": "ml"}, "own": {
+			"ENV": "dev", "team": "ml", "example.com/role": role,
+		},
 	})
 	l.Check("cloudstack_disk.bare", acctest.Attributes{"tags.%": "0", "tags_all.%": "2", "tags_all.env": "prod"})
-	l.Check("cloudstack_disk.own", acctest.Attributes{"tags.%": "2", "tags_all.%": "3", "tags_all.example.com/role": role})
+	l.Check("cloudstack_disk.own",
+		acctest.Attributes{"tags.%": "2", "tags_all.%": "3", "tags_all.example.com/role": role})
 
 	t.Log("a default is changed, one added and one removed; an override ends and one begins")
 	disks["own"], disks["empty"] = `tags = { "example.com/role" = "b" }`, `tags = { env = "Prod2" }`
 	l.configure(defaults(`env = "prod2", cost = "7"`), disks).Apply()
 	l.onServer(map[string]tags{
-		"bare": {"env": "prod2", "cost": "7"}, "empty": {"env": "Prod2", "cost": "7"}, "own": {"env": "prod2", "cost": "7", "example.com/role": "b"},
+		"bare": {"env": "prod2", "cost": "7"}, "empty": {"env": "Prod2", "cost": "7"}, "own": {
+			"env": "prod2", "cost": "7", "example.com/role": "b",
+		},
 	})
 
 	t.Log("the last defaults go; {} removes tags, and leaving them out does not")
@@ -110,7 +117,9 @@ func TestAccTagDriftAndImport(t *testing.T) {
 	provider := fmt.Sprintf("project = %q\n", project.ID()) + defaults(`env = "prod"`) +
 		"ignore_tags {\n keys = [\"Backup\"]\n key_prefixes = [\"billing:\"]\n}"
 	const frozen = "\nlifecycle {\n ignore_changes = [tags]\n}"
-	disks := map[string]string{"bare": "", "own": `tags = { a = "1", b = "2" }`, "frozen": `tags = { a = "1" }` + frozen}
+	disks := map[string]string{
+		"bare": "", "own": `tags = { a = "1", b = "2" }`, "frozen": `tags = { a = "1" }` + frozen,
+	}
 	disks["echo"] = `tags = { env = "prod" }`
 	l.configure(provider, disks).Must("apply", "-auto-approve")
 
@@ -152,15 +161,18 @@ func TestAccUnknownTags(t *testing.T) {
 	}
 	later("1")
 	disks := map[string]string{
-		"value": `tags = { a = terraform_data.later.output.v, b = "fixed" }`, "whole": "tags = terraform_data.later.output", "left": `tags = { d = "own" }`,
+		"value": `tags = { a = terraform_data.later.output.v, b = "fixed" }`,
+		"whole": "tags = terraform_data.later.output", "left": `tags = { d = "own" }`,
 	}
 	l.configure("", disks).Must("apply", "-auto-approve")
 	l.onServer(map[string]tags{"value": {"a": "1", "b": "fixed"}, "whole": {"v": "1"}})
 
 	later("2")
 	disks["left"], disks["new"] = "", ""
-	l.configure(defaults("d = terraform_data.later.output.v")+"ignore_tags {\n key_prefixes = [\"x${terraform_data.later.output.v}\"]\n}", disks).Apply()
-	l.onServer(map[string]tags{"value": {"a": "2", "b": "fixed", "d": "2"}, "whole": {"v": "2", "d": "2"}, "left": {"d": "2"}, "new": {"d": "2"}})
+	l.configure(defaults("d = terraform_data.later.output.v")+"ignore_tags {\n key_prefixes = "+
+		"[\"x${terraform_data.later.output.v}\"]\n}", disks).Apply()
+	l.onServer(map[string]tags{"value": {"a": "2", "b": "fixed", "d": "2"}, "whole": {"v": "2", "d": "2"},
+		"left": {"d": "2"}, "new": {"d": "2"}})
 }
 
 func TestAccTagsInStateWithoutTagsAll(t *testing.T) {
@@ -168,7 +180,8 @@ func TestAccTagsInStateWithoutTagsAll(t *testing.T) {
 	l := newTagLab(t, cloud)
 	disks := map[string]string{"bare": "", "kept": `tags = { a = "1" }`, "cleared": `tags = { a = "1" }`}
 	l.configure("", disks).Must("apply", "-auto-approve")
-	l.WriteFile("terraform.tfstate", regexp.MustCompile(`"tags_all": ?\{[^}]*\},`).ReplaceAllString(acctest.ReadFile(t, l.Dir, "terraform.tfstate"), ""))
+	l.WriteFile("terraform.tfstate", regexp.MustCompile(`"tags_all": ?\{[^}]*\},`).ReplaceAllString(acctest.ReadFile(t,
+		l.Dir, "terraform.tfstate"), ""))
 	l.Check("cloudstack_disk.kept", acctest.Attributes{"tags.a": "1", "tags_all.%": ""})
 	l.NoChanges("-refresh=false")
 
@@ -214,7 +227,8 @@ func TestAccBadTags(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	l := newTagLab(t, cloud)
 	output := l.configure("", map[string]string{
-		"empty": `tags = { a = "" }`, "long": `tags = { b = format("%0256d", 1) }`, "tab": `tags = { c = "a\tb" }`, "twins": `tags = { env = "a", ENV = "b" }`,
+		"empty": `tags = { a = "" }`, "long": `tags = { b = format("%0256d", 1) }`, "tab": `tags = { c = "a\tb" }`,
+		"twins": `tags = { env = "a", ENV = "b" }`,
 	}).Fails("validate")
 	for _, problem := range []string{
 		`tags entry "a" is empty`, `entry "b" has 256 characters`, `entry "c" holds a tab`, `has both "ENV" and "env"`,
@@ -222,7 +236,9 @@ func TestAccBadTags(t *testing.T) {
 		assert.Contains(t, output, problem)
 	}
 	const ignore = "ignore_tags {\n key_prefixes = [\"k8s\"]\n}\n"
-	assert.Contains(t, l.configure(ignore, map[string]string{"d": `tags = { K8s-a = "1" }`}).ApplyFails(), `tags has the key "K8s-a"`)
-	assert.Contains(t, l.configure(ignore+defaults(`k8s-b = "1"`), map[string]string{"d": ""}).ApplyFails(), `default_tags has the key "k8s-b"`)
+	assert.Contains(t, l.configure(ignore, map[string]string{"d": `tags = { K8s-a = "1" }`}).ApplyFails(),
+		`tags has the key "K8s-a"`)
+	assert.Contains(t, l.configure(ignore+defaults(`k8s-b = "1"`), map[string]string{"d": ""}).ApplyFails(),
+		`default_tags has the key "k8s-b"`)
 	assert.Empty(t, cloud.Writes())
 }

@@ -9,7 +9,8 @@ import (
 // maxUserData is the most that any server takes, in Base64 characters.
 const maxUserData = 1 << 20
 
-// DecodeUserData returns the content of user data, written as plain text or in Base64. What is valid Base64 is taken as that.
+// DecodeUserData returns the content of user data, written as plain text or in Base64. What is valid Base64 is taken as
+// that.
 func DecodeUserData(written string) []byte {
 	if content, err := base64.StdEncoding.DecodeString(strings.TrimSpace(written)); err == nil {
 		return content
@@ -25,7 +26,8 @@ func EncodeUserData(written string) string {
 // ValidateUserData refuses user data that no server takes.
 var ValidateUserData = Check(func(written string) string {
 	if length := len(EncodeUserData(written)); length > maxUserData {
-		return fmt.Sprintf("has %d characters in Base64, and CloudStack takes at most %d. Compress it with base64gzip", length, maxUserData)
+		return fmt.Sprintf("has %d characters in Base64, and CloudStack takes at most %d. Compress it with base64gzip",
+			length, maxUserData)
 	}
 	return ""
 })

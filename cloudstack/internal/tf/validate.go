@@ -144,5 +144,7 @@ func invalid(path cty.Path, problem string) diag.Diagnostics {
 			names = append(names, attribute.Name)
 		}
 	}
-	return diag.Diagnostics{{Severity: diag.Error, Summary: strings.Join(names, ".") + " " + problem, AttributePath: path}}
+	return diag.Diagnostics{
+		{Severity: diag.Error, Summary: strings.Join(names, ".") + " " + problem, AttributePath: path},
+	}
 }

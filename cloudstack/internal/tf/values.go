@@ -103,7 +103,8 @@ func Computed(kind schema.ValueType, description string) *schema.Schema {
 // RequiredText is the schema of a name, or of any other text that must be given and changes in place.
 func RequiredText(description string) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ValidateDiagFunc: NonZero(Text(MaxText)), DiffSuppressFunc: SameJSON, Description: description,
+		Type: schema.TypeString, Required: true, ValidateDiagFunc: NonZero(Text(MaxText)), DiffSuppressFunc: SameJSON,
+		Description: description,
 	}
 }
 
@@ -119,7 +120,9 @@ func SetGiven[T comparable](set func(T), value T) {
 func ReadOnly(arguments Schema) Schema {
 	attributes := make(Schema, len(arguments))
 	for name, argument := range arguments {
-		attribute := &schema.Schema{Type: argument.Type, Computed: true, Sensitive: argument.Sensitive, Description: argument.Description}
+		attribute := &schema.Schema{
+			Type: argument.Type, Computed: true, Sensitive: argument.Sensitive, Description: argument.Description,
+		}
 		switch element := argument.Elem.(type) {
 		case *schema.Resource:
 			attribute.Elem = &schema.Resource{Schema: ReadOnly(element.Schema)}
