@@ -6,6 +6,7 @@ linters:
     - errorlint
     - gocritic
     - gosec
+    - lll
     - nolintlint
     - revive
     - testifylint
@@ -13,6 +14,9 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -15,7 +15,7 @@ tested := $(CURDIR)/bin$(if $(RACE),/race)
 # A tool from PATH, or else from its Go module.
 tool = $(or $(shell command -v $(1)),go run $(2))
 
-.PHONY: build install test testacc lint docs demo bench fuzz sweep dist
+.PHONY: build install test testacc lint generate docs demo bench fuzz sweep dist
 
 build:
 	go build -o bin/$(BINARY) .
@@ -40,7 +40,10 @@ testacc:
 lint:
 	$(call tool,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2) run ./...
 
-docs: build
+generate:
+	go generate ./cloudstack/internal/api
+
+docs: generate build
 	scripts/docs.sh
 
 demo: build

@@ -12,7 +12,7 @@ type capabilityReply struct {
 	CustomDiskOfferingMaxSize           int64  `json:"customdiskofferingmaxsize"`
 	RegionSecondaryEnabled              bool   `json:"regionsecondaryenabled"`
 	KVMSnapshotEnabled                  bool   `json:"kvmsnapshotenabled"`
-	SnapshotShowChainSize               bool   `json:"snapshotshowchainsize"`
+	SnapshotShowChainSize               *bool  `json:"snapshotshowchainsize,omitempty"`
 	AllowUserViewDestroyedVM            bool   `json:"allowuserviewdestroyedvm"`
 	AllowUserExpungeRecoverVM           bool   `json:"allowuserexpungerecovervm"`
 	AllowUserExpungeRecoverVolume       bool   `json:"allowuserexpungerecovervolume"`
@@ -31,7 +31,7 @@ type capabilityReply struct {
 	InstanceLeaseEnabled                bool   `json:"instanceleaseenabled"`
 	ExtensionsPath                      string `json:"extensionspath,omitempty"`
 	DynamicScalingEnabled               bool   `json:"dynamicscalingenabled"`
-	AdditionalConfigEnabled             bool   `json:"additionalconfigenabled"`
+	AdditionalConfigEnabled             *bool  `json:"additionalconfigenabled,omitempty"`
 }
 
 func listCapabilities(c *call, _ struct{}) (reply, error) {
@@ -58,7 +58,12 @@ func listCapabilities(c *call, _ struct{}) (reply, error) {
 		SharedFSMinRAMSize:               1024,
 		InstanceLeaseEnabled:             c.settingBool("instance.lease.enabled"),
 		DynamicScalingEnabled:            c.settingBool("enable.dynamic.scale.vm"),
-		AdditionalConfigEnabled:          c.settingBool("enable.additional.vm.configuration", c.caller),
+	}
+	if c.atLeast("4.22") {
+		r.AdditionalConfigEnabled = new(c.settingBool("enable.additional.vm.configuration", c.caller))
+	}
+	if c.atLeast("4.23") {
+		r.SnapshotShowChainSize = new(false)
 	}
 	if c.settingBool("expose.cloudstack.version.api.list.capabilities") {
 		r.Version = c.options.Version
