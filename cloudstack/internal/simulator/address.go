@@ -43,7 +43,8 @@ type guestTarget struct {
 }
 
 func (ip *publicIP) String() string {
-	return fmt.Sprintf(`IPAddress {"address":%q,"dataCenterId":%d,"id":%d,"uuid":%q}`, ip.address, ip.vlan.zone.num, ip.num, ip.id)
+	return fmt.Sprintf(`IPAddress {"address":%q,"dataCenterId":%d,"id":%d,"uuid":%q}`, ip.address, ip.vlan.zone.num,
+		ip.num, ip.id)
 }
 
 func (ip *publicIP) ready() bool { return !ip.removed && !ip.allocating }
@@ -51,7 +52,8 @@ func (ip *publicIP) ready() bool { return !ip.removed && !ip.allocating }
 func seedPublicIPs(s *Server) {
 	vlan := insert(s, &publicVLAN{zone: s.zone, networkID: newUUID(), physicalNetworkID: s.zone.guestNetwork.id})
 	for last := byte(2); last <= 200; last++ {
-		insert(s, &publicIP{record: record{removed: true}, vlan: vlan, address: netip.AddrFrom4([4]byte{192, 168, 2, last})})
+		insert(s, &publicIP{record: record{removed: true}, vlan: vlan,
+			address: netip.AddrFrom4([4]byte{192, 168, 2, last})})
 	}
 }
 
@@ -61,7 +63,8 @@ func (s *Server) allocatePublicIP(o owner, z *zone, requested string) (*publicIP
 		return nil, err
 	}
 	free := withRemoved(s, func(ip *publicIP) bool {
-		return ip.removed && ip.portable == nil && ip.vlan.zone == z && (requested == "" || requested == ip.address.String())
+		return ip.removed && ip.portable == nil && ip.vlan.zone == z &&
+			(requested == "" || requested == ip.address.String())
 	})
 	if len(free) == 0 {
 		return nil, failure(codeInsufficientCapacity, "Insufficient address capacity")
@@ -160,14 +163,16 @@ func (s *Server) dropRulesTo(vm *instance) {
 	}
 }
 
-// hasRulesTo reports whether static NAT, a port forward or a load balancer sends traffic to that address of the instance.
+// hasRulesTo reports whether static NAT, a port forward or a load balancer sends traffic to that address of the
+// instance.
 func (s *Server) hasRulesTo(vm *instance, guestIP netip.Addr) bool {
 	target := guestTarget{vm, guestIP}
 	return first(s, func(ip *publicIP) bool { return ip.staticNAT == target }) != nil ||
 		first(s, func(r *addressRule) bool { return r.target == target || slices.Contains(r.members, target) }) != nil
 }
 
-// ruleNetwork returns the network in which a rule on the address works: its own, or for an idle one of a VPC the tier named.
+// ruleNetwork returns the network in which a rule on the address works: its own, or for an idle one of a VPC the tier
+// named.
 func (ip *publicIP) ruleNetwork(named *network, service string) (*network, error) {
 	n := cmp.Or(ip.network, named)
 	switch {

@@ -32,8 +32,10 @@ func (c *call) balancerReply(r *addressRule) balancerReply {
 	return balancerReply{
 		ID: r.id, Name: r.name, Description: r.description, PublicIPID: r.ip.id, PublicIP: r.ip.address.String(),
 		PublicPort: strconv.Itoa(r.ports.start), PrivatePort: strconv.Itoa(r.private.start), Algorithm: r.algorithm,
-		NetworkID: r.network.id, CIDRList: r.cidrText, ownerFields: r.ownerFields(), State: r.state(), ZoneID: r.network.zone.id,
-		ZoneName: r.network.zone.name, Protocol: r.lbProtocol, Tags: tagReplies("LoadBalancer", r), ForDisplay: c.isRoot(),
+		NetworkID: r.network.id, CIDRList: r.cidrText, ownerFields: r.ownerFields(), State: r.state(),
+		ZoneID:   r.network.zone.id,
+		ZoneName: r.network.zone.name, Protocol: r.lbProtocol, Tags: tagReplies("LoadBalancer", r),
+		ForDisplay: c.isRoot(),
 	}
 }
 
@@ -131,7 +133,8 @@ func updateLoadBalancerRule(c *call, p struct {
 	CIDRList        []string `param:",added=4.22"`
 }) (reply, error) {
 	r := p.Rule
-	if err := cmp.Or(c.checkBalancer(r), checkUpdatedSources(p.CIDRList), checkBalancerProtocol(r.network, &p.Protocol)); err != nil {
+	if err := cmp.Or(c.checkBalancer(r), checkUpdatedSources(p.CIDRList),
+		checkBalancerProtocol(r.network, &p.Protocol)); err != nil {
 		return reply{}, err
 	}
 	assign(&r.name, p.Name)

@@ -41,7 +41,8 @@ func uploadSSLCert(c *call, p struct {
 	if _, err := tls.X509KeyPair([]byte(p.Certificate), []byte(p.PrivateKey)); err != nil {
 		return reply{}, failure(codeInternal, "Parsing certificate/key failed: %s", err)
 	}
-	return one("sslcert", c.certificateReply(insert(c, &sslCertificate{owner: o, name: p.Name, pem: p.Certificate}))), nil
+	return one("sslcert", c.certificateReply(insert(c, &sslCertificate{owner: o, name: p.Name, pem: p.Certificate}))),
+		nil
 }
 
 func (c *call) checkCertificate(cert *sslCertificate) error {
@@ -78,11 +79,14 @@ func listSSLCerts(c *call, p struct {
 	case p.Rule != nil:
 		err, match = c.checkBalancer(p.Rule), func(cert *sslCertificate) bool { return cert == p.Rule.certificate }
 	case p.Project != nil:
-		match = func(cert *sslCertificate) bool { return cert.account == p.Project.account && c.canAccess(cert.account) }
+		match = func(cert *sslCertificate) bool {
+			return cert.account == p.Project.account && c.canAccess(cert.account)
+		}
 	case p.Account != nil:
 		match = func(cert *sslCertificate) bool { return cert.account == p.Account && c.canAccess(cert.account) }
 	default:
-		err = invalid("Invalid parameters either certificate ID or Account ID or Loadbalancer ID or Project ID required")
+		err = invalid("Invalid parameters either certificate ID or Account ID or Loadbalancer ID or Project ID " +
+			"required")
 	}
 	if err != nil {
 		return reply{}, failure(codeInternal, "%s", err)

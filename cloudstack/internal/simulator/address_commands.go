@@ -57,7 +57,8 @@ type staticNATFields struct {
 func (s *Server) addStaticNAT(r *instanceReply, vm *instance) {
 	for _, ip := range where(s, func(ip *publicIP) bool { return ip.staticNAT.vm == vm }) {
 		r.staticNATFields = staticNATFields{ip.id, ip.address.String()}
-		if at := slices.IndexFunc(r.NICs, func(card nicReply) bool { return card.NetworkID == ip.network.id }); at >= 0 {
+		if at := slices.IndexFunc(r.NICs,
+			func(card nicReply) bool { return card.NetworkID == ip.network.id }); at >= 0 {
 			r.NICs[at].staticNATFields = r.staticNATFields
 		}
 	}
@@ -75,9 +76,12 @@ func (ip *publicIP) state() string {
 
 func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 	r := publicIPReply{
-		ID: ip.id, IPAddress: ip.address.String(), ZoneID: ip.vlan.zone.id, ZoneName: ip.vlan.zone.name, SourceNAT: ip.sourceNAT,
-		ForVirtualNetwork: true, NetworkID: ip.vlan.networkID, State: ip.state(), PhysicalNetworkID: ip.vlan.physicalNetworkID,
-		Tags: tagReplies("PublicIpAddress", ip), Portable: ip.portable != nil, ForDisplay: c.isRoot(), HasRules: len(c.rulesOn(ip)) > 0,
+		ID: ip.id, IPAddress: ip.address.String(), ZoneID: ip.vlan.zone.id, ZoneName: ip.vlan.zone.name,
+		SourceNAT:         ip.sourceNAT,
+		ForVirtualNetwork: true, NetworkID: ip.vlan.networkID, State: ip.state(),
+		PhysicalNetworkID: ip.vlan.physicalNetworkID,
+		Tags:              tagReplies("PublicIpAddress", ip), Portable: ip.portable != nil, ForDisplay: c.isRoot(),
+		HasRules: len(c.rulesOn(ip)) > 0,
 	}
 	if c.isRoot() {
 		r.VLANID, r.VLANName = ip.vlan.id, "vlan://50"
@@ -95,7 +99,8 @@ func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 		r.VPCID, r.VPCName = ip.vpc.id, ip.vpc.name
 	}
 	if ip.staticNAT.vm != nil {
-		r.StaticNAT, r.targetFields, r.VMType, r.VMAddress = true, ip.staticNAT.fields(), "User", ip.staticNAT.ip.String()
+		r.StaticNAT, r.targetFields, r.VMType, r.VMAddress = true, ip.staticNAT.fields(), "User",
+			ip.staticNAT.ip.String()
 	}
 	return r
 }
@@ -134,13 +139,15 @@ func (c *call) placeAddress(p *associateParams) (owner, error) {
 			o = p.Network.owner
 		}
 	case p.Zone == nil:
-		return o, invalid("Unable to figure out zone to assign IP to. Please specify either zoneId, or networkId, or vpcId in the call")
+		return o, invalid("Unable to figure out zone to assign IP to. Please specify either zoneId, or networkId, or " +
+			"vpcId in the call")
 	default:
 		own := where(c, func(n *network) bool {
 			return n.owner == o && n.zone == p.Zone && n.offering.guestType == guestIsolated
 		})
 		if len(own) == 0 {
-			return o, invalid("Account name=%s domain=%s doesn't have virtual Networks in zone=%s", o.account.name, o.account.domain.name, p.Zone.name)
+			return o, invalid("Account name=%s domain=%s doesn't have virtual Networks in zone=%s", o.account.name,
+				o.account.domain.name, p.Zone.name)
 		}
 		if len(own) > 1 {
 			return o, invalid("Account has more than one isolated Network in the zone")
@@ -165,17 +172,18 @@ func associateIPAddress(c *call, p associateParams) (work, error) {
 		return work{}, err
 	}
 	ip.allocating = !p.IsPortable
-	return work{id: ip.id, instanceType: "IpAddress", abort: func() { c.releasePublicIP(ip) }, run: func() (reply, error) {
-		if err := c.attachAddress(ip, p.Network, p.VPC); err != nil {
-			c.releasePublicIP(ip)
-			return reply{}, err
-		}
-		// A network's address is described before it is marked as allocated.
-		ip.allocating = p.VPC == nil && !p.IsPortable
-		r := c.publicIPReply(ip)
-		ip.allocating = false
-		return one("ipaddress", r), nil
-	}}, nil
+	return work{id: ip.id, instanceType: "IpAddress", abort: func() { c.releasePublicIP(ip) },
+		run: func() (reply, error) {
+			if err := c.attachAddress(ip, p.Network, p.VPC); err != nil {
+				c.releasePublicIP(ip)
+				return reply{}, err
+			}
+			// A network's address is described before it is marked as allocated.
+			ip.allocating = p.VPC == nil && !p.IsPortable
+			r := c.publicIPReply(ip)
+			ip.allocating = false
+			return one("ipaddress", r), nil
+		}}, nil
 }
 
 func (s *Server) attachAddress(ip *publicIP, n *network, v *vpc) error {
@@ -187,9 +195,11 @@ func (s *Server) attachAddress(ip *publicIP, n *network, v *vpc) error {
 	case v != nil:
 		ip.vpc, ip.sourceNAT = v, s.sourceNATOfVPC(v) == nil
 	case n.vpc != nil:
-		return invalid("Can't assign ip to the network directly when network belongs to VPC.Specify vpcId to associate ip address to VPC")
+		return invalid("Can't assign ip to the network directly when network belongs to VPC.Specify vpcId to " +
+			"associate ip address to VPC")
 	default:
-		ip.network, ip.sourceNAT = n, n.offering.guestType == guestIsolated && s.sourceNATOf(n) == nil && ip.portable == nil
+		ip.network, ip.sourceNAT = n, n.offering.guestType == guestIsolated && s.sourceNATOf(n) == nil &&
+			ip.portable == nil
 	}
 	return nil
 }
@@ -202,7 +212,8 @@ func disassociateIPAddress(c *call, p struct {
 		return work{}, invalid("Unable to find IP address by ID=%d", ip.num)
 	}
 	if ip.removed {
-		return work{}, internal("Unable to persist on DB, due to: Data truncation: Out of range value for column 'account_id' at row 1")
+		return work{}, internal("Unable to persist on DB, due to: Data truncation: Out of range value for column " +
+			"'account_id' at row 1")
 	}
 	return work{instanceType: "IpAddress", instanceID: ip.id, run: func() (reply, error) {
 		if ip.removed {
@@ -291,12 +302,16 @@ func enableStaticNAT(c *call, p struct {
 	case ip.sourceNAT:
 		return reply{}, invalid("Can't enable static, ip address %s is a sourceNat ip address", ip)
 	case busy != nil:
-		return reply{}, failure(codeRuleConflict, "Failed to enable static nat for the ip address %s as it already has %s rules assigned", ip, busy.purpose)
+		return reply{}, failure(codeRuleConflict,
+			"Failed to enable static nat for the ip address %s as it already has %s rules assigned", ip, busy.purpose)
 	case ip.staticNAT.vm != nil && ip.staticNAT.vm != p.VM:
-		return reply{}, failure(codeRuleConflict, "Failed to enable static for the ip address %s and vm id=%d as it's already assigned to another vm", ip, p.VM.num)
+		return reply{}, failure(codeRuleConflict, "Failed to enable static for the ip address %s and vm id=%d as it's "+
+			"already assigned to another vm", ip, p.VM.num)
 	case other != nil:
-		return reply{}, invalid("Failed to enable static nat on the  ip %s with Id %s as the vm %s with Id %s is already associated "+
-			"with another public ip %s with id %s", ip.address, ip.id, p.VM.instanceName(), p.VM.id, other.address, other.id)
+		return reply{}, invalid("Failed to enable static nat on the  ip %s with Id %s as the vm %s with Id %s is "+
+			"already associated with another public ip %s with id "+
+			"%s", ip.address, ip.id, p.VM.instanceName(), p.VM.id, other.address,
+			other.id)
 	case c.routerStarting(n):
 		return reply{}, failure(codeInternal, "Failed to enable static NAT")
 	}
@@ -317,7 +332,8 @@ func disableStaticNAT(c *call, p struct {
 	IP *publicIP `param:"ipaddressid,required"`
 }) (reply, error) {
 	if p.IP.removed {
-		return reply{}, invalid("Unable to create ip forwarding rule on address %s, invalid IP address specified.", p.IP.address)
+		return reply{},
+			invalid("Unable to create ip forwarding rule on address %s, invalid IP address specified.", p.IP.address)
 	}
 	if err := c.checkAccess(p.IP.account); err != nil {
 		return reply{}, err

@@ -27,7 +27,8 @@ func createPortableIPRange(c *call, p portableRangeParams) (work, error) {
 	case !from.Is4() || !to.Is4() || to.Less(from):
 		return work{}, invalid("Invalid portable ip  range: %s-%s", p.StartIP, p.EndIP)
 	case first(c, func(r *portableRange) bool { return !to.Less(r.first) && !r.last.Less(from) }) != nil:
-		return work{}, invalid("Ip  range: %s-%s overlaps with a portable IP range already configured in the region %d", from, to, p.RegionID)
+		return work{}, invalid("Ip  range: %s-%s overlaps with a portable IP range already configured in the region %d",
+			from, to, p.RegionID)
 	}
 	r := insert(c, &portableRange{first: from, last: to, vlan: p.VLAN})
 	return work{id: r.id, instanceType: "PortableIpAddress", run: func() (reply, error) {
@@ -67,7 +68,8 @@ func (s *Server) transferPortableIP(ip *publicIP, to *network) error {
 		return nil
 	}
 	if ip.staticNAT.vm != nil || len(s.rulesOn(ip)) > 0 {
-		return invalid("Portable IP: %s has associated services in network %s so can not be transferred to network %s", ip, ip.network, to)
+		return invalid("Portable IP: %s has associated services in network %s so can not be transferred to network %s",
+			ip, ip.network, to)
 	}
 	ip.network, ip.vpc = to, to.vpc
 	return nil

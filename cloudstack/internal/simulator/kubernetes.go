@@ -20,7 +20,8 @@ var kubernetesFamily = family{
 		kubernetesJob("scaleKubernetesCluster", "Invalid Kubernetes cluster ID", scaleKubernetesCluster),
 		kubernetesJob("upgradeKubernetesCluster", "Invalid Kubernetes cluster ID", upgradeKubernetesCluster),
 		kubernetesJob("startKubernetesCluster", "Given Kubernetes cluster was not found", startKubernetesCluster),
-		kubernetesJob("stopKubernetesCluster", "Failed to find Kubernetes cluster with given ID", stopKubernetesCluster),
+		kubernetesJob("stopKubernetesCluster", "Failed to find Kubernetes cluster with given ID",
+			stopKubernetesCluster),
 		kubernetesJob("deleteKubernetesCluster", "Invalid cluster id specified", deleteKubernetesCluster),
 	},
 	settings: []setting{
@@ -114,8 +115,10 @@ type systemTemplate struct{ template }
 func seedKubernetes(s *Server) {
 	const name = "SystemVM Template (simulator)"
 	insert(s, &systemTemplate{template{
-		owner: owner{s.systemAccount()}, name: name, displayText: name, format: "VHD", hypervisor: hypervisorName, kind: "SYSTEM",
-		arch: "x86_64", size: 2 * gibibyte, zones: []*zone{s.zone}, crossZones: true, osType: all[*osType](s)[0], ready: true,
+		owner: owner{s.systemAccount()}, name: name, displayText: name, format: "VHD", hypervisor: hypervisorName,
+		kind: "SYSTEM",
+		arch: "x86_64", size: 2 * gibibyte, zones: []*zone{s.zone}, crossZones: true, osType: all[*osType](s)[0],
+		ready: true,
 	}})
 	for _, semantic := range []string{"1.33.1", "1.33.10", "1.34.0"} {
 		insert(s, &kubernetesVersion{
@@ -181,7 +184,8 @@ type kubernetesStep struct {
 
 // kubernetesJob declares an asynchronous command on a cluster. The job checks its parameters and changes the cluster's
 // state as soon as it starts, but every refusal is its result, and a 530.
-func kubernetesJob[P interface{ target() *kubernetesCluster }](name, missing string, plan func(*call, P) (kubernetesStep, error)) command {
+func kubernetesJob[P interface{ target() *kubernetesCluster }](name, missing string,
+	plan func(*call, P) (kubernetesStep, error)) command {
 	return asyncCommand(name, anyone, func(c *call, p P) (work, error) {
 		k, step, err := p.target(), kubernetesStep{}, invalid("%s", missing)
 		if !k.removed {
@@ -194,7 +198,8 @@ func kubernetesJob[P interface{ target() *kubernetesCluster }](name, missing str
 			step, err = plan(c, p)
 		}
 		if err != nil {
-			return work{instanceType: kubernetesJobType, run: func() (reply, error) { return reply{}, failure(codeInternal, "%s", err) }}, nil
+			return work{instanceType: kubernetesJobType,
+				run: func() (reply, error) { return reply{}, failure(codeInternal, "%s", err) }}, nil
 		}
 		return c.beginKubernetesStep(k, step), nil
 	})

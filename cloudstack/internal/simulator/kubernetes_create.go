@@ -34,17 +34,23 @@ type kubernetesCreateParams struct {
 
 func createKubernetesCluster(c *call, p kubernetesCreateParams) (work, error) {
 	if !slices.Contains([]string{"", "CloudManaged", "ExternalManaged"}, p.ClusterType) {
-		return work{}, invalid("Unable to resolve cluster type %s to a supported value (CloudManaged, ExternalManaged)", p.ClusterType)
+		return work{}, invalid("Unable to resolve cluster type %s to a supported value (CloudManaged, ExternalManaged)",
+			p.ClusterType)
 	}
 	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return work{}, err
 	}
 	k := &kubernetesCluster{
-		owner: o, creator: c.user, name: p.Name, description: cmp.Or(p.Description, p.Name), zone: p.Zone, version: p.Version,
-		external: p.ClusterType == "ExternalManaged", offering: p.Offering, network: p.Network, cni: p.CNI, csi: p.EnableCSI,
-		counts:   map[string]int{nodeControl: int(valueOr(p.ControlNodes, 1)), nodeWorker: int(p.Size), nodeEtcd: int(p.EtcdNodes)},
-		rootSize: valueOr(p.NodeRootDiskSize, minNodeDisk), balancerAddress: p.ExternalLoadBalancerIPAddress, mayLaunch: true,
+		owner: o, creator: c.user, name: p.Name, description: cmp.Or(p.Description, p.Name), zone: p.Zone,
+		version:  p.Version,
+		external: p.ClusterType == "ExternalManaged", offering: p.Offering, network: p.Network, cni: p.CNI,
+		csi: p.EnableCSI,
+		counts: map[string]int{
+			nodeControl: int(valueOr(p.ControlNodes, 1)), nodeWorker: int(p.Size), nodeEtcd: int(p.EtcdNodes),
+		},
+		rootSize: valueOr(p.NodeRootDiskSize, minNodeDisk), balancerAddress: p.ExternalLoadBalancerIPAddress,
+		mayLaunch:   true,
 		keyPairName: p.KeyPair,
 	}
 	step := kubernetesStep{during: kubernetesRunning}
@@ -52,13 +58,23 @@ func createKubernetesCluster(c *call, p kubernetesCreateParams) (work, error) {
 		if err := c.prepareKubernetesCluster(k, p); err != nil {
 			return work{}, failure(codeInternal, "%s", err)
 		}
-		step = kubernetesStep{kubernetesStarting, kubernetesRunning, kubernetesError, func() error { return c.buildKubernetesCluster(k) }, false}
+		step = kubernetesStep{
+			kubernetesStarting, kubernetesRunning, kubernetesError, func() error { return c.buildKubernetesCluster(k) },
+			false,
+		}
 		if k.network.vpc != nil && k.network.acl == nil {
 			step.failed = kubernetesStarting // The error is one that the server does not expect.
 		}
 	}
 	w := c.beginKubernetesStep(insert(c, k), step)
 	w.id = k.id
+	if !c.atLeast("4.20") {
+		// The job takes the cluster's row number for that of an instance, and so names an unrelated one.
+		w.instanceType, w.instanceID = "VirtualMachine", newUUID()
+		if vm := first(c, func(*instance) bool { return true }); vm != nil {
+			w.instanceID = vm.id
+		}
+	}
 	return w, nil
 }
 
@@ -132,9 +148,11 @@ func (k *kubernetesCluster) checkOfferings() error {
 		switch o := k.offeringFor(nodeType); {
 		case k.counts[nodeType] == 0:
 		case o == nil || o.removed:
-			return invalid("When serviceofferingid is not specified, service offerings for each node type must be specified in the nodeofferings parameter.")
+			return invalid("When serviceofferingid is not specified, service offerings for each node type must be " +
+				"specified in the nodeofferings parameter.")
 		case k.version.checkOffering(o) != nil:
-			return invalid("Given service offering ID: %s for %s nodes is not suitable for the Kubernetes cluster version %s - %s",
+			return invalid("Given service offering ID: %s for %s nodes is not suitable for the Kubernetes cluster "+
+				"version %s - %s",
 				o.id, strings.ToUpper(nodeType), k.version.name, k.version.checkOffering(o))
 		}
 	}
@@ -150,7 +168,8 @@ func (p kubernetesCreateParams) checkOptions(c *call) error {
 	case cmp.Or(registry...) != "" && slices.Contains(registry, ""):
 		return invalid("All the docker private registry parameters (username, password, url) required are specified")
 	case cmp.Or(registry...) != "" && !c.settingBool(kubernetesExperimental):
-		return invalid("Private registry for the Kubernetes cluster is an experimental feature. Use %s configuration for enabling experimental features",
+		return invalid("Private registry for the Kubernetes cluster is an experimental feature. Use %s configuration "+
+			"for enabling experimental features",
 			kubernetesExperimental)
 	case p.Hypervisor != "" && !c.runs(p.Hypervisor, p.Zone):
 		return invalid("Cannot find enough capacity for Kubernetes cluster with hypervisor %s", p.Hypervisor)
@@ -160,7 +179,8 @@ func (p kubernetesCreateParams) checkOptions(c *call) error {
 	case p.Network == nil:
 		return invalid("externalloadbalanceripaddress parameter must be specified along with networkid parameter")
 	case p.Network.offering.guestType != guestShared:
-		return invalid("externalloadbalanceripaddress parameter must be specified when network type is not Shared or is ROUTED network")
+		return invalid("externalloadbalanceripaddress parameter must be specified when network type is not Shared or " +
+			"is ROUTED network")
 	}
 	return nil
 }
@@ -174,7 +194,8 @@ func (s *Server) buildKubernetesCluster(k *kubernetesCluster) error {
 	}
 	for _, stage := range [][2]string{{nodeEtcd, "etcd VM"}, {nodeControl, "the control VM"}, {nodeWorker, "node VM"}} {
 		nodeType := stage[0]
-		barred := !k.mayLaunch && k.templates[nodeType] == nil && k.account.rank() != rootAdmin && k.counts[nodeType] > 0
+		barred := !k.mayLaunch && k.templates[nodeType] == nil && k.account.rank() != rootAdmin &&
+			k.counts[nodeType] > 0
 		if barred || s.addKubernetesNodes(k, nodeType, k.counts[nodeType]) != nil {
 			return internal("Provisioning %s failed in the Kubernetes cluster : %s", stage[1], k.name)
 		}
@@ -229,8 +250,10 @@ func (s *Server) addKubernetesNodes(k *kubernetesCluster, nodeType string, count
 		}
 		name := fmt.Sprintf("%s-%s-%x", truncate(prefix, 43), strings.Replace(nodeType, nodeWorker, "node", 1), suffix)
 		vm, err := s.createInstance(instanceSpec{
-			owner: k.owner, creator: k.creator, name: name, displayName: name, zone: k.zone, offering: k.offeringFor(nodeType),
-			template: cmp.Or(k.templates[nodeType], s.systemTemplate()), nics: []nicSpec{{network: k.network}}, details: details, vmType: "cksnode",
+			owner: k.owner, creator: k.creator, name: name, displayName: name, zone: k.zone,
+			offering: k.offeringFor(nodeType),
+			template: cmp.Or(k.templates[nodeType], s.systemTemplate()), nics: []nicSpec{{network: k.network}},
+			details: details, vmType: "cksnode",
 		})
 		if err != nil {
 			return err

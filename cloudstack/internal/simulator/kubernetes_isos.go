@@ -15,7 +15,8 @@ func (s *Server) BreakLink(url, reason string) {
 	insert(s, &brokenLink{url: url, reason: reason})
 }
 
-// download takes as long as a job. If that is no time, the ISO is ready in the first reply, as on the simulator hypervisor.
+// download takes as long as a job. If that is no time, the ISO is ready in the first reply, as on the simulator
+// hypervisor.
 func (s *Server) download(v *kubernetesVersion) {
 	switch link := first(s, func(l *brokenLink) bool { return l.url == v.url }); {
 	case link != nil:
@@ -65,9 +66,12 @@ const noOSTypeID, imageStoreID = "5f0c1d7e-8a52-4b36-9e41-7c2d6a3b9f10", "a3e6b2
 
 func (c *call) isoReply(v *kubernetesVersion) isoReply {
 	r := isoReply{
-		ID: v.isoID, Name: v.isoName(), DisplayText: v.isoName(), IsPublic: true, Created: date(v.created), IsReady: v.ready, Format: "ISO",
-		CrossZones: v.zone == nil, OSTypeID: noOSTypeID, OSTypeName: "None", ownerFields: owner{c.systemAccount()}.ownerFields(),
-		ZoneID: c.zone.id, ZoneName: c.zone.name, Arch: v.arch, Bits: 64, DirectDownload: v.directDownload, Tags: []tagReply{},
+		ID: v.isoID, Name: v.isoName(), DisplayText: v.isoName(), IsPublic: true, Created: date(v.created),
+		IsReady: v.ready, Format: "ISO",
+		CrossZones: v.zone == nil, OSTypeID: noOSTypeID, OSTypeName: "None",
+		ownerFields: owner{c.systemAccount()}.ownerFields(),
+		ZoneID:      c.zone.id, ZoneName: c.zone.name, Arch: v.arch, Bits: 64, DirectDownload: v.directDownload,
+		Tags: []tagReply{},
 	}
 	status, state, percent := "0% Downloaded", "DOWNLOAD_IN_PROGRESS", "0"
 	if v.ready {

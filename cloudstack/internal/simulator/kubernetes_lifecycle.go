@@ -7,13 +7,14 @@ func upgradeKubernetesCluster(_ *call, p struct {
 	Version *kubernetesVersion `param:"kubernetesversionid,required"`
 }) (kubernetesStep, error) {
 	k, to := p.Cluster, p.Version
-	return kubernetesStep{during: kubernetesUpgrading, succeeded: kubernetesRunning, failed: kubernetesAlert, run: func() error {
-		k.version = to
-		for i := range k.nodes {
-			k.nodes[i].version = to.semantic
-		}
-		return nil
-	}}, k.checkUpgrade(to)
+	return kubernetesStep{during: kubernetesUpgrading, succeeded: kubernetesRunning, failed: kubernetesAlert,
+		run: func() error {
+			k.version = to
+			for i := range k.nodes {
+				k.nodes[i].version = to.semantic
+			}
+			return nil
+		}}, k.checkUpgrade(to)
 }
 
 func (k *kubernetesCluster) checkUpgrade(to *kubernetesVersion) error {
@@ -25,9 +26,11 @@ func (k *kubernetesCluster) checkUpgrade(to *kubernetesVersion) error {
 	case k.offering == nil:
 		return internal("Invalid service offering associated with Kubernetes cluster : %s", k.name)
 	case !to.atLeast(k.version.semantic):
-		return invalid("Kubernetes clusters can not be downgraded, current version: %s, upgrade version: %s", k.version.semantic, to.semantic)
+		return invalid("Kubernetes clusters can not be downgraded, current version: %s, upgrade version: %s",
+			k.version.semantic, to.semantic)
 	case wanted[0] != old[0] || wanted[1] > old[1]+1:
-		return invalid("Kubernetes clusters can be upgraded between next minor or patch version releases, current version: %s, upgrade version: %s",
+		return invalid("Kubernetes clusters can be upgraded between next minor or patch version releases, current "+
+			"version: %s, upgrade version: %s",
 			k.version.semantic, to.semantic)
 	}
 	return to.checkOffering(k.offering)
@@ -42,17 +45,19 @@ func startKubernetesCluster(c *call, p kubernetesParam) (kubernetesStep, error) 
 	default:
 		return kubernetesStep{}, internal("Failed to start Kubernetes cluster: %s", k.name)
 	}
-	return kubernetesStep{during: kubernetesStarting, succeeded: kubernetesRunning, failed: kubernetesAlert, run: func() error {
-		for _, n := range k.nodes {
-			if n.state == instanceStopped {
-				_ = c.startInstance(n.instance, placementParams{}) // The server goes on to the other nodes, and only logs the cause.
+	return kubernetesStep{during: kubernetesStarting, succeeded: kubernetesRunning, failed: kubernetesAlert,
+		run: func() error {
+			for _, n := range k.nodes {
+				if n.state == instanceStopped {
+					// The server goes on to the other nodes, and only logs the cause.
+					_ = c.startInstance(n.instance, placementParams{})
+				}
 			}
-		}
-		if !k.allNodesRun() {
-			return internal("Failed to start all VMs in Kubernetes cluster : %s", k.name)
-		}
-		return nil
-	}}, nil
+			if !k.allNodesRun() {
+				return internal("Failed to start all VMs in Kubernetes cluster : %s", k.name)
+			}
+			return nil
+		}}, nil
 }
 
 func stopKubernetesCluster(c *call, p kubernetesParam) (kubernetesStep, error) {
@@ -72,11 +77,14 @@ func stopKubernetesCluster(c *call, p kubernetesParam) (kubernetesStep, error) {
 
 func deleteKubernetesCluster(c *call, p kubernetesParam) (kubernetesStep, error) {
 	k := p.Cluster
-	if !slices.Contains([]string{kubernetesRunning, kubernetesStopped, kubernetesAlert, kubernetesError, kubernetesDestroying}, k.state) {
+	if !slices.Contains([]string{kubernetesRunning, kubernetesStopped, kubernetesAlert, kubernetesError,
+		kubernetesDestroying}, k.state) {
 		return kubernetesStep{}, denied("Cannot perform delete operation on cluster %s in state: %s", k.name, k.state)
 	}
-	if k.ownsNetwork && first(c, func(n *nic) bool { return n.network == k.network && n.instance.vmType == "" }) != nil {
-		return kubernetesStep{}, internal("Network : %s for Kubernetes cluster : %s has instances using it which are not part of the Kubernetes cluster",
+	if k.ownsNetwork &&
+		first(c, func(n *nic) bool { return n.network == k.network && n.instance.vmType == "" }) != nil {
+		return kubernetesStep{}, internal("Network : %s for Kubernetes cluster : %s has instances using it which are "+
+			"not part of the Kubernetes cluster",
 			k.network.name, k.name)
 	}
 	return kubernetesStep{during: kubernetesDestroying, bare: true, run: func() error {

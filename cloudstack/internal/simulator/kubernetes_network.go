@@ -9,11 +9,13 @@ import (
 // The public ports of a cluster. Each node has an SSH port of its own, counted up from the first.
 const kubernetesAPIPort, sshPort, firstNodePort, etcdPort, firstEtcdNodePort = 6443, 22, 2222, 2379, 50000
 
-var errKubernetesNotConfigured = internal("Kubernetes service has not been configured properly to provision Kubernetes clusters")
+var errKubernetesNotConfigured = internal("Kubernetes service has not been configured properly to provision " +
+	"Kubernetes clusters")
 
 // suitsKubernetes is the first thing that a create checks. The server does not say what is missing.
 func (n *network) suitsKubernetes() bool {
-	return !n.removed && (n.offering.guestType == guestShared || n.offering.offers("SourceNat") && (n.vpc != nil || n.offering.egressAllowed))
+	return !n.removed && (n.offering.guestType == guestShared || n.offering.offers("SourceNat") &&
+		(n.vpc != nil || n.offering.egressAllowed))
 }
 
 func (s *Server) checkKubernetesNetwork(k *kubernetesCluster) error {
@@ -22,8 +24,9 @@ func (s *Server) checkKubernetesNetwork(k *kubernetesCluster) error {
 		return nil
 	case n.offering.guestType == guestShared:
 		if k.counts[nodeControl] > 1 && k.balancerAddress == "" {
-			return invalid("Multi-control nodes, HA Kubernetes cluster with Shared network ID: %s needs an external load balancer IP address. "+
-				"externalloadbalanceripaddress parameter can be used", n.id)
+			return invalid("Multi-control nodes, HA Kubernetes cluster with Shared network ID: %s needs an external "+
+				"load balancer IP address. externalloadbalanceripaddress parameter can be "+
+				"used", n.id)
 		}
 		return nil
 	case first(s, func(other *kubernetesCluster) bool { return other.network == n }) != nil:
@@ -47,8 +50,10 @@ func (s *Server) checkKubernetesPortsFree(k *kubernetesCluster) error {
 	for _, r := range where(s, func(r *addressRule) bool { return r.ip != nil && r.ip == s.sourceNATOf(k.network) }) {
 		ports := valueOr(r.ports, portSpan{1, 65535})
 		if r.protocol == "tcp" && r.purpose != purposeBalancer &&
-			(ports.start <= kubernetesAPIPort && kubernetesAPIPort <= ports.end || ports.start <= lastNodePort && firstNodePort <= ports.end) {
-			return invalid("Network: %s has conflicting %s rules to provision Kubernetes cluster", k.network, strings.ToLower(r.purpose))
+			(ports.start <= kubernetesAPIPort && kubernetesAPIPort <= ports.end || ports.start <= lastNodePort &&
+				firstNodePort <= ports.end) {
+			return invalid("Network: %s has conflicting %s rules to provision Kubernetes cluster", k.network,
+				strings.ToLower(r.purpose))
 		}
 	}
 	return nil
@@ -174,14 +179,16 @@ func (s *Server) closeNodeFirewall(k *kubernetesCluster) {
 	}
 }
 
-// closeKubernetesPorts cleans a network that outlives the cluster. On a tier it knows its own rules only by their looks.
+// closeKubernetesPorts cleans a network that outlives the cluster. On a tier it knows its own rules only by their
+// looks.
 func (s *Server) closeKubernetesPorts(k *kubernetesCluster) {
 	if !k.hasAddress() {
 		return
 	}
 	if k.network.vpc == nil {
 		for _, r := range s.rulesOn(k.ip) {
-			if r.purpose != purposeForward && r.ports != nil && *r.ports == (portSpan{kubernetesAPIPort, kubernetesAPIPort}) {
+			if r.purpose != purposeForward && r.ports != nil &&
+				*r.ports == (portSpan{kubernetesAPIPort, kubernetesAPIPort}) {
 				s.removeAddressRule(r)
 			}
 		}
@@ -190,7 +197,8 @@ func (s *Server) closeKubernetesPorts(k *kubernetesCluster) {
 	}
 	for _, r := range s.aclRules(k.network.acl) {
 		port := valueOr(r.startPort, 0)
-		if r.protocol == "TCP" && r.action == "Allow" && port == valueOr(r.endPort, 0) && (port == sshPort || port == kubernetesAPIPort) {
+		if r.protocol == "TCP" && r.action == "Allow" && port == valueOr(r.endPort, 0) &&
+			(port == sshPort || port == kubernetesAPIPort) {
 			erase(s, r)
 		}
 	}

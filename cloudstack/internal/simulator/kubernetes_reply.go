@@ -68,12 +68,18 @@ func (k *kubernetesCluster) clusterType() string {
 
 func (c *call) kubernetesReply(k *kubernetesCluster) kubernetesReply {
 	r := kubernetesReply{
-		ID: k.id, Name: k.name, Description: k.description, ZoneID: k.zone.id, ZoneName: k.zone.name, ownerFields: k.ownerFields(),
-		EtcdNodes: k.counts[nodeEtcd], MasterNodes: k.counts[nodeControl], ControlNodes: k.counts[nodeControl], Size: k.counts[nodeWorker],
-		State: k.state, Endpoint: k.endpoint, Autoscaling: k.maxSize > 0, MinSize: k.minSize, MaxSize: k.maxSize, CSI: k.csi,
+		ID: k.id, Name: k.name, Description: k.description, ZoneID: k.zone.id, ZoneName: k.zone.name,
+		ownerFields: k.ownerFields(),
+		EtcdNodes:   k.counts[nodeEtcd], MasterNodes: k.counts[nodeControl], ControlNodes: k.counts[nodeControl],
+		Size:  k.counts[nodeWorker],
+		State: k.state, Endpoint: k.endpoint, Autoscaling: k.maxSize > 0, MinSize: k.minSize, MaxSize: k.maxSize,
+		CSI:         k.csi,
 		ClusterType: k.clusterType(), KeyPair: k.keyPairName, Created: date(k.created),
 		Nodes: each(k.nodes, func(n kubernetesNode) kubernetesNodeReply {
-			return kubernetesNodeReply{c.instanceReply(n.instance, instanceView{parts: []string{"nics", "affgrp"}}), false, n.nodeType == nodeEtcd, n.version}
+			return kubernetesNodeReply{
+				c.instanceReply(n.instance, instanceView{parts: []string{"nics", "affgrp"}}), false,
+				n.nodeType == nodeEtcd, n.version,
+			}
 		}),
 	}
 	k.addOfferings(&r)
@@ -140,7 +146,8 @@ func listKubernetesClusters(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(k *kubernetesCluster) bool {
-		return visible(k.account) && nameIs(p.Name, k.name) && keyword(k.name) && nameIs(p.State, k.state) && nameIs(p.ClusterType, k.clusterType())
+		return visible(k.account) && nameIs(p.Name, k.name) && keyword(k.name) && nameIs(p.State, k.state) &&
+			nameIs(p.ClusterType, k.clusterType())
 	})
 	return page(c, "kubernetescluster", rows, c.kubernetesReply), nil
 }
@@ -152,7 +159,8 @@ func getKubernetesClusterConfig(c *call, p struct{ ID *kubernetesCluster }) (rep
 	case !c.canAccess(k.account):
 		return reply{}, c.checkAccess(k.account)
 	case k.kubeconfig == "" && k.state == kubernetesStarting:
-		return reply{}, internal("Setup is in progress for Kubernetes cluster : %s, config not available at this moment", k.name)
+		return reply{},
+			internal("Setup is in progress for Kubernetes cluster : %s, config not available at this moment", k.name)
 	case k.kubeconfig == "":
 		return reply{}, internal("Config not found for Kubernetes cluster : %s", k.name)
 	}

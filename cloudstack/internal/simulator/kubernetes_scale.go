@@ -20,7 +20,8 @@ func scaleKubernetesCluster(c *call, p kubernetesScaleParams) (kubernetesStep, e
 	if err != nil {
 		return kubernetesStep{}, err
 	}
-	if err := cmp.Or(p.checkState(named), p.checkAutoscaling(c), p.checkNodes(named), p.checkOfferings(named), p.checkSize(c)); err != nil {
+	if err := cmp.Or(p.checkState(named), p.checkAutoscaling(c), p.checkNodes(named), p.checkOfferings(named),
+		p.checkSize(c)); err != nil {
 		return kubernetesStep{}, err
 	}
 	step := kubernetesStep{during: kubernetesScaling, succeeded: kubernetesRunning, failed: kubernetesRunning}
@@ -41,7 +42,8 @@ func scaleKubernetesCluster(c *call, p kubernetesScaleParams) (kubernetesStep, e
 func (p kubernetesScaleParams) checkState(named map[string]*serviceOffering) error {
 	switch k := p.Cluster; {
 	case p.Offering == nil && len(named) == 0 && p.Size == nil && p.Nodes == nil && p.AutoscalingEnabled == nil:
-		return invalid("Kubernetes cluster %s cannot be scaled, either service offering or cluster size or nodeids to be removed or autoscaling must be passed", k.name)
+		return invalid("Kubernetes cluster %s cannot be scaled, either service offering or cluster size or nodeids to "+
+			"be removed or autoscaling must be passed", k.name)
 	case k.state != kubernetesRunning && k.state != kubernetesStopped:
 		return denied("Kubernetes cluster %s is in %s state and can not be scaled", k.name, k.state)
 	}
@@ -87,11 +89,14 @@ func (p kubernetesScaleParams) checkOfferings(named map[string]*serviceOffering)
 			continue
 		}
 		if err := k.version.checkOffering(to); err != nil {
-			return invalid("Kubernetes cluster : %s cannot be scaled with service offering : %s, %s", k.name, to.name, err)
+			return invalid("Kubernetes cluster : %s cannot be scaled with service offering : %s, %s", k.name, to.name,
+				err)
 		}
-		if a, b := sizeOn(from, nil), sizeOn(to, nil); k.state == kubernetesRunning && (b.memory < a.memory || b.cpuNumber*b.cpuSpeed < a.cpuNumber*a.cpuSpeed) {
-			return invalid("Kubernetes cluster cannot be scaled down for service offering. Service offering : %s offers lesser resources as compared "+
-				"to service offering : %s of Kubernetes cluster : %s", to.name, from.name, k.name)
+		if a, b := sizeOn(from, nil), sizeOn(to, nil); k.state == kubernetesRunning &&
+			(b.memory < a.memory || b.cpuNumber*b.cpuSpeed < a.cpuNumber*a.cpuSpeed) {
+			return invalid("Kubernetes cluster cannot be scaled down for service offering. Service offering : %s "+
+				"offers lesser resources as compared to service offering : %s of Kubernetes cluster : "+
+				"%s", to.name, from.name, k.name)
 		}
 	}
 	return nil
@@ -172,7 +177,8 @@ func (s *Server) moveKubernetesNodes(k *kubernetesCluster, nodeType string, to *
 	}
 	for _, vm := range nodes {
 		if err := s.scaleInstance(vm, to, nil); err != nil {
-			return internal("Scaling Kubernetes cluster : %s failed, unable to scale cluster VM : %s due to %s", k.name, vm.name, err)
+			return internal("Scaling Kubernetes cluster : %s failed, unable to scale cluster VM : %s due to %s", k.name,
+				vm.name, err)
 		}
 	}
 	k.offerings[nodeType] = to
@@ -190,7 +196,8 @@ func (s *Server) resizeKubernetesCluster(p kubernetesScaleParams, named map[stri
 		defer s.withdrawSystemTemplate(k.account)
 		if s.addKubernetesNodes(k, nodeWorker, more) != nil {
 			size = k.counts[nodeWorker]
-			failure = internal("Scaling failed for Kubernetes cluster : %s, unable to provision node VM in the cluster", k.name)
+			failure = internal("Scaling failed for Kubernetes cluster : %s, unable to provision node VM in the cluster",
+				k.name)
 		}
 	}
 	leaving := p.Nodes

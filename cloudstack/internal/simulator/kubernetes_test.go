@@ -21,7 +21,8 @@ func TestKubernetesScaleWithoutNodeOfferingsTakesTheGPUsOfAStoppedCluster(t *tes
 	c := newTestClient(t, Options{})
 	gpu := c.create("createServiceOffering", "name=gpu", "cpunumber=2", "cpuspeed=500", "memory=2048",
 		"vgpuprofileid="+c.column("id", "listVgpuProfiles", "name=sim-2q")[0])
-	id := "id=" + c.create("createKubernetesCluster", kubernetesParams(c, "nodeofferings[0].node=WORKER", "nodeofferings[0].offering="+gpu)...)
+	id := "id=" + c.create("createKubernetesCluster",
+		kubernetesParams(c, "nodeofferings[0].node=WORKER", "nodeofferings[0].offering="+gpu)...)
 	require.Equal(t, []string{"CKS", "gpu"}, c.column("serviceofferingname", "listVirtualMachines"))
 
 	c.call("stopKubernetesCluster", id)
@@ -43,7 +44,8 @@ func TestKubernetesJobsOfAPlainUserFailEachOther(t *testing.T) {
 func TestKubernetesOnAnIsolatedNetwork(t *testing.T) {
 	c := newTestClient(t, Options{})
 	network := c.create("createNetwork", "name=n", "zoneid="+c.server.zone.id,
-		"networkofferingid="+c.column("id", "listNetworkOfferings", "name=DefaultNetworkOfferingforKubernetesService")[0])
+		"networkofferingid="+c.column("id", "listNetworkOfferings",
+			"name=DefaultNetworkOfferingforKubernetesService")[0])
 	id := "id=" + c.create("createKubernetesCluster", kubernetesParams(c, "networkid="+network)...)
 	ports := func() (found []portSpan) {
 		for _, r := range all[*addressRule](c.server) {
@@ -52,7 +54,8 @@ func TestKubernetesOnAnIsolatedNetwork(t *testing.T) {
 		return found
 	}
 	c.call("scaleKubernetesCluster", id, "size=2")
-	assert.Equal(t, []portSpan{{6443, 6443}, {6443, 6443}, {2222, 2224}, {2222, 2222}, {2223, 2223}, {2224, 2224}}, ports())
+	assert.Equal(t, []portSpan{{6443, 6443}, {6443, 6443}, {2222, 2224}, {2222, 2222}, {2223, 2223}, {2224, 2224}},
+		ports())
 
 	c.call("stopVirtualMachine", "id="+c.column("id", "listVirtualMachines")[1])
 	c.wait(time.Minute)

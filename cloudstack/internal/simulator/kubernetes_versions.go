@@ -43,9 +43,11 @@ func (v *kubernetesVersion) checkUsable(z *zone) error {
 func (v *kubernetesVersion) checkOffering(o *serviceOffering) error {
 	switch size := sizeOn(o, nil); {
 	case o.customized:
-		return invalid("Custom service offerings are not supported for creating clusters, service offering ID: %s", o.id)
+		return invalid("Custom service offerings are not supported for creating clusters, service offering ID: %s",
+			o.id)
 	case size.cpuNumber < v.minCPUs || size.memory < v.minMemory:
-		return invalid("Kubernetes cluster cannot be created with service offering ID: %s, Kubernetes cluster Template needs minimum %d vCPUs and %d MB RAM",
+		return invalid("Kubernetes cluster cannot be created with service offering ID: %s, Kubernetes cluster "+
+			"Template needs minimum %d vCPUs and %d MB RAM",
 			o.id, v.minCPUs, v.minMemory)
 	}
 	return nil
@@ -77,7 +79,8 @@ const highAvailabilityVersion = "1.16.0"
 func (c *call) kubernetesVersionReply(v *kubernetesVersion) kubernetesVersionReply {
 	r := kubernetesVersionReply{
 		ID: v.id, Name: v.name, SemanticVersion: v.semantic, ISOID: v.isoID, ISOName: v.isoName(), ISOState: "Creating",
-		Arch: v.arch, SupportsHA: v.atLeast(highAvailabilityVersion), SupportsAutoscaling: v.atLeast(highAvailabilityVersion), State: "Enabled",
+		Arch: v.arch, SupportsHA: v.atLeast(highAvailabilityVersion),
+		SupportsAutoscaling: v.atLeast(highAvailabilityVersion), State: "Enabled",
 		MinCPUs: v.minCPUs, MinMemory: v.minMemory, Created: date(v.created), DirectDownload: v.directDownload,
 	}
 	if v.ready {
@@ -129,22 +132,27 @@ func addKubernetesSupportedVersion(c *call, p struct {
 	DirectDownload            bool
 }) (reply, error) {
 	v := &kubernetesVersion{
-		name: p.Name, semantic: p.SemanticVersion, url: p.URL, isoID: newUUID(), arch: cmp.Or(p.Arch, "x86_64"), zone: p.Zone,
+		name: p.Name, semantic: p.SemanticVersion, url: p.URL, isoID: newUUID(), arch: cmp.Or(p.Arch, "x86_64"),
+		zone:    p.Zone,
 		minCPUs: p.MinCPUNumber, minMemory: p.MinMemory, directDownload: p.DirectDownload,
 	}
 	switch {
 	case !semanticVersionPattern.MatchString(v.semantic):
 		return reply{}, failure(codeInvalid, "Invalid version format. Semantic version needed")
 	case strings.Count(v.semantic, ".") < 2:
-		return reply{}, failure(codeInvalid, "Invalid version format, %s. Semantic version should be specified in MAJOR.MINOR.PATCH format", v.semantic)
+		return reply{}, failure(codeInvalid,
+			"Invalid version format, %s. Semantic version should be specified in MAJOR.MINOR.PATCH format", v.semantic)
 	case !slices.Contains([]string{"i686", "x86_64", "aarch64", "s390x"}, v.arch):
 		return reply{}, failure(codeInvalid, "Unsupported arch type: %s", v.arch)
 	case v.minCPUs < minNodeCPUs:
-		return reply{}, failure(codeInternal, "Invalid value for mincpunumber parameter. Minimum %d vCPUs required.", minNodeCPUs)
+		return reply{},
+			failure(codeInternal, "Invalid value for mincpunumber parameter. Minimum %d vCPUs required.", minNodeCPUs)
 	case v.minMemory < minNodeMemory:
-		return reply{}, failure(codeInternal, "Invalid value for minmemory parameter. Minimum %dMB memory required", minNodeMemory)
+		return reply{},
+			failure(codeInternal, "Invalid value for minmemory parameter. Minimum %dMB memory required", minNodeMemory)
 	case !v.atLeast("1.11.0"):
-		return reply{}, failure(codeInternal, "New supported Kubernetes version cannot be added as 1.11.0 is minimum version supported by Kubernetes Service")
+		return reply{}, failure(codeInternal, "New supported Kubernetes version cannot be added as 1.11.0 is minimum "+
+			"version supported by Kubernetes Service")
 	case v.zone != nil && v.zone.removed:
 		return reply{}, failure(codeInternal, "Invalid zone specified")
 	case v.url == "":
@@ -157,7 +165,8 @@ func addKubernetesSupportedVersion(c *call, p struct {
 		}
 	}
 	if checkImageURL(v.url, "ISO") != nil {
-		return reply{}, failure(codeInternal, "Unable to register binaries ISO for supported kubernetes version, %s, with url: %s", v.name, v.url)
+		return reply{}, failure(codeInternal,
+			"Unable to register binaries ISO for supported kubernetes version, %s, with url: %s", v.name, v.url)
 	}
 	c.download(v)
 	return one("kubernetessupportedversion", c.kubernetesVersionReply(insert(c, v))), nil
@@ -184,7 +193,8 @@ func deleteKubernetesSupportedVersion(c *call, p struct {
 	case p.ID.removed:
 		return reply{}, invalid("Invalid Kubernetes version id specified")
 	case first(c, func(k *kubernetesCluster) bool { return k.version == p.ID }) != nil:
-		return reply{}, internal("Unable to delete Kubernetes version ID: %s. Existing clusters currently using the version.", p.ID.id)
+		return reply{}, internal("Unable to delete Kubernetes version ID: %s. Existing clusters currently using the "+
+			"version.", p.ID.id)
 	}
 	p.ID.removed = true
 	return success, nil

@@ -114,7 +114,8 @@ type network struct {
 }
 
 func (n *network) String() string {
-	return fmt.Sprintf(`Network {"id": %d, "name": %q, "uuid": %q, "networkofferingid": %d}`, n.num, n.name, n.id, n.offering.num)
+	return fmt.Sprintf(`Network {"id": %d, "name": %q, "uuid": %q, "networkofferingid": %d}`, n.num, n.name, n.id,
+		n.offering.num)
 }
 
 // usableBy reports whether the account's instances may join the network.
@@ -190,7 +191,8 @@ func (s *Server) vlanHolder(vlan string) *network {
 	return first(s, func(n *network) bool { return n.vlan == vlan })
 }
 
-// addIsolatedNetwork makes a network on the zone's guest CIDR, as the server does for an instance or a cluster that names none.
+// addIsolatedNetwork makes a network on the zone's guest CIDR, as the server does for an instance or a cluster that
+// names none.
 func (s *Server) addIsolatedNetwork(o owner, z *zone, offering *networkOffering, name string) *network {
 	prefix := netip.MustParsePrefix(z.guestCIDR)
 	return insert(s, &network{
@@ -226,7 +228,8 @@ func (o owner) defaultNetworkDomain() string {
 
 // networkInUse reports whether deleteNetwork would fail.
 func (s *Server) networkInUse(n *network) bool {
-	return slices.ContainsFunc(s.families, func(f *family) bool { return f.network.inUse != nil && f.network.inUse(s, n) })
+	return slices.ContainsFunc(s.families,
+		func(f *family) bool { return f.network.inUse != nil && f.network.inUse(s, n) })
 }
 
 // removeNetwork deletes a network without asking whether it is in use.

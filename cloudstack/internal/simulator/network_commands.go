@@ -22,7 +22,9 @@ var networkFamily = family{
 		syncCommand("listVlanIpRanges", rootAdmin, listVlanIPRanges),
 		syncCommand("updateVlanIpRange", rootAdmin, updateVlanIPRange),
 	},
-	settings: []setting{{name: "network.guest.cidr.limit", value: "22"}, {name: "ipv6.offering.enabled", value: "false"}},
+	settings: []setting{
+		{name: "network.guest.cidr.limit", value: "22"}, {name: "ipv6.offering.enabled", value: "false"},
+	},
 	usage: func(s *Server, a *account, total *amounts) {
 		total[resourceNetwork] += int64(len(s.networksOf(a)))
 	},
@@ -60,7 +62,8 @@ func (c *call) seenNetworks(p scopeParams) (func(*network) bool, error) {
 	visible, err := c.scope(p, false)
 	return func(n *network) bool {
 		if n.sharedWith != nil {
-			return n.sharedWith.contains(viewer.domain) || c.isAdmin() && p.ListAll && c.caller.domain.contains(n.sharedWith)
+			return n.sharedWith.contains(viewer.domain) || c.isAdmin() && p.ListAll &&
+				c.caller.domain.contains(n.sharedWith)
 		}
 		return visible(n.account)
 	}, err
@@ -86,9 +89,12 @@ func listNetworks(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(n *network) bool {
-		return seen(n) && is(p.Zone, n.zone) && is(p.VPC, n.vpc) && is(p.Offering, n.offering) && nameIs(p.Name, n.name) &&
-			keyword(n.name) && nameIs(p.VLAN, n.vlan) && nameIs(p.Type, n.offering.guestType) && nameIs(p.TrafficType, "Guest") &&
-			nameIs(p.ACLType, n.aclType()) && equals(p.ForVPC, n.vpc != nil) && equals(p.SpecifyIPRanges, n.offering.specifyIPRanges) &&
+		return seen(n) && is(p.Zone, n.zone) && is(p.VPC, n.vpc) && is(p.Offering, n.offering) &&
+			nameIs(p.Name, n.name) &&
+			keyword(n.name) && nameIs(p.VLAN, n.vlan) && nameIs(p.Type, n.offering.guestType) &&
+			nameIs(p.TrafficType, "Guest") &&
+			nameIs(p.ACLType, n.aclType()) && equals(p.ForVPC, n.vpc != nil) &&
+			equals(p.SpecifyIPRanges, n.offering.specifyIPRanges) &&
 			offersAll(n.offering.services, p.SupportedServices) && n.hasAnyTag(p.Tags)
 	})
 	slices.Reverse(rows)
@@ -109,7 +115,8 @@ func updateNetwork(c *call, p struct {
 	}
 	offering := cmp.Or(p.Offering, n.offering)
 	resolvers, err := n.resolvers.with(p.resolverParams, n, offering)
-	if err := cmp.Or(c.checkAccess(n.account), n.checkOfferingChange(offering, p.Forced), checkNetworkDomain(p.NetworkDomain), err); err != nil {
+	if err := cmp.Or(c.checkAccess(n.account), n.checkOfferingChange(offering, p.Forced),
+		checkNetworkDomain(p.NetworkDomain), err); err != nil {
 		return reply{}, err
 	}
 	if p.NetworkDomain != nil && !offering.offers("Dns") {
@@ -121,7 +128,8 @@ func updateNetwork(c *call, p struct {
 	if n.offering.dualStack && !offering.dualStack {
 		n.ip6 = subnet{}
 	} else if !n.offering.dualStack && offering.dualStack && c.assignIPv6Subnet(n) != nil {
-		return reply{}, internal("Failed to upgrade network offering to '%s' as unable to allocate IPv6 network", offering.displayText)
+		return reply{}, internal("Failed to upgrade network offering to '%s' as unable to allocate IPv6 network",
+			offering.displayText)
 	}
 	assign(&n.name, p.Name)
 	assign(&n.displayText, p.DisplayText)
@@ -140,7 +148,8 @@ func (n *network) reserveAllBut(cidr string) error {
 	case n.offering.guestType != guestIsolated:
 		return invalid("Can only allow IP Reservation in networks with guest type Isolated")
 	case !within(part, whole):
-		return invalid("Invalid value of Guest VM CIDR. For IP Reservation, Guest VM CIDR  should be a subset of network CIDR : %s", whole)
+		return invalid("Invalid value of Guest VM CIDR. For IP Reservation, Guest VM CIDR  should be a subset of "+
+			"network CIDR : %s", whole)
 	}
 	for ip := range n.leases {
 		if ip.Is4() && !part.Contains(ip) {
@@ -164,8 +173,9 @@ func (n *network) checkOfferingChange(to *networkOffering, forced bool) error {
 	case to.guestType != from.guestType || to.specifyVLAN != from.specifyVLAN:
 		return invalid("Can't upgrade from network offering %s to %s; check logs for more information", from.id, to.id)
 	case !forced && !offersAll(to.services, from.services):
-		return internal("The new offering:%s will remove services along with all the related configuration currently in use. "+
-			"will not proceed with the network update.set forced parameter to true for forcing an update.", to.name)
+		return internal("The new offering:%s will remove services along with all the related configuration currently "+
+			"in use. will not proceed with the network update.set forced parameter to true for forcing an "+
+			"update.", to.name)
 	}
 	return nil
 }
@@ -203,7 +213,8 @@ func listVlanIPRanges(c *call, p struct {
 	Project *project `param:"projectid"`
 }) (reply, error) {
 	// A project selects the public ranges that are dedicated to it, and there are none.
-	rows := narrow(c, p.ID, func(r *ipRange) bool { return !r.network.removed && is(p.Network, r.network) && p.Project == nil })
+	rows := narrow(c, p.ID,
+		func(r *ipRange) bool { return !r.network.removed && is(p.Network, r.network) && p.Project == nil })
 	return page(c, "vlaniprange", rows, (*ipRange).reply), nil
 }
 
@@ -253,9 +264,9 @@ func (n *network) moveRange(b *subnet, start, end string) error {
 	}
 	slices.SortFunc(used, netip.Addr.Compare)
 	if slices.ContainsFunc(used, func(ip netip.Addr) bool { return !moved.inRange(ip) }) {
-		return invalid("The start IP address must be less than or equal to %s which is already in use. "+
-			"The end IP address must be greater than or equal to %s which is already in use. "+
-			"There are %d IPs already allocated in this range.", used[0], used[len(used)-1], len(used))
+		return invalid("The start IP address must be less than or equal to %s which is already in use. The end IP "+
+			"address must be greater than or equal to %s which is already in use. There are %d IPs already allocated "+
+			"in this range.", used[0], used[len(used)-1], len(used))
 	}
 	*b = moved
 	return nil

@@ -38,13 +38,16 @@ func createNetwork(c *call, p createNetworkParams) (reply, error) {
 		owner: o, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), zone: p.Zone, offering: p.Offering,
 		state: networkAllocated, vpc: p.VPC, acl: p.ACL, networkDomain: valueOr(p.NetworkDomain, ""),
 	}
-	for _, step := range []func(*network, createNetworkParams) error{c.shareNetwork, c.setIPv4, c.setIPv6, c.joinVPC, c.setVLAN} {
+	for _, step := range []func(*network, createNetworkParams) error{
+		c.shareNetwork, c.setIPv4, c.setIPv6, c.joinVPC, c.setVLAN,
+	} {
 		if err := step(n, p); err != nil {
 			return reply{}, err
 		}
 	}
 	n.resolvers, err = resolvers{}.with(p.resolverParams, n, n.offering)
-	if err := cmp.Or(err, checkNetworkDomain(p.NetworkDomain), c.checkLimits(n.account, amounts{resourceNetwork: 1})); err != nil {
+	if err := cmp.Or(err, checkNetworkDomain(p.NetworkDomain),
+		c.checkLimits(n.account, amounts{resourceNetwork: 1})); err != nil {
 		return reply{}, err
 	}
 	if n.offering.offers("Dns") {
@@ -69,7 +72,8 @@ func (c *call) shareNetwork(n *network, p createNetworkParams) error {
 	case forDomain && !shared:
 		return invalid("AclType should be Account for network of type %s", n.offering.guestType)
 	case shared && n.offering.specifyVLAN && !c.isRoot():
-		return invalid("This user can only create an Isolated network, a L2 network or a Shared network with specifyVlan=false.")
+		return invalid("This user can only create an Isolated network, a L2 network or a Shared network with " +
+			"specifyVlan=false.")
 	case n.offering.specifyVLAN && !c.isRoot():
 		return invalid("Only ROOT admin is allowed to specify vlanId or bypass vlan overlap check")
 	case forDomain || shared && p.ACLType == "":
@@ -84,7 +88,8 @@ func (c *call) setIPv4(n *network, p createNetworkParams) error {
 		case n.offering.guestType == guestShared && p.IP6CIDR == "":
 			return invalid("Gateway/netmask are required when creating Shared networks.")
 		case n.vpc != nil || n.offering.specifyIPRanges && p.IP6CIDR == "":
-			return invalid("StartIp/endIp/gateway/netmask are required when create network of type %s", n.offering.guestType)
+			return invalid("StartIp/endIp/gateway/netmask are required when create network of type %s",
+				n.offering.guestType)
 		case n.offering.guestType == guestIsolated:
 			prefix := netip.MustParsePrefix(n.zone.guestCIDR)
 			n.ip4 = wholeSubnet(prefix, prefix.Addr().Next())
@@ -128,7 +133,8 @@ func (c *call) setIPv6(n *network, p createNetworkParams) error {
 	case n.offering.guestType != guestShared:
 		return invalid("Can only support create IPv6 network with advance shared network!")
 	case valueOr(p.IP6DNS1, "") == "":
-		return invalid("Can only create IPv6 network if the zone has IPv6 DNS! Please configure the zone IPv6 DNS1 and/or IPv6 DNS2.")
+		return invalid("Can only create IPv6 network if the zone has IPv6 DNS! Please configure the zone IPv6 DNS1 " +
+			"and/or IPv6 DNS2.")
 	case !n.ip4.prefix.IsValid():
 		return invalid("Currently IPv6-only Shared network with Virtual Router provider is not supported.")
 	}
@@ -145,7 +151,8 @@ func (b *subnet) limitTo(start, end string) error {
 	b.last, _ = netip.ParseAddr(cmp.Or(end, start))
 	switch {
 	case !b.prefix.Contains(b.first) || !b.prefix.Contains(b.last):
-		return invalid("Please ensure that your start IP and end IP are in the same subnet, as per the netmask of the VLAN.")
+		return invalid("Please ensure that your start IP and end IP are in the same subnet, as per the netmask of " +
+			"the VLAN.")
 	case b.last.Less(b.first):
 		return invalid("The start IP must have a lower value than the end IP.")
 	case b.gateway.Is4() && !b.gateway.Less(b.first) && !b.last.Less(b.gateway):
@@ -169,9 +176,11 @@ func (c *call) joinVPC(n *network, _ createNetworkParams) error {
 	case n.acl != nil && n.acl.vpc != nil && n.acl.vpc != v:
 		return invalid("ACL [%s] does not belong to the VPC [%s].", n.acl.id, v.id)
 	case n.account != v.account && !c.isAdmin():
-		return cmp.Or(c.checkAccess(v.account), invalid("VPC owner does not have access to account [%s].", n.account.name))
+		return cmp.Or(c.checkAccess(v.account),
+			invalid("VPC owner does not have access to account [%s].", n.account.name))
 	case n.account != v.account:
-		return cmp.Or(c.checkAccess(v.account), invalid("Vpc %s owner is different from the network owner %s", v, n.account.name))
+		return cmp.Or(c.checkAccess(v.account),
+			invalid("Vpc %s owner is different from the network owner %s", v, n.account.name))
 	case !within(n.ip4.prefix, v.cidr):
 		return invalid("Network cidr %s is not within vpc %s cidr", n.ip4.prefix, v)
 	case n.networkDomain != "" && !strings.EqualFold(n.networkDomain, v.networkDomain):
@@ -183,7 +192,8 @@ func (c *call) joinVPC(n *network, _ createNetworkParams) error {
 	}
 	for _, other := range tiers {
 		if other.ip4.prefix.Overlaps(n.ip4.prefix) {
-			return invalid("Network cidr %s crosses other network cidr %s belonging to the same vpc %s", n.ip4.prefix, other, v)
+			return invalid("Network cidr %s crosses other network cidr %s belonging to the same vpc %s", n.ip4.prefix,
+				other, v)
 		}
 	}
 	n.networkDomain = v.networkDomain
@@ -202,10 +212,12 @@ func (c *call) setVLAN(n *network, p createNetworkParams) error {
 		return invalid("Can't specify vlan; corresponding offering says specifyVlan=false")
 	case p.BypassVLANOverlapCheck:
 	case n.zone.guestNetwork.hasVLAN(number):
-		return invalid("The VLAN tag to use for new guest network, %s is already being used for dynamic vlan allocation "+
-			"for the guest network in zone %s", vlan, n.zone.name)
+		return invalid("The VLAN tag to use for new guest network, %s is already being used for dynamic vlan "+
+			"allocation for the guest network in zone "+
+			"%s", vlan, n.zone.name)
 	case c.vlanHolder(vlan) != nil:
-		return invalid(`Network with vlan %s already exists or overlaps with other network vlans in zone Zone {"id": "%d", "name": %q, "uuid": %q}`,
+		return invalid(`Network with vlan %s already exists or overlaps with other network vlans in zone `+
+			`Zone {"id": "%d", "name": %q, "uuid": %q}`,
 			vlan, n.zone.num, n.zone.name, n.zone.id)
 	}
 	n.vlan, n.state = vlan, networkSetup
@@ -217,17 +229,18 @@ func within(inner, outer netip.Prefix) bool {
 }
 
 func isPrivate(prefix netip.Prefix) bool {
-	return slices.ContainsFunc([]string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"}, func(block string) bool {
-		return within(prefix, netip.MustParsePrefix(block))
-	})
+	blocks := []string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"}
+	return slices.ContainsFunc(blocks, func(block string) bool { return within(prefix, netip.MustParsePrefix(block)) })
 }
 
 var dnsDomain = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 
 func checkNetworkDomain(name *string) error {
 	if name != nil && (len(*name) > 190 || !dnsDomain.MatchString(*name)) {
-		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be between 1 and 63 " +
-			"characters long, can contain ASCII letters 'a' through 'z', the digits '0' through '9', and the hyphen ('-')")
+		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be " +
+			"between 1 and 63 characters long, can contain ASCII letters 'a' through 'z', the digits '0' through " +
+			"'9', and the hyphen " +
+			"('-')")
 	}
 	return nil
 }

@@ -14,18 +14,21 @@ func createNetworkOffering(c *call, p struct {
 	ConserveMode, EgressDefaultPolicy            *bool
 }) (reply, error) {
 	types := []string{guestIsolated, guestShared, guestL2}
-	kind, dual := slices.IndexFunc(types, func(name string) bool { return sameName(name, p.GuestIPType) }), sameName(p.InternetProtocol, dualStack)
+	kind, dual := slices.IndexFunc(types, func(name string) bool { return sameName(name, p.GuestIPType) }),
+		sameName(p.InternetProtocol, dualStack)
 	switch {
 	case kind < 0:
 		return reply{}, invalid(`Invalid "type" parameter is given; can have Shared and Isolated values`)
 	case dual && types[kind] != guestIsolated:
 		return reply{}, invalid("%s is supported only for %s guest type", p.InternetProtocol, guestIsolated)
 	case dual && !c.settingBool("ipv6.offering.enabled"):
-		return reply{}, invalid("Configuration ipv6.offering.enabled needs to be enabled for creating IPv6 supported network offering")
+		return reply{}, invalid("Configuration ipv6.offering.enabled needs to be enabled for creating IPv6 supported " +
+			"network offering")
 	}
 	return one("networkoffering", insert(c, &networkOffering{
 		name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), guestType: types[kind], services: p.SupportedServices,
-		specifyVLAN: p.SpecifyVLAN, specifyIPRanges: p.SpecifyIPRanges, conserveMode: valueOr(p.ConserveMode, true), forVPC: p.ForVPC,
+		specifyVLAN: p.SpecifyVLAN, specifyIPRanges: p.SpecifyIPRanges, conserveMode: valueOr(p.ConserveMode, true),
+		forVPC:        p.ForVPC,
 		egressAllowed: valueOr(p.EgressDefaultPolicy, true), custom: true, disabled: !p.Enable, dualStack: dual,
 	}).reply()), nil
 }
@@ -55,8 +58,10 @@ func deleteNetworkOffering(c *call, p struct {
 	case !o.custom:
 		return reply{}, invalid("Default network offering can't be deleted")
 	case users > 0:
-		return reply{}, invalid(`Can't delete network offering NetworkOffering {"id":%d,"name":%q,"trafficType":"Guest","uuid":%q} as its used by %d networks. `+
-			"To make the network offering unavailable, disable it", o.num, o.name, o.id, users)
+		return reply{},
+			invalid(`Can't delete network offering `+
+				`NetworkOffering {"id":%d,"name":%q,"trafficType":"Guest","uuid":%q} as its used by %d networks. `+
+				"To make the network offering unavailable, disable it", o.num, o.name, o.id, users)
 	}
 	o.removed = true
 	return success, nil

@@ -50,7 +50,8 @@ func deleteGuestNetworkIPv6Prefix(c *call, p struct {
 	Prefix *guestPrefix `param:"id,required"`
 }) (reply, error) {
 	if slices.ContainsFunc(p.Prefix.holders, func(n *network) bool { return n != nil }) {
-		return reply{}, internal("Unable to delete guest network IPv6 prefix ID: %s. Prefix subnets are in use.", p.Prefix.id)
+		return reply{},
+			internal("Unable to delete guest network IPv6 prefix ID: %s. Prefix subnets are in use.", p.Prefix.id)
 	}
 	erase(c, p.Prefix)
 	return success, nil
@@ -73,7 +74,8 @@ func (s *Server) assignIPv6Subnet(n *network) error {
 	return &apiError{codeLimitExceeded, causeAllocation, "Unable to allocate IPv6 network"}
 }
 
-// releaseIPv6Subnet frees one subnet only. A network that lost IPv6 and got it back holds two, and the second is lost for good.
+// releaseIPv6Subnet frees one subnet only. A network that lost IPv6 and got it back holds two, and the second is lost
+// for good.
 func (s *Server) releaseIPv6Subnet(n *network) {
 	if p := first(s, func(p *guestPrefix) bool { return slices.Contains(p.holders, n) }); p != nil {
 		p.holders[slices.Index(p.holders, n)] = nil

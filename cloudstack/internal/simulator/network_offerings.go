@@ -18,24 +18,29 @@ const routerOfferingID = "5e0b7a52-6c1d-4f0e-9a33-7d41c2f8b9e6"
 func seedNetworkOfferings(s *Server) {
 	for _, o := range []*networkOffering{
 		{
-			name: "DefaultSharedNetworkOfferingWithSGService", displayText: "Offering for Shared Security group enabled networks",
-			guestType: guestShared, services: slices.Concat(basicServices, []string{"SecurityGroup"}), specifyVLAN: true, specifyIPRanges: true,
+			name:        "DefaultSharedNetworkOfferingWithSGService",
+			displayText: "Offering for Shared Security group enabled networks",
+			guestType:   guestShared, services: slices.Concat(basicServices, []string{"SecurityGroup"}),
+			specifyVLAN: true, specifyIPRanges: true,
 		},
 		{
 			name: "DefaultSharedNetworkOffering", displayText: "Offering for Shared networks",
 			guestType: guestShared, services: basicServices, specifyVLAN: true, specifyIPRanges: true,
 		},
 		{
-			name: "DefaultIsolatedNetworkOfferingWithSourceNatService", displayText: "Offering for Isolated networks with Source Nat service enabled",
-			guestType: guestIsolated, services: natWith("Lb", "Firewall"), required: true,
+			name:        "DefaultIsolatedNetworkOfferingWithSourceNatService",
+			displayText: "Offering for Isolated networks with Source Nat service enabled",
+			guestType:   guestIsolated, services: natWith("Lb", "Firewall"), required: true,
 		},
 		{
-			name: "DefaultIsolatedNetworkOffering", displayText: "Offering for Isolated networks with no Source Nat service",
-			guestType: guestIsolated, services: basicServices, specifyVLAN: true, specifyIPRanges: true,
+			name:        "DefaultIsolatedNetworkOffering",
+			displayText: "Offering for Isolated networks with no Source Nat service",
+			guestType:   guestIsolated, services: basicServices, specifyVLAN: true, specifyIPRanges: true,
 		},
 		{
-			name: "DefaultIsolatedNetworkOfferingForVpcNetworks", displayText: "Offering for Isolated Vpc networks with Source Nat service enabled",
-			guestType: guestIsolated, services: natWith("Lb", "NetworkACL"), forVPC: true,
+			name:        "DefaultIsolatedNetworkOfferingForVpcNetworks",
+			displayText: "Offering for Isolated Vpc networks with Source Nat service enabled",
+			guestType:   guestIsolated, services: natWith("Lb", "NetworkACL"), forVPC: true,
 		},
 		{
 			name:        "DefaultIsolatedNetworkOfferingForVpcNetworksNoLB",
@@ -43,14 +48,19 @@ func seedNetworkOfferings(s *Server) {
 			guestType:   guestIsolated, services: natWith("NetworkACL"), forVPC: true,
 		},
 		{name: "DefaultL2NetworkOffering", displayText: "Offering for L2 networks", guestType: guestL2},
-		{name: "DefaultL2NetworkOfferingVlan", displayText: "Offering for L2 networks VLAN", guestType: guestL2, specifyVLAN: true},
 		{
-			name: "DefaultL2NetworkOfferingConfigDrive", displayText: "Offering for L2 networks with config drive user data",
-			guestType: guestL2, services: []string{"UserData"}, configDrive: true,
+			name: "DefaultL2NetworkOfferingVlan", displayText: "Offering for L2 networks VLAN", guestType: guestL2,
+			specifyVLAN: true,
 		},
 		{
-			name: "DefaultNetworkOfferingforKubernetesService", displayText: "Network Offering used for CloudStack Kubernetes service",
-			guestType: guestIsolated, services: natWith("Lb", "Firewall"), required: true, egressAllowed: true,
+			name:        "DefaultL2NetworkOfferingConfigDrive",
+			displayText: "Offering for L2 networks with config drive user data",
+			guestType:   guestL2, services: []string{"UserData"}, configDrive: true,
+		},
+		{
+			name:        "DefaultNetworkOfferingforKubernetesService",
+			displayText: "Network Offering used for CloudStack Kubernetes service",
+			guestType:   guestIsolated, services: natWith("Lb", "Firewall"), required: true, egressAllowed: true,
 		},
 	} {
 		o.conserveMode = !o.forVPC || o.offers("Lb")
@@ -144,10 +154,13 @@ func (o *networkOffering) internetProtocol() string {
 
 func (o *networkOffering) reply() networkOfferingReply {
 	return networkOfferingReply{
-		ID: o.id, Name: o.name, DisplayText: o.displayText, Created: date(o.created), TrafficType: "Guest", IsDefault: !o.custom,
-		SpecifyVLAN: o.specifyVLAN, ConserveMode: o.conserveMode, SpecifyIPRanges: o.specifyIPRanges, Availability: o.availability(),
-		NetworkRate: 200, State: o.state(), GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
-		Services: o.serviceReplies(), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed, InternetProtocol: o.internetProtocol(),
+		ID: o.id, Name: o.name, DisplayText: o.displayText, Created: date(o.created), TrafficType: "Guest",
+		IsDefault:   !o.custom,
+		SpecifyVLAN: o.specifyVLAN, ConserveMode: o.conserveMode, SpecifyIPRanges: o.specifyIPRanges,
+		Availability: o.availability(),
+		NetworkRate:  200, State: o.state(), GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
+		Services: o.serviceReplies(), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed,
+		InternetProtocol: o.internetProtocol(),
 	}
 }
 
@@ -167,10 +180,13 @@ func listNetworkOfferings(c *call, p struct {
 }) (reply, error) {
 	keyword, text := like(p.Keyword), like(p.DisplayText)
 	rows := narrow(c, p.ID, func(o *networkOffering) bool {
-		return nameIs(p.Name, o.name) && keyword(o.name, o.displayText) && text(o.displayText) && nameIs(p.GuestIPType, o.guestType) &&
+		return nameIs(p.Name, o.name) && keyword(o.name, o.displayText) && text(o.displayText) &&
+			nameIs(p.GuestIPType, o.guestType) &&
 			nameIs(p.State, o.state()) && nameIs(p.Availability, o.availability()) && nameIs(p.TrafficType, "Guest") &&
-			equals(p.ForVPC, o.forVPC) && equals(p.SpecifyVLAN, o.specifyVLAN) && equals(p.SpecifyIPRanges, o.specifyIPRanges) &&
-			equals(p.IsDefault, !o.custom) && equals(p.SourceNATSupported, o.offers("SourceNat")) && offersAll(o.services, p.SupportedServices)
+			equals(p.ForVPC, o.forVPC) && equals(p.SpecifyVLAN, o.specifyVLAN) &&
+			equals(p.SpecifyIPRanges, o.specifyIPRanges) &&
+			equals(p.IsDefault, !o.custom) && equals(p.SourceNATSupported, o.offers("SourceNat")) &&
+			offersAll(o.services, p.SupportedServices)
 	})
 	return page(c, "networkoffering", rows, (*networkOffering).reply), nil
 }
@@ -207,7 +223,8 @@ func listVPCOfferings(c *call, p struct {
 }) (reply, error) {
 	name, text := like(p.Name), like(cmp.Or(p.Keyword, p.DisplayText))
 	rows := narrow(c, p.ID, func(o *vpcOffering) bool {
-		return name(o.name) && text(o.name) && nameIs(p.State, "Enabled") && equals(p.IsDefault, true) && offersAll(o.services, p.SupportedServices)
+		return name(o.name) && text(o.name) && nameIs(p.State, "Enabled") && equals(p.IsDefault, true) &&
+			offersAll(o.services, p.SupportedServices)
 	})
 	return page(c, "vpcoffering", rows, (*vpcOffering).reply), nil
 }

@@ -90,15 +90,18 @@ func (n *network) aclType() string {
 func (c *call) networkReply(n *network) networkReply {
 	o := n.offering
 	r := networkReply{
-		ID: n.id, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest", ZoneID: n.zone.id, PhysicalNetworkID: n.zone.guestNetwork.id,
+		ID: n.id, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest",
+		ZoneID: n.zone.id, PhysicalNetworkID: n.zone.guestNetwork.id,
 		ZoneName: n.zone.name, OfferingID: o.id, OfferingName: o.name, OfferingDisplayText: o.displayText,
 		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.id,
-		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1, IP6DNS2: n.resolvers.ip6DNS2,
-		Type: o.guestType, ACLType: n.aclType(), Services: o.serviceReplies(), NetworkDomain: n.networkDomain,
+		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1,
+		IP6DNS2: n.resolvers.ip6DNS2,
+		Type:    o.guestType, ACLType: n.aclType(), Services: o.serviceReplies(), NetworkDomain: n.networkDomain,
 		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),
-		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.created), PublicMTU: defaultMTU, PrivateMTU: defaultMTU,
+		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.created), PublicMTU: defaultMTU,
+		PrivateMTU:   defaultMTU,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
 	}
 	if c.isRoot() {
@@ -157,7 +160,8 @@ type ipRangeReply struct {
 func (r *ipRange) reply() ipRangeReply {
 	n := r.network
 	fields := ipRangeReply{
-		ID: r.id, ZoneID: n.zone.id, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(), NetworkID: n.id,
+		ID: r.id, ZoneID: n.zone.id, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(),
+		NetworkID:    n.id,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
 	}
 	if r.hasIPv6Range {

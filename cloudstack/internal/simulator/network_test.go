@@ -11,8 +11,10 @@ func TestNetworkFieldsThatOnlyARootAdminSees(t *testing.T) {
 	user := admin.as("u", "User", "")
 	zone := "zoneid=" + user.column("id", "listZones")[0]
 	user.call("createNetwork", "name=n", zone,
-		"networkofferingid="+user.column("id", "listNetworkOfferings", "name=DefaultIsolatedNetworkOfferingWithSourceNatService")[0])
-	user.call("createVPC", "name=v", "cidr=10.0.0.0/16", zone, "vpcofferingid="+user.column("id", "listVPCOfferings", "name=Default VPC offering")[0])
+		"networkofferingid="+user.column("id", "listNetworkOfferings",
+			"name=DefaultIsolatedNetworkOfferingWithSourceNatService")[0])
+	user.call("createVPC", "name=v", "cidr=10.0.0.0/16", zone,
+		"vpcofferingid="+user.column("id", "listVPCOfferings", "name=Default VPC offering")[0])
 
 	for command, fields := range map[string][]string{
 		"listNetworks":          {"details", "displaynetwork", "keepmacaddressonpublicnic"},

@@ -91,8 +91,9 @@ func (c *call) vpcReply(v *vpc) vpcReply {
 		ID: v.id, Name: v.name, DisplayText: v.displayText, State: "Enabled", ZoneID: v.zone.id, ZoneName: v.zone.name,
 		Services: serviceReplies(v.offering.services, true), CIDR: v.cidr.String(), OfferingID: v.offering.id,
 		OfferingName: v.offering.name, Created: date(v.created), Networks: each(c.tiers(v), c.networkReply),
-		NetworkDomain: v.networkDomain, Tags: tagReplies("Vpc", v), Display: c.isRoot(), RedundantRouter: v.offering.redundant,
-		PublicMTU: defaultMTU, KeepMACAddress: c.isRoot(), ownerFields: v.ownerFields(),
+		NetworkDomain: v.networkDomain, Tags: tagReplies("Vpc", v), Display: c.isRoot(),
+		RedundantRouter: v.offering.redundant,
+		PublicMTU:       defaultMTU, KeepMACAddress: c.isRoot(), ownerFields: v.ownerFields(),
 	}
 }
 
@@ -117,11 +118,13 @@ func createVPC(c *call, p struct {
 	case !isPrivate(cidr):
 		return work{}, invalid("Guest Cidr %s is not RFC1918 compliant", p.CIDR)
 	}
-	if err := cmp.Or(checkNetworkDomain(p.NetworkDomain), c.checkLimits(o.account, amounts{resourceVPC: 1})); err != nil {
+	if err := cmp.Or(checkNetworkDomain(p.NetworkDomain),
+		c.checkLimits(o.account, amounts{resourceVPC: 1})); err != nil {
 		return work{}, err
 	}
 	v := insert(c, &vpc{
-		owner: o, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), zone: p.Zone, offering: p.Offering, cidr: cidr,
+		owner: o, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), zone: p.Zone, offering: p.Offering,
+		cidr:          cidr,
 		networkDomain: valueOr(p.NetworkDomain, o.defaultNetworkDomain()),
 	})
 	abort := func() { c.removeVPC(v) }
@@ -149,8 +152,10 @@ func listVPCs(c *call, p struct {
 	}
 	name, text, keyword := like(p.Name), like(p.DisplayText), like(p.Keyword)
 	rows := narrow(c, p.ID, func(v *vpc) bool {
-		return visible(v.account) && is(p.Zone, v.zone) && is(p.Offering, v.offering) && name(v.name) && text(v.displayText) &&
-			keyword(v.name, v.displayText) && nameIs(p.CIDR, v.cidr.String()) && nameIs(p.State, "Enabled") && v.hasAnyTag(p.Tags)
+		return visible(v.account) && is(p.Zone, v.zone) && is(p.Offering, v.offering) && name(v.name) &&
+			text(v.displayText) &&
+			keyword(v.name, v.displayText) && nameIs(p.CIDR, v.cidr.String()) && nameIs(p.State, "Enabled") &&
+			v.hasAnyTag(p.Tags)
 	})
 	slices.Reverse(rows)
 	return page(c, "vpc", rows, c.vpcReply), nil

@@ -87,57 +87,60 @@ func testEverything(s *site, project string) {
 	t, name := s.t, acctest.Name()
 	w := s.Workdir(s.config(everything, name, "VM_A", `algorithm = "roundrobin"`))
 	w.Apply()
-	nat, shared, web := w.ID("cloudstack_ipaddress.nat"), w.ID("cloudstack_ipaddress.shared"), w.ID("cloudstack_loadbalancer_rule.web")
+	nat, shared, web := w.ID("cloudstack_ipaddress.nat"), w.ID("cloudstack_ipaddress.shared"),
+		w.ID("cloudstack_loadbalancer_rule.web")
 	for address, attributes := range w.State() {
 		assert.Equal(t, project, attributes["project"], address)
 	}
 	s.Check(s.address(nat), acctest.Attributes{"virtualmachineid": s.a, "project": project, "tags.0.value": name})
 	w.Check("cloudstack_static_nat.nat", acctest.Attributes{"vm_guest_ip": "10.77.0.10"})
-	w.Check("data.cloudstack_ipaddress.filtered", acctest.Attributes{"id": shared, "network_id": s.network, "zone_name": s.Zone().Text("name")})
-	s.Check(s.address(w.ID("data.cloudstack_ipaddress.source_nat")), acctest.Attributes{"issourcenat": "true", "associatednetworkid": s.network})
+	w.Check("data.cloudstack_ipaddress.filtered",
+		acctest.Attributes{"id": shared, "network_id": s.network, "zone_name": s.Zone().Text("name")})
+	s.Check(s.address(w.ID("data.cloudstack_ipaddress.source_nat")),
+		acctest.Attributes{"issourcenat": "true", "associatednetworkid": s.network})
 	assert.Empty(t, s.ingress(shared), "neither a port forward nor a load balancer opens the firewall")
 	hasKeys(t, s.members(web), s.a)
 
 	// Moving the static NAT makes the server delete the firewall rules, which must not be lost.
 	name = acctest.Name()
-	w.Write(s.config(everything, name, "VM_B", "algorithm = \"LeastConn\"\nprotocol = \"tcp-proxy\"\ndescription = \"Inference\"")).Apply()
-	s.Check(s.address(nat), acctest.Attributes{"virtualmachineid": s.b, "vmipaddress": "10.77.0.11", "tags.0.value": name})
+	w.Write(s.config(everything, name, "VM_B",
+		"algorithm = \"LeastConn\"\nprotocol = \"tcp-proxy\"\ndescription = \"Inference\"")).Apply()
+	s.Check(s.address(nat),
+		acctest.Attributes{"virtualmachineid": s.b, "vmipaddress": "10.77.0.11", "tags.0.value": name})
 	hasKeys(t, s.ingress(nat), "tcp 22 22 0.0.0.0/0", "tcp 80 80 0.0.0.0/0", "tcp 443 443 0.0.0.0/0")
 	hasKeys(t, s.forwards(shared), "tcp 2222 2222 22 10.77.0.11")
 	hasKeys(t, s.members(web), s.b)
 	s.Check(s.One("listLoadBalancerRules", "loadbalancerrule", s.scope.With(api.Params{"id": web})), acctest.Attributes{
-		"name": name, "algorithm": "leastconn", "protocol": "tcp-proxy", "description": "Inference", "cidrlist": "198.51.100.0/24 203.0.113.0/24",
+		"name": name, "algorithm": "leastconn", "protocol": "tcp-proxy", "description": "Inference",
+		"cidrlist": "198.51.100.0/24 203.0.113.0/24",
 	})
 
 	w.CheckImport(map[string]string{
-		"cloudstack_static_nat.nat": nat, "cloudstack_firewall.nat": project + "/" + nat, "cloudstack_egress_firewall.out": s.network,
-		"cloudstack_port_forward.ssh": shared, "cloudstack_loadbalancer_rule.web": project + "/" + name,
+		"cloudstack_static_nat.nat": nat, "cloudstack_firewall.nat": project + "/" + nat,
+		"cloudstack_egress_firewall.out": s.network,
+		"cloudstack_port_forward.ssh":    shared, "cloudstack_loadbalancer_rule.web": project + "/" + name,
 		"cloudstack_ipaddress.nat": project + "/" + s.address(nat).Text("ipaddress"),
 	})
 
 	s.Do("disableStaticNat", api.Params{"ipaddressid": nat})
 	s.Do("assignToLoadBalancerRule", api.Params{"id": web, "virtualmachineids": s.a})
 	assert.Equal(t, acctest.Changes{
-		"cloudstack_static_nat.nat": "create", "cloudstack_firewall.nat": "update", "cloudstack_loadbalancer_rule.web": "update",
+		"cloudstack_static_nat.nat": "create", "cloudstack_firewall.nat": "update",
+		"cloudstack_loadbalancer_rule.web": "update",
 	}, w.Plan())
 	w.Destroy()
 	assert.Empty(t, s.egress())
-	assert.Len(t, s.List("listPublicIpAddresses", "publicipaddress", s.scope.With(api.Params{"associatednetworkid": s.network})), 1)
+	assert.Len(t, s.List("listPublicIpAddresses", "publicipaddress",
+		s.scope.With(api.Params{"associatednetworkid": s.network})), 1)
 }
 
 func TestAccAddressesOfAVPC(t *testing.T) {
 	s := &site{Cloud: acctest.New(t), t: t}
-	var offering string
-	for _, row := range s.List("listVPCOfferings", "vpcoffering", nil) {
-		if row.Text("name") == "Default VPC offering" {
-			offering = row.ID()
-		}
-	}
-	s.vpc = s.Make("createVPC", "vpc", api.Params{"name": acctest.Name(), "cidr": "10.77.0.0/16", "zoneid": s.Zone().ID(), "vpcofferingid": offering}).ID()
-	s.Later("deleteVPC", api.Params{"id": s.vpc})
+	s.vpc = s.VPC(api.Params{"cidr": "10.77.0.0/16"}).ID()
 	s.network = s.addNetwork("DefaultIsolatedNetworkOfferingForVpcNetworks", api.Params{"vpcid": s.vpc})
 	s.a = s.addInstance(api.Params{"ipaddress": "10.77.0.10"})
-	second := s.addNetwork("DefaultIsolatedNetworkOfferingForVpcNetworksNoLB", api.Params{"vpcid": s.vpc, "gateway": "10.77.1.1"})
+	second := s.addNetwork("DefaultIsolatedNetworkOfferingForVpcNetworksNoLB",
+		api.Params{"vpcid": s.vpc, "gateway": "10.77.1.1"})
 	s.b = s.addInstance(api.Params{"networkids": second, "ipaddress": "10.77.1.10"})
 	const config = `
 resource "cloudstack_ipaddress" "ip" {
@@ -174,7 +177,8 @@ resource "cloudstack_loadbalancer_rule" "web" {
 %[1]s`
 	w := s.Workdir(s.config(config, "", s.a))
 	w.Apply()
-	for _, user := range []string{"cloudstack_static_nat.nat", "cloudstack_port_forward.ssh", "cloudstack_ipaddress.ip[2]"} {
+	for _, user := range []string{"cloudstack_static_nat.nat", "cloudstack_port_forward.ssh",
+		"cloudstack_ipaddress.ip[2]"} {
 		s.Check(s.address(w.ID(user)), acctest.Attributes{"vpcid": s.vpc, "associatednetworkid": s.network})
 	}
 	refused := w.Write(s.config(config, `
@@ -218,7 +222,8 @@ resource "cloudstack_loadbalancer_rule" "tls" {
 	for _, step := range [][2]string{{"ssl", certificates[0]}, {"ssl", certificates[1]}, {"tcp", ""}} {
 		w.Write(config, ip, step[0], step[1]).Apply()
 		var bound string
-		for _, row := range s.List("listSslCerts", "sslcert", api.Params{"lbruleid": w.ID("cloudstack_loadbalancer_rule.tls")}) {
+		for _, row := range s.List("listSslCerts", "sslcert",
+			api.Params{"lbruleid": w.ID("cloudstack_loadbalancer_rule.tls")}) {
 			bound += row.ID()
 		}
 		assert.Equal(t, step[1], bound)
@@ -229,7 +234,10 @@ func (s *site) addCertificate() string {
 	s.t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	require.NoError(s.t, err)
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: "example.com"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "example.com"}, NotBefore: time.Now().Add(-time.Hour),
+		NotAfter: time.Now().Add(time.Hour),
+	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	require.NoError(s.t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)

@@ -60,8 +60,10 @@ func onAddressSchema() tf.Schema {
 }
 
 func allocatedAtSchema() *schema.Schema {
-	return tf.Computed(schema.TypeString, "When the public IP address was acquired, in RFC 3339 format. If the address "+
-		"is released and acquired again, this time differs, and the provider no longer treats the address as yours.")
+	return tf.Computed(schema.TypeString,
+		"When the public IP address was acquired, in RFC 3339 format. If the address "+
+			"is released and acquired again, this time differs, and the provider no longer treats the address as "+
+			"yours.")
 }
 
 // allocatedAt returns the time in UTC, so that it stays the same if the server's time zone changes.
@@ -140,5 +142,7 @@ func networkTo(
 }
 
 func addressRouter(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
-	return &rulelist.Router{Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid}
+	return &rulelist.Router{
+		Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid,
+	}
 }

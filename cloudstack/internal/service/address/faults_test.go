@@ -11,7 +11,8 @@ import (
 )
 
 var creates = []string{
-	"associateIpAddress", "createFirewallRule", "createEgressFirewallRule", "createPortForwardingRule", "createLoadBalancerRule",
+	"associateIpAddress", "createFirewallRule", "createEgressFirewallRule", "createPortForwardingRule",
+	"createLoadBalancerRule",
 	"assignToLoadBalancerRule", "enableStaticNat",
 }
 
@@ -28,7 +29,8 @@ func (s *site) checkEverythingExistsOnce(w *acctest.Workdir) {
 
 func TestAccAddressesSurviveLostReplies(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{PageSize: 2}), nil)
-	for _, command := range append([]string{"disassociateIpAddress", "disableStaticNat", "deleteFirewallRule", "deleteLoadBalancerRule"}, creates...) {
+	for _, command := range append([]string{"disassociateIpAddress", "disableStaticNat", "deleteFirewallRule",
+		"deleteLoadBalancerRule"}, creates...) {
 		s.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: command})
 	}
 	w := s.Workdir(s.config(everything, "web", "VM_A", `algorithm = "source"`))
@@ -90,7 +92,8 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "deleteFirewallRule"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[80]").ApplyFails(), "deleting the rule tcp 22 from 0.0.0.0/0")
 	stuck := s.ingress(ip)["tcp 22 22 0.0.0.0/0"]
-	s.Check(s.One("listFirewallRules", "firewallrule", api.Params{"id": stuck}), acctest.Attributes{"state": "Deleting"})
+	s.Check(s.One("listFirewallRules", "firewallrule", api.Params{"id": stuck}),
+		acctest.Attributes{"state": "Deleting"})
 	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "2"})
 	w.Apply()
 	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
@@ -107,7 +110,8 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createFirewallRule"})
 	w.Write(twoBlocks, ip, `["80-90"]`).ApplyFails()
 	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
-	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "1", "rule_ids.0": s.ingress(ip)["tcp 80 80 0.0.0.0/0"]})
+	w.Check("cloudstack_firewall.in",
+		acctest.Attributes{"rule_ids.#": "1", "rule_ids.0": s.ingress(ip)["tcp 80 80 0.0.0.0/0"]})
 
 	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "22"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[22, 80]").ApplyFails(), "import this resource, or delete that rule")
@@ -183,8 +187,10 @@ resource "cloudstack_loadbalancer_rule" "plain" {
   certificate_id = %[1]q
 }`, "11111111-1111-4111-8111-111111111111").Fails("validate")
 	for _, message := range []string{
-		"Set network_id or vpc_id", "tcp 70-90 from 10.0.0.0/8 and tcp 80 from 10.0.0.0/8, which overlap", "rule.cidr_list is empty",
-		"every udp port is opened", `network_id must be a UUID, not "office"`, `write "10.0.0.1/32"`, `not "gre"`, `write "80-90"`,
+		"Set network_id or vpc_id", "tcp 70-90 from 10.0.0.0/8 and tcp 80 from 10.0.0.0/8, which overlap",
+		"rule.cidr_list is empty",
+		"every udp port is opened", `network_id must be a UUID, not "office"`, `write "10.0.0.1/32"`, `not "gre"`,
+		`write "80-90"`,
 		"Write -1 for any", "can remap single ports only", `certificate_id works only with protocol = "ssl"`,
 	} {
 		assert.Contains(t, output, message)

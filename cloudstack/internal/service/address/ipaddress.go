@@ -233,29 +233,33 @@ func flattenAddress(ip *cloudstack.PublicIpAddress) tf.Values {
 // IPAddressSource is the data source cloudstack_ipaddress.
 func IPAddressSource() *schema.Resource {
 	attributes := tf.Merge(addressSchema(), tf.Schema{
-		"ip_address":  tf.Computed(schema.TypeString, "The address."),
-		"network_id":  tf.Computed(schema.TypeString, "ID of the guest network. In a VPC it is the tier that the address has rules for, if any."),
-		"zone":        tf.Computed(schema.TypeString, "Name of the zone."),
-		"is_portable": tf.Computed(schema.TypeBool, "Whether the address comes from the region's portable range."),
-		"tags":        {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}},
+		"ip_address": tf.Computed(schema.TypeString, "The public IP address."),
+		"network_id": tf.Computed(schema.TypeString,
+			"ID of the guest network. For the address of a VPC, it is the tier in which the address has rules, if "+
+				"any."),
+		"vpc_id":       tf.Computed(schema.TypeString, "ID of the VPC, if the address belongs to one."),
+		"allocated_at": tf.Computed(schema.TypeString, "When the address was acquired, in RFC 3339 format."),
+		"zone":         tf.Computed(schema.TypeString, "Name of the zone."),
+		"is_portable":  tf.Computed(schema.TypeBool, "Whether the address comes from the region's portable range."),
+		"tags":         {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}},
 	})
 	return datasource.Source[cloudstack.PublicIpAddress]{
 		Kind: addresses, Attributes: attributes,
 		Flatten: func(ip *cloudstack.PublicIpAddress) tf.Values {
 			return tf.Merge(flattenAddress(ip), tf.Values{"network_id": ip.Associatednetworkid})
 		},
-		Keys: map[string]string{"ip_address": "ipaddress", "network_id": "associatednetworkid", "vpc_id": "vpcid", "zone_id": "zoneid", "is_source_nat": ""},
+		Keys: map[string]string{
+			"ip_address": "ipaddress", "network_id": "associatednetworkid", "vpc_id": "vpcid", "zone_id": "zoneid",
+			"is_source_nat": "",
+		},
 		Options: tf.Schema{
 			"tags": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-				Description: "Tags. As an argument, those that the address must have.",
+				Description: "Tags of the address. If you set this, only addresses that have all these tags match.",
 			},
 		},
 		Keep: func(d *schema.ResourceData, ip *cloudstack.PublicIpAddress) bool {
 			return datasource.HasWantedTags(d, tf.TagMap(ip.Tags))
-		},
-		Complete: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta, ip *cloudstack.PublicIpAddress) (tf.Values, error) {
-			return tf.FlattenReference(d, "project", projectOf(ip)), nil
 		},
 	}.Singular("Finds one allocated public IP address, such as the source NAT address of a network or a VPC.")
 }

@@ -32,9 +32,10 @@ const protocolSSL = "ssl"
 // LoadBalancerRule is the resource cloudstack_loadbalancer_rule.
 func LoadBalancerRule() *schema.Resource {
 	return tf.Resource{
-		Description: "Spreads the connections to one port of a public IP address over several instances. It never opens " +
-			"the firewall. To let traffic in, add a `cloudstack_firewall`, or in a VPC a rule in the tier's ACL. When " +
-			"the members change, the new ones join before the old ones leave.",
+		Description: "Spreads the connections to one port of a public IP address over several instances. It never " +
+			"opens the firewall. To let traffic in, add a `cloudstack_firewall`, or in a VPC a rule in the tier's " +
+			"ACL. When the members change, the new ones join before the old ones " +
+			"leave.",
 		Schema: balancerSchema(), Kind: kinds.LoadBalancerRule,
 		Needs: []tf.Need{
 			tf.ProjectNeed,
@@ -99,8 +100,9 @@ func balancerSchema() tf.Schema {
 			},
 		},
 		"certificate_id": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the ID that uploadSslCert returned"),
-			Description: "ID of the TLS certificate that the load balancer presents. It needs the protocol `ssl`.",
+			Type: schema.TypeString, Optional: true,
+			ValidateDiagFunc: tf.UUID("Use the ID that uploadSslCert returned"),
+			Description:      "ID of the TLS certificate that the load balancer presents. It needs the protocol `ssl`.",
 		},
 	})
 }

@@ -21,7 +21,9 @@ func TestAccOfficialPublicIPState(t *testing.T) {
 			dir := "../../../testdata/official/" + version + "/public-ip"
 			r := &rebuilder{site: &site{Cloud: acctest.Simulated(t, simulator.Options{}), t: t}}
 			if version == "v0.6.0" {
-				r.scope = api.Params{"projectid": r.Make("createProject", "project", api.Params{"name": "st-project"}).ID()}
+				r.scope = api.Params{
+					"projectid": r.Make("createProject", "project", api.Params{"name": "st-project"}).ID(),
+				}
 			}
 			r.rebuild(acctest.ReadFile(t, dir, "terraform.tfstate"))
 			w := r.Official(dir, r.oldNew...)
@@ -77,7 +79,8 @@ func (r *rebuilder) rebuild(state string) {
 		}
 	}
 	require.NoError(r.t, json.Unmarshal([]byte(state), &file))
-	for _, kind := range []string{"network", "instance", "ipaddress", "static_nat", "firewall", "egress_firewall", "port_forward", "loadbalancer_rule"} {
+	for _, kind := range []string{"network", "instance", "ipaddress", "static_nat", "firewall", "egress_firewall",
+		"port_forward", "loadbalancer_rule"} {
 		for _, resource := range file.Resources {
 			if resource.Type == "cloudstack_"+kind {
 				r.add(kind, resource.Instances[0].Attributes)
@@ -89,14 +92,18 @@ func (r *rebuilder) rebuild(state string) {
 func (r *rebuilder) add(kind string, s stored) {
 	switch kind {
 	case "network":
-		r.network = r.addNetwork(isolatedOffering, api.Params{"name": s.Name, "gateway": s.Gateway, "networkdomain": s.NetworkDomain})
+		r.network = r.addNetwork(isolatedOffering,
+			api.Params{"name": s.Name, "gateway": s.Gateway, "networkdomain": s.NetworkDomain})
 		r.made(s.ID, r.network)
 	case "instance":
-		r.made(s.ID, r.addInstance(api.Params{"name": s.Name, "displayname": s.Name, "ipaddress": s.IPAddress, "startvm": "true"}))
+		r.made(s.ID, r.addInstance(api.Params{"name": s.Name, "displayname": s.Name, "ipaddress": s.IPAddress,
+			"startvm": "true"}))
 	case "ipaddress":
-		r.made(s.ID, r.Make("associateIpAddress", "ipaddress", api.Params{"networkid": r.network, "ipaddress": s.IPAddress}).ID())
+		r.made(s.ID, r.Make("associateIpAddress", "ipaddress",
+			api.Params{"networkid": r.network, "ipaddress": s.IPAddress}).ID())
 		for key, value := range s.Tags {
-			r.Do("createTags", api.Params{"resourceids": r.own(s.ID), "resourcetype": "PublicIpAddress", "tags[0].key": key, "tags[0].value": value})
+			r.Do("createTags", api.Params{"resourceids": r.own(s.ID), "resourcetype": "PublicIpAddress",
+				"tags[0].key": key, "tags[0].value": value})
 		}
 	case "static_nat":
 		r.Do("enableStaticNat", api.Params{"ipaddressid": r.own(s.ID), "virtualmachineid": r.own(s.InstanceID)})
@@ -117,8 +124,10 @@ func (r *rebuilder) add(kind string, s stored) {
 
 func (s stored) ports() api.Params {
 	return api.Params{
-		"publicport": strconv.Itoa(s.PublicPort), "publicendport": strconv.Itoa(cmp.Or(s.PublicEnd, s.PublicPort)), "openfirewall": "false",
-		"privateport": strconv.Itoa(s.PrivatePort), "privateendport": strconv.Itoa(cmp.Or(s.PrivateEnd, s.PrivatePort)),
+		"publicport": strconv.Itoa(s.PublicPort), "publicendport": strconv.Itoa(cmp.Or(s.PublicEnd, s.PublicPort)),
+		"openfirewall":   "false",
+		"privateport":    strconv.Itoa(s.PrivatePort),
+		"privateendport": strconv.Itoa(cmp.Or(s.PrivateEnd, s.PrivatePort)),
 	}
 }
 
@@ -137,7 +146,8 @@ func (r *rebuilder) addRules(command string, parent api.Params, blocks []stored)
 }
 
 func (r *rebuilder) addBalancer(s stored) {
-	params := s.ports().With(api.Params{"publicipid": r.own(s.AddressID), "name": s.Name, "algorithm": s.Algorithm, "description": cmp.Or(s.Description, s.Name)})
+	params := s.ports().With(api.Params{"publicipid": r.own(s.AddressID), "name": s.Name, "algorithm": s.Algorithm,
+		"description": cmp.Or(s.Description, s.Name)})
 	if s.Protocol != "" {
 		params["protocol"] = s.Protocol
 	}
@@ -145,5 +155,6 @@ func (r *rebuilder) addBalancer(s stored) {
 		params["cidrlist"] = strings.Join(s.CIDRList, ",")
 	}
 	r.made(s.ID, r.Make("createLoadBalancerRule", "loadbalancer", params).ID())
-	r.Do("assignToLoadBalancerRule", api.Params{"id": r.own(s.ID), "virtualmachineids": r.own(strings.Join(s.Members, ","))})
+	r.Do("assignToLoadBalancerRule",
+		api.Params{"id": r.own(s.ID), "virtualmachineids": r.own(strings.Join(s.Members, ","))})
 }

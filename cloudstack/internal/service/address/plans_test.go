@@ -39,7 +39,8 @@ func TestAccRuleListsHonourIgnoreChanges(t *testing.T) {
 	w.Must("apply", "-auto-approve")
 	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "9"})
 
-	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+`timeouts { update = "20m" }`)).Must("apply", "-auto-approve")
+	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+`timeouts { update = "20m" }`)).Must("apply",
+		"-auto-approve")
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0", "tcp 9 9 0.0.0.0/0")
 	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+"managed = true")).Apply()
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
@@ -84,7 +85,8 @@ resource "cloudstack_loadbalancer_rule" "web" {
 			for _, step := range []struct {
 				written, want string
 				editable      bool
-			}{{`" 198.51.100.0/24"`, "198.51.100.0/24", true}, {`"2001:DB8::/32", "192.0.2.7"`, "192.0.2.7 2001:db8::/32", false}, {"", "", true}} {
+			}{{`" 198.51.100.0/24"`, "198.51.100.0/24", true},
+				{`"2001:DB8::/32", "192.0.2.7"`, "192.0.2.7 2001:db8::/32", false}, {"", "", true}} {
 				before := s.One("listLoadBalancerRules", "loadbalancerrule", nil)
 				w.Write(s.config(config, ip, step.written)).Apply()
 				after := s.One("listLoadBalancerRules", "loadbalancerrule", nil)

@@ -16,7 +16,8 @@ func TestAccPortableAddress(t *testing.T) {
 	cloud, number := acctest.New(t), rand.IntN(250) //nolint:gosec // Only has to differ between runs.
 	subnet := fmt.Sprintf("198.18.%d.", number)
 	portable := cloud.Make("createPortableIpRange", "portableiprange", api.Params{
-		"regionid": "1", "startip": subnet + "10", "endip": subnet + "11", "gateway": subnet + "1", "netmask": "255.255.255.0", "vlan": strconv.Itoa(3500 + number),
+		"regionid": "1", "startip": subnet + "10", "endip": subnet + "11", "gateway": subnet + "1",
+		"netmask": "255.255.255.0", "vlan": strconv.Itoa(3500 + number),
 	})
 	cloud.Later("deletePortableIpRange", api.Params{"id": portable.ID()})
 	s, other := newSite(t, cloud, nil), newSite(t, cloud, nil)
@@ -38,7 +39,8 @@ resource "cloudstack_ipaddress" "chosen" {
 }`, s.network, subnet)))
 	assert.Contains(t, w.ApplyFails(), "CloudStack takes the first free one. Remove ip_address")
 	id := w.ID("cloudstack_ipaddress.ip")
-	s.Check(s.address(id), acctest.Attributes{"isportable": "true", "associatednetworkid": s.network, "virtualmachineid": s.a})
+	s.Check(s.address(id),
+		acctest.Attributes{"isportable": "true", "associatednetworkid": s.network, "virtualmachineid": s.a})
 
 	w.Write(s.config(config, other.a, "")).Apply()
 	s.Check(s.address(id), acctest.Attributes{"associatednetworkid": other.network, "virtualmachineid": other.a})

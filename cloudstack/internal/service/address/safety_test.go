@@ -57,7 +57,8 @@ resource "cloudstack_static_nat" "nat" {
 	}
 	s.Do("enableStaticNat", api.Params{"ipaddressid": ours.ID(), "virtualmachineid": s.a})
 
-	assert.Equal(t, acctest.Changes{"cloudstack_ipaddress.ip": "create", "cloudstack_static_nat.nat": "create"}, w.Plan())
+	assert.Equal(t, acctest.Changes{"cloudstack_ipaddress.ip": "create", "cloudstack_static_nat.nat": "create"},
+		w.Plan())
 	w.Destroy("-refresh=false")
 	s.Check(s.address(ours.ID()), acctest.Attributes{"state": "Allocated", "virtualmachineid": s.a})
 }
@@ -78,7 +79,8 @@ func TestAccAddressesAreNotReplacedByWhatCannotBeMade(t *testing.T) {
 	output := w.Write(natConfig(sourceNAT.ID(), s.a) + balancerConfig(mapped, unknownID, tls) +
 		fmt.Sprintf(address, unknownID)).Fails("plan")
 	assert.Equal(t, 3, strings.Count(output, "Error: "), output)
-	for _, want := range []string{"is the source NAT address", "member_ids: there is no", "certificate_id: ", "network_id: "} {
+	for _, want := range []string{"is the source NAT address", "member_ids: there is no", "certificate_id: ",
+		"network_id: "} {
 		assert.Contains(t, output, want)
 	}
 	w.Write(good)

@@ -11,10 +11,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-const (
-	isolatedOffering = "DefaultIsolatedNetworkOfferingWithSourceNatService"
-	templateName     = "CentOS 5.6 (64-bit) no GUI (Simulator)"
-)
+const isolatedOffering = acctest.IsolatedOffering
 
 // A site is a network 10.77.0.0/24 with its source NAT address and two stopped instances, at .10 and .11.
 type site struct {
@@ -30,29 +27,20 @@ func newSite(t *testing.T, cloud *acctest.Cloud, scope api.Params) *site {
 	s := &site{Cloud: cloud, t: t, scope: scope}
 	s.network = s.addNetwork(isolatedOffering, nil)
 	s.addAddress()
-	s.a, s.b = s.addInstance(api.Params{"ipaddress": "10.77.0.10"}), s.addInstance(api.Params{"ipaddress": "10.77.0.11"})
+	s.a, s.b = s.addInstance(api.Params{"ipaddress": "10.77.0.10"}),
+		s.addInstance(api.Params{"ipaddress": "10.77.0.11"})
 	return s
 }
 
 func (s *site) addNetwork(offering string, more api.Params) string {
 	s.t.Helper()
-	id := s.Make("createNetwork", "network", s.scope.With(api.Params{
-		"name": acctest.Name(), "zoneid": s.Zone().ID(), "gateway": "10.77.0.1", "netmask": "255.255.255.0",
-		"networkofferingid": s.One("listNetworkOfferings", "networkoffering", api.Params{"name": offering}).ID(),
-	}).With(more)).ID()
-	s.Later("deleteNetwork", api.Params{"id": id})
-	return id
+	id := s.Named("listNetworkOfferings", "networkoffering", offering).ID()
+	return s.Network(s.scope.With(api.Params{"gateway": "10.77.0.1", "networkofferingid": id}).With(more)).ID()
 }
 
 func (s *site) addInstance(more api.Params) string {
 	s.t.Helper()
-	id := s.Make("deployVirtualMachine", "virtualmachine", s.scope.With(api.Params{
-		"name": acctest.Name(), "zoneid": s.Zone().ID(), "networkids": s.network, "startvm": "false",
-		"serviceofferingid": s.One("listServiceOfferings", "serviceoffering", api.Params{"name": "Small Instance"}).ID(),
-		"templateid":        s.One("listTemplates", "template", api.Params{"name": templateName, "templatefilter": "featured"}).ID(),
-	}).With(more)).ID()
-	s.Later("destroyVirtualMachine", api.Params{"id": id, "expunge": "true"})
-	return id
+	return s.Instance(acctest.Row{"id": s.network}, s.scope.With(more)).ID()
 }
 
 func (s *site) addAddress() string {
@@ -63,7 +51,8 @@ func (s *site) addAddress() string {
 // config puts the site's IDs in place of NETWORK, VPC, VM_A and VM_B.
 func (s *site) config(format string, args ...any) string {
 	quoted := func(id string) string { return `"` + id + `"` }
-	return strings.NewReplacer("NETWORK", quoted(s.network), "VPC", quoted(s.vpc), "VM_A", quoted(s.a), "VM_B", quoted(s.b)).
+	return strings.NewReplacer("NETWORK", quoted(s.network), "VPC", quoted(s.vpc), "VM_A", quoted(s.a), "VM_B",
+		quoted(s.b)).
 		Replace(fmt.Sprintf(format, args...))
 }
 

@@ -49,7 +49,8 @@ func mappableAddress(ctx context.Context, m *tf.Meta, id string) (*cloudstack.Pu
 	ip, err := addresses.Get(ctx, m.Client, id)
 	if err == nil && ip.Issourcenat {
 		return nil, fmt.Errorf("%s is the source NAT address, which CloudStack cannot map to an instance. Use another "+
-			"cloudstack_ipaddress, and make it depend on an instance so that it is not the network's first", ip.Ipaddress)
+			"cloudstack_ipaddress, and make it depend on an instance so that it is not the network's first",
+			ip.Ipaddress)
 	}
 	return ip, err
 }
@@ -145,8 +146,9 @@ func deleteStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	restore := func(ctx context.Context) error { return restoreFirewall(ctx, firewall, before) }
 	if lost := api.Finish(ctx, restore); lost != nil {
 		// An error would be dropped, since the static NAT itself is gone.
-		tf.Warn(ctx, "Firewall rules were lost with the static NAT", "CloudStack deleted the firewall rules of %s, and "+
-			"they could not all be created again:\n%s\nApply again to restore the rules that Terraform manages.",
+		tf.Warn(ctx, "Firewall rules were lost with the static NAT",
+			"CloudStack deleted the firewall rules of %s, and "+
+				"they could not all be created again:\n%s\nApply again to restore the rules that Terraform manages.",
 			ip.Ipaddress, lost)
 	}
 	return err

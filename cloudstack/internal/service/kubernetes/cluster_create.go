@@ -82,7 +82,8 @@ func resolveRefs(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (refs 
 		return refs, err
 	}
 	// A cluster without a default offering can be neither resized nor upgraded, even if no node uses it.
-	refs.defaultOfferingID, err = lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"), inZone)
+	refs.defaultOfferingID, err = lookup.ID(ctx, c, kinds.ServiceOffering, tf.Get[string](d, "service_offering"),
+		inZone)
 	if err != nil {
 		return refs, err
 	}

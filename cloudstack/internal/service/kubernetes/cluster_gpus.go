@@ -19,7 +19,8 @@ func planClusterDelete(ctx context.Context, state tf.Config, m *tf.Meta) {
 }
 
 func nodesIn(state tf.Config) capacity.Use {
-	use, offeringIDs := capacity.Use{Stopped: state.String("state") == stateStopped}, state.StringMap("node_offering_ids")
+	use, offeringIDs := capacity.Use{Stopped: state.String("state") == stateStopped},
+		state.StringMap("node_offering_ids")
 	for _, nodeType := range nodeTypes(state.Int("etcd_nodes_size")) {
 		if id := offeringIDs[nodeType]; id != "" {
 			use.Groups = append(use.Groups, capacity.Group{Offering: id, Count: state.Int(countArguments[nodeType])})

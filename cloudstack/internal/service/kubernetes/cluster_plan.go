@@ -86,7 +86,8 @@ func checkDescription(d *schema.ResourceDiff) error {
 
 func fixedDescription(d tf.Getter) error {
 	return fmt.Errorf("description: CloudStack cannot change the description of a Kubernetes cluster. Set it back to "+
-		"%q or leave it out. To rebuild the cluster with the new one, taint it", tf.Get[string](tf.Old(d), "description"))
+		"%q or leave it out. To rebuild the cluster with the new one, taint it",
+		tf.Get[string](tf.Old(d), "description"))
 }
 
 func fixedControlNodes(d tf.Getter) error {
@@ -121,7 +122,8 @@ func warnOfDowntime(ctx context.Context, d *schema.ResourceDiff) {
 			"Its state changes to %s. All its nodes stop, and so does the work on them.", stateStopped)
 		return
 	case tf.Changing(d, offeringArguments...) && !forbidsStop(tf.ConfigOf(d)):
-		changed := slices.DeleteFunc(slices.Clone(offeringArguments), func(key string) bool { return !tf.Changing(d, key) })
+		changed := slices.DeleteFunc(slices.Clone(offeringArguments),
+			func(key string) bool { return !tf.Changing(d, key) })
 		tf.Warn(ctx, fmt.Sprintf("The Kubernetes cluster %q will be stopped and started again", name),
 			"The reason is the change of %s: CloudStack changes the offerings of stopped nodes only. "+
 				"To refuse such a change, set allow_stop_for_update = false.", strings.Join(changed, " and "))

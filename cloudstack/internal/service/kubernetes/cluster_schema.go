@@ -100,7 +100,8 @@ func ownerSchema() tf.Schema {
 		"domain_id": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
 			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_domain"),
-			Description:      "ID of the domain of `account`. If hosts are dedicated to this domain, they run the nodes.",
+			Description: "ID of the domain of `account`. If hosts are dedicated to this domain, they run the " +
+				"nodes.",
 		},
 	})
 }

@@ -21,15 +21,18 @@ data "cloudstack_kubernetes_cluster_config" "k" { cluster_id = cloudstack_kubern
 func TestAccClusterChangesInPlaceAndKeepsItsGPUs(t *testing.T) {
 	cloud := clusterCloud(t).NeedGPUs()
 	name := acctest.Name()
-	small, larger, absent := nodeOffering(cloud, smallGPU), nodeOffering(cloud, largerGPU), nodeOffering(cloud, absentGPU(cloud))
+	small, larger, absent := nodeOffering(cloud, smallGPU), nodeOffering(cloud, largerGPU),
+		nodeOffering(cloud, absentGPU(cloud))
 	plain, vpc := nodeOffering(cloud, nil), makeVPC(cloud, name)
 	acl := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": name, "vpcid": vpc.ID()})
-	tier := makeNetwork(cloud, tierOffering, api.Params{"vpcid": vpc.ID(), "aclid": acl.ID()})
+	tier := makeNetwork(cloud, acctest.TierOffering, api.Params{"vpcid": vpc.ID(), "aclid": acl.ID()})
 	cloud.Make("createSSHKeyPair", "keypair", api.Params{"name": name})
 	cloud.Later("deleteSSHKeyPair", api.Params{"name": name})
 	w := cloud.Workdir("")
 	write := func(arguments ...string) *acctest.Workdir {
-		fixed := []string{argument("network_id", tier.ID()), argument("keypair", name), "noderootdisksize = 10", "enable_csi = true"}
+		fixed := []string{
+			argument("network_id", tier.ID()), argument("keypair", name), "noderootdisksize = 10", "enable_csi = true",
+		}
 		return w.Write(clusterConfig("k", name, append(fixed, arguments...)...) + configSource)
 	}
 	node := func(nodeType string, offering acctest.Row, state string) string {
@@ -39,13 +42,17 @@ func TestAccClusterChangesInPlaceAndKeepsItsGPUs(t *testing.T) {
 	write(workersOn(small.ID()), `description = "GPU workers"`).Apply()
 	id := w.ID(address)
 	checkNodes(t, cloud, name, "control CKS Running", node("node", small, "Running"))
-	ip := cloud.One("listPublicIpAddresses", "publicipaddress", api.Params{"associatednetworkid": tier.ID()}).Text("ipaddress")
-	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"ipaddress": "", "csienabled": "true", "keypair": name, "description": "GPU workers"})
+	ip := cloud.One("listPublicIpAddresses", "publicipaddress",
+		api.Params{"associatednetworkid": tier.ID()}).Text("ipaddress")
+	cloud.Check(serverCluster(cloud, w),
+		acctest.Attributes{"ipaddress": "", "csienabled": "true", "keypair": name, "description": "GPU workers"})
 	w.Check(address, acctest.Attributes{
-		"ip_address": ip, "endpoint": "https://" + ip + ":6443/", "state": "Running", "control_nodes_size": "1", "account": "admin",
+		"ip_address": ip, "endpoint": "https://" + ip + ":6443/", "state": "Running", "control_nodes_size": "1",
+		"account":          "admin",
 		"node_offerings.%": "1", "node_offering_names.worker": small.Text("name"), "node_offering_names.control": "CKS",
 	})
-	w.Check("data.cloudstack_kubernetes_cluster_config.k", acctest.Attributes{"name": name, "endpoint": "https://" + ip + ":6443"})
+	w.Check("data.cloudstack_kubernetes_cluster_config.k",
+		acctest.Attributes{"name": name, "endpoint": "https://" + ip + ":6443"})
 	assert.Regexp(t, `noderootdisksize += 10\n`, w.CheckImport(map[string]string{address: name}))
 
 	upgraded := argument("kubernetes_version", "v1.33.10")
@@ -69,7 +76,8 @@ func TestAccClusterChangesInPlaceAndKeepsItsGPUs(t *testing.T) {
 	write(workersOn(larger.ID()), upgraded, `state = "Stopped"`).Apply()
 	checkNodes(t, cloud, name, "control CKS Stopped", node("node", larger, "Stopped"))
 
-	write(workersOn(larger.ID()), argument("kubernetes_version", versionID(cloud, "v1.34.0")), `state = "Running"`).Apply()
+	write(workersOn(larger.ID()), argument("kubernetes_version", versionID(cloud, "v1.34.0")),
+		`state = "Running"`).Apply()
 	checkNodes(t, cloud, name, "control CKS Running", node("node", larger, "Running"))
 	w.Check(address, acctest.Attributes{"id": id, "kubernetes_version_name": "v1.34.0"})
 
@@ -90,13 +98,15 @@ func TestAccClusterOfAPlainUserInAProject(t *testing.T) {
 	failed := serverCluster(cloud, w)
 	require.Equal(t, "Error", failed.Text("state"))
 
-	output := w.Write(clusterConfig("k", name, inProject, workersOn(small.Text("name")), `state = "Stopped"`) + configSource).Apply()
+	output := w.Write(clusterConfig("k", name, inProject, workersOn(small.Text("name")), `state = "Stopped"`) +
+		configSource).Apply()
 	assert.Contains(t, output, "is in state Error")
 	assert.Empty(t, listClusters(cloud, api.Params{"id": failed.ID()}))
 	made := serverCluster(cloud, w)
 	require.NotEmpty(t, made.Text("ipaddress"))
 	w.Check(address, acctest.Attributes{
-		"project_id": project.ID(), "description": name, "ip_address": made.Text("ipaddress"), "network_id": made.Text("networkid"), "account": "",
+		"project_id": project.ID(), "description": name, "ip_address": made.Text("ipaddress"),
+		"network_id": made.Text("networkid"), "account": "",
 	})
 	checkNodes(t, cloud, name, "control CKS Stopped", "node "+small.Text("name")+" Stopped")
 	w.CheckImport(map[string]string{address: project.Text("name") + "/" + name})
@@ -125,13 +135,15 @@ func TestAccClusterFollowsAnOfferingThatIsReplaced(t *testing.T) {
 			gpu { vgpu_profile_id = data.cloudstack_vgpu_profile.p.id }
 		}
 	`
-	config := offering + clusterConfig("k", "k", "node_offerings = { worker = cloudstack_service_offering_fixed.gpu.id }")
+	config := offering +
+		clusterConfig("k", "k", "node_offerings = { worker = cloudstack_service_offering_fixed.gpu.id }")
 	w := cloud.Workdir(config, "sim-2q")
 	w.Must("apply", "-auto-approve")
 	id := w.ID(address)
 
 	w.Write(config, "sim-4q").Apply()
-	w.Check(address, acctest.Attributes{"id": id, "node_offering_ids.worker": w.ID("cloudstack_service_offering_fixed.gpu")})
+	w.Check(address,
+		acctest.Attributes{"id": id, "node_offering_ids.worker": w.ID("cloudstack_service_offering_fixed.gpu")})
 	cloud.Check(cloud.One("listVirtualMachines", "virtualmachine", api.Params{"keyword": "k-node"}),
 		acctest.Attributes{"vgpuprofilename": "sim-4q", "state": "Running"})
 }
@@ -142,7 +154,8 @@ func TestAccClusterLeavesItsSizeToTheAutoscaler(t *testing.T) {
 	everyNode := fmt.Sprintf("node_offerings = { worker = %q, control = %q }", gpu.ID(), gpu.Text("name"))
 	w := cloud.Workdir(clusterConfig("k", "k", everyNode, autoscaled))
 	w.Must("apply", "-auto-approve")
-	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"autoscalingenabled": "true", "minsize": "1", "maxsize": "3"})
+	cloud.Check(serverCluster(cloud, w),
+		acctest.Attributes{"autoscalingenabled": "true", "minsize": "1", "maxsize": "3"})
 	cloud.Do("scaleKubernetesCluster", api.Params{"id": w.ID(address), "size": "2"})
 	w.NoChanges()
 
@@ -162,10 +175,12 @@ func TestAccClusterIsResizedWhileAutoscalingIsIgnored(t *testing.T) {
 
 func TestAccClusterSendsEveryArgument(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
-	cloud.Do("updateConfiguration", api.Params{"name": "cloud.kubernetes.cluster.experimental.features.enabled", "value": "true"})
+	cloud.Do("updateConfiguration",
+		api.Params{"name": "cloud.kubernetes.cluster.experimental.features.enabled", "value": "true"})
 	domain := cloud.Domain()
 	_, account := cloud.Account(domain, acctest.PlainUser)
-	shared := makeNetwork(cloud, "DefaultSharedNetworkOffering", api.Params{"vlan": "900", "startip": "10.20.1.10", "endip": "10.20.1.50"})
+	shared := makeNetwork(cloud, "DefaultSharedNetworkOffering",
+		api.Params{"vlan": "900", "startip": "10.20.1.10", "endip": "10.20.1.50"})
 	cni := cloud.Make("registerUserData", "userdata", api.Params{"name": "cni", "userdata": "e30="})
 	image := cloud.One("listTemplates", "template", api.Params{"templatefilter": "featured"})
 	plain := nodeOffering(cloud, nil)
@@ -202,8 +217,10 @@ func TestAccClusterSendsEveryArgument(t *testing.T) {
 	} {
 		assert.Equal(t, want, sent.Params.Get(key), key)
 	}
-	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"account": account.Text("name"), "cniconfigurationid": cni.ID()})
-	checkNodes(t, cloud, "full", "etcd "+plain.Text("name")+" Running", "control CKS Running", "control CKS Running", "control CKS Running", "node CKS Running")
+	cloud.Check(serverCluster(cloud, w),
+		acctest.Attributes{"account": account.Text("name"), "cniconfigurationid": cni.ID()})
+	checkNodes(t, cloud, "full", "etcd "+plain.Text("name")+" Running", "control CKS Running", "control CKS Running",
+		"control CKS Running", "node CKS Running")
 	worker := cloud.One("listVirtualMachines", "virtualmachine", anyOwner.With(api.Params{"keyword": "full-node"}))
 	assert.Equal(t, image.ID(), worker.Text("templateid"))
 	w.Check(address, acctest.Attributes{"ip_address": "10.20.1.5"})
@@ -221,16 +238,20 @@ func TestAccClusterSendsEveryArgument(t *testing.T) {
 func TestAccClusterRefusesAtPlanTime(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	next := cloud.Make("addKubernetesSupportedVersion", "kubernetessupportedversion", api.Params{
-		"semanticversion": "1.35.0", "url": "https://images.example.com/k.iso", "mincpunumber": "2", "minmemory": "2048",
+		"semanticversion": "1.35.0", "url": "https://images.example.com/k.iso", "mincpunumber": "2",
+		"minmemory": "2048",
 	})
 	plain, stopped := nodeOffering(cloud, nil), `state = "Stopped"`
-	w := cloud.Workdir(clusterConfig("description", "a") + clusterConfig("down", "b", argument("kubernetes_version", "v1.33.10")) +
-		clusterConfig("leap", "c") + clusterConfig("stopped", "d", stopped) + clusterConfig("no_stop", "e", "allow_stop_for_update = false"))
+	w := cloud.Workdir(clusterConfig("description", "a") +
+		clusterConfig("down", "b", argument("kubernetes_version", "v1.33.10")) +
+		clusterConfig("leap", "c") + clusterConfig("stopped", "d", stopped) +
+		clusterConfig("no_stop", "e", "allow_stop_for_update = false"))
 	w.Must("apply", "-auto-approve")
 	cloud.Sim.ResetRequests()
 
 	output := w.Write(clusterConfig("description", "a", `description = "new"`) + clusterConfig("down", "b") +
-		clusterConfig("leap", "c", argument("kubernetes_version", next.ID())) + clusterConfig("stopped", "d", "size = 2") +
+		clusterConfig("leap", "c", argument("kubernetes_version", next.ID())) +
+		clusterConfig("stopped", "d", "size = 2") +
 		clusterConfig("no_stop", "e", "allow_stop_for_update = false", workersOn(plain.ID())) +
 		clusterConfig("bounds", "f", "autoscaling_enabled = true", "min_size = 2", "max_size = 2") +
 		clusterConfig("unbounded", "g", "autoscaling_enabled = true", `account = "someone"`)).Fails("plan")
@@ -247,15 +268,19 @@ func TestAccClusterRefusesAtPlanTime(t *testing.T) {
 		assert.Contains(t, output, message)
 	}
 
-	output = w.Write(clusterConfig("k", "k", `node_offerings = { gpu = "CKS" }`, "size = 0", "noderootdisksize = 4", `state = "Paused"`,
+	output = w.Write(clusterConfig("k", "k", `node_offerings = { gpu = "CKS" }`, "size = 0", "noderootdisksize = 4",
+		`state = "Paused"`,
 		`external_load_balancer_ip_address = "10.0.0.1/24"`)).Fails("validate")
-	for _, message := range []string{`"gpu" is not a node type`, "size must be at least 1", "must be at least 8, not 4", "one of Running, Stopped", "must be an IP address"} {
+	for _, message := range []string{`"gpu" is not a node type`, "size must be at least 1", "must be at least 8, not 4",
+		"one of Running, Stopped", "must be an IP address"} {
 		assert.Contains(t, output, message)
 	}
 
 	// A new name rebuilds the cluster, and then the description may change too. What the server ignores is no change.
-	w.Write(clusterConfig("description", "renamed", `description = "new"`) + clusterConfig("down", "b", argument("kubernetes_version", "v1.33.10")) +
-		clusterConfig("leap", "c", "min_size = 2", workersOn("CKS")) + clusterConfig("stopped", "d") + clusterConfig("no_stop", "e"))
+	w.Write(clusterConfig("description", "renamed", `description = "new"`) +
+		clusterConfig("down", "b", argument("kubernetes_version", "v1.33.10")) +
+		clusterConfig("leap", "c", "min_size = 2", workersOn("CKS")) + clusterConfig("stopped", "d") +
+		clusterConfig("no_stop", "e"))
 	assert.Equal(t, acctest.Changes{"cloudstack_kubernetes_cluster.description": "replace"}, w.Plan())
 	assert.Contains(t, w.Must("validate"), "min_size has no effect")
 	assert.Empty(t, cloud.Writes())
@@ -266,13 +291,15 @@ func TestAccClusterThatDriftedBeyondRepairCanBeDestroyed(t *testing.T) {
 	domain, plain := cloud.Domain(), nodeOffering(cloud, nil)
 	_, account := cloud.Account(domain, acctest.PlainUser)
 	config := func(owner string) string {
-		return clusterConfig("upgraded", "a") + clusterConfig("resized", "b") + clusterConfig("moved", "c", "allow_stop_for_update = false") +
+		return clusterConfig("upgraded", "a") + clusterConfig("resized", "b") +
+			clusterConfig("moved", "c", "allow_stop_for_update = false") +
 			clusterConfig("owned", "d", argument("account", owner), argument("domain_id", domain.ID()))
 	}
 	w := cloud.Workdir(config(account.Text("name")))
 	w.Must("apply", "-auto-approve")
 	do := func(command, label string, params api.Params) {
-		cloud.Do(command+"KubernetesCluster", params.With(api.Params{"id": w.ID("cloudstack_kubernetes_cluster." + label)}))
+		cloud.Do(command+"KubernetesCluster",
+			params.With(api.Params{"id": w.ID("cloudstack_kubernetes_cluster." + label)}))
 	}
 	do("upgrade", "upgraded", api.Params{"kubernetesversionid": versionID(cloud, "v1.34.0")})
 	do("scale", "resized", api.Params{"size": "2"})
@@ -285,7 +312,8 @@ func TestAccClusterThatDriftedBeyondRepairCanBeDestroyed(t *testing.T) {
 	cloud.Sim.ResetRequests()
 	output := w.ApplyFails()
 	for _, message := range []string{
-		"0 to add, 3 to change, 0 to destroy", "can not be downgraded", "Error: size can change only while", "Error: a change of service_offering",
+		"0 to add, 3 to change, 0 to destroy", "can not be downgraded", "Error: size can change only while",
+		"Error: a change of service_offering",
 	} {
 		assert.Contains(t, output, message)
 	}
@@ -302,7 +330,8 @@ func TestAccClusterOnAServerBefore421(t *testing.T) {
 	w.Write(clusterConfig("k", "old", argument("service_offering", plain), "size = 2")).Apply()
 	checkNodes(t, cloud, "old", "control "+plain+" Running", "node "+plain+" Running", "node "+plain+" Running")
 
-	output := w.Write(clusterConfig("k", "old", workersOn(plain)) + clusterConfig("csi", "csi", "enable_csi = true")).Fails("plan")
+	output := w.Write(clusterConfig("k", "old", workersOn(plain)) +
+		clusterConfig("csi", "csi", "enable_csi = true")).Fails("plan")
 	assert.Contains(t, output, "node_offerings needs CloudStack 4.21")
 	assert.Contains(t, output, "enable_csi needs CloudStack 4.22")
 }

@@ -36,7 +36,8 @@ func TestAccClusterSurvivesLostRepliesAndFailedJobs(t *testing.T) {
 	checkNodes(t, cloud, "k", "control CKS Running", "node "+small+" Running")
 
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "scaleKubernetesCluster"})
-	assert.Contains(t, w.Write(clusterConfig("k", "k", workersOn(larger), "size = 2")).ApplyFails(), "running on its former offerings")
+	assert.Contains(t, w.Write(clusterConfig("k", "k", workersOn(larger), "size = 2")).ApplyFails(),
+		"running on its former offerings")
 	checkNodes(t, cloud, "k", "control CKS Running", "node "+small+" Running")
 	w.Check(address, acctest.Attributes{"node_offerings.worker": small, "size": "1", "(status)": ""})
 
@@ -60,10 +61,11 @@ func TestAccClusterThatCannotGrowSaysWhy(t *testing.T) {
 	})
 	w := cloud.Workdir(clusterConfig("k", "k", workersOn(greedy.ID())))
 	w.Must("apply", "-auto-approve")
-	aclless := makeNetwork(cloud, tierOffering, api.Params{"vpcid": makeVPC(cloud, "v").ID()})
+	aclless := makeNetwork(cloud, acctest.TierOffering, api.Params{"vpcid": makeVPC(cloud, "v").ID()})
 	noEgress := makeNetwork(cloud, "DefaultIsolatedNetworkOfferingWithSourceNatService", nil)
 
-	output := w.Write(clusterConfig("k", "k", workersOn(greedy.ID()), "size = 5") + clusterConfig("stuck", "stuck", argument("network_id", aclless.ID())) +
+	output := w.Write(clusterConfig("k", "k", workersOn(greedy.ID()), "size = 5") +
+		clusterConfig("stuck", "stuck", argument("network_id", aclless.ID())) +
 		clusterConfig("closed", "closed", argument("network_id", noEgress.ID()))).ApplyFails()
 	assert.Contains(t, output, "allows egress by default")
 	assert.Contains(t, output, "no free GPU")
@@ -86,4 +88,25 @@ func TestAccClusterIsNeitherLostNorLeftStoppedByCtrlC(t *testing.T) {
 	w.Write(clusterConfig("k", "k", workersOn(gpu))).Interrupt("stopKubernetesCluster")
 	checkNodes(t, cloud, "k", "control CKS Running", "node "+gpu+" Running")
 	w.NoChanges()
+}
+
+func TestAccKubeconfigOfAClusterThatIsBeingBuilt(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Hour})
+	job, err := cloud.Client.Start(t.Context(), api.Command("createKubernetesCluster", clusterParams(cloud)))
+	require.NoError(t, err)
+	output := cloud.Workdir(`data "cloudstack_kubernetes_cluster_config" "k" { cluster_id = %q }`,
+		job.ObjectID).Fails("plan")
+	assert.Contains(t, output, "Setup is in progress for Kubernetes cluster : k, config not available at this moment. "+
+		"A cluster has a kubeconfig once its creation has succeeded")
+}
+
+// On 4.18 the job of a create names an object of another kind.
+func TestAccClusterGetsItsOwnIDAfterALostReplyOn418(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18"})
+	namesake := makeCluster(cloud, api.Params{"description": "k"})
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "createKubernetesCluster"})
+	w := cloud.Workdir(clusterConfig("k", "k"))
+	w.Must("apply", "-auto-approve")
+	assert.NotEqual(t, namesake.ID(), serverCluster(cloud, w).ID())
+	assert.Len(t, listClusters(cloud, nil), 2)
 }

@@ -34,12 +34,17 @@ var (
 
 // absentGPU is the filter for a profile that no host has.
 func absentGPU(cloud *acctest.Cloud) api.Params {
-	return api.Params{"name": "passthrough", "gpucardid": cloud.One("listGpuCards", "gpucard", api.Params{"vendorid": "10de", "deviceid": "20f1"}).ID()}
+	return api.Params{
+		"name":      "passthrough",
+		"gpucardid": cloud.One("listGpuCards", "gpucard", api.Params{"vendorid": "10de", "deviceid": "20f1"}).ID(),
+	}
 }
 
 // nodeOffering makes the smallest offering that a node can have, with one GPU of the profile unless that is nil.
 func nodeOffering(cloud *acctest.Cloud, profile api.Params) acctest.Row {
-	params := api.Params{"name": acctest.Name(), "displaytext": "Node", "cpunumber": "2", "cpuspeed": "500", "memory": "2048"}
+	params := api.Params{
+		"name": acctest.Name(), "displaytext": "Node", "cpunumber": "2", "cpuspeed": "500", "memory": "2048",
+	}
 	if profile != nil {
 		params["vgpuprofileid"] = cloud.List("listVgpuProfiles", "vgpuprofile", profile)[0].ID()
 	}
@@ -48,44 +53,29 @@ func nodeOffering(cloud *acctest.Cloud, profile api.Params) acctest.Row {
 	return offering
 }
 
-func idOf(cloud *acctest.Cloud, command, key, name string) string {
-	for _, row := range cloud.List(command, key, api.Params{"keyword": name}) {
-		if row.Text("name") == name {
-			return row.ID()
-		}
-	}
-	return ""
-}
-
 func versionID(cloud *acctest.Cloud, name string) string {
-	return idOf(cloud, "listKubernetesSupportedVersions", "kubernetessupportedversion", name)
+	return cloud.Named("listKubernetesSupportedVersions", "kubernetessupportedversion", name).ID()
 }
 
 func makeVPC(cloud *acctest.Cloud, name string) acctest.Row {
-	vpc := cloud.Make("createVPC", "vpc", api.Params{
-		"name": name, "cidr": "10.20.0.0/16", "zoneid": cloud.Zone().ID(), "vpcofferingid": idOf(cloud, "listVPCOfferings", "vpcoffering", "Default VPC offering"),
-	})
-	cloud.Later("deleteVPC", api.Params{"id": vpc.ID()})
-	return vpc
+	return cloud.VPC(api.Params{"name": name, "cidr": "10.20.0.0/16"})
 }
 
 func makeNetwork(cloud *acctest.Cloud, offering string, params api.Params) acctest.Row {
-	network := cloud.Make("createNetwork", "network", api.Params{
-		"name": acctest.Name(), "gateway": "10.20.1.1", "netmask": "255.255.255.0", "zoneid": cloud.Zone().ID(),
-		"networkofferingid": idOf(cloud, "listNetworkOfferings", "networkoffering", offering),
-	}.With(params))
-	cloud.Later("deleteNetwork", api.Params{"id": network.ID()})
-	return network
+	id := cloud.Named("listNetworkOfferings", "networkoffering", offering).ID()
+	return cloud.Network(api.Params{"gateway": "10.20.1.1", "networkofferingid": id}.With(params))
 }
 
-const tierOffering = "DefaultIsolatedNetworkOfferingForVpcNetworks"
+func clusterParams(cloud *acctest.Cloud) api.Params {
+	return api.Params{
+		"name": "k", "zoneid": cloud.Zone().ID(), "kubernetesversionid": versionID(cloud, "v1.34.0"), "size": "1",
+		"serviceofferingid": cloud.Named("listServiceOfferings", "serviceoffering", "CKS").ID(),
+	}
+}
 
 // makeCluster makes a cluster behind Terraform's back.
 func makeCluster(cloud *acctest.Cloud, params api.Params) acctest.Row {
-	return cloud.Make("createKubernetesCluster", "kubernetescluster", api.Params{
-		"zoneid": cloud.Zone().ID(), "kubernetesversionid": versionID(cloud, "v1.34.0"), "size": "1",
-		"serviceofferingid": idOf(cloud, "listServiceOfferings", "serviceoffering", "CKS"),
-	}.With(params))
+	return cloud.Make("createKubernetesCluster", "kubernetescluster", clusterParams(cloud).With(params))
 }
 
 var anyOwner = api.Params{"listall": "true", "projectid": "-1"}
@@ -109,10 +99,12 @@ func checkNodes(t *testing.T, cloud *acctest.Cloud, name string, want ...string)
 	require.ElementsMatch(t, want, got)
 }
 
-// clusterConfig returns a cluster with the given arguments, and with a zone, version and offering unless they are among them.
+// clusterConfig returns a cluster with the given arguments, and with a zone, version and offering unless they are among
+// them.
 func clusterConfig(label, name string, arguments ...string) string {
 	body := strings.Join(arguments, "\n")
-	for key, value := range map[string]string{"zone": "Sandbox-simulator", "kubernetes_version": "v1.33.1", "service_offering": "CKS"} {
+	for key, value := range map[string]string{"zone": "Sandbox-simulator", "kubernetes_version": "v1.33.1",
+		"service_offering": "CKS"} {
 		if !strings.Contains(body, key+" =") {
 			body += "\n" + key + ` = "` + value + `"`
 		}

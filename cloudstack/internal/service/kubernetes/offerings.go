@@ -144,21 +144,12 @@ func fallbackOffering(d tf.Getter, k *cluster, unlisted []string) lookup.Ref {
 	return candidates[0]
 }
 
-// explainShortage puts "no free GPU" in front of a job that could not start nodes, if GPUs account for it. The
-// service's texts name neither the cause nor, mostly, the type of node. newWorkers is how many had to fit at once.
+// explainShortage adds "no free GPU" to the error of a job that could not start nodes, if a lack of GPUs explains it.
+// The server's own texts never name that cause. newWorkers is the number of workers that had to fit at once.
 func explainShortage(
 	ctx context.Context, c *api.Client, err error, zoneID string, offeringIDs map[string]string, newWorkers int,
 ) error {
-	var suspects []string
-	switch {
-	case api.Refused(err, 0, "Provisioning node VM failed", "unable to provision node VM"):
-		suspects = []string{worker}
-	case api.Refused(err, 0, "control VM failed"):
-		suspects = []string{control}
-	case api.Refused(err, 0, "Failed to start all VMs") || capacity.IsPlacementFailure(err):
-		suspects = []string{worker, control, etcd}
-	}
-	for _, nodeType := range suspects {
+	for _, nodeType := range unstartedNodeTypes(err) {
 		need := capacity.Need{OfferingID: offeringIDs[nodeType], ZoneID: zoneID}
 		if nodeType == worker {
 			need.Instances = newWorkers
@@ -168,4 +159,17 @@ func explainShortage(
 		}
 	}
 	return err
+}
+
+// unstartedNodeTypes returns the types of node that may be the ones that a failed job could not start.
+func unstartedNodeTypes(err error) []string {
+	switch {
+	case api.Refused(err, 0, "Provisioning node VM failed", "unable to provision node VM"):
+		return []string{worker}
+	case api.Refused(err, 0, "control VM failed"):
+		return []string{control}
+	case api.Refused(err, 0, "Failed to start all VMs") || capacity.IsPlacementFailure(err):
+		return []string{worker, control, etcd}
+	}
+	return nil
 }

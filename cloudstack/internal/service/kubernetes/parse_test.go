@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,14 +25,16 @@ users:
 func TestKubeconfigFollowsTheCurrentContext(t *testing.T) {
 	parts, err := flattenKubeconfig(twoContexts)
 	require.NoError(t, err)
-	assert.Equal(t, tf.Values{"endpoint": "https://192.0.2.2:6443", "cluster_ca_certificate": "ca", "client_certificate": "cert", "client_key": "key"}, parts)
+	assert.Equal(t, tf.Values{"endpoint": "https://192.0.2.2:6443", "cluster_ca_certificate": "ca",
+		"client_certificate": "cert", "client_key": "key"}, parts)
 }
 
 func TestKubeconfigErrorsQuoteNothing(t *testing.T) {
 	for text, problem := range map[string]string{
 		"users: hunter2": "is not valid YAML of a kubeconfig's shape",
 		"":               "names no API server for its current context",
-		"clusters: [{cluster: {server: s}}]\nusers: [{user: {client-key-data: hunter2}}]": "has a client_key that is not base64",
+		"clusters: [{cluster: {server: s}}]\nusers: [{user: {client-key-data: hunter2}}]": "has a client_key that " +
+			"is not base64",
 	} {
 		_, err := flattenKubeconfig(text)
 		assert.EqualError(t, err, problem)
@@ -59,14 +62,29 @@ func TestNodeTypeIgnoresTheClusterName(t *testing.T) {
 	assert.Equal(t, control, node{Name: "a-node-control-19b5e1c2d3f"}.nodeType())
 }
 
+func TestAFailedJobTellsWhichNodesDidNotStart(t *testing.T) {
+	for text, want := range map[string][]string{
+		"Scaling failed for Kubernetes cluster : k, unable to provision node VM in the cluster": {worker},
+		"Provisioning the control VM failed in the Kubernetes cluster : k":                      {control},
+		"Failed to start all VMs in Kubernetes cluster : k": {worker, control,
+			etcd},
+		"Failed to setup Kubernetes cluster : k, unable to setup network rules": nil,
+	} {
+		assert.Equal(t, want, unstartedNodeTypes(&api.Error{Code: api.CodeInternal, Text: text}), text)
+	}
+}
+
 func TestADownloadFailsOnceNoOtherIsUnderWay(t *testing.T) {
 	zones := func(otherStatus, otherState string) []*iso {
 		copies := []isoCopy{{otherState}, {"DOWNLOAD_ERROR"}}
-		return []*iso{{Zone: "a", Status: otherStatus, Copies: copies}, {Zone: "b", Status: "No route to host", Copies: copies}}
+		return []*iso{
+			{Zone: "a", Status: otherStatus, Copies: copies}, {Zone: "b", Status: "No route to host", Copies: copies},
+		}
 	}
 	assert.NoError(t, downloadFailure([]*iso{{Zone: "a"}}), "no download has begun")
 	assert.NoError(t, downloadFailure(zones("40% Downloaded", "DOWNLOAD_IN_PROGRESS")))
-	assert.ErrorContains(t, downloadFailure(zones("Successfully Installed", "DOWNLOADED")), "in zone b: No route to host")
+	assert.ErrorContains(t, downloadFailure(zones("Successfully Installed", "DOWNLOADED")),
+		"in zone b: No route to host")
 }
 
 func FuzzVersionNumbers(f *testing.F) {

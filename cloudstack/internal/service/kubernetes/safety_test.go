@@ -124,7 +124,8 @@ func TestAccImportedClusterAdoptsWhatTheServerDoesNotReport(t *testing.T) {
 		Version   int              `json:"version"`
 		Resources []map[string]any `json:"resources"`
 	}
-	require.NoError(t, json.Unmarshal([]byte(strings.Replace(imported, `"imported": null`, `"imported": true`, 1)), &state))
+	require.NoError(t,
+		json.Unmarshal([]byte(strings.Replace(imported, `"imported": null`, `"imported": true`, 1)), &state))
 	delete(state.Resources[0]["instances"].([]any)[0].(map[string]any), "private") //nolint:errcheck // A state's shape.
 	encoded, err := json.Marshal(state)
 	require.NoError(t, err)

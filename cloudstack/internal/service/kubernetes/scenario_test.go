@@ -39,10 +39,12 @@ func TestAccScenarioVPCKubernetesFromOfficialState(t *testing.T) {
 	state := acctest.ReadFile(t, "testdata", "scenario.tfstate")
 	twoRules := regexp.MustCompile(`(?s)(\{\s+"action".*?"SSH_RULE_ID"\s+\}\s+\}),\s+(\{.*?"ICMP_RULE_ID"\s+\}\s+\})`)
 	require.Regexp(t, twoRules, state)
-	for order, state := range map[string]string{"as written": state, "reversed": twoRules.ReplaceAllString(state, "$2, $1")} {
+	for order, state := range map[string]string{"as written": state,
+		"reversed": twoRules.ReplaceAllString(state, "$2, $1")} {
 		t.Run(order, func(t *testing.T) {
 			cloud, dir := acctest.Simulated(t, simulator.Options{}), t.TempDir()
-			for name, content := range map[string]string{"main.tf": acctest.ReadFile(t, scenarioDir, "main.tf"), "terraform.tfstate": state} {
+			for name, content := range map[string]string{"main.tf": acctest.ReadFile(t, scenarioDir, "main.tf"),
+				"terraform.tfstate": state} {
 				require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 			}
 			w := cloud.Official(dir, makeScenario(cloud)...)
@@ -52,20 +54,28 @@ func TestAccScenarioVPCKubernetesFromOfficialState(t *testing.T) {
 	}
 }
 
-// makeScenario builds the scenario as the official provider does, and returns the state's placeholders with their values.
+// makeScenario builds the scenario as the official provider does, and returns the state's placeholders with their
+// values.
 func makeScenario(cloud *acctest.Cloud) []string {
 	vpc := makeVPC(cloud, "platform")
-	acl := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": "platform-nodes", "description": "platform-nodes", "vpcid": vpc.ID()})
+	acl := cloud.Make("createNetworkACLList", "networkacllist",
+		api.Params{"name": "platform-nodes", "description": "platform-nodes", "vpcid": vpc.ID()})
 	rule := api.Params{"aclid": acl.ID(), "cidrlist": vpc.Text("cidr")}
-	ssh := cloud.Make("createNetworkACL", "networkacl", rule.With(api.Params{"protocol": "tcp", "startport": "22", "endport": "22"}))
-	icmp := cloud.Make("createNetworkACL", "networkacl", rule.With(api.Params{"protocol": "icmp", "icmptype": "0", "icmpcode": "0"}))
-	tier := makeNetwork(cloud, tierOffering, api.Params{"name": "platform-nodes", "vpcid": vpc.ID(), "aclid": acl.ID()})
+	ssh := cloud.Make("createNetworkACL", "networkacl",
+		rule.With(api.Params{"protocol": "tcp", "startport": "22", "endport": "22"}))
+	icmp := cloud.Make("createNetworkACL", "networkacl",
+		rule.With(api.Params{"protocol": "icmp", "icmptype": "0", "icmpcode": "0"}))
+	tier := makeNetwork(cloud, acctest.TierOffering,
+		api.Params{"name": "platform-nodes", "vpcid": vpc.ID(), "aclid": acl.ID()})
 	made := makeCluster(cloud, api.Params{
-		"name": "platform", "description": "One control node and one worker", "networkid": tier.ID(), "kubernetesversionid": versionID(cloud, "v1.33.1"),
+		"name": "platform", "description": "One control node and one worker", "networkid": tier.ID(),
+		"kubernetesversionid": versionID(cloud, "v1.33.1"),
 	})
-	sourceNAT := cloud.One("listPublicIpAddresses", "publicipaddress", api.Params{"vpcid": vpc.ID(), "issourcenat": "true"})
+	sourceNAT := cloud.One("listPublicIpAddresses", "publicipaddress",
+		api.Params{"vpcid": vpc.ID(), "issourcenat": "true"})
 	return []string{
-		"VPC_ID", vpc.ID(), "ACL_ID", acl.ID(), "SSH_RULE_ID", ssh.ID(), "ICMP_RULE_ID", icmp.ID(), "TIER_ID", tier.ID(), "CLUSTER_ID", made.ID(),
+		"VPC_ID", vpc.ID(), "ACL_ID", acl.ID(), "SSH_RULE_ID", ssh.ID(), "ICMP_RULE_ID", icmp.ID(), "TIER_ID",
+		tier.ID(), "CLUSTER_ID", made.ID(),
 		"SOURCE_NAT_IP", sourceNAT.Text("ipaddress"),
 	}
 }

@@ -18,8 +18,9 @@ func templateSchema() tf.Schema {
 		"node_templates": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
 			ValidateDiagFunc: validateByNodeType, DiffSuppressFunc: sameTemplates,
-			Description: "Name or ID of the template for the `worker`, `control` or `etcd` nodes. Node types that you " +
-				"leave out boot the system VM template. Use this to give GPU workers an image that has the drivers.",
+			Description: "Name or ID of the template for the `worker`, `control` or `etcd` nodes. Node types that " +
+				"you leave out boot the system VM template. Use this to give GPU workers an image that has the " +
+				"drivers.",
 		},
 	})
 }
@@ -65,8 +66,8 @@ func importCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	if k.Type == "ExternalManaged" {
-		return fmt.Errorf("cannot import the Kubernetes cluster %q: it is managed outside CloudStack, "+
-			"which only keeps a record of it", k.Name)
+		return fmt.Errorf("cannot import the Kubernetes cluster %q: it is managed outside CloudStack, which only "+
+			"keeps a record of it", k.Name)
 	}
 	samples := map[string]string{}
 	for _, n := range k.Nodes {

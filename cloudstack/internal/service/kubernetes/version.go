@@ -49,8 +49,8 @@ var versions = api.ListerOf[version](kinds.KubernetesVersion)
 // Version is cloudstack_kubernetes_version.
 func Version() *schema.Resource {
 	return tf.Resource{
-		Description: "A Kubernetes version that clusters can use, made from an ISO of its binaries. Only a root admin " +
-			"can add one. The provider waits until CloudStack has downloaded the ISO, so a cluster can use the " +
+		Description: "A Kubernetes version that clusters can use, made from an ISO of its binaries. Only a root " +
+			"admin can add one. The provider waits until CloudStack has downloaded the ISO, so a cluster can use the " +
 			"version in the same apply. If the download fails, the apply fails with the server's reason.\n\n" +
 			"A version cannot be deleted while a cluster uses it. To upgrade, add a second version, and remove the " +
 			"first one in a later apply.",
@@ -130,8 +130,9 @@ func versionSchema() tf.Schema {
 				Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
 				Description: "Whether KVM hosts download the ISO themselves, without secondary storage.",
 			},
-			"iso_id":               tf.Computed(schema.TypeString, "ID of the ISO."),
-			"iso_state":            tf.Computed(schema.TypeString, "State of the ISO. It is `Ready` after the download."),
+			"iso_id": tf.Computed(schema.TypeString, "ID of the ISO."),
+			"iso_state": tf.Computed(schema.TypeString,
+				"State of the ISO. It is `Ready` after the download."),
 			"supports_ha":          tf.Computed(schema.TypeBool, "Whether a cluster can have several control nodes."),
 			"supports_autoscaling": tf.Computed(schema.TypeBool, "Whether a cluster can autoscale."),
 		})
@@ -146,8 +147,8 @@ func createVersion(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	// The server's text names no cause, and it quotes the URL, which may hold a secret.
 	if api.Refused(err, 0, "Unable to register binaries ISO") {
 		return errors.New("url: CloudStack refused to register the ISO. It needs an http or https URL whose path " +
-			"ends in .iso, or in .iso and .zip, .bz2, .gz or .xz. The management server must be able to resolve " +
-			"the host, which must not be its own")
+			"ends in .iso, or in .iso and .zip, .bz2, .gz or .xz. The management server must be able to resolve the " +
+			"host, which must not be its own")
 	}
 	if err != nil {
 		return err

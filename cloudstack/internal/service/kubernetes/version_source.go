@@ -17,6 +17,8 @@ func VersionSource() *schema.Resource {
 	attributes := versionSchema()
 	delete(attributes, "zone")
 	delete(attributes, "checksum")
+	attributes["name"].Description = "Name of the version, such as `v1.33.1`."
+	attributes["arch"].Description = "CPU architecture of the binaries, such as `x86_64`."
 	return datasource.Source[version]{
 		Kind:       versions,
 		Attributes: attributes,
@@ -24,7 +26,7 @@ func VersionSource() *schema.Resource {
 		Keys:       map[string]string{"name": "keyword", "semantic_version": "", "state": "", "arch": "arch"},
 		Options: tf.Schema{"zone": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-			Description: "Name or ID of a zone, to search only the versions that can be used there.",
+			Description: "Name or ID of a zone. Only the versions that can be used in that zone match.",
 		}},
 		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
 			zone := tf.Get[string](d, "zone")
@@ -34,6 +36,6 @@ func VersionSource() *schema.Resource {
 			id, err := lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
 			return api.Params{"zoneid": id}, err
 		},
-	}.Singular("Finds one Kubernetes version. Disabled versions are found too, unless `state` rules them out. " +
-		"`most_recent` takes the version that was added last, which need not be the highest.")
+	}.Singular("Finds one Kubernetes version. It also finds disabled versions, unless you set `state`. " +
+		"`most_recent` takes the version that was added last, which may not be the highest one.")
 }

@@ -35,7 +35,8 @@ func TestAccVersion(t *testing.T) {
 	w.Apply()
 	id := w.ID(versionAddress)
 	cloud.Check(listVersions(cloud, api.Params{"id": id})[0], acctest.Attributes{
-		"name": name, "semanticversion": "1.31.90", "state": "Disabled", "zoneid": zone.ID(), "mincpunumber": "4", "minmemory": "4096", "isostate": "Ready",
+		"name": name, "semanticversion": "1.31.90", "state": "Disabled", "zoneid": zone.ID(), "mincpunumber": "4",
+		"minmemory": "4096", "isostate": "Ready",
 	})
 	w.CheckImport(map[string]string{versionAddress: name})
 
@@ -66,14 +67,17 @@ func TestAccVersionDataSourceForAPlainUser(t *testing.T) {
 		}`, cloud.Zone().Text("name"))
 	w.Must("apply", "-auto-approve")
 	w.Check("data.cloudstack_kubernetes_version.name", acctest.Attributes{
-		"id": versionID(cloud, "v1.33.1"), "semantic_version": "1.33.1", "min_cpu": "2", "min_memory": "2048", "supports_ha": "true", "iso_state": "Ready", "url": "",
+		"id": versionID(cloud, "v1.33.1"), "semantic_version": "1.33.1", "min_cpu": "2", "min_memory": "2048",
+		"supports_ha": "true", "iso_state": "Ready", "url": "",
 	})
 	w.Check("data.cloudstack_kubernetes_version.semantic", acctest.Attributes{"name": "v1.33.10"})
 	w.Check("data.cloudstack_kubernetes_version.newest", acctest.Attributes{"name": "v1.33.10"})
 
 	output := w.Write(`
 		data "cloudstack_kubernetes_version" "none" { name = "v1.33" }
-		data "cloudstack_kubernetes_cluster_config" "none" { cluster_id = "00000000-0000-4000-8000-000000000000" }`).Fails("plan")
+		data "cloudstack_kubernetes_cluster_config" "none" {
+			cluster_id = "00000000-0000-4000-8000-000000000000"
+		}`).Fails("plan")
 	assert.Contains(t, output, "v1.33.10")
 	assert.Contains(t, output, "there is no Kubernetes cluster with ID")
 	w.Write("")
@@ -91,7 +95,8 @@ func TestAccVersionWaitsForItsISO(t *testing.T) {
 			min_cpu          = 2
 			min_memory       = 2048
 		}`, broken).ApplyFails()
-	assert.Contains(t, output, "could not download the ISO in zone Sandbox-simulator: HTTP Server returned 404 for the URL. Check url")
+	assert.Contains(t, output,
+		"could not download the ISO in zone Sandbox-simulator: HTTP Server returned 404 for the URL. Check url")
 	assert.Contains(t, output, "whose path ends in .iso")
 	assert.NotContains(t, output, "signature=secret")
 
@@ -108,6 +113,10 @@ func TestAccVersionWaitsForItsISO(t *testing.T) {
 	w.Apply()
 	assert.Len(t, listVersions(cloud, api.Params{"keyword": "v1.35.0"}), 1)
 	cloud.Check(serverCluster(cloud, w), acctest.Attributes{"kubernetesversionid": w.ID(versionAddress)})
+	foreign := makeCluster(cloud, api.Params{"name": "foreign", "kubernetesversionid": w.ID(versionAddress)})
+	assert.Contains(t, w.Fails("destroy", "-auto-approve"),
+		"Existing clusters currently using the version. Upgrade or delete those clusters first")
+	cloud.Do("deleteKubernetesCluster", api.Params{"id": foreign.ID()})
 	w.Destroy()
 	assert.Empty(t, listVersions(cloud, api.Params{"keyword": "v1.35.0"}))
 }

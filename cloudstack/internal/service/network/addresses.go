@@ -11,13 +11,13 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// parseAddress returns the zero address for text that is none.
+// parseAddress returns the zero address for text that is not an address.
 func parseAddress(text string) netip.Addr {
 	address, _ := netip.ParseAddr(strings.TrimSpace(text))
 	return address
 }
 
-// parsePrefix clears the host bits, and returns the zero prefix for text that is no CIDR.
+// parsePrefix clears the host bits, and returns the zero prefix for text that is not a CIDR.
 func parsePrefix(text string) netip.Prefix {
 	prefix, _ := netip.ParsePrefix(strings.TrimSpace(text))
 	return prefix.Masked()
@@ -46,7 +46,8 @@ var (
 func (v ipVersion) validateAddress() schema.SchemaValidateDiagFunc {
 	return tf.Check(func(text string) string {
 		if parseAddress(text).BitLen() != v.bits {
-			return fmt.Sprintf("must be an %s address, such as %q, not %q", v.name, parsePrefix(v.example).Addr().Next(), text)
+			return fmt.Sprintf("must be an %s address, such as %q, not %q", v.name,
+				parsePrefix(v.example).Addr().Next(), text)
 		}
 		return ""
 	})
@@ -86,7 +87,8 @@ func (v ipVersion) check(config tf.Config) error {
 			return fmt.Errorf("%s needs %s. Set both, or neither", key, v.cidr)
 		case !address.IsValid() || !s.prefix.IsValid():
 		case address.Less(s.firstHost()) || s.lastHost().Less(address):
-			return fmt.Errorf("%s is %s, which is no host address of %s. Use one from %s to %s", key, address, s.prefix, s.firstHost(), s.lastHost())
+			return fmt.Errorf("%s is %s, which is not a host address of %s. Use one from %s to %s", key, address,
+				s.prefix, s.firstHost(), s.lastHost())
 		}
 	}
 	if s.end.IsValid() && s.end.Less(s.start) {
@@ -119,8 +121,9 @@ func (s subnet) withGateway() subnet {
 	return s
 }
 
-// withRange extends the range to the gateway or the subnet's edge, since the gateway may not lie inside it. With neither
-// end given, it takes the half of the subnet that the gateway is not in, up to the gateway.
+// withRange fills in the ends of the range that are not given. The gateway must not lie inside the range, so a missing
+// end is either next to the gateway or at the edge of the subnet. If both ends are missing, the range takes the larger
+// side of the gateway.
 func (s subnet) withRange() subnet {
 	s = s.withGateway()
 	below := !netip.PrefixFrom(s.prefix.Addr(), s.prefix.Bits()+1).Contains(s.gateway)

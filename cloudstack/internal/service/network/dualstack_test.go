@@ -12,18 +12,22 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-// dualStackOffering makes an offering like natOffering with IPv6, and a prefix for its networks.
+// dualStackOffering makes an offering like acctest.IsolatedOffering with IPv6, and a prefix for its networks.
 func dualStackOffering(cloud *acctest.Cloud) acctest.Row {
-	prefix := fmt.Sprintf("2001:db8:%x::/48", 0x1000+rand.IntN(0xe000)) //nolint:gosec // Only has to differ between runs.
-	added := cloud.Make("createGuestNetworkIpv6Prefix", "null", api.Params{"zoneid": cloud.Zone().ID(), "prefix": prefix})
+	//nolint:gosec // Only has to differ between runs.
+	prefix := fmt.Sprintf("2001:db8:%x::/48", 0x1000+rand.IntN(0xe000))
+	added := cloud.Make("createGuestNetworkIpv6Prefix", "null",
+		api.Params{"zoneid": cloud.Zone().ID(), "prefix": prefix})
 	cloud.Later("deleteGuestNetworkIpv6Prefix", api.Params{"id": added.ID()})
 
 	const services = "Dhcp,Dns,UserData,SourceNat,StaticNat,PortForwarding,Vpn,Lb,Firewall"
 	params := api.Params{
-		"name": acctest.Name(), "guestiptype": "Isolated", "traffictype": "Guest", "internetprotocol": "dualstack", "enable": "true", "supportedservices": services,
+		"name": acctest.Name(), "guestiptype": "Isolated", "traffictype": "Guest", "internetprotocol": "dualstack",
+		"enable": "true", "supportedservices": services,
 	}
 	for i, service := range strings.Split(services, ",") {
-		params[fmt.Sprintf("serviceproviderlist[%d].service", i)], params[fmt.Sprintf("serviceproviderlist[%d].provider", i)] = service, "VirtualRouter"
+		params[fmt.Sprintf("serviceproviderlist[%d].service", i)],
+			params[fmt.Sprintf("serviceproviderlist[%d].provider", i)] = service, "VirtualRouter"
 	}
 	setting := api.Params{"name": "ipv6.offering.enabled"}
 	before := cloud.One("listConfigurations", "configuration", setting).Text("value")
@@ -49,19 +53,20 @@ resource "terraform_data" "subnet" {
   input    = each.value.ip6cidr
 }`
 	const a, b = `cloudstack_network.n["a"]`, `cloudstack_network.n["b"]`
-	w := cloud.Workdir(config, name, zone, offering.Text("name"), natOffering)
+	w := cloud.Workdir(config, name, zone, offering.Text("name"), acctest.IsolatedOffering)
 	checkSubnet := func(key, id string, dual bool) {
 		t.Helper()
 		row := serverNetwork(cloud, id)
 		assert.Equal(t, dual, strings.HasSuffix(row.Text("ip6cidr"), "::/64"))
-		w.Check(`cloudstack_network.n["`+key+`"]`, attributes{"id": id, "ip6cidr": row.Text("ip6cidr"), "ip6gateway": row.Text("ip6gateway")})
+		w.Check(`cloudstack_network.n["`+key+`"]`,
+			attributes{"id": id, "ip6cidr": row.Text("ip6cidr"), "ip6gateway": row.Text("ip6gateway")})
 	}
 	// What depends on the subnet has it after one apply, so the next plan is empty.
 	w.Apply()
 	first, second := w.ID(a), w.ID(b)
 	checkSubnet("a", first, true)
 	checkSubnet("b", second, false)
-	w.Write(config, name, zone, natOffering, offering.Text("name")).Apply()
+	w.Write(config, name, zone, acctest.IsolatedOffering, offering.Text("name")).Apply()
 	checkSubnet("a", first, false)
 	checkSubnet("b", second, true)
 
@@ -70,7 +75,7 @@ resource "terraform_data" "subnet" {
 
 	// Generated configuration spells out the subnet, which a change of offering by hand takes away.
 	imported.Must("apply", "-auto-approve")
-	plain := cloud.Named("listNetworkOfferings", "networkoffering", natOffering)
+	plain := cloud.Named("listNetworkOfferings", "networkoffering", acctest.IsolatedOffering)
 	cloud.Do("updateNetwork", api.Params{"id": second, "networkofferingid": plain.ID()})
 	output := imported.ApplyFails()
 	assert.Contains(t, output, "0 to add, 1 to change, 0 to destroy")

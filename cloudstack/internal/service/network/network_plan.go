@@ -77,7 +77,8 @@ func planOffering(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error
 	return planZoneSubnet(d)
 }
 
-// planZoneSubnet marks the IPv6 subnet of an isolated network as not known, because a new offering can add or remove it.
+// planZoneSubnet marks the IPv6 subnet of an isolated network as not known, because a new offering can add or remove
+// it.
 func planZoneSubnet(d *schema.ResourceDiff) error {
 	if stored(d, "type") != typeIsolated || !tf.Changing(d, "network_offering") || tf.ConfigOf(d).Given("ip6cidr") {
 		return nil

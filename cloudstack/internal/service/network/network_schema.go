@@ -80,7 +80,9 @@ func networkSchema() tf.Schema {
 
 // networkAddressSchema marks nothing as ForceNew, because the plan decides which change replaces the network.
 func networkAddressSchema() tf.Schema {
-	text := func(validate schema.SchemaValidateDiagFunc, same schema.SchemaDiffSuppressFunc, about string) *schema.Schema {
+	text := func(
+		validate schema.SchemaValidateDiagFunc, same schema.SchemaDiffSuppressFunc, about string,
+	) *schema.Schema {
 		return &schema.Schema{
 			Type: schema.TypeString, Optional: true, Computed: true,
 			ValidateDiagFunc: validate, DiffSuppressFunc: same, Description: about,
@@ -90,16 +92,18 @@ func networkAddressSchema() tf.Schema {
 		"write the new value instead."
 	address4, address6 := ipv4.validateAddress(), ipv6.validateAddress()
 	return tf.Schema{
-		"cidr": text(ipv4.validateCIDR(), samePrefix, "The IPv4 subnet. Shared networks and tiers need it. An isolated "+
-			"network without it gets the zone's guest CIDR, and an L2 network does not need one."+replaces),
+		"cidr": text(ipv4.validateCIDR(), samePrefix,
+			"The IPv4 subnet. Shared networks and tiers need it. An isolated "+
+				"network without it gets the zone's guest CIDR, and an L2 network does not need one."+replaces),
 		"gateway": text(address4, sameAddress,
 			"The IPv4 gateway. If you leave it out, it is the first address of `cidr`."+replaces),
 		"startip": text(address4, sameRangeEnd, "First IPv4 address that instances can get. Only shared networks, and "+
 			"isolated networks without source NAT, have such a range. If you set neither end, the range holds all "+
 			"addresses on the larger side of the gateway. Only the root admin can read the range or change it."),
 		"endip": text(address4, sameRangeEnd, "Last IPv4 address that instances can get. See `startip`."),
-		"ip6cidr": text(ipv6.validateCIDR(), samePrefix, "The IPv6 subnet of a shared network."+replaces+" An isolated "+
-			"network with a dual-stack offering gets its subnet from the zone, and this attribute reports it."),
+		"ip6cidr": text(ipv6.validateCIDR(), samePrefix,
+			"The IPv6 subnet of a shared network."+replaces+" An isolated "+
+				"network with a dual-stack offering gets its subnet from the zone, and this attribute reports it."),
 		"ip6gateway": text(address6, sameAddress,
 			"The IPv6 gateway. If you leave it out, it is the first address of `ip6cidr`."+replaces),
 		"startipv6": text(address6, sameRangeEnd,

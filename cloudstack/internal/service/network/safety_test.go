@@ -30,7 +30,8 @@ func TestAccTierKeepsAListThatWasAttachedByHand(t *testing.T) {
 	cloud := acctest.New(t)
 	inVPC := fmt.Sprintf("vpc_id = %q", cloud.VPC(nil).ID())
 	unset := networkConfig("unset", acctest.TierOffering, inVPC, `cidr = "10.1.1.0/24"`)
-	w := cloud.Workdir(unset + networkConfig("none", acctest.TierOffering, inVPC, `cidr = "10.1.2.0/24"`, `acl_id = "none"`))
+	w := cloud.Workdir(unset +
+		networkConfig("none", acctest.TierOffering, inVPC, `cidr = "10.1.2.0/24"`, `acl_id = "none"`))
 	w.Must("apply", "-auto-approve")
 	list := cloud.Named("listNetworkACLLists", "networkacllist", "default_deny").ID()
 	for _, label := range []string{"unset", "none"} {
@@ -48,12 +49,15 @@ func TestAccRangeOfASharedNetworkChangesInPlace(t *testing.T) {
 	vlan := fmt.Sprintf("vlan = %d", 1000+rand.IntN(2000)) //nolint:gosec // Only has to differ between runs.
 	config := func(ends ...string) string {
 		return networkConfig("range", "DefaultSharedNetworkOffering", vlan, `cidr = "10.83.1.0/24"`,
-			`ip6cidr = "2001:db8:83::/64"`, `ip6dns1 = "2001:db8::53"`, `startip = "10.83.1.10"`, strings.Join(ends, "\n"))
+			`ip6cidr = "2001:db8:83::/64"`, `ip6dns1 = "2001:db8::53"`, `startip = "10.83.1.10"`,
+			strings.Join(ends, "\n"))
 	}
 	w := cloud.Workdir(config(`endip = "10.83.1.20"`))
 	w.Must("apply", "-auto-approve")
 	id := w.ID("cloudstack_network.range")
-	serverRange := func() acctest.Row { return cloud.One("listVlanIpRanges", "vlaniprange", api.Params{"networkid": id}) }
+	serverRange := func() acctest.Row {
+		return cloud.One("listVlanIpRanges", "vlaniprange", api.Params{"networkid": id})
+	}
 	cloud.Do("updateVlanIpRange", api.Params{"id": serverRange().ID(), "endip": "10.83.1.99"})
 	assert.Equal(t, acctest.Changes{"cloudstack_network.range": "update"}, w.Plan())
 
@@ -72,7 +76,8 @@ func TestAccNetworksAreNotReplacedByWhatCannotBeMade(t *testing.T) {
 	vpc, inProject := cloud.VPC(api.Params{"projectid": project.ID()}), fmt.Sprintf("project = %q", project.ID())
 	config := func(vpcOffering, offering, cidr, listID string) string {
 		return networkConfig("plain", offering, inProject, fmt.Sprintf(`cidr = %q`, cidr)) +
-			networkConfig("tier", acctest.TierOffering, fmt.Sprintf("vpc_id = %q\ncidr = %q\nacl_id = %q", vpc.ID(), cidr, listID)) +
+			networkConfig("tier", acctest.TierOffering,
+				fmt.Sprintf("vpc_id = %q\ncidr = %q\nacl_id = %q", vpc.ID(), cidr, listID)) +
 			fmt.Sprintf(`
 resource "cloudstack_vpc" "v" {
   name         = "tfacc-v"
@@ -115,7 +120,8 @@ func TestAccNetworkIsCreatedAgainOnlyAfterADeadlock(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	inVPC := fmt.Sprintf("vpc_id = %q", cloud.VPC(nil).ID())
 	w := cloud.Workdir(networkConfig("n", acctest.TierOffering, inVPC, `cidr = "10.1.1.0/24"`))
-	sent := refuseCreations(t, cloud, w, 1, "Internal error executing command, please contact your system administrator")
+	sent := refuseCreations(t, cloud, w, 1,
+		"Internal error executing command, please contact your system administrator")
 	assert.Contains(t, w.ApplyFails(), "The VPC may be full")
 	assert.EqualValues(t, 1, sent.Load())
 

@@ -23,20 +23,29 @@ func NetworkSource() *schema.Resource {
 		Kind: networks, Options: searchOptions(), Scope: searchScope,
 		Keys: map[string]string{"name": "keyword", "type": "type", "cidr": "", "vpc_id": "vpcid"},
 		Attributes: tf.Merge(attributes, searchOptions(), describe(map[string]string{
-			"project":      "Name of the project.",
-			"display_text": "Description.", "network_domain": "DNS domain of the instances.", "cidr": "The IPv4 subnet.",
-			"gateway": "The IPv4 gateway.", "ip6cidr": "The IPv6 subnet.", "ip6gateway": "The IPv6 gateway.",
-			"ip6dns1": "First IPv6 DNS server.", "acl_id": "ID of a tier's ACL list, or `none`.",
-			"state": "`Allocated` while unused, `Implemented` in use, or `Setup` if it has a fixed VLAN.",
+			"project":        "Name of the project.",
+			"display_text":   "Description of the network.",
+			"network_domain": "DNS domain of the instances.",
+			"cidr":           "The IPv4 subnet.",
+			"gateway":        "The IPv4 gateway.",
+			"ip6cidr":        "The IPv6 subnet.",
+			"ip6gateway":     "The IPv6 gateway.",
+			"ip6dns1":        "First IPv6 DNS server.",
+			"vpc_id":         "ID of the VPC, if the network is a tier.",
+			"acl_id":         "ID of the ACL list of a tier, or `none`.",
+			"state": "State of the network. It is `Allocated` while it is unused and `Implemented` while it is in " +
+				"use. A network with a fixed VLAN is always `Setup`.",
 		}), tf.Schema{"vlan": tf.Computed(schema.TypeInt, "VLAN ID. Only the root admin sees it.")}),
 		Flatten: func(n *network) tf.Values {
-			return tf.Merge(flattenNetwork(n), tf.Values{"id": n.Id, "state": n.State, "zone": n.Zonename, "project": n.Project, "tags": tf.TagMap(n.Tags)})
+			return tf.Merge(flattenNetwork(n), tf.Values{
+				"id": n.Id, "state": n.State, "zone": n.Zonename, "project": n.Project, "tags": tf.TagMap(n.Tags),
+			})
 		},
 		Keep: func(d *schema.ResourceData, n *network) bool { return datasource.HasWantedTags(d, tf.TagMap(n.Tags)) },
 		Complete: func(_ context.Context, d *schema.ResourceData, _ *tf.Meta, n *network) (tf.Values, error) {
-			return keepOptions(d, n.Zonename, n.Project), nil
+			return zoneAsWritten(d, n.Zonename), nil
 		},
-	}.Singular("Finds one network that the caller can use.")
+	}.Singular("Finds one network that you can use.")
 }
 
 // VPCSource is the data source cloudstack_vpc.
@@ -44,20 +53,25 @@ func VPCSource() *schema.Resource {
 	attributes, reported := vpcSchema(), flattenVPC(&cloudstack.VPC{})
 	maps.DeleteFunc(attributes, func(name string, _ *schema.Schema) bool { return reported[name] == nil })
 	return datasource.Source[cloudstack.VPC]{
-		Kind: vpcs, Options: searchOptions(), Scope: searchScope, Keys: map[string]string{"name": "name", "cidr": "cidr"},
+		Kind: vpcs, Options: searchOptions(), Scope: searchScope,
+		Keys: map[string]string{"name": "name", "cidr": "cidr"},
 		Attributes: tf.Merge(attributes, searchOptions(), describe(map[string]string{
-			"project":      "Name of the project.",
-			"display_text": "Description.", "network_domain": "DNS domain of its tiers.", "source_nat_ip": "The public address of outgoing traffic.",
+			"project":        "Name of the project.",
+			"display_text":   "Description of the VPC.",
+			"network_domain": "DNS domain of the tiers.",
+			"source_nat_ip":  "The public address that outgoing traffic comes from.",
 		})),
 		Flatten: func(v *cloudstack.VPC) tf.Values {
-			return tf.Merge(flattenVPC(v), tf.Values{"id": v.Id, "zone": v.Zonename, "project": v.Project, "tags": tf.TagMap(v.Tags)})
+			return tf.Merge(flattenVPC(v), tf.Values{
+				"id": v.Id, "zone": v.Zonename, "project": v.Project, "tags": tf.TagMap(v.Tags),
+			})
 		},
 		Keep: func(d *schema.ResourceData, v *cloudstack.VPC) bool {
 			return datasource.HasWantedTags(d, tf.TagMap(v.Tags))
 		},
 		Complete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, v *cloudstack.VPC) (tf.Values, error) {
 			ip, err := findSourceNAT(ctx, d, m, ownerOfVPC(v), v.Id, "")
-			return tf.Merge(keepOptions(d, v.Zonename, v.Project), tf.Values{"source_nat_ip": ip.Address}), err
+			return tf.Merge(zoneAsWritten(d, v.Zonename), tf.Values{"source_nat_ip": ip.Address}), err
 		},
 	}.Singular("Finds one VPC.")
 }
@@ -76,7 +90,7 @@ func searchOptions() tf.Schema {
 		"zone": textSchema("Name or ID of the zone to search."),
 		"tags": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-			Description: "Tags. As an argument, those that a match must have.",
+			Description: "Tags of the object. If you set this, only objects that have all these tags match.",
 		},
 	}
 }
@@ -90,7 +104,6 @@ func searchScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.P
 	return scope, err
 }
 
-// keepOptions leaves zone and project in the form in which they were written.
-func keepOptions(d *schema.ResourceData, zone, project string) tf.Values {
-	return tf.Values{"zone": cmp.Or(tf.Get[string](d, "zone"), zone), "project": cmp.Or(tf.Get[string](d, "project"), project)}
+func zoneAsWritten(d *schema.ResourceData, name string) tf.Values {
+	return tf.Values{"zone": cmp.Or(tf.Get[string](d, "zone"), name)}
 }

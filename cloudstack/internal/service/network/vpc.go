@@ -98,7 +98,8 @@ func flattenVPCOfferingRef(ctx context.Context, d *schema.ResourceData, v *cloud
 	if before := stored(d, "vpc_offering_id"); before != "" && before != offering.ID {
 		values["vpc_offering"] = stored(d, "vpc_offering")
 		tf.Warn(ctx, fmt.Sprintf("The VPC %q has another offering", v.Name),
-			"It was moved to %q outside Terraform, and stays there. Write that offering in vpc_offering.", offering.Name)
+			"It was moved to %q outside Terraform, and stays there. Write that offering in vpc_offering.",
+			offering.Name)
 	}
 	return values
 }
