@@ -2,6 +2,7 @@ package compute_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,7 @@ import (
 
 func TestAccChangingGPUsGuide(t *testing.T) {
 	const dir = "../../../../website/examples/guides/changing-gpus"
+	const guide = "../../../../website/templates/guides/changing-gpus.md.tmpl"
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
 	w := s.workdir(acctest.ReadFile(t, dir, "main.tf"))
 	apply := func(file string, more ...string) string {
@@ -19,16 +21,23 @@ func TestAccChangingGPUsGuide(t *testing.T) {
 		return w.Must(append([]string{"apply", "-auto-approve"}, more...)...)
 	}
 	w.Must("apply", "-auto-approve")
-	a, b := w.ID(`cloudstack_instance.worker["a"]`), w.ID(`cloudstack_instance.worker["b"]`)
+	last := w.ID("cloudstack_instance.worker[2]")
 
 	assert.Contains(t, apply("1-add.tfvars"), "1 added, 0 changed, 0 destroyed")
-	assert.Contains(t, apply("2-move.tfvars"), "0 added, 1 changed, 0 destroyed")
-	w.Check("output", acctest.Attributes{"gpus.a": "1 x sim-8q", "gpus.b": "1 x sim-2q"})
-	assert.Equal(t, [][]string{{"sim-8q"}, {"sim-2q"}}, [][]string{s.gpus(a), s.gpus(b)})
+	assert.Contains(t, w.Fails("plan", "-var=generation=v2"), "allow_stop_for_update is false")
 
-	assert.Contains(t, apply("2-move.tfvars", `-var=workers={a="v2",b="v2",c="v2"}`), "0 added, 2 changed, 0 destroyed")
-	assert.Contains(t, apply("3-remove.tfvars"), "0 added, 0 changed, 1 destroyed")
+	output := apply("2-move.tfvars", "-target=cloudstack_instance.worker[0]")
+	_, sample, _ := strings.Cut(acctest.ReadFile(t, guide), "```text\n")
+	sample, _, _ = strings.Cut(sample, "```")
+	for line := range strings.Lines(sample) {
+		assert.Contains(t, output, strings.Join(strings.Fields(line), " "))
+	}
+	assert.Equal(t, []string{"sim-2q"}, s.gpus(last))
+
+	assert.Contains(t, apply("2-move.tfvars"), "0 added, 2 changed, 0 destroyed")
+	assert.Contains(t, apply("3-remove.tfvars"), "0 added, 3 changed, 1 destroyed")
 	assert.NotContains(t, w.NoChanges(), "service offering was")
-	assert.Equal(t, []string{"sim-8q"}, s.gpus(b))
-	assert.Equal(t, "Running", s.instance(b).Text("state"))
+	w.Check("output", acctest.Attributes{"gpus.0": "1 x sim-8q", "gpus.2": "1 x sim-8q"})
+	assert.Equal(t, []string{"sim-8q"}, s.gpus(last))
+	assert.Equal(t, "Running", s.instance(last).Text("state"))
 }

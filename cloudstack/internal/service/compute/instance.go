@@ -24,7 +24,9 @@ func Instance() *schema.Resource {
 			"Most arguments change in place. Some changes need a restart, and the provider then stops the instance " +
 			"and starts it again. These are: other GPUs, key pairs, affinity groups, security groups, boot settings, " +
 			"IPv4 addresses or placement; the removal of user data; new user data on a network with a config drive; " +
-			"and a resize that the server cannot make while the instance runs.\n\n" +
+			"and a resize that the server cannot make while the instance runs. The plan warns of each restart, and " +
+			"`rolling_update` lets a fleet restart a few instances at a time. The plan also warns if it needs more " +
+			"GPUs than are free, or than a quota allows.\n\n" +
 			"If such a change fails, the instance goes back to its earlier offering and power state, and the next " +
 			"plan shows the change again. Between the stop and the start the instance has the tag " +
 			"`" + pendingstart.Key + "`. If the apply is killed in that time, the next apply finds the tag and " +
@@ -33,11 +35,11 @@ func Instance() *schema.Resource {
 			"destroyed without being expunged is renamed first, so that its replacement can have the host name.",
 		Schema: tf.Merge(identitySchema(), tf.ProjectSchema(), sizeSchema(), powerSchema(), networkSchema(),
 			diskSchema(), detailSchema(), userDataSchema(), keyPairSchema(), affinityGroups.schema(),
-			securityGroups.schema()),
+			securityGroups.schema(), rollingSchema()),
 		Kind: kinds.Instance, Needs: instanceNeeds, Since: map[string]api.Release{"delete_protection": "4.20"},
 		Create: createInstance, Read: readInstance, Update: updateInstance, Delete: deleteInstance,
-		Import: tf.Import(kinds.Instance), Plan: planWithDefaults, Validate: validateInstance,
-		Timeout: instanceTimeout, TagType: "UserVm",
+		Import: tf.Import(kinds.Instance), Plan: planWithDefaults, PlanDelete: planInstanceDelete,
+		Validate: validateInstance, Timeout: instanceTimeout, TagType: "UserVm",
 	}.Build()
 }
 
@@ -145,6 +147,7 @@ func readInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err != nil {
 		return err
 	}
+	noteRefreshed(m, vm)
 	warnOfReplacedKeys(ctx, m.Client, vm)
 	r := reading{d: d, m: m, vm: vm, importing: tf.Get[string](d, "template") == ""}
 	values := tf.Merge(flattenIdentity(d, vm), flattenNetworks(d, vm), flattenKeyPairs(d, vm),
@@ -170,7 +173,7 @@ func (r reading) adopt(ctx context.Context) error {
 	at, err := locate(ctx, r.m.Client, r.vm)
 	rootSize := cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size")))
 	adoptable := map[string]string{
-		"allow_stop_for_update": "", "properties": "", "nicnetworklist": "", "host_id": at.host,
+		"allow_stop_for_update": "", "rolling_update": "", "properties": "", "nicnetworklist": "", "host_id": at.host,
 		"cluster_id": at.cluster, "pod_id": at.pod,
 		"details." + detailRootSize: rootSize,
 	}

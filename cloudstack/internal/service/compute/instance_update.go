@@ -24,23 +24,29 @@ type update struct {
 	state        *schema.ResourceData
 	resize       *resize
 	wantsRunning bool
+	// stopped is set once the update has come to its stop.
+	stopped bool
 }
 
 func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if !d.HasChanges(slices.Concat(liveArguments, restartingArguments, addressArguments)...) {
+	if !d.HasChanges(slices.Concat(liveArguments, restartingArguments)...) {
 		return nil
 	}
+	return updateInTurn(ctx, d, m, func() (bool, error) { return changeInstance(ctx, d, m) })
+}
+
+func changeInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (stopped bool, err error) {
 	unlock, err := lockInstance(ctx, m.Client, d.Id())
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer unlock()
 	vm, err := settledInstance(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
 	if err != nil {
-		return err
+		return false, err
 	}
 	if vm.State == stateError {
-		return fmt.Errorf("instance %q is in state Error, in which the server changes nothing. "+
+		return false, fmt.Errorf("instance %q is in state Error, in which the server changes nothing. "+
 			"Have it replaced with terraform taint", vm.Name)
 	}
 	u := &update{
@@ -49,13 +55,13 @@ func updateInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		state:    d, wantsRunning: wantsRunning(d, shouldBeUp(vm)),
 	}
 	if err := u.check(ctx); err != nil {
-		return err
+		return false, err
 	}
 	if err := inOrder(ctx, u.run, u.clearStart); err != nil {
-		return api.Finish(ctx, func(ctx context.Context) error { return u.rollBack(ctx, err) })
+		return u.stopped, api.Finish(ctx, func(ctx context.Context) error { return u.rollBack(ctx, err) })
 	}
 	u.warnOfHeldGPUs(ctx)
-	return u.checkKept(ctx)
+	return u.stopped, u.checkKept(ctx)
 }
 
 // check finds what would make the update fail, before the instance is stopped for it.
@@ -131,6 +137,7 @@ func (u *update) writeLabels(ctx context.Context) error {
 }
 
 func (u *update) stop(ctx context.Context) error {
+	u.stopped = true
 	if !u.wantsRunning {
 		return u.rollback.stop(ctx)
 	}

@@ -2,4 +2,4 @@ offerings = {
   v1 = { profile = "sim-2q", count = 1 }
   v2 = { profile = "sim-8q", count = 1 }
 }
-workers = { a = "v1", b = "v1", c = "v1" }
+generation = "v1"

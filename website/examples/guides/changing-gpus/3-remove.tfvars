@@ -1,4 +1,4 @@
 offerings = {
   v2 = { profile = "sim-8q", count = 1 }
 }
-workers = { a = "v2", b = "v2", c = "v2" }
+generation = "v2"

@@ -6,10 +6,16 @@ variable "offerings" {
   }
 }
 
-variable "workers" {
-  description = "The generation that each instance runs on."
-  type        = map(string)
-  default     = { a = "v1", b = "v1", c = "v1" }
+variable "generation" {
+  description = "The generation that the instances run on."
+  type        = string
+  default     = "v1"
+}
+
+variable "allow_restarts" {
+  description = "While this is false, a plan that would restart an instance fails."
+  type        = bool
+  default     = false
 }
 
 data "cloudstack_vgpu_profile" "fleet" {
@@ -39,15 +45,22 @@ resource "cloudstack_network" "fleet" {
 }
 
 resource "cloudstack_instance" "worker" {
-  for_each         = var.workers
-  name             = "worker-${each.key}"
-  service_offering = cloudstack_service_offering_fixed.fleet[each.value].id
+  count            = 3
+  name             = "worker-${count.index}"
+  service_offering = cloudstack_service_offering_fixed.fleet[var.generation].id
   template         = "CentOS 5.6 (64-bit) no GUI (Simulator)"
   zone             = "Sandbox-simulator"
   network_id       = cloudstack_network.fleet.id
   expunge          = true
+
+  allow_stop_for_update = var.allow_restarts
+
+  rolling_update {
+    group           = "workers"
+    max_unavailable = 1
+  }
 }
 
 output "gpus" {
-  value = { for key, vm in cloudstack_instance.worker : key => "${vm.gpu[0].count} x ${vm.gpu[0].vgpu_profile_name}" }
+  value = [for vm in cloudstack_instance.worker : "${vm.gpu[0].count} x ${vm.gpu[0].vgpu_profile_name}"]
 }
