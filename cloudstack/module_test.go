@@ -33,8 +33,10 @@ func TestAccModuleSuite(t *testing.T) {
 			w.Must("get")
 			// A filter that matches nothing succeeds too.
 			runs := strings.Count(acctest.ReadFile(t, file), "\nrun \"")
-			assert.Contains(t, w.Must("test", "-filter="+filepath.Join("tests", name)), fmt.Sprintf("Success! %d passed, 0 failed", runs))
-			assert.Empty(t, cloud.List("listVirtualMachines", "virtualmachine", api.Params{"listall": "true", "projectid": "-1"}))
+			output := w.Must("test", "-filter="+filepath.Join("tests", name))
+			assert.Contains(t, output, fmt.Sprintf("Success! %d passed, 0 failed", runs))
+			everywhere := api.Params{"listall": "true", "projectid": "-1"}
+			assert.Empty(t, cloud.List("listVirtualMachines", "virtualmachine", everywhere))
 		})
 	}
 }
@@ -54,17 +56,59 @@ func TestAccModuleInstallScenario(t *testing.T) {
 	w := withModule(t, cloud, acctest.ReadFile(t, "testdata/scenarios/gpu-offering/main.tf")+fleet)
 
 	// The network and the offering do not exist yet, and the check must not wait for them.
-	w.WriteFile("override.tf", "module \"fleet\" {\n  instance_count = 17\n}\n")
-	assert.Contains(t, w.Fails("plan"), `17 instance(s) still need 1 of profile "passthrough" on one host, and zone "Sandbox-simulator" has room for 16`)
+	w.WriteFile("override.tf", `module "fleet" { instance_count = 17 }`)
+	assert.Contains(t, w.Must("plan"), `The plan asks for 17 GPUs of profile "passthrough", and 16 are free`)
 	w.WriteFile("override.tf", "")
 
 	w.Apply()
 	w.Check("output", acctest.Attributes{"fleet_gpu.card": "Simulator Graphics Card Basic", "fleet_gpu.count": "1"})
-	assert.Len(t, cloud.List("listVirtualMachines", "virtualmachine", api.Params{"gpuenabled": "true", "state": "Running"}), 2)
+	assert.Len(t, runningWithGPUs(cloud, nil), 2)
 	w.Destroy()
 }
 
-// tenantFleet is a plain user's call of the module, with one GPU for each instance and the quota check on.
+func runningWithGPUs(cloud *acctest.Cloud, owner api.Params) []acctest.Row {
+	filters := owner.With(api.Params{"gpuenabled": "true", "state": "Running"})
+	return cloud.List("listVirtualMachines", "virtualmachine", filters)
+}
+
+func TestAccModuleRollsOutAnotherGPU(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := withModule(t, cloud, fmt.Sprintf(`
+variable "profile" { default = "sim-2q" }
+variable "allow" { default = true }
+
+module "fleet" {
+  source = "./gpu-instance"
+
+  name_prefix           = "node"
+  instance_count        = 3
+  zone                  = "Sandbox-simulator"
+  template              = %q
+  network_id            = %q
+  max_unavailable       = 1
+  allow_stop_for_update = var.allow
+
+  new_offering = { cpu_number = 1, memory = 128, gpu = { card = "Simulator Graphics Card Pro", profile = var.profile } }
+}`, acctest.BuiltInTemplate, cloud.Network(nil).ID()))
+	w.Must("apply", "-auto-approve")
+	assert.Contains(t, w.Fails("plan", "-var=profile=sim-8q", "-var=allow=false"), "allow_stop_for_update is false")
+
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "startVirtualMachine", Skip: 1})
+	output := w.Fails("apply", "-auto-approve", "-var=profile=sim-8q")
+	const before, after = "1 x sim-2q (Simulator Graphics Card Pro)", "1 x sim-8q (Simulator Graphics Card Pro)"
+	assert.Contains(t, output, fmt.Sprintf("~ display_text = %q -> %q", before, after))
+	assert.Contains(t, output, fmt.Sprintf("its GPUs change. GPUs before: %s. GPUs after: %s.", before, after))
+	assert.Equal(t, 2, strings.Count(output, "Error: "), output)
+	assert.Contains(t, output, "was left as it is, because the update of instance")
+	assert.Len(t, runningWithGPUs(cloud, nil), 3)
+
+	assert.Contains(t, w.Apply("-var=profile=sim-8q"), "0 added, 2 changed, 1 destroyed")
+	for _, vm := range runningWithGPUs(cloud, nil) {
+		assert.Equal(t, "sim-8q", vm.Text("vgpuprofilename"))
+	}
+}
+
+// tenantFleet is a plain user's call of the module, with one GPU for each instance.
 type tenantFleet struct {
 	*acctest.Workdir
 	admin *acctest.Cloud
@@ -95,12 +139,11 @@ func newTenantFleet(t *testing.T, admin, user *acctest.Cloud, owner api.Params, 
 	}
 	name, zone := acctest.Name(), admin.Zone()
 	offering := admin.Make("createServiceOffering", "serviceoffering", api.Params{
-		"name": name, "displaytext": name, "cpunumber": "1", "cpuspeed": "100", "memory": "32", "vgpuprofileid": profiles[0].ID(), "gpucount": "1",
+		"name": name, "displaytext": name, "cpunumber": "1", "cpuspeed": "100", "memory": "32",
+		"vgpuprofileid": profiles[0].ID(), "gpucount": "1",
 	})
 	admin.Later("deleteServiceOffering", api.Params{"id": offering.ID()})
-	isolated := admin.One("listNetworkOfferings", "networkoffering", api.Params{"name": "DefaultIsolatedNetworkOfferingWithSourceNatService"})
-	network := admin.Make("createNetwork", "network", owner.With(api.Params{"name": name, "zoneid": zone.ID(), "networkofferingid": isolated.ID()}))
-	config := fmt.Sprintf(tenantFleetConfig, name, zone.Text("name"), name, network.ID(), arguments)
+	config := fmt.Sprintf(tenantFleetConfig, name, zone.Text("name"), name, admin.Network(owner).ID(), arguments)
 	return tenantFleet{withModule(t, user, config), admin, owner}
 }
 
@@ -115,7 +158,6 @@ func TestAccModuleGrowsInAProject(t *testing.T) {
 	user.Do("createSSHKeyPair", owner.With(api.Params{"name": "operator"}))
 	f := newTenantFleet(t, admin, user, owner, fmt.Sprintf(`
   project        = %q
-  check_quota    = "project"
   placement      = "spread"
   public_ips     = true
   labels         = { team = "ml" }
@@ -129,53 +171,37 @@ func TestAccModuleGrowsInAProject(t *testing.T) {
 
 	creates := acctest.Changes{}
 	for _, i := range []string{"1", "2"} {
-		for _, address := range []string{"instance.this[#]", "ipaddress.this[#]", "static_nat.this[#]", `disk.this["#-scratch"]`} {
+		for _, address := range []string{
+			"instance.this[#]", "ipaddress.this[#]", "static_nat.this[#]", `disk.this["#-scratch"]`,
+		} {
 			creates["module.fleet.cloudstack_"+strings.Replace(address, "#", i, 1)] = "create"
 		}
 	}
 	assert.Equal(t, creates, f.Plan("-var=instances=3"))
-	// The plan that follows the apply finds the quota used up, by the fleet itself.
 	f.Apply("-var=instances=3")
-	assert.Len(t, user.List("listVirtualMachines", "virtualmachine", owner.With(api.Params{"gpuenabled": "true", "state": "Running"})), 3)
-	assert.Contains(t, f.Fails("plan", "-var=instances=4"), "the fleet holds 3 GPU(s) and needs 1 more, but the project may take only 0 more")
+	assert.Len(t, runningWithGPUs(user, owner), 3)
+	assert.Contains(t, f.Must("plan", "-var=instances=4"),
+		fmt.Sprintf("The plan adds 1 GPU to project %q, whose quota has 0 left", project.Text("name")))
 
 	f.limitGPUs("1")
-	assert.Len(t, f.Plan("-var=instances=2"), 4, "a fleet that is over a lowered quota can shrink")
+	assert.NotContains(t, f.Must("plan", "-var=instances=2"), "whose quota", "a fleet over its quota may shrink")
 	// Neither the quota nor an offering that has been withdrawn stands in the way of a destroy.
-	admin.Do("deleteServiceOffering", api.Params{"id": f.State()["module.fleet.cloudstack_instance.this[0]"]["service_offering_id"]})
+	offeringID := f.State()["module.fleet.cloudstack_instance.this[0]"]["service_offering_id"]
+	admin.Do("deleteServiceOffering", api.Params{"id": offeringID})
 	f.Destroy("-var=instances=4")
-}
-
-func TestAccModuleAccountQuota(t *testing.T) {
-	admin := acctest.New(t).NeedGPUs()
-	domain := admin.Domain()
-	user, account := admin.Account(domain, acctest.PlainUser)
-	f := newTenantFleet(t, admin, user, api.Params{"account": account.Text("name"), "domainid": domain.ID()}, `check_quota = "account"`)
-	f.limitGPUs("2")
-	f.Apply()
-
-	// Another fleet's GPU counts, though its group's name starts with this one's and it has never run.
-	own := f.State()["module.fleet.cloudstack_instance.this[0]"]
-	user.Do("deployVirtualMachine", api.Params{
-		"group": own["group"] + "-b", "zoneid": own["zone_id"], "templateid": own["template_id"],
-		"serviceofferingid": own["service_offering_id"], "networkids": own["network_id"], "startvm": "false",
-	})
-	assert.Contains(t, f.Fails("plan", "-var=instances=2"), "the fleet holds 1 GPU(s) and needs 1 more, but the account may take only 0 more")
-
-	f.limitGPUs("-1")
-	assert.Equal(t, acctest.Changes{"module.fleet.cloudstack_instance.this[1]": "create"}, f.Plan("-var=instances=2"))
 }
 
 func TestAccModuleRetriesAFailedStartAtTheLimit(t *testing.T) {
 	admin := acctest.Simulated(t, simulator.Options{})
 	user, project := admin.Tenant()
-	f := newTenantFleet(t, admin, user, api.Params{"projectid": project.ID()}, fmt.Sprintf("project = %q\ncheck_quota = \"project\"", project.ID()))
+	f := newTenantFleet(t, admin, user, api.Params{"projectid": project.ID()}, fmt.Sprintf("project = %q", project.ID()))
 	f.limitGPUs("1")
 	admin.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "startVirtualMachine"})
-	f.ApplyFails()
+	assert.Equal(t, 1, strings.Count(f.ApplyFails(), "Error: "), "a failed instance gives its own error alone")
 	f.Check("module.fleet.cloudstack_instance.this[0]", acctest.Attributes{"(status)": "tainted"})
-	admin.Check(admin.One("listProjects", "project", api.Params{"id": project.ID(), "listall": "true"}), acctest.Attributes{"gpuavailable": "0"})
+	full := admin.One("listProjects", "project", api.Params{"id": project.ID(), "listall": "true"})
+	admin.Check(full, acctest.Attributes{"gpuavailable": "0"})
 
-	f.Apply()
+	assert.NotContains(t, f.Apply(), "whose quota", "the tainted instance gives its GPU back")
 	f.Check("module.fleet.cloudstack_instance.this[0]", acctest.Attributes{"(status)": "", "state": "Running"})
 }

@@ -3,7 +3,7 @@ locals {
 
   interfaces = length(var.network_interfaces) > 0 ? var.network_interfaces : [{ network_id = var.network_id, ip_address = null }]
 
-  # The first name_prefix, so that the checks still know the instances in the plan that renames them.
+  # The first name_prefix. It stays, because renaming the affinity group would restart the instances.
   group = terraform_data.group.input
 }
 
@@ -23,7 +23,7 @@ resource "cloudstack_affinity_group" "this" {
   project = var.project
 }
 
-# Nothing here may depend on instance_count or on what the checks read, or raising the count would change existing instances.
+# Nothing here may depend on instance_count, or raising the count would change existing instances.
 resource "cloudstack_instance" "this" {
   count = var.instance_count
 
@@ -34,6 +34,10 @@ resource "cloudstack_instance" "this" {
   template = var.template
   tags     = var.labels
   expunge  = var.expunge
+
+  power_state           = var.power_state
+  allow_stop_for_update = var.allow_stop_for_update
+  delete_protection     = var.delete_protection
 
   service_offering = local.offering_id
   cpu_number       = try(var.custom_size.cpu_number, null)
@@ -53,14 +57,15 @@ resource "cloudstack_instance" "this" {
     }
   }
 
-  depends_on = [terraform_data.checks]
-
-  lifecycle {
-    postcondition {
-      condition     = !local.checking || var.project != null || self.project_id == ""
-      error_message = "The instance is in a project, taken from its network or the provider, which check_capacity and check_quota do not see. Set project to it; no instance will be replaced."
+  dynamic "rolling_update" {
+    for_each = var.max_unavailable[*]
+    content {
+      group           = local.group
+      max_unavailable = rolling_update.value
     }
   }
+
+  depends_on = [terraform_data.checks]
 }
 
 # A network's first address becomes its source NAT address, which cannot be mapped. Waiting for the instances avoids that one.

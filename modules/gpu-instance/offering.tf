@@ -6,7 +6,7 @@ locals {
   # The last stands in for a deleted offering, in the plan that precedes a destroy.
   offering_id = concat(local.existing[*].id, cloudstack_service_offering_fixed.this[*].id, [var.service_offering])[0]
 
-  # Not read from the new offering, so that the checks can run before it is made.
+  # Not read from the new offering, so that a plan shows the names before the offering is made.
   gpu = concat(
     [for offering in local.existing : {
       card = offering.gpu_card_name, profile = offering.vgpu_profile_name, profile_id = offering.vgpu_profile_id, count = offering.gpu_count
@@ -68,14 +68,15 @@ data "cloudstack_vgpu_profile" "this" {
 resource "cloudstack_service_offering_fixed" "this" {
   count = var.new_offering == null ? 0 : 1
 
-  name       = var.name_prefix
-  cpu_number = var.new_offering.cpu_number
-  cpu_speed  = var.new_offering.cpu_speed
-  memory     = var.new_offering.memory
-  offer_ha   = coalesce(var.new_offering.ha, var.new_offering.gpu == null)
-  host_tags  = join(",", var.new_offering.host_tags)
-  zone_ids   = [data.cloudstack_zone.this.id]
-  domain_ids = var.new_offering.domain_ids
+  name         = var.name_prefix
+  display_text = local.gpu.count > 0 ? "${local.gpu.count} x ${local.gpu.profile} (${local.gpu.card})" : "No GPU"
+  cpu_number   = var.new_offering.cpu_number
+  cpu_speed    = var.new_offering.cpu_speed
+  memory       = var.new_offering.memory
+  offer_ha     = coalesce(var.new_offering.ha, var.new_offering.gpu == null)
+  host_tags    = join(",", var.new_offering.host_tags)
+  zone_ids     = [data.cloudstack_zone.this.id]
+  domain_ids   = var.new_offering.domain_ids
 
   dynamic "gpu" {
     for_each = local.new_gpus
@@ -85,8 +86,11 @@ resource "cloudstack_service_offering_fixed" "this" {
     }
   }
 
-  # An instance that cannot start on the new offering can go back only while the old one exists.
   lifecycle {
+    # An instance that cannot start on the new offering can go back only while the old one exists.
     create_before_destroy = true
+
+    # The text names the GPUs in the plan of a replacement, which writes it anew. No other change needs it.
+    ignore_changes = [display_text]
   }
 }

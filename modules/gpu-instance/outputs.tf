@@ -19,7 +19,7 @@ output "interface_addresses" {
 }
 
 output "public_ips" {
-  description = "Public addresses; empty without public_ips."
+  description = "Public addresses. The list is empty unless public_ips is true."
   value       = cloudstack_ipaddress.this[*].ip_address
 }
 
@@ -39,6 +39,6 @@ output "service_offering_id" {
 }
 
 output "gpu" {
-  description = "The card, profile, profile_id and count of each instance's GPUs; null for none."
+  description = "The card, profile, profile_id and count of each instance's GPUs. It is null if they have none."
   value       = local.gpu.count > 0 ? local.gpu : null
 }

@@ -28,7 +28,7 @@ variable "zone" {
 }
 
 variable "project" {
-  description = "Name or ID of the project. Null stands for the provider's project, or else the caller's account."
+  description = "Name or ID of the project. With null, the fleet belongs to the provider's project, or else to the caller's account."
   type        = string
   default     = null
 }
@@ -62,7 +62,7 @@ variable "service_offering" {
 }
 
 variable "custom_size" {
-  description = "What a customizable service_offering leaves open: CPUs, their speed in MHz, and memory in MiB."
+  description = "The size of each instance, if service_offering is a customizable offering. cpu_speed is in MHz and memory is in MiB."
   type = object({
     cpu_number = optional(number)
     cpu_speed  = optional(number)
@@ -112,13 +112,13 @@ variable "new_offering" {
 }
 
 variable "template" {
-  description = "Name or ID of the template. Changing it replaces the instances and keeps their data disks."
+  description = "Name or ID of the template. A community template needs its ID. Changing it replaces the instances and keeps their data disks."
   type        = string
   nullable    = false
 }
 
 variable "root_disk_size" {
-  description = "Size of each root disk in GiB; null for the template's or the offering's. It can grow but not shrink."
+  description = "Size of each root disk in GiB. With null, the template or the offering decides. The disk can grow but not shrink."
   type        = number
   default     = null
 
@@ -215,7 +215,7 @@ variable "strict_placement" {
 }
 
 variable "startup_script" {
-  description = "User data as text, such as a script that starts with #! or a #cloud-config document. A change restarts nothing."
+  description = "User data as text, such as a script that starts with #! or a #cloud-config document. A change restarts the instances only on a network with a config drive."
   type        = string
   default     = ""
   nullable    = false
@@ -236,27 +236,57 @@ variable "ssh_keypairs" {
 }
 
 variable "expunge" {
-  description = "Remove destroyed instances for good, so that their network can be deleted. A user who may not gets a plain destroy and a warning."
+  description = "Remove destroyed instances for good, so that their network can be deleted. If the user may not expunge, the instances are only destroyed, with a warning."
   type        = bool
   default     = true
   nullable    = false
 }
 
+variable "power_state" {
+  description = "Either \"running\" or \"stopped\". With null, new instances are started, and after that the module leaves their power state alone."
+  type        = string
+  default     = null
+}
+
+variable "allow_stop_for_update" {
+  description = "Whether a running instance may be restarted to make a change. If this is false, a plan that needs a restart fails."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
+variable "delete_protection" {
+  description = <<-EOT
+    Whether CloudStack refuses to destroy the instances. Apply false before you lower instance_count, replace the instances or
+    destroy them. With null, the module leaves the protection as it is. This needs CloudStack 4.20 or later.
+  EOT
+  type        = bool
+  default     = null
+}
+
+variable "max_unavailable" {
+  description = <<-EOT
+    How many instances may be down at the same time for a change that restarts them. After the first failure, the remaining
+    instances are left as they are. With null, all instances restart together. Replacements are not limited.
+  EOT
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.max_unavailable == null ? true : var.max_unavailable >= 1 && var.max_unavailable % 1 == 0
+    error_message = "max_unavailable must be a whole number of at least 1, or null for no limit."
+  }
+}
+
 variable "check_capacity" {
-  description = "Stop before any instance is made if the zone has too few free GPUs. Needs a root admin."
+  description = "Deprecated and without effect. The provider warns of every plan that needs more GPUs than are free."
   type        = bool
   default     = false
   nullable    = false
 }
 
-# Not a bool: which quota to read must be known at plan time, and whether project is null may not be.
 variable "check_quota" {
-  description = "Stop before any instance is made if the GPU quota of the \"project\" or of the caller's \"account\" is too small; null for no check."
+  description = "Deprecated and without effect. The provider warns of every plan that goes over the GPU quota."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.check_quota == null ? true : var.check_quota == (var.project == null ? "account" : "project")
-    error_message = "check_quota must be \"project\" if project is set, \"account\" if it is not, or null for no check."
-  }
 }

@@ -186,14 +186,14 @@ run "strict_without_placement" {
   expect_failures = [var.strict_placement]
 }
 
-run "project_quota_without_project" {
+run "none_unavailable" {
   command = plan
 
   variables {
-    check_quota = "project"
+    max_unavailable = 0
   }
 
-  expect_failures = [var.check_quota]
+  expect_failures = [var.max_unavailable]
 }
 
 run "no_network" {
@@ -228,12 +228,13 @@ run "fixed_address_for_two" {
   expect_failures = [terraform_data.checks]
 }
 
-run "capacity_without_gpu" {
+# This one only warns.
+run "deprecated_check" {
   command = plan
 
   variables {
     check_capacity = true
   }
 
-  expect_failures = [data.cloudstack_gpu_capacity.zone]
+  expect_failures = [check.gpu_checks]
 }

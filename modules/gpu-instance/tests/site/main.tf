@@ -6,23 +6,12 @@ terraform {
   }
 }
 
-variable "gpu_limit" {
-  type    = number
-  default = 20
-}
-
 locals {
   zone = "Sandbox-simulator"
 }
 
 resource "cloudstack_project" "team" {
   name = "team"
-}
-
-resource "cloudstack_limits" "gpus" {
-  type    = "gpu"
-  project = cloudstack_project.team.id
-  max     = var.gpu_limit
 }
 
 resource "cloudstack_network" "isolated" {

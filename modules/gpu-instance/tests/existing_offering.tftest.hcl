@@ -3,7 +3,6 @@ variables {
   zone             = "Sandbox-simulator"
   template         = "CentOS 5.6 (64-bit) no GUI (Simulator)"
   project          = "team"
-  check_quota      = "project"
   custom_size      = { cpu_number = 1, cpu_speed = 500, memory = 128 }
   service_offering = "gpu.slice"
   public_ips       = true
@@ -13,13 +12,9 @@ run "site" {
   module {
     source = "./tests/site"
   }
-
-  variables {
-    gpu_limit = 2
-  }
 }
 
-run "fill_the_quota" {
+run "create" {
   variables {
     network_id     = run.site.tier_id
     vpc_id         = run.site.vpc_id
@@ -45,19 +40,7 @@ run "fill_the_quota" {
   }
 }
 
-run "one_too_many" {
-  command = plan
-
-  variables {
-    network_id     = run.site.tier_id
-    vpc_id         = run.site.vpc_id
-    instance_count = 3
-  }
-
-  expect_failures = [terraform_data.checks]
-}
-
-run "rename_at_the_limit" {
+run "rename_protect_and_stop" {
   variables {
     network_id       = run.site.tier_id
     vpc_id           = run.site.vpc_id
@@ -66,26 +49,33 @@ run "rename_at_the_limit" {
     project          = run.site.project_id
     service_offering = run.site.offering_id
 
-    earlier = { ids = run.fill_the_quota.ids }
+    power_state       = "stopped"
+    delete_protection = true
+
+    earlier = { ids = run.create.ids }
   }
 
   assert {
-    condition     = local.quota == 0 && output.ids == var.earlier.ids && output.names == ["worker-0", "worker-1"]
-    error_message = "The fleet's own GPUs must not count against it, under a new name either."
+    condition     = output.ids == var.earlier.ids && output.names == ["worker-0", "worker-1"]
+    error_message = "A new name_prefix must rename the instances in place."
+  }
+
+  assert {
+    condition     = alltrue([for vm in cloudstack_instance.this : vm.state == "Stopped" && vm.delete_protection])
+    error_message = "The instances must be stopped and protected."
   }
 }
 
-run "project_left_to_the_network" {
-  command = plan
-
+run "lift_the_protection" {
   variables {
-    network_id     = run.site.tier_id
-    vpc_id         = run.site.vpc_id
-    instance_count = 2
-    name_prefix    = "worker"
-    project        = null
-    check_quota    = "account"
+    network_id        = run.site.tier_id
+    vpc_id            = run.site.vpc_id
+    instance_count    = 2
+    delete_protection = false
   }
 
-  expect_failures = [cloudstack_instance.this]
+  assert {
+    condition     = alltrue([for vm in cloudstack_instance.this : vm.state == "Stopped" && !vm.delete_protection])
+    error_message = "The protection must be off, and a power_state of null must start nothing."
+  }
 }
