@@ -183,6 +183,10 @@ func TestAccModuleGrowsInAProject(t *testing.T) {
 	assert.Contains(t, f.Must("plan", "-var=instances=4"),
 		fmt.Sprintf("The plan adds 1 GPU to project %q, whose quota has 0 left", project.Text("name")))
 
+	f.WriteFile("override.tf", `module "fleet" { strict_placement = true }`)
+	assert.Equal(t, 3, strings.Count(f.Must("plan", "-var=instances=3"), "because its affinity groups change"))
+	f.WriteFile("override.tf", "")
+
 	f.limitGPUs("1")
 	assert.NotContains(t, f.Must("plan", "-var=instances=2"), "whose quota", "a fleet over its quota may shrink")
 	// Neither the quota nor an offering that has been withdrawn stands in the way of a destroy.

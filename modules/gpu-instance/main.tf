@@ -3,7 +3,7 @@ locals {
 
   interfaces = length(var.network_interfaces) > 0 ? var.network_interfaces : [{ network_id = var.network_id, ip_address = null }]
 
-  # The first name_prefix. It stays, because renaming the affinity group would restart the instances.
+  # The first name_prefix. It names the fleet's groups, which keep their names when the instances are renamed.
   group = terraform_data.group.input
 }
 
@@ -18,9 +18,14 @@ resource "terraform_data" "group" {
 resource "cloudstack_affinity_group" "this" {
   count = var.placement == null ? 0 : 1
 
-  name    = "${local.group}-${var.placement}"
+  name    = "${local.group}-${var.placement}-${var.strict_placement ? "strict" : "preferred"}"
   type    = "${var.strict_placement ? "" : "non-strict "}host ${var.placement == "spread" ? "anti-affinity" : "affinity"}"
   project = var.project
+
+  # A group of another type needs another name, which its replacement gets. The name alone is not worth a restart.
+  lifecycle {
+    ignore_changes = [name]
+  }
 }
 
 # Nothing here may depend on instance_count, or raising the count would change existing instances.

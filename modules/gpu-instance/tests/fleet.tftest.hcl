@@ -152,7 +152,7 @@ run "replace_in_another_network_layout" {
   }
 
   assert {
-    condition     = cloudstack_affinity_group.this[0].type == "non-strict host affinity" && values(cloudstack_instance.this[0].affinity_groups) == tolist(["node-packed"])
+    condition     = cloudstack_affinity_group.this[0].type == "non-strict host affinity" && values(cloudstack_instance.this[0].affinity_groups) == tolist(["node-packed-preferred"])
     error_message = "The instance must be in a group that prefers one host."
   }
 
