@@ -55,12 +55,7 @@ func TestAccModuleInstallScenario(t *testing.T) {
 	fleet := strings.Replace(acctest.ReadFile(t, "testdata/install/fleet.tf"), "../../../modules/", "./", 1)
 	w := withModule(t, cloud, acctest.ReadFile(t, "testdata/scenarios/gpu-offering/main.tf")+fleet)
 
-	// The network and the offering do not exist yet, and the check must not wait for them.
-	w.WriteFile("override.tf", `module "fleet" { instance_count = 17 }`)
-	assert.Contains(t, w.Must("plan"), `The plan asks for 17 GPUs of profile "passthrough", and 16 are free`)
-	w.WriteFile("override.tf", "")
-
-	w.Apply()
+	assert.Contains(t, w.Apply(), "check_capacity and check_quota have no effect")
 	w.Check("output", acctest.Attributes{"fleet_gpu.card": "Simulator Graphics Card Basic", "fleet_gpu.count": "1"})
 	assert.Len(t, runningWithGPUs(cloud, nil), 2)
 	w.Destroy()
@@ -75,13 +70,14 @@ func TestAccModuleRollsOutAnotherGPU(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := withModule(t, cloud, fmt.Sprintf(`
 variable "profile" { default = "sim-2q" }
+variable "instances" { default = 3 }
 variable "allow" { default = true }
 
 module "fleet" {
   source = "./gpu-instance"
 
   name_prefix           = "node"
-  instance_count        = 3
+  instance_count        = var.instances
   zone                  = "Sandbox-simulator"
   template              = %q
   network_id            = %q
@@ -90,6 +86,9 @@ module "fleet" {
 
   new_offering = { cpu_number = 1, memory = 128, gpu = { card = "Simulator Graphics Card Pro", profile = var.profile } }
 }`, acctest.BuiltInTemplate, cloud.Network(nil).ID()))
+	// The offering does not exist yet, and the check must not wait for it.
+	assert.Contains(t, w.Must("plan", "-var=profile=sim-8q", "-var=instances=17"),
+		`The plan asks for 17 GPUs of profile "sim-8q", and 16 are free`)
 	w.Must("apply", "-auto-approve")
 	assert.Contains(t, w.Fails("plan", "-var=profile=sim-8q", "-var=allow=false"), "allow_stop_for_update is false")
 

@@ -173,8 +173,8 @@ func (r reading) adopt(ctx context.Context) error {
 	at, err := locate(ctx, r.m.Client, r.vm)
 	rootSize := cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size")))
 	adoptable := map[string]string{
-		"allow_stop_for_update": "", "rolling_update": "", "properties": "", "nicnetworklist": "", "host_id": at.host,
-		"cluster_id": at.cluster, "pod_id": at.pod,
+		"allow_stop_for_update": "", "rolling_update": "", "properties": "", "nicnetworklist": "",
+		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,
 		"details." + detailRootSize: rootSize,
 	}
 	for key, value := range r.vm.Details {
