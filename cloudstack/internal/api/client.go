@@ -62,9 +62,11 @@ func (c *Client) Configured() bool { return c.endpoint != nil }
 // New returns a client. It sends nothing until it is used.
 func New(config Config) (*Client, error) {
 	endpoint, err := url.Parse(config.URL)
-	if err != nil || endpoint.Host == "" || (endpoint.Scheme != "http" && endpoint.Scheme != "https") || endpoint.RawQuery != "" {
+	if err != nil || endpoint.Host == "" || (endpoint.Scheme != "http" && endpoint.Scheme != "https") ||
+		endpoint.RawQuery != "" {
 		// The value is left out: a URL copied from a log can hold a key.
-		return nil, errors.New(config.URLSource + " must be an http or https URL without a query, such as https://cloud.example.com/client/api")
+		return nil, errors.New(config.URLSource + " must be an http or https URL without a query, " +
+			"such as https://cloud.example.com/client/api")
 	}
 	if strings.HasSuffix(strings.TrimRight(endpoint.Path, "/"), apiPath) {
 		endpoint.Path = strings.TrimRight(endpoint.Path, "/")
@@ -135,7 +137,8 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 		reply, failure = c.exchange(ctx, r, key)
 		// Values are never logged: any of them may be a secret.
 		tflog.Debug(ctx, "CloudStack request", map[string]any{
-			"command": r.command, "parameters": r.names(), "duration_ms": time.Since(started).Milliseconds(), "error": failure,
+			"command": r.command, "parameters": r.names(),
+			"duration_ms": time.Since(started).Milliseconds(), "error": failure,
 		})
 		switch {
 		case failure == nil:

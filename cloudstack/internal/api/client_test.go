@@ -20,7 +20,9 @@ import (
 
 const noSuchID = "00000000-0000-4000-8000-000000000001"
 
-var offerings = ListerOf[cloudstack.ServiceOffering](Kind{Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering"})
+var offerings = ListerOf[cloudstack.ServiceOffering](Kind{
+	Noun: "service offering", Command: "listServiceOfferings", Key: "serviceoffering",
+})
 
 func serve(t testing.TB, handler http.Handler, key, secret string, adjust ...func(*Config)) *Client {
 	t.Helper()
@@ -52,7 +54,8 @@ func answering(t *testing.T, status int, body string) (*Client, *atomic.Int32) {
 	return serve(t, http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		// What follows a lost write is counted by other tests.
 		if command := in.FormValue("command"); command == "listApis" {
-			fmt.Fprintf(out, `{"listapisresponse":{"count":1,"api":[{"name":%q}]}}`, in.FormValue("name")) //nolint:gosec // A test server.
+			const description = `{"listapisresponse":{"count":1,"api":[{"name":%q}]}}`
+			fmt.Fprintf(out, description, in.FormValue("name")) //nolint:gosec // A test server.
 			return
 		}
 		requests.Add(1)
@@ -64,7 +67,8 @@ func answering(t *testing.T, status int, body string) (*Client, *atomic.Int32) {
 func createOffering(t testing.TB, c *Client, name string) *cloudstack.ServiceOffering {
 	t.Helper()
 	p := SDK.ServiceOffering.NewCreateServiceOfferingParams(name, name)
-	created, err := Call[cloudstack.ServiceOffering](t.Context(), c, Build(SDK.ServiceOffering.CreateServiceOffering, p), "serviceoffering")
+	request := Build(SDK.ServiceOffering.CreateServiceOffering, p)
+	created, err := Call[cloudstack.ServiceOffering](t.Context(), c, request, "serviceoffering")
 	require.NoError(t, err)
 	return created
 }
@@ -82,7 +86,8 @@ func TestEveryCharacterSurvivesSigning(t *testing.T) {
 
 func TestSignatureExpiresWithRoomForAFastClock(t *testing.T) {
 	client, _ := answering(t, http.StatusOK, "")
-	assert.Equal(t, "2026-01-02T03:14:05Z", client.sign(Command("listZones", nil), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC))["expires"])
+	signed := client.sign(Command("listZones", nil), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC))
+	assert.Equal(t, "2026-01-02T03:14:05Z", signed["expires"])
 }
 
 func TestWhatIsRepeated(t *testing.T) {
@@ -162,7 +167,8 @@ func TestEchoedSecretsAreRedacted(t *testing.T) {
 }
 
 func TestRateLimitHoldsRequestsBack(t *testing.T) {
-	client, sim := simulated(t, simulator.Options{}, func(c *Config) { c.RequestsPerSecond = float64(rate.Every(time.Hour)) })
+	client, sim := simulated(t, simulator.Options{},
+		func(c *Config) { c.RequestsPerSecond = float64(rate.Every(time.Hour)) })
 	createOffering(t, client, "first")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -173,7 +179,8 @@ func TestRateLimitHoldsRequestsBack(t *testing.T) {
 
 func FuzzReply(f *testing.F) {
 	for _, seed := range []string{
-		`{"listzonesresponse":{"count":1,"zone":[{"id":"a"}]}}`, `{"errorresponse":{"errorcode":431}}`, `{"xresponse":{"jobstatus":2,"jobresult":"no"}}`,
+		`{"listzonesresponse":{"count":1,"zone":[{"id":"a"}]}}`, `{"errorresponse":{"errorcode":431}}`,
+		`{"xresponse":{"jobstatus":2,"jobresult":"no"}}`,
 		`{"listzonesresponse":null}`, `<html>`,
 	} {
 		f.Add([]byte(seed))

@@ -47,7 +47,8 @@ func (e *Error) Error() string {
 	message := fmt.Sprintf("%s failed with error %d: %s", e.Command, e.Code, strings.TrimSuffix(e.Text, "."))
 	switch e.Code {
 	case http.StatusUnauthorized:
-		return fmt.Sprintf("%s. The server refused the credentials: check %s, that the user is enabled, and this machine's clock", message, e.keySource)
+		return fmt.Sprintf("%s. The server refused the credentials: check %s, that the user is enabled, "+
+			"and this machine's clock", message, e.keySource)
 	case CodeForbidden:
 		return fmt.Sprintf("%s. The account's role may not call %s, or the account is not in the project. "+
 			"Allow the command in the role, or set %s to an account that may", message, e.Command, e.keySource)
@@ -69,6 +70,8 @@ type TransportError struct {
 	retryAfter time.Duration
 	// unavailable is a proxy's 503, which usually means that it had no server to pass the request to.
 	unavailable bool
+	// leftToCaller marks such a 503 for a write that leaves nothing by which this package could tell if it ran.
+	leftToCaller bool
 	// timedOut means that this client or a proxy gave up while the server may still be working.
 	timedOut bool
 }

@@ -38,8 +38,8 @@ type Kind struct {
 	GoneTexts []string
 	// Names says how an object is found by name. It is empty for objects that have no name.
 	Names Names
-	// Parent is the kind that tells objects of one name apart, as in PARENT/NAME. ParentParam is both the list parameter
-	// and the field of a row that hold the parent's ID.
+	// Parent is the kind that tells objects of one name apart, as in PARENT/NAME. ParentParam is both the list
+	// parameter and the field of a row that hold the parent's ID.
 	Parent      *Kind
 	ParentParam string
 }
@@ -55,7 +55,8 @@ type Names struct {
 	// Lists, if given, are searched together in place of the one list that Params describes.
 	Lists []Params
 	// Elsewhere are further scopes, tried in order for a name that is not found. The caller's role may forbid them.
-	// An empty value removes a parameter of the scope. ElsewhereIf names a boolean field that rows found there must have.
+	// An empty value removes a parameter of the scope. ElsewhereIf names a boolean field that rows found there
+	// must have.
 	Elsewhere   []Params
 	ElsewhereIf string
 	// Hint is a sentence for the error of a name that is not found.
@@ -137,7 +138,8 @@ func (k Lister[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (
 			return decode[T](k.Command, row)
 		}
 		if len(rows) > 0 && !k.NoIDFilter {
-			return nil, &TransportError{Command: k.Command, Problem: fmt.Sprintf("asked for %s %s, the server sent others", k.Noun, id)}
+			problem := fmt.Sprintf("the server was asked for the %s %s and sent other objects", k.Noun, id)
+			return nil, &TransportError{Command: k.Command, Problem: problem}
 		}
 	}
 	return nil, &NotFoundError{Noun: k.Noun, ID: id}

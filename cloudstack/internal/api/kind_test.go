@@ -64,7 +64,8 @@ func TestListMissesNoRowWhileOthersAreDeleted(t *testing.T) {
 			if in.FormValue("page") == "3" {
 				once.Do(func() {
 					for _, row := range all[:deleted] {
-						assert.NoError(t, writer.Exec(in.Context(), Command("deleteServiceOffering", Params{"id": row.Id})))
+						assert.NoError(t, writer.Exec(in.Context(),
+							Command("deleteServiceOffering", Params{"id": row.Id})))
 					}
 				})
 			}
@@ -78,7 +79,8 @@ func TestListMissesNoRowWhileOthersAreDeleted(t *testing.T) {
 }
 
 func TestListEndsOnACommandThatIgnoresPaging(t *testing.T) {
-	client, requests := answering(t, http.StatusOK, `{"listserviceofferingsresponse":{"count":900,"serviceoffering":[{"id":"a"},{"id":"b"}]}}`)
+	client, requests := answering(t, http.StatusOK,
+		`{"listserviceofferingsresponse":{"count":900,"serviceoffering":[{"id":"a"},{"id":"b"}]}}`)
 	rows, err := offerings.List(t.Context(), client, nil)
 	require.NoError(t, err)
 	assert.Len(t, rows, 2)
@@ -177,7 +179,8 @@ func TestHiddenObjectIsNotGone(t *testing.T) {
 		"name": "v", "zoneid": first("listZones", "zone"), "diskofferingid": first("listDiskOfferings", "diskoffering"),
 	})}.Run(t.Context(), client)
 	require.NoError(t, err)
-	require.NoError(t, client.Exec(t.Context(), Command("updateVolume", Params{"id": made.ID, "displayvolume": "false"})))
+	require.NoError(t, client.Exec(t.Context(),
+		Command("updateVolume", Params{"id": made.ID, "displayvolume": "false"})))
 	_, err = volumes.Get(t.Context(), client, made.ID)
 	require.True(t, IsNotFound(err, made.ID))
 
@@ -190,7 +193,8 @@ func TestHiddenObjectIsNotGone(t *testing.T) {
 	assert.Equal(t, []*object{made}, all)
 
 	volumes.DisplayParam = "ignored" // As the real one is for other roles.
-	require.NoError(t, client.Exec(t.Context(), Command("updateVolume", Params{"id": made.ID, "displayvolume": "true"})))
+	require.NoError(t, client.Exec(t.Context(),
+		Command("updateVolume", Params{"id": made.ID, "displayvolume": "true"})))
 	all, err = volumes.ListWithHidden(t.Context(), client, nil)
 	require.NoError(t, err)
 	assert.Len(t, all, 1)

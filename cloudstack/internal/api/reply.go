@@ -54,7 +54,8 @@ func (r Reply) serverError() *Error {
 // refusal is the error of a reply that says "success": false.
 func (r Reply) refusal() error {
 	if strings.Trim(string(r.fields["success"]), `"`) == "false" {
-		return &Error{Command: r.command, Code: CodeInternal, Text: "the server reported no success. " + field[string](r, "displaytext")}
+		text := "the server reported no success. " + field[string](r, "displaytext")
+		return &Error{Command: r.command, Code: CodeInternal, Text: text}
 	}
 	return nil
 }

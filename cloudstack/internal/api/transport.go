@@ -39,7 +39,9 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 		fmt.Errorf("no reply within %s. Raise request_timeout if the server is that slow", c.config.RequestTimeout))
 	defer cancel()
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 
 	signed := c.sign(r, time.Now())
 	ctx = WithSecrets(ctx, c.config.APIKey, c.config.SecretKey, signed["signature"])
@@ -67,7 +69,8 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	return Reply{}, stray
 }
 
-var errReplyTooLarge = fmt.Errorf("the reply is larger than the limit of %d MiB. Lower the server's default.page.size", MaxReplyBytes>>20)
+var errReplyTooLarge = fmt.Errorf("the reply is larger than the limit of %d MiB. Lower the server's default.page.size",
+	MaxReplyBytes>>20)
 
 func (c *Client) roundTrip(ctx context.Context, signed Params) (*http.Response, []byte, error) {
 	method, target, form := http.MethodPost, *c.endpoint, encode(signed, url.QueryEscape)
@@ -109,7 +112,8 @@ func (c *Client) describeFailure(err error, connected bool) (problem string, tra
 		return fmt.Sprintf("the TLS certificate of %s is not trusted (%v). Set ca_file to the PEM file of its issuer, "+
 			"or insecure = true to skip the check", c.endpoint.Host, err), false
 	case errors.Is(err, http.ErrSchemeMismatch):
-		return fmt.Sprintf("%s does not speak TLS. Check the scheme and the port in %s", c.endpoint.Host, c.config.URLSource), false
+		return fmt.Sprintf("%s does not speak TLS. Check the scheme and the port in %s",
+			c.endpoint.Host, c.config.URLSource), false
 	case !connected:
 		return fmt.Sprintf("cannot connect to %s (%v). Check %s", c.endpoint.Host, err, c.config.URLSource), true
 	}
@@ -143,13 +147,16 @@ func (c *Client) strayReply(r Request, response *http.Response, body []byte) *Tr
 	case status == http.StatusRequestURITooLong:
 		e.Problem += "The request is too long for a GET. Unset http_get_only"
 	case !strings.HasSuffix(c.endpoint.Path, apiPath) && (refused || isPage && status == http.StatusOK):
-		e.Problem += fmt.Sprintf("%s does not end in %s. Try %s://%s%s", c.config.URLSource, apiPath, c.endpoint.Scheme, c.endpoint.Host, apiPath)
+		e.Problem += fmt.Sprintf("%s does not end in %s. Try %s://%s%s",
+			c.config.URLSource, apiPath, c.endpoint.Scheme, c.endpoint.Host, apiPath)
 		e.transient = false
 	case noLocation == nil:
-		e.Problem += fmt.Sprintf("It redirects to %s://%s%s, and signed requests follow no redirect. Set %s to the API's own address",
+		e.Problem += fmt.Sprintf("It redirects to %s://%s%s, and signed requests follow no redirect. "+
+			"Set %s to the API's own address",
 			location.Scheme, location.Host, location.Path, c.config.URLSource)
 	default:
-		e.Problem += fmt.Sprintf("A proxy or gateway is probably answering in place of the management server. Check it, and %s", c.config.URLSource)
+		e.Problem += fmt.Sprintf("A proxy or gateway is probably answering in place of the management server. "+
+			"Check it, and %s", c.config.URLSource)
 	}
 	return e
 }

@@ -102,10 +102,26 @@ func (w *write) start(ctx context.Context) (*Job, error) {
 			c.noteWrite(ctx, w.request)
 			return w.job, nil
 		}
-		neverRan := lost.unavailable && errors.Is(missing, errNothingYet) && (w.mode == modeAsync || w.findResult != nil)
+		neverRan := lost.unavailable && errors.Is(missing, errNothingYet) &&
+			(w.mode == modeAsync || w.findResult != nil)
 		if !neverRan || resent >= c.retries() {
+			lost.leftToCaller = lost.unavailable && errors.Is(missing, errNoTrace)
 			return nil, w.explainLost(err, missing)
 		}
+	}
+}
+
+// MayResend reports whether err is a proxy's 503 for a synchronous write, and retries are left after this many. It
+// pauses before it says yes. Such a write leaves no job, so the caller must have seen for itself that it never ran.
+func (c *Client) MayResend(ctx context.Context, err error, resent int) bool {
+	if lost, ok := errors.AsType[*TransportError](err); !ok || !lost.leftToCaller || resent >= c.retries() {
+		return false
+	}
+	select {
+	case <-time.After(pollPause(time.Duration(resent+1) * 3 * time.Second)):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 

@@ -113,7 +113,10 @@ func TestA503RepeatsOnlyAWriteThatWouldHaveLeftAJob(t *testing.T) {
 	require.NoError(t, client.Exec(t.Context(), createProject))
 
 	sim.Inject(simulator.Fault{Kind: simulator.Unavailable, Command: "createDomain"})
-	assert.True(t, OutcomeUnknown(client.Exec(t.Context(), syncCreation.Request)))
+	err := client.Exec(t.Context(), syncCreation.Request)
+	assert.True(t, OutcomeUnknown(err))
+	assert.True(t, client.MayResend(t.Context(), err, 0))
+	assert.False(t, client.MayResend(t.Context(), err, client.retries()))
 	assert.Equal(t, 1, sent(sim, "createDomain"))
 }
 
@@ -123,7 +126,7 @@ func TestSlowCreateIsLookedForUntilItAppears(t *testing.T) {
 			t.Parallel()
 			var held atomic.Pointer[http.Request]
 			var looks atomic.Int32
-			requireOnlyObject(t, proxied(t, func(sim *simulator.Server, out http.ResponseWriter, in *http.Request) bool {
+			client := proxied(t, func(sim *simulator.Server, out http.ResponseWriter, in *http.Request) bool {
 				if in.FormValue("command") == n.Request.command {
 					held.Store(in.Clone(t.Context()))
 					out.WriteHeader(http.StatusGatewayTimeout)
@@ -133,7 +136,8 @@ func TestSlowCreateIsLookedForUntilItAppears(t *testing.T) {
 					sim.ServeHTTP(httptest.NewRecorder(), held.Load())
 				}
 				return false
-			}), n)
+			})
+			requireOnlyObject(t, client, n)
 		})
 	}
 }

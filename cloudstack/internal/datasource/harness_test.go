@@ -48,7 +48,9 @@ func searcherOn(t testing.TB, handler http.Handler, apiKey, secretKey string) se
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	client, err := api.New(api.Config{URL: server.URL + "/client/api", APIKey: apiKey, SecretKey: secretKey, RequestTimeout: time.Minute})
+	client, err := api.New(api.Config{
+		URL: server.URL + "/client/api", APIKey: apiKey, SecretKey: secretKey, RequestTimeout: time.Minute,
+	})
 	require.NoError(t, err)
 	return searcher{t: t, client: client}
 }
@@ -75,7 +77,8 @@ func (s searcher) read(source *schema.Resource, q query) (*schema.ResourceData, 
 	state := terraform.NewInstanceStateShimmedFromValue(config, 0)
 	state.RawConfig = config
 	d := source.Data(state)
-	if problems := source.ReadWithoutTimeout(s.t.Context(), d, &tf.Meta{Client: s.client, Project: s.project}); problems.HasError() {
+	meta := &tf.Meta{Client: s.client, Project: s.project}
+	if problems := source.ReadWithoutTimeout(s.t.Context(), d, meta); problems.HasError() {
 		return nil, errors.New(problems[0].Summary)
 	}
 	return d, nil
@@ -118,7 +121,10 @@ func profileSource() Source[profileRow] {
 		},
 		Keys: map[string]string{"name": "name", "gpu_card_id": "gpucardid", "video_ram": "", "large": ""},
 		Flatten: func(p *profileRow) tf.Values {
-			return tf.Values{"id": p.ID, "name": p.Name, "gpu_card_id": p.CardID, "video_ram": p.VideoRAM, "large": p.VideoRAM > 20000}
+			return tf.Values{
+				"id": p.ID, "name": p.Name, "gpu_card_id": p.CardID, "video_ram": p.VideoRAM,
+				"large": p.VideoRAM > 20000,
+			}
 		},
 	}
 }
@@ -126,7 +132,8 @@ func profileSource() Source[profileRow] {
 // addProfile makes a profile on the card with this PCI device ID.
 func (s searcher) addProfile(device, name, videoRAM string) *profileRow {
 	s.t.Helper()
-	cards, err := api.List[profileRow](s.t.Context(), s.client, api.Command("listGpuCards", api.Params{"deviceid": device}), "gpucard")
+	cards, err := api.List[profileRow](s.t.Context(), s.client,
+		api.Command("listGpuCards", api.Params{"deviceid": device}), "gpucard")
 	require.NoError(s.t, err)
 	create := api.Command("createVgpuProfile", api.Params{"gpucardid": cards[0].ID, "name": name, "videoram": videoRAM})
 	row, err := api.Call[profileRow](s.t.Context(), s.client, create, "vgpuprofile")

@@ -101,5 +101,10 @@ func TestSeveralListsAreSearchedAsOne(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{first.ID, second.ID}, tf.Strings(d, "ids"))
 	_, err = s.read(source.Singular(""), query{"name": "three"})
-	assert.ErrorContains(t, err, "). Try another card")
+	require.ErrorContains(t, err, "). Try another card")
+
+	source.KeepFrom = func(list api.Params, _ *profileRow) bool { return list["gpucardid"] == second.CardID }
+	d, err = s.read(source.Singular(""), query{"video_ram": 1})
+	require.NoError(t, err)
+	assert.Equal(t, second.ID, d.Id())
 }

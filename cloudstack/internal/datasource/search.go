@@ -169,7 +169,11 @@ func (s *search[T]) fetch(ctx context.Context, params api.Params) (rows []*T, er
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, more...)
+		for _, row := range more {
+			if s.source.KeepFrom == nil || s.source.KeepFrom(list, row) {
+				rows = append(rows, row)
+			}
+		}
 	}
 	return rows, nil
 }

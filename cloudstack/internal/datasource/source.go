@@ -34,6 +34,8 @@ type Source[T any] struct {
 	Scope   func(context.Context, *schema.ResourceData, *tf.Meta) (api.Params, error)
 	// Lists, if set, returns several lists that are searched as one. Each adds parameters, where "" removes one.
 	Lists func(*schema.ResourceData) []api.Params
+	// KeepFrom, if set, drops the rows of one of those lists that do not count.
+	KeepFrom func(list api.Params, row *T) bool
 	// Keep, if set, drops the rows that Options rule out but the server cannot.
 	Keep func(*schema.ResourceData, *T) bool
 	// Name, if set, returns what users call a row that has no name. It orders lists and appears in errors.

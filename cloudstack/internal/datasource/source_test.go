@@ -50,12 +50,14 @@ func TestSourceFindsOneWithFewRequests(t *testing.T) {
 		"a backslash stays here":        {query{"name": slashed.Name}, slashed, []string{""}},
 		"a true pattern":                {where("name", "^a[^.]b$"), dashed, []string{""}},
 		"any letter case":               {where("name", "(?i)^GPU-1$"), one, []string{""}},
-		"a whole UUID":                  {where("gpu_card_id", one.CardID, "name", "-10"), ten, []string{card + " name=-10", card}},
-		"a part of a UUID":              {where("id", one.ID[:13]), one, []string{""}},
-		"no underscores":                {where("GpuCardId", one.CardID, "videoram", "^2$"), dashed, []string{card}},
-		"a field of the reply":          {where("gpu_card_name", "A100", "video_ram", "^3$"), odd, []string{""}},
-		"two conditions on one field":   {where("name", "gpu-1").and("name", "gpu-10"), ten, []string{"name=gpu-10"}},
-		"the most recent":               {where("name", "^gpu-").and("most_recent", true), ten, []string{"name=gpu-", ""}},
+		"a whole UUID": {where("gpu_card_id", one.CardID, "name", "-10"), ten,
+			[]string{card + " name=-10", card}},
+		"a part of a UUID":            {where("id", one.ID[:13]), one, []string{""}},
+		"no underscores":              {where("GpuCardId", one.CardID, "videoram", "^2$"), dashed, []string{card}},
+		"a field of the reply":        {where("gpu_card_name", "A100", "video_ram", "^3$"), odd, []string{""}},
+		"two conditions on one field": {where("name", "gpu-1").and("name", "gpu-10"), ten, []string{"name=gpu-10"}},
+		"the most recent": {where("name", "^gpu-").and("most_recent", true), ten,
+			[]string{"name=gpu-", ""}},
 	} {
 		d, err := s.read(source, test.query)
 		asked := s.asked()
@@ -88,16 +90,22 @@ func TestSourceExplainsFailures(t *testing.T) {
 		requests int
 		want     string
 	}{
-		{where("colour", "red"), 0, `invalid: filter.name "colour" is not the name of a field. Use one of: gpu_card_id, id, large, name, video_ram, gpucardname, maxheads`},
-		{where("name", "a[b"), 0, `invalid: filter.value is not a regular expression \(.*\). To match that text, write "a\\\\\[b"`},
+		{where("colour", "red"), 0,
+			`invalid: filter.name "colour" is not the name of a field. ` +
+				`Use one of: gpu_card_id, id, large, name, video_ram, gpucardname, maxheads`},
+		{where("name", "a[b"), 0,
+			`invalid: filter.value is not a regular expression \(.*\). To match that text, write "a\\\\\[b"`},
 		{where("name", strings.Repeat("a", 4097)), 0, `invalid: filter.value has 4097 bytes, and the limit is 4096`},
 		{query{"id": "sim-4q"}, 0, `invalid: id must be a UUID, not "sim-4q". To search by name, use name`},
 		{query{"gpu_card_id": "A100"}, 0, `invalid: gpu_card_id must be a UUID, not "A100". Look the card up`},
 		{query{"name": ""}, 0, `name is empty`},
-		{query{"name": "passthrough"}, 1, `found 3 matches for the vGPU profile with name = "passthrough": "passthrough" of Simulator Graphics Card Basic \(.*most_recent`},
+		{query{"name": "passthrough"}, 1, `found 3 matches for the vGPU profile with name = "passthrough": ` +
+			`"passthrough" of Simulator Graphics Card Basic \(.*most_recent`},
 		{query{}, 1, `found 7 matches for the vGPU profile: `},
-		{query{"name": "sim-4g"}, 2, `found no vGPU profile with name = "sim-4g". The most similar ones are "sim-4q" of .*\)$`},
-		{query{"name": "SIM-4Q "}, 2, `The most similar ones are "sim-4q" .*Capital letters and spaces must match too$`},
+		{query{"name": "sim-4g"}, 2,
+			`found no vGPU profile with name = "sim-4g". The most similar ones are "sim-4q" of .*\)$`},
+		{query{"name": "SIM-4Q "}, 2,
+			`The most similar ones are "sim-4q" .*Capital letters and spaces must match too$`},
 		{query{"video_ram": 4097}, 1, `The most similar ones are "sim-4q" of [^,]* \[video_ram "4096"\], `},
 		{where("name", odd.Name), 1, `To match that text, write "A100 \\\\\(40GB\\\\\)"$`},
 		{query{"id": nobodysID}, 2, `found no vGPU profile with id = "` + nobodysID + `". The most similar ones are`},
@@ -117,7 +125,10 @@ func TestSourceExplainsFailures(t *testing.T) {
 func TestSourceResultDoesNotDependOnWhereItWasFiltered(t *testing.T) {
 	s, random := simulatedSearcher(t, 7), rand.New(rand.NewPCG(4, 21)) //nolint:gosec // Seeded on purpose.
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	for _, names := range [][]string{{"5678", "g", "g1", "g10", "g.1", "G-1"}, {"89ab", "G", "g1", "g-1", "g%", "g 1"}, {"20f1", "g1", "g10", "[g]", `g\1`, "é"}} {
+	for _, names := range [][]string{
+		{"5678", "g", "g1", "g10", "g.1", "G-1"}, {"89ab", "G", "g1", "g-1", "g%", "g 1"},
+		{"20f1", "g1", "g10", "[g]", `g\1`, "é"},
+	} {
 		for _, name := range names[1:] {
 			s.addProfile(names[0], name, pick("1", "10", "100"))
 		}
@@ -125,7 +136,9 @@ func TestSourceResultDoesNotDependOnWhereItWasFiltered(t *testing.T) {
 	rows, err := profileRows.List(t.Context(), s.client, nil)
 	require.NoError(t, err)
 	field := func(row *profileRow, name string) string {
-		return map[string]string{"id": row.ID, "name": row.Name, "gpu_card_id": row.CardID, "video_ram": strconv.Itoa(row.VideoRAM)}[name]
+		return map[string]string{
+			"id": row.ID, "name": row.Name, "gpu_card_id": row.CardID, "video_ram": strconv.Itoa(row.VideoRAM),
+		}[name]
 	}
 	singular, plural := profileSource().Singular(""), profileSource().Plural("rows", "")
 	outcomes := map[int]int{}
@@ -146,7 +159,8 @@ func TestSourceResultDoesNotDependOnWhereItWasFiltered(t *testing.T) {
 			}
 			conditions[[2]string{name, expression}], pairs = true, append(pairs, name, expression)
 			pattern := regexp.MustCompile(expression)
-			matches = slices.DeleteFunc(matches, func(row *profileRow) bool { return !pattern.MatchString(field(row, name)) })
+			matches = slices.DeleteFunc(matches,
+				func(row *profileRow) bool { return !pattern.MatchString(field(row, name)) })
 			for _, row := range matches {
 				if field(row, name) == text {
 					exact[row.ID]++
@@ -206,11 +220,15 @@ func imageSearcher(t testing.TB, rows []imageRow) (searcher, Source[imageRow]) {
 		Kind: api.ListerOf[imageRow](api.Kind{Noun: "image", Command: "listImages", Key: "image"}),
 		Attributes: tf.Schema{
 			"name": {Type: schema.TypeString}, "arch": {Type: schema.TypeString},
-			"disk": {Type: schema.TypeList, Elem: &schema.Resource{Schema: tf.Schema{"size_gb": {Type: schema.TypeInt}}}},
+			"disk": {
+				Type: schema.TypeList, Elem: &schema.Resource{Schema: tf.Schema{"size_gb": {Type: schema.TypeInt}}},
+			},
 		},
 		Keys: map[string]string{"arch": "arch"},
 		Flatten: func(i *imageRow) tf.Values {
-			return tf.Values{"id": i.ID, "name": i.Name, "arch": "x86_64", "disk": []tf.Values{{"size_gb": int(i.Size / 1e9)}}}
+			return tf.Values{
+				"id": i.ID, "name": i.Name, "arch": "x86_64", "disk": []tf.Values{{"size_gb": int(i.Size / 1e9)}},
+			}
 		},
 	}
 }
@@ -219,7 +237,10 @@ func TestSourceOnAwkwardLists(t *testing.T) {
 	s, source := imageSearcher(t, []imageRow{
 		{ID: "new", Name: "b", Zone: "east", Created: "2026-10-25T02:10:00+0100", Size: 2e9, Password: "hunter2"},
 		{ID: "new", Name: "b", Zone: "west", Created: "2026-10-25T02:10:00+0100", Size: 2e9},
-		{ID: "old", Name: "a", Zone: "east", Created: "2026-10-25T02:50:00+0200", Details: map[string]string{"uefi": "on"}},
+		{
+			ID: "old", Name: "a", Zone: "east", Created: "2026-10-25T02:50:00+0200",
+			Details: map[string]string{"uefi": "on"},
+		},
 	})
 	for name, test := range map[string]struct {
 		query query
@@ -253,7 +274,8 @@ func FuzzSourceFilter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, expression, name string) {
 		pattern, err := regexp.Compile(expression)
-		if err != nil || expression == "" || len(expression) > 4096 || !utf8.ValidString(name) || cty.NormalizeString(expression) != expression {
+		if err != nil || expression == "" || len(expression) > 4096 || !utf8.ValidString(name) ||
+			cty.NormalizeString(expression) != expression {
 			t.Skip()
 		}
 		s, source := imageSearcher(t, []imageRow{{ID: "only", Name: name}})

@@ -20,10 +20,12 @@ func readCloudMonkey(path, profile string) (api.Config, error) {
 	if err != nil {
 		return api.Config{}, fmt.Errorf("config: %w", err)
 	}
-	file, err := ini.LoadSources(ini.LoadOptions{InsensitiveKeys: true, SpaceBeforeInlineComment: true, IgnoreContinuation: true}, text)
+	options := ini.LoadOptions{InsensitiveKeys: true, SpaceBeforeInlineComment: true, IgnoreContinuation: true}
+	file, err := ini.LoadSources(options, text)
 	if err != nil {
 		// The parser's message quotes the line, which may hold a key.
-		return api.Config{}, fmt.Errorf("config: %s is not an INI file. Each line must be a [profile], a key = value or a comment", path)
+		return api.Config{}, fmt.Errorf("config: %s is not an INI file. "+
+			"Each line must be a [profile], a key = value or a comment", path)
 	}
 	// cmk keeps its own settings above the first section, and the older Python client in [core].
 	general := func(key string) string {
@@ -32,19 +34,24 @@ func readCloudMonkey(path, profile string) (api.Config, error) {
 	profile = cmp.Or(profile, general("profile"))
 	keys := section(file, profile)
 	if keys == nil {
-		profiles := slices.DeleteFunc(file.SectionStrings(), func(name string) bool { return section(file, name)["url"] == "" })
+		profiles := slices.DeleteFunc(file.SectionStrings(),
+			func(name string) bool { return section(file, name)["url"] == "" })
 		switch {
 		case len(profiles) == 0:
-			return api.Config{}, fmt.Errorf("config: %s has no [profile] with a url. Check that it is a CloudMonkey file, with LF or CRLF line ends", path)
+			return api.Config{}, fmt.Errorf("config: %s has no [profile] with a url. "+
+				"Check that it is a CloudMonkey file, with LF or CRLF line ends", path)
 		case profile == "":
-			return api.Config{}, fmt.Errorf("profile: %s names no default profile. Set profile to one of %q", path, profiles)
+			return api.Config{}, fmt.Errorf("profile: %s names no default profile. "+
+				"Set profile to one of %q", path, profiles)
 		}
-		return api.Config{}, fmt.Errorf("profile: %s has no profile %q. Set profile to one of %q", path, profile, profiles)
+		return api.Config{}, fmt.Errorf("profile: %s has no profile %q. "+
+			"Set profile to one of %q", path, profile, profiles)
 	}
 	where := fmt.Sprintf(" in profile %q of the config file %s", profile, path)
 	for _, key := range []string{"url", "apikey", "secretkey"} {
 		if keys[key] == "" {
-			return api.Config{}, fmt.Errorf("%s is missing%s. Add it; a username and password cannot take the place of keys", key, where)
+			return api.Config{}, fmt.Errorf("%s is missing%s. "+
+				"Add it; a username and password cannot take the place of keys", key, where)
 		}
 	}
 	verify := strings.ToLower(cmp.Or(keys["verifycert"], general("verifycert"), "true"))

@@ -51,16 +51,18 @@ func TestCloudMonkeyFileAsPeopleSaveIt(t *testing.T) {
 		"UTF-16 BE":       utf16(unicode.BigEndian),
 		"Windows-1252":    strings.Replace(crlf, "🐱", "caf\xe9", 1),
 		"no last newline": strings.TrimSpace(savedByCmk),
-		"capitals":        strings.NewReplacer("apikey", "ApiKey", "[lab]", "[ Lab ]", "url", "URL").Replace(savedByCmk),
-		"quotes":          strings.Replace(savedByCmk, "key-1_A", `"key-1_A"`, 1),
-		"comments":        "# mine\n" + strings.Replace(savedByCmk, "key-1_A", "key-1_A  ; rotated", 1),
-		"indented":        strings.ReplaceAll(savedByCmk, "\n", " \n\t"),
-		"Python client":   "[core]\n" + savedByCmk,
+		"capitals": strings.NewReplacer("apikey", "ApiKey", "[lab]", "[ Lab ]", "url", "URL").
+			Replace(savedByCmk),
+		"quotes":        strings.Replace(savedByCmk, "key-1_A", `"key-1_A"`, 1),
+		"comments":      "# mine\n" + strings.Replace(savedByCmk, "key-1_A", "key-1_A  ; rotated", 1),
+		"indented":      strings.ReplaceAll(savedByCmk, "\n", " \n\t"),
+		"Python client": "[core]\n" + savedByCmk,
 	} {
 		for _, profile := range []string{"lab", ""} {
 			config, err := readCloudMonkey(save(t, content), profile)
 			require.NoError(t, err, name)
-			assert.Equal(t, []string{"https://lab.example.com/client/api", "key-1_A", "secret-2_B"}, []string{config.URL, config.APIKey, config.SecretKey}, name)
+			assert.Equal(t, []string{"https://lab.example.com/client/api", "key-1_A", "secret-2_B"},
+				[]string{config.URL, config.APIKey, config.SecretKey}, name)
 			assert.False(t, config.Insecure, name)
 		}
 	}
@@ -68,7 +70,9 @@ func TestCloudMonkeyFileAsPeopleSaveIt(t *testing.T) {
 
 func TestCloudMonkeyVerifycert(t *testing.T) {
 	off := strings.Replace(savedByCmk, "verifycert = true", "verifycert = False", 1)
-	for content, insecure := range map[string]bool{off: true, savedByCmk + "verifycert = no": true, off + "verifycert = true": false} {
+	for content, insecure := range map[string]bool{
+		off: true, savedByCmk + "verifycert = no": true, off + "verifycert = true": false,
+	} {
 		config, err := readCloudMonkey(save(t, content), "lab")
 		require.NoError(t, err)
 		assert.Equal(t, insecure, config.Insecure, content)
@@ -93,7 +97,8 @@ func TestCloudMonkeyMistakes(t *testing.T) {
 		{savedByCmk, "prod", `has no profile "prod". Set profile to one of ["localcloud" "lab"]`},
 		{"", "lab", "has no [profile] with a url"},
 		{strings.ReplaceAll(savedByCmk, "\n", "\r"), "lab", "with LF or CRLF line ends"},
-		{strings.Replace(savedByCmk, "profile    = lab", "", 1), "", `names no default profile. Set profile to one of ["localcloud" "lab"]`},
+		{strings.Replace(savedByCmk, "profile    = lab", "", 1), "",
+			`names no default profile. Set profile to one of ["localcloud" "lab"]`},
 		{savedByCmk, "localcloud", `apikey is missing in profile "localcloud"`},
 		{savedByCmk + "verifycert = perhaps", "lab", `must be true or false, not "perhaps"`},
 		{savedByCmk + "secretkey secret-2_B", "lab", "is not an INI file"},

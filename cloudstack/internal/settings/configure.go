@@ -98,7 +98,8 @@ func (in *input) credentials() api.Config {
 		}
 	}
 	if len(missing) > 0 {
-		in.fail(fmt.Errorf("missing credentials: set %s, or read a CloudMonkey file with config and profile", strings.Join(missing, " and ")))
+		in.fail(fmt.Errorf("missing credentials: set %s, or read a CloudMonkey file with config and profile",
+			strings.Join(missing, " and ")))
 	}
 	return api.Config{
 		URL: in.text("api_url"), APIKey: in.text("api_key"), SecretKey: in.text("secret_key"),
@@ -171,7 +172,8 @@ func loadRoots(path string) (*x509.CertPool, error) {
 		return nil, fmt.Errorf("ca_file: loading the system's certificates: %w", err)
 	}
 	if !roots.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("ca_file: %s holds no PEM certificate. It needs a block that starts with -----BEGIN CERTIFICATE-----", path)
+		return nil, fmt.Errorf("ca_file: %s holds no PEM certificate. "+
+			"It needs a block that starts with -----BEGIN CERTIFICATE-----", path)
 	}
 	return roots, nil
 }

@@ -28,9 +28,11 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB. Check that it is the right file", path, maxFileBytes>>20)
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB. Check that it is the right file",
+			path, maxFileBytes>>20)
 	}
 	return text, err
 }

@@ -119,7 +119,8 @@ type jobReply struct {
 
 func (j *asyncJob) reply() jobReply {
 	r := jobReply{
-		AccountID: j.account.id, Account: j.account.name, DomainID: j.account.domain.id, DomainPath: j.account.domain.path(),
+		AccountID: j.account.id, Account: j.account.name,
+		DomainID: j.account.domain.id, DomainPath: j.account.domain.path(),
 		UserID: j.user.id, Cmd: j.class, Status: j.status, ResultCode: j.resultCode, Result: j.result,
 		InstanceType: j.instanceType, InstanceID: j.instanceID, Created: date(j.created), JobID: j.id,
 	}
@@ -172,8 +173,14 @@ func listApis(c *call, p struct{ Name *string }) (reply, error) {
 		Async bool   `json:"isasync"`
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.commands)), func(name string) bool {
-		return p.Name != nil && name != *p.Name
+		return c.caller.rank() < c.commands[name].role || c.caller.role.readOnly && !readingCommand.MatchString(name)
 	})
+	// From 4.23 on, asking for a command that the caller may not use lists all that it may.
+	if p.Name != nil && slices.Contains(names, *p.Name) {
+		names = []string{*p.Name}
+	} else if p.Name != nil && !c.atLeast("4.23") {
+		names = nil
+	}
 	if len(names) == 0 {
 		return reply{}, internal("Api Discovery plugin was unable to find an api by that name or process any apis")
 	}

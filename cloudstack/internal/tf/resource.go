@@ -217,12 +217,23 @@ func (r Resource) update(ctx context.Context, d *schema.ResourceData, m *Meta) e
 }
 
 func (r Resource) delete(ctx context.Context, d *schema.ResourceData, m *Meta) error {
-	err := r.Delete(ctx, d, m)
-	// The server has many ways to say that an object was gone already, and a lost reply says nothing.
-	if isGone(err, d) || err != nil && ctx.Err() == nil && isGone(r.Read(ctx, d, m), d) {
-		return nil
+	for attempt := 0; ; attempt++ {
+		err := r.Delete(ctx, d, m)
+		if err == nil || isGone(err, d) {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return err
+		}
+		// The server has many ways to say that an object was gone already, and a lost reply says nothing.
+		unread := r.Read(ctx, d, m)
+		if isGone(unread, d) {
+			return nil
+		}
+		if unread != nil || !m.Client.MayResend(ctx, err, attempt) {
+			return err
+		}
 	}
-	return err
 }
 
 func (r Resource) importState(ctx context.Context, d *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {
