@@ -15,7 +15,7 @@ tested := $(CURDIR)/bin$(if $(RACE),/race)
 # A tool from PATH, or else from its Go module.
 tool = $(or $(shell command -v $(1)),go run $(2))
 
-.PHONY: generate build install test testacc lint generate docs demo bench fuzz sweep dist
+.PHONY: build install test testacc lint generate docs demo bench fuzz sweep dist
 
 build:
 	go build -o bin/$(BINARY) .

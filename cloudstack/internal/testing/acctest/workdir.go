@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -141,9 +142,13 @@ func (w *Workdir) Run(args ...string) (string, error) {
 func (w *Workdir) Must(args ...string) string {
 	w.t.Helper()
 	output, err := w.Run(args...)
-	require.NoError(w.t, err, output)
+	require.NoError(w.t, err, "%v: %s", args, progress.ReplaceAllString(output, ""))
 	return output
 }
+
+// progress matches what the CLI prints in every run, and which would bury the reason for a failure.
+var progress = regexp.MustCompile(`Warning: Provider development overrides.*?published releases\.|` +
+	`\S+: (Refreshing state\.\.\.|Reading\.\.\.|Read complete after \w+)( \[id=\S*\])? `)
 
 // Fails runs a command that must fail.
 func (w *Workdir) Fails(args ...string) string {
