@@ -16,6 +16,10 @@ var (
 		Noun: "cluster", Command: "listClusters", Key: "cluster",
 		Names: byName,
 	})
+	Configuration = declare(api.Kind{
+		Noun: "setting", Command: "listConfigurations", Key: "configuration",
+		NoIDFilter: true, Names: byName,
+	})
 	// Host leaves out the system VMs, which the server lists as hosts too.
 	Host = declare(api.Kind{
 		Noun: "host", Command: "listHosts", Key: "host",

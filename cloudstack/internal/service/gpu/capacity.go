@@ -14,35 +14,41 @@ import (
 // CapacitySource is the cloudstack_gpu_capacity data source.
 func CapacitySource() *schema.Resource {
 	counts := tf.Schema{
-		"total": tf.Computed(schema.TypeInt, "Devices that can be assigned: managed, not in the `Error` state, and not `VGPUOnly`. "+
-			"On a host that is not `available`, only those in use count."),
-		"used": tf.Computed(schema.TypeInt, "Those that instances hold, running or stopped."),
-		"free": tf.Computed(schema.TypeInt, "The rest."),
-		"instances_that_fit": tf.Computed(schema.TypeInt,
-			"How many more instances can get `gpu_count` GPUs each. An instance's GPUs must be on one host."),
+		"total": tf.Computed(schema.TypeInt, "Number of devices that instances can be given. Devices that are "+
+			"unmanaged, in the `Error` state or of the type `VGPUOnly` do not count. On a host that is not `available`, "+
+			"only the devices in use count."),
+		"used": tf.Computed(schema.TypeInt, "Number of those devices that running or stopped instances hold."),
+		"free": tf.Computed(schema.TypeInt, "Number of those devices that no instance holds: `total` less `used`."),
+		"instances_that_fit": tf.Computed(schema.TypeInt, "Number of further instances that can each get `gpu_count` "+
+			"GPUs. All GPUs of an instance must be on one host."),
 	}
 	host := tf.Merge(counts, tf.Schema{
 		"id":         tf.Computed(schema.TypeString, "ID of the host."),
 		"name":       tf.Computed(schema.TypeString, "Name of the host."),
 		"zone_id":    tf.Computed(schema.TypeString, "ID of its zone."),
 		"cluster_id": tf.Computed(schema.TypeString, "ID of its cluster."),
-		"available":  tf.Computed(schema.TypeBool, "Whether it takes instances: it is up and enabled, and so are its cluster, pod and zone."),
+		"available": tf.Computed(schema.TypeBool, "Whether the host takes new instances. It does if it is up and "+
+			"enabled, and its cluster, pod and zone are enabled too."),
 	})
-	return tf.DataSource("Says where GPUs of one profile are free, for root admins. It counts devices, because CloudStack's own totals can stay "+
-		"too high after a rename or a delete. CPU, memory and tags are not considered. A `precondition` on `instances_that_fit` stops a plan "+
-		"that cannot be placed; it is checked at every plan, so compare it with the instances that do not exist yet.",
+	return tf.DataSource("Counts the free GPUs of one profile, and tells on which hosts they are. Only root admins may "+
+		"use it. It counts the devices themselves, because CloudStack's own totals can stay too high after a rename or "+
+		"a delete. It does not consider CPUs, memory or host tags.\n\n"+
+		"A `precondition` on `instances_that_fit` can stop a plan whose instances would not fit. Terraform checks it at "+
+		"every plan, so compare it with the number of instances that do not exist yet.",
 		tf.Merge(counts, tf.Schema{
 			"vgpu_profile_id": requiredID("ID of the profile.", profileRemedy),
-			"zone_id":         optionalID("Count only in this zone.", "Use the id of the cloudstack_zone data source"),
-			"cluster_id":      optionalID("Count only in this cluster.", "Use the cluster_id of the cloudstack_host data source"),
-			"host_id":         optionalID("Count only on this host.", hostRemedy),
+			"zone_id": optionalID("ID of a zone. Only its devices are counted.",
+				"Use the id of the cloudstack_zone data source"),
+			"cluster_id": optionalID("ID of a cluster. Only its devices are counted.",
+				"Use the cluster_id of the cloudstack_host data source"),
+			"host_id": optionalID("ID of a host. Only its devices are counted.", hostRemedy),
 			"gpu_count": {
 				Type: schema.TypeInt, Optional: true, Default: 1, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
-				Description: "GPUs per instance, for `instances_that_fit`. Defaults to 1.",
+				Description: "Number of GPUs that each instance needs. It is used for `instances_that_fit`.",
 			},
 			"hosts": {
 				Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: host},
-				Description: "The same for each host that has such devices, ordered by name.",
+				Description: "The same counts for each host that has devices of the profile, ordered by name.",
 			},
 		}), readCapacity)
 }
@@ -66,7 +72,8 @@ func readCapacity(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	for i, host := range found {
 		total, free, fit = total+host.Total, free+host.Free, fit+host.Fit(gpus)
 		flats[i] = tf.Merge(flattenCounts(host.Total, host.Free, host.Fit(gpus)), tf.Values{
-			"id": host.ID, "name": host.Name, "zone_id": host.ZoneID, "cluster_id": host.ClusterID, "available": host.Available,
+			"id": host.ID, "name": host.Name, "zone_id": host.ZoneID,
+			"cluster_id": host.ClusterID, "available": host.Available,
 		})
 	}
 	d.SetId(profile)
@@ -79,7 +86,8 @@ func flattenCounts(total, free, fit int) tf.Values {
 
 func explainCapacityError(d *schema.ResourceData, err error) error {
 	if api.Refused(err, api.CodeForbidden) {
-		return fmt.Errorf("%w. Only root admins can count free GPUs. Other roles have the totals of the cloudstack_zone data source", err)
+		return fmt.Errorf("%w. Only root admins can count free GPUs. "+
+			"Other roles have the totals of the cloudstack_zone data source", err)
 	}
 	for _, name := range []string{"vgpu_profile_id", "zone_id", "cluster_id", "host_id"} {
 		if id := tf.Get[string](d, name); id != "" && api.IsNotFound(err, id) {

@@ -17,17 +17,21 @@ import (
 // Card is the cloudstack_gpu_card resource.
 func Card() *schema.Resource {
 	return tf.Resource{
-		Description: "A model of GPU, with the `passthrough` profile that CloudStack makes for it. Discovery registers the cards that hosts " +
-			"report, so import those, and use this resource to prepare offerings before the hardware arrives. " + deleteDescription,
+		Description: "A model of GPU. CloudStack makes a `passthrough` profile for each card. It also registers the cards " +
+			"that hosts report, and you can import those. Create a card yourself to prepare offerings before the " +
+			"hardware arrives.\n\n" + deleteDescription,
 		Schema: tf.Merge(cardSchema(), tf.Schema{
 			"video_ram": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(0),
-				Description: "Video memory in MiB, which CloudStack keeps on the passthrough profile. Left out, it stays as it is.",
+				Description: "Video memory in MiB. CloudStack keeps it on the passthrough profile. If you leave this " +
+					"out, the card keeps its current value.",
 			},
-			"passthrough_profile_id": tf.Computed(schema.TypeString,
-				"ID of the profile that gives an instance the whole GPU. If it is deleted outside Terraform, the next apply makes a new one."),
+			"passthrough_profile_id": tf.Computed(schema.TypeString, "ID of the profile that gives an instance the "+
+				"whole GPU. If the profile is deleted outside Terraform, the next apply makes a new one."),
 		}),
-		Create: createCard, Read: readCard, Update: updateCard, Delete: deleteCard, Import: tf.Import(kinds.GPUCard), Plan: planCard,
+		Kind: kinds.GPUCard, Since: withGPUs,
+		Create: createCard, Read: readCard, Update: updateCard, Delete: deleteCard,
+		Import: tf.Import(kinds.GPUCard), Plan: planCard,
 	}.Build()
 }
 
@@ -50,34 +54,36 @@ func pciCode(description string) *schema.Schema {
 			if pciCodePattern.MatchString(code) {
 				return ""
 			}
-			return fmt.Sprintf("must be up to four letters and digits, not %q. Write it as lspci -nn prints it, without 0x", code)
+			return fmt.Sprintf("must be up to four letters and digits, not %q. Write it as lspci -nn prints it, without 0x",
+				code)
 		})),
 	}
 }
 
-func planCard(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+func planCard(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	// The ID is empty for a profile that has gone, and null for a card that was imported without one.
 	if state := tf.StateOf(d); d.Id() != "" && state.String("passthrough_profile_id") == "" &&
 		(state.Has("passthrough_profile_id") || tf.Changing(d, "video_ram")) {
 		return d.SetNewComputed("passthrough_profile_id")
 	}
-	return requireGPUs(ctx, d, m)
+	return nil
 }
 
 func createCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	vendor, device := tf.Get[string](d, "vendor_id"), tf.Get[string](d, "device_id")
-	p := api.SDK.GPU.NewCreateGpuCardParams(device, tf.Get[string](d, "device_name"), tf.Get[string](d, "name"), vendor, tf.Get[string](d, "vendor_name"))
+	p := api.SDK.GPU.NewCreateGpuCardParams(device, tf.Get[string](d, "device_name"), tf.Get[string](d, "name"),
+		vendor, tf.Get[string](d, "vendor_name"))
 	if videoRAM := tf.Get[int](d, "video_ram"); videoRAM > 0 {
 		p.SetVideoram(int64(videoRAM))
 	}
-	return create(ctx, d, m, "cloudstack_gpu_card", api.Creation[cloudstack.GpuCard]{
-		Kind: cards, Request: api.Build(api.SDK.GPU.CreateGpuCard, p), Name: vendor + ":" + device,
+	_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.GpuCard]{
+		Kind: cards, Request: api.Build(api.SDK.GPU.CreateGpuCard, p).Changes(kinds.VGPUProfile), Name: vendor + ":" + device,
 		Filters: api.Params{"vendorid": vendor, "deviceid": device},
 		Matches: func(c *cloudstack.GpuCard) bool {
 			return strings.EqualFold(c.Vendorid, vendor) && strings.EqualFold(c.Deviceid, device)
 		},
-		ID: func(c *cloudstack.GpuCard) string { return c.Id },
 	})
+	return err
 }
 
 func readCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -118,12 +124,12 @@ func updateCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		p.SetName(tf.Get[string](d, "name"))
 		p.SetVendorname(tf.Get[string](d, "vendor_name"))
 		p.SetDevicename(tf.Get[string](d, "device_name"))
-		if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateGpuCard, p)); err != nil {
+		if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateGpuCard, p).Repeatable()); err != nil {
 			return err
 		}
 		warnOfRename(ctx, d, m.Client, api.Params{"gpucardid": d.Id()})
 	}
-	if !d.HasChange("video_ram") && d.GetRawPlan().GetAttr("passthrough_profile_id").IsKnown() {
+	if !d.HasChange("video_ram") && tf.PlanOf(d).Known("passthrough_profile_id") {
 		return nil
 	}
 	profile, err := passthroughOf(ctx, d, m.Client)
@@ -134,13 +140,13 @@ func updateCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if profile.Id != "" {
 		p := api.SDK.GPU.NewUpdateVgpuProfileParams(profile.Id)
 		p.SetVideoram(videoRAM)
-		return m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateVgpuProfile, p))
+		return m.Client.Exec(ctx, api.Build(api.SDK.GPU.UpdateVgpuProfile, p).Repeatable())
 	}
 	p := api.SDK.GPU.NewCreateVgpuProfileParams(d.Id(), passthrough)
 	p.SetDescription(passthrough)
 	p.SetMaxvgpuperphysicalgpu(1)
 	p.SetVideoram(videoRAM)
-	return m.Client.Exec(ctx, api.Build(api.SDK.GPU.CreateVgpuProfile, p))
+	return m.Client.Exec(ctx, api.Build(api.SDK.GPU.CreateVgpuProfile, p).Changes(kinds.VGPUProfile))
 }
 
 func deleteCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -161,6 +167,7 @@ func deleteCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func flattenCard(card *cloudstack.GpuCard) tf.Values {
 	return tf.Values{
 		"id": card.Id, "name": card.Name,
-		"vendor_id": card.Vendorid, "vendor_name": card.Vendorname, "device_id": card.Deviceid, "device_name": card.Devicename,
+		"vendor_id": card.Vendorid, "vendor_name": card.Vendorname,
+		"device_id": card.Deviceid, "device_name": card.Devicename,
 	}
 }

@@ -19,18 +19,21 @@ const (
 
 // CardSource is the cloudstack_gpu_card data source.
 func CardSource() *schema.Resource {
-	return cardSource().Singular("Finds one GPU card, which is a model of GPU. " + profilesBelongToCards + forTenants + ".")
+	return cardSource().Singular("Finds one GPU card, which is a model of GPU. " + profilesBelongToCards +
+		forTenants + ".")
 }
 
 // CardsSource is the cloudstack_gpu_cards data source.
 func CardsSource() *schema.Resource {
-	return cardSource().Plural("gpu_cards", "Lists GPU cards, which are models of GPU. "+profilesBelongToCards+forTenants+".")
+	return cardSource().Plural("gpu_cards", "Lists GPU cards, which are models of GPU. "+profilesBelongToCards+
+		forTenants+".")
 }
 
 // ProfileSource is the cloudstack_vgpu_profile data source.
 func ProfileSource() *schema.Resource {
-	return profileSource().Singular("Finds one vGPU profile, for the `gpu` block of a service offering. " + profilesBelongToCards +
-		"Every card has one named `passthrough`, which gives an instance the whole GPU, so search for that one with `gpu_card_id`. " + forTenants + ".")
+	return profileSource().Singular("Finds one vGPU profile, for the `gpu` block of a service offering. " +
+		profilesBelongToCards + "Every card has a profile named `passthrough`, which gives an instance the whole GPU. " +
+		"To find that one, set `gpu_card_id` too. " + forTenants + ".")
 }
 
 // ProfilesSource is the cloudstack_vgpu_profiles data source.
@@ -41,22 +44,28 @@ func ProfilesSource() *schema.Resource {
 
 func cardSource() datasource.Source[cloudstack.GpuCard] {
 	return datasource.Source[cloudstack.GpuCard]{
-		Kind: cards, Attributes: cardSchema(), Flatten: flattenCard, Options: activeOnly("cards"), Scope: activeScope, IfForbidden: forTenants,
-		Keys:       map[string]string{"name": "", "vendor_id": "vendorid", "vendor_name": "vendorname", "device_id": "deviceid", "device_name": "devicename"},
+		Kind: cards, Attributes: cardSchema(), Flatten: flattenCard,
+		Options: activeOnly("cards"), Scope: activeScope, IfForbidden: forTenants,
+		Keys: map[string]string{
+			"name": "", "vendor_id": "vendorid", "vendor_name": "vendorname",
+			"device_id": "deviceid", "device_name": "devicename",
+		},
 		TextParams: []string{"vendorid", "deviceid"},
 	}
 }
 
 func profileSource() datasource.Source[cloudstack.VgpuProfile] {
 	return datasource.Source[cloudstack.VgpuProfile]{
-		Kind: profiles, Attributes: profileSchema(), Flatten: flattenProfile, Options: activeOnly("profiles"), Scope: activeScope, IfForbidden: forTenants,
+		Kind: profiles, Attributes: profileSchema(), Flatten: flattenProfile,
+		Options: activeOnly("profiles"), Scope: activeScope, IfForbidden: forTenants,
 		Keys: map[string]string{"name": "name", "gpu_card_id": "gpucardid", "gpu_card_name": ""},
 	}
 }
 
 func activeOnly(what string) tf.Schema {
 	return tf.Schema{"active_only": {
-		Type: schema.TypeBool, Optional: true, Description: "Search only the " + what + " that some host has a device of, free or not.",
+		Type: schema.TypeBool, Optional: true,
+		Description: "Whether to search only the " + what + " that a host has a device of. The device may be in use.",
 	}}
 }
 

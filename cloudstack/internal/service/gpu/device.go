@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
@@ -13,21 +12,30 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
+
+const typeDescription = "Type of the device: `PCI`, `MDEV`, or `VGPUOnly` for a GPU that only hosts vGPUs."
 
 var deviceTypes = []string{"PCI", "MDEV", "VGPUOnly"}
 
 // Device is the cloudstack_gpu_device resource.
 func Device() *schema.Resource {
 	return tf.Resource{
-		Description: "One assignable unit on a host: a whole GPU, a virtual function or a mediated device. Discovery registers the devices " +
-			"that a host reports, so the usual way is to import one, and to set `managed = false` while it is faulty. " +
-			"A device that its host does not report goes into the `Error` state within a minute, and a deleted one that it does report " +
-			"comes back, in service, under a new ID. Nothing can change while an instance holds the device.",
+		Description: "A unit on a host that an instance can be given: a whole GPU, a virtual function or a mediated " +
+			"device. CloudStack registers the devices that a host reports. So you usually import a device, and set " +
+			"`managed = false` while it is faulty.\n\n" +
+			"A device that its host does not report goes into the `Error` state within a minute. If you delete a device " +
+			"that its host does report, it comes back in service under a new ID. A device cannot be changed or deleted " +
+			"while an instance holds it.",
 		Schema: deviceSchema(),
-		Create: createDevice, Read: readDevice, Update: updateDevice, Delete: deleteDevice, Import: importDevice, Plan: planDevice,
+		Kind:   kinds.GPUDevice, NamedBy: []string{"bus_address"}, Since: withGPUs,
+		Needs: []tf.Need{
+			{Path: "host_id", Kind: kinds.Host}, {Path: "parent_id", Kind: kinds.GPUDevice},
+			{Path: "gpu_card_id", Kind: kinds.GPUCard}, {Path: "vgpu_profile_id", Kind: kinds.VGPUProfile},
+		},
+		Create: createDevice, Read: readDevice, Update: updateDevice, Delete: deleteDevice,
+		Import: tf.Import(kinds.GPUDevice), Plan: planDevice,
 	}.Build()
 }
 
@@ -36,10 +44,12 @@ func DevicesSource() *schema.Resource {
 	source := datasource.Source[cloudstack.GpuDevice]{
 		Kind: devices, Attributes: deviceAttributes(), Flatten: flattenDevice, Name: deviceName, Verify: verifyDevice,
 		Keys: map[string]string{
-			"host_id": "hostid", "gpu_card_id": "gpucardid", "vgpu_profile_id": "vgpuprofileid", "virtual_machine_id": "virtualmachineid",
-			"bus_address": "", "type": "", "parent_id": "", "state": "", "managed": "",
+			"host_id": "hostid", "gpu_card_id": "gpucardid", "vgpu_profile_id": "vgpuprofileid",
+			"virtual_machine_id": "virtualmachineid",
+			"bus_address":        "", "type": "", "parent_id": "", "state": "", "managed": "",
 		},
-	}.Plural("gpu_devices", "Lists the GPU devices on hosts, for root admins. `cloudstack_gpu_capacity` counts the free ones.")
+	}.Plural("gpu_devices", "Lists the GPU devices on hosts. Only root admins may use it. To count the free devices, "+
+		"use `cloudstack_gpu_capacity`.")
 	source.Schema["gpu_devices"].Description = "The matches, ordered by host name and then bus address."
 	return source
 }
@@ -49,29 +59,32 @@ func deviceSchema() tf.Schema {
 	address.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && sameAddress(old, planned)
 	}
-	parent := optionalID("ID of the GPU that hosts this vGPU. Discovery overwrites it and CloudStack cannot clear it, so left out, it stays as it is.",
+	parent := optionalID("ID of the GPU that hosts this vGPU. Discovery overwrites it. CloudStack cannot clear it, so "+
+		"the device keeps its parent if you leave this out.",
 		"Use the id of another cloudstack_gpu_device")
 	parent.Computed = true
 	return tf.Schema{
 		"host_id":         forceNew(requiredID("ID of the host.", hostRemedy)),
 		"bus_address":     address,
 		"gpu_card_id":     requiredID("ID of the card.", cardRemedy),
-		"vgpu_profile_id": requiredID("ID of one of that card's profiles.", profileRemedy),
+		"vgpu_profile_id": requiredID("ID of a profile of that card.", profileRemedy),
 		"type": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...), DiffSuppressFunc: tf.IgnoreCase,
-			Description: "`PCI` (for a new device, the default), `MDEV`, or `VGPUOnly` for a GPU that only hosts vGPUs. Discovery overwrites it.",
+			Description: typeDescription + " A new device is `PCI` by default. Discovery overwrites the type.",
 		},
 		"parent_id": parent,
 		"numa_node": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-			Description: "NUMA node; `-1` if unknown.",
+			Description: "NUMA node of the device. It is `-1` if the node is not known.",
 		},
 		"managed": {
 			Type: schema.TypeBool, Optional: true, Default: true,
-			Description: "`false` takes the device out of service, but not the vGPUs that it hosts. Defaults to `true`.",
+			Description: "Whether the device is in service. The value `false` takes it out of service, but not the vGPUs " +
+				"that it hosts.",
 		},
 
-		"state":              tf.Computed(schema.TypeString, "`Free`, `Allocated`, `PartiallyAllocated` or `Error`."),
+		"state": tf.Computed(schema.TypeString,
+			"State of the device: `Free`, `Allocated`, `PartiallyAllocated` or `Error`."),
 		"host_name":          tf.Computed(schema.TypeString, "Name of the host."),
 		"gpu_card_name":      tf.Computed(schema.TypeString, "Name of the card."),
 		"vgpu_profile_name":  tf.Computed(schema.TypeString, "Name of the profile."),
@@ -82,16 +95,13 @@ func deviceSchema() tf.Schema {
 // deviceAttributes describe a device that is only read.
 func deviceAttributes() tf.Schema {
 	return tf.Merge(deviceSchema(), tf.Schema{
-		"type":      tf.Computed(schema.TypeString, "`PCI`, `MDEV`, or `VGPUOnly` for a GPU that only hosts vGPUs."),
+		"type":      tf.Computed(schema.TypeString, typeDescription),
 		"parent_id": optionalID("ID of the GPU that hosts this vGPU, if any.", "Use the id of a cloudstack_gpu_device"),
 		"managed":   tf.Computed(schema.TypeBool, "Whether it is in service."),
 	})
 }
 
-func planDevice(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	if d.Id() == "" {
-		return requireGPUs(ctx, d, m)
-	}
+func planDevice(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	var failures []error
 	for _, parent := range []string{"gpu_card", "vgpu_profile"} {
 		if tf.Changing(d, parent+"_id") {
@@ -103,17 +113,20 @@ func planDevice(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 
 func createDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	host, address := tf.Get[string](d, "host_id"), strings.TrimSpace(tf.Get[string](d, "bus_address"))
-	p := api.SDK.GPU.NewCreateGpuDeviceParams(address, tf.Get[string](d, "gpu_card_id"), host, tf.Get[string](d, "vgpu_profile_id"))
-	err := create(ctx, d, m, "cloudstack_gpu_device", api.Creation[cloudstack.GpuDevice]{
-		Kind: devices, Request: api.Build(api.SDK.GPU.CreateGpuDevice, p).With(expandDevice(d)), Name: address + " of host " + host,
-		Filters: api.Params{"hostid": host},
+	card, profile := tf.Get[string](d, "gpu_card_id"), tf.Get[string](d, "vgpu_profile_id")
+	p := api.SDK.GPU.NewCreateGpuDeviceParams(address, card, host, profile)
+	_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.GpuDevice]{
+		Kind: devices, Request: api.Build(api.SDK.GPU.CreateGpuDevice, p).With(expandDevice(d)),
+		Name: address + " of host " + host, Filters: api.Params{"hostid": host},
 		Matches: func(device *cloudstack.GpuDevice) bool { return sameAddress(device.Busaddress, address) },
-		ID:      func(device *cloudstack.GpuDevice) string { return device.Id },
 	})
 	if err != nil {
 		return err
 	}
-	return setManaged(ctx, d, m.Client, tf.Get[bool](d, "managed"))
+	// A new device is in service at once, so Ctrl-C must not skip this.
+	return api.Finish(ctx, func(ctx context.Context) error {
+		return setManaged(ctx, d, m.Client, tf.Get[bool](d, "managed"))
+	})
 }
 
 func readDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -125,8 +138,8 @@ func readDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	if device.State == "Error" && isManaged(device) {
-		tf.Warn(ctx, "GPU device "+deviceName(device)+" is in the Error state", "No instance can use it. Most often the host does not report it: "+
-			"check bus_address and the hardware, or set managed = false.")
+		tf.Warn(ctx, "GPU device "+deviceName(device)+" is in the Error state", "No instance can use it. Most often "+
+			"the host does not report it: check bus_address and the hardware, or set managed = false.")
 	}
 	return tf.Set(d, flattenDevice(device))
 }
@@ -139,32 +152,40 @@ func updateDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	// The server checks the profile against the card only when it gets both.
 	p.SetGpucardid(tf.Get[string](d, "gpu_card_id"))
 	p.SetVgpuprofileid(tf.Get[string](d, "vgpu_profile_id"))
-	if err := outOfService(ctx, d, m.Client, api.Build(api.SDK.GPU.UpdateGpuDevice, p).With(expandDevice(d))); err != nil {
-		return err
-	}
-	return setManaged(context.WithoutCancel(ctx), d, m.Client, tf.Get[bool](d, "managed"))
+	update := api.Build(api.SDK.GPU.UpdateGpuDevice, p).With(expandDevice(d)).Repeatable()
+	return outOfService(ctx, d, m.Client, func(ctx context.Context) error {
+		if err := m.Client.Exec(ctx, update); err != nil {
+			return err
+		}
+		return setManaged(ctx, d, m.Client, tf.Get[bool](d, "managed"))
+	})
 }
 
 func deleteDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return outOfService(ctx, d, m.Client, api.Build(api.SDK.GPU.DeleteGpuDevice, api.SDK.GPU.NewDeleteGpuDeviceParams([]string{d.Id()})))
+	p := api.SDK.GPU.NewDeleteGpuDeviceParams([]string{d.Id()})
+	return outOfService(ctx, d, m.Client, func(ctx context.Context) error {
+		return m.Client.Exec(ctx, api.Build(api.SDK.GPU.DeleteGpuDevice, p).Repeatable())
+	})
 }
 
 // outOfService unmanages the device and then changes or deletes it. Otherwise the host's totals would count the last
-// device of a profile for good. If the request fails, the device goes back into service.
-func outOfService(ctx context.Context, d *schema.ResourceData, c *api.Client, request api.Request) error {
-	if err := setManaged(ctx, d, c, false); err != nil {
-		return err
-	}
-	err := c.Exec(ctx, request)
-	if err == nil || !tf.Get[bool](tf.Old(d), "managed") {
-		return err
-	}
-	// If the device turns out to be gone, that is what the error says.
-	restoreErr := setManaged(context.WithoutCancel(ctx), d, c, true)
-	if api.IsNotFound(restoreErr, d.Id()) {
-		return restoreErr
-	}
-	return errors.Join(err, restoreErr)
+// device of a profile for good. If the change fails, the device goes back into service.
+func outOfService(
+	ctx context.Context, d *schema.ResourceData, c *api.Client, change func(context.Context) error,
+) error {
+	refused := false
+	return api.FinishOrUndo(ctx, func(ctx context.Context) error {
+		if err := setManaged(ctx, d, c, false); err != nil {
+			refused = !api.OutcomeUnknown(err)
+			return err
+		}
+		return change(ctx)
+	}, func(ctx context.Context) error {
+		if refused || !tf.Get[bool](tf.Old(d), "managed") {
+			return nil
+		}
+		return setManaged(ctx, d, c, true)
+	})
 }
 
 // setManaged also makes the server recount the host's totals, which creating or updating a device does not.
@@ -182,49 +203,19 @@ func setManaged(ctx context.Context, d *schema.ResourceData, c *api.Client, mana
 	if api.Refused(err, 0, "in use by VM") {
 		// The server names the instance by a row number that users never see.
 		if device, getErr := devices.Get(ctx, c, d.Id()); getErr == nil && device.Virtualmachineid != "" {
-			return fmt.Errorf("GPU device %s cannot be changed or deleted while instance %s (%s) holds it. Destroy the instance, or stop it "+
-				"in a domain that has gpu.detach.on.stop set", deviceName(device), device.Virtualmachineid, device.Virtualmachinename)
+			return fmt.Errorf("GPU device %s cannot be changed or deleted while instance %s (%s) holds it. "+
+				"Destroy the instance, or stop it in a domain that has gpu.detach.on.stop set",
+				deviceName(device), device.Virtualmachineid, device.Virtualmachinename)
 		}
 	}
 	return err
 }
 
-func importDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	id, err := findDevice(ctx, m.Client, d.Id())
-	if err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are ID and HOST/BUS_ADDRESS, with the host's name or ID", d.Id(), err)
-	}
-	d.SetId(id)
-	return nil
-}
-
-func findDevice(ctx context.Context, c *api.Client, importID string) (string, error) {
-	host, address, onHost := tf.SplitImportID(importID)
-	if !onHost {
-		if !api.IsUUID(address) {
-			return "", errors.New("it is not a UUID")
-		}
-		return strings.ToLower(address), nil
-	}
-	hostID, err := lookup.ID(ctx, c, kinds.Host, host, nil)
-	if err != nil {
-		return "", err
-	}
-	found, err := devices.ListOnce(ctx, c, api.Params{"hostid": hostID})
-	if err != nil {
-		return "", err
-	}
-	at := slices.IndexFunc(found, func(device *cloudstack.GpuDevice) bool { return sameAddress(device.Busaddress, address) })
-	if at < 0 {
-		return "", fmt.Errorf("the host has no GPU device at %q. The cloudstack_gpu_devices data source lists them", address)
-	}
-	return found[at].Id, nil
-}
-
 // expandDevice returns the optional arguments that are new or changed.
 func expandDevice(d *schema.ResourceData) api.Params {
 	params := api.Params{}
-	for name, param := range map[string]string{"type": "type", "parent_id": "parentgpudeviceid", "numa_node": "numanode"} {
+	wireNames := map[string]string{"type": "type", "parent_id": "parentgpudeviceid", "numa_node": "numanode"}
+	for name, param := range wireNames {
 		if value := tf.Get[string](d, name); value != "" && d.HasChange(name) {
 			params[param] = value
 		}

@@ -15,22 +15,26 @@ import (
 
 // Discovery is the cloudstack_gpu_discovery resource. Its ID is the host's.
 func Discovery() *schema.Resource {
-	device := tf.Merge(tf.ReadOnly(deviceAttributes()), tf.Schema{"id": tf.Computed(schema.TypeString, "ID of the device.")})
+	device := tf.ReadOnly(deviceAttributes())
+	device["id"] = tf.Computed(schema.TypeString, "ID of the device.")
 	return tf.Resource{
-		Description: "Asks a host for its GPUs, so that CloudStack registers their cards, profiles and devices. The host must be `Up`. " +
-			"Destroying this resource changes nothing in CloudStack.",
+		Description: "Asks a host for its GPUs, so that CloudStack registers their cards, profiles and devices. " +
+			"The host must be `Up`. Destroying this resource changes nothing in CloudStack.",
 		Schema: tf.Schema{
 			"host_id": forceNew(requiredID("ID of the host.", hostRemedy)),
 			"triggers": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
-				Description: "Any values, such as the version of the driver. Discovery runs again when they change. An import starts with none.",
+				Description: "Any values, such as the version of the driver. Discovery runs again when they change. " +
+					"An imported resource has none.",
 			},
 			"devices": {
 				Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: device},
-				Description: "The host's devices, ordered by bus address. Those that it no longer reports are in the `Error` state.",
+				Description: "The host's devices, ordered by bus address. A device that the host no longer reports is " +
+					"in the `Error` state.",
 			},
 		},
-		Create: discover, Read: readDiscovery, Import: tf.Import(kinds.Host), Plan: requireGPUs,
+		Needs: []tf.Need{{Path: "host_id", Kind: kinds.Host}}, Since: withGPUs,
+		Create: discover, Read: readDiscovery, Import: tf.Import(kinds.Host),
 		Delete: func(context.Context, *schema.ResourceData, *tf.Meta) error { return nil },
 	}.Build()
 }
@@ -43,7 +47,9 @@ func discover(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	defer unlock()
 	host := tf.Get[string](d, "host_id")
-	if err := m.Client.Exec(ctx, api.Build(api.SDK.GPU.DiscoverGpuDevices, api.SDK.GPU.NewDiscoverGpuDevicesParams(host)).Repeatable()); err != nil {
+	request := api.Build(api.SDK.GPU.DiscoverGpuDevices, api.SDK.GPU.NewDiscoverGpuDevicesParams(host)).
+		Changes(kinds.GPUCard, kinds.VGPUProfile, kinds.GPUDevice)
+	if err := m.Client.Exec(ctx, request.Repeatable()); err != nil {
 		return err
 	}
 	d.SetId(host)

@@ -2,11 +2,6 @@
 package gpu
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -19,8 +14,10 @@ var (
 	cards    = api.ListerOf[cloudstack.GpuCard](kinds.GPUCard)
 	profiles = api.ListerOf[cloudstack.VgpuProfile](kinds.VGPUProfile)
 	devices  = api.ListerOf[cloudstack.GpuDevice](kinds.GPUDevice)
-	hosts    = api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"type": ""}))
+	hosts    = api.ListerOf[cloudstack.Host](kinds.Host)
 )
+
+var withGPUs = map[string]api.Release{"": "4.21"}
 
 // Where IDs come from, for the messages of validators.
 const (
@@ -30,43 +27,18 @@ const (
 )
 
 func requiredID(description, remedy string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID(remedy)), Description: description}
+	return &schema.Schema{
+		Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID(remedy)), Description: description,
+	}
 }
 
 func optionalID(description, remedy string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID(remedy), Description: description}
+	return &schema.Schema{
+		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID(remedy), Description: description,
+	}
 }
 
 func forceNew(argument *schema.Schema) *schema.Schema {
 	argument.ForceNew = true
 	return argument
-}
-
-// requireGPUs fails the plan of a new resource on a server without the GPU API.
-func requireGPUs(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	if d.Id() != "" || !m.Client.Configured() {
-		return nil
-	}
-	return m.Client.RequireGPUs(ctx)
-}
-
-// create runs a creation whose filters and match are the object's unique key. Hosts register what they find by
-// themselves, so the object may well exist, and the error then says how to import it.
-func create[T any](ctx context.Context, d *schema.ResourceData, m *tf.Meta, resourceType string, creation api.Creation[T]) error {
-	created, err := creation.Run(ctx, m.Client)
-	if err == nil {
-		d.SetId(creation.ID(created))
-		return nil
-	}
-	if !api.Refused(err, 0, "already exists") {
-		return err
-	}
-	rows, listErr := creation.Kind.List(ctx, m.Client, creation.Filters)
-	existing := slices.IndexFunc(rows, creation.Matches)
-	if existing < 0 {
-		return errors.Join(err, listErr)
-	}
-	return fmt.Errorf("the %s %s already exists: discovery registers what hosts report, and every new card gets a passthrough profile. "+
-		"To manage it here, import it, with this resource's name for NAME:\n\n  terraform import %s.NAME %s",
-		creation.Kind.Noun, creation.Name, resourceType, creation.ID(rows[existing]))
 }

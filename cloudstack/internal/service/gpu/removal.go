@@ -11,13 +11,15 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const deleteDescription = "CloudStack erases the service offerings of a profile along with the profile or its card, " +
-	"so the delete is refused while an active offering uses it; inactive ones are erased. " +
-	"The record of any instance that ever ran on one of those offerings blocks the delete, even after the instance is expunged. " +
-	"Give the offerings `purge_resources = true` from the start, and the delete waits the three minutes until CloudStack drops those records."
+const deleteDescription = "When CloudStack deletes a profile or its card, it also erases the service offerings that use " +
+	"the profile. So the provider refuses the delete while an active offering uses it. Inactive offerings are erased. " +
+	"CloudStack also refuses the delete while it has the record of an instance that ran on one of those offerings, " +
+	"even after the instance is expunged. To avoid that, create the offerings with `purge_resources = true`. " +
+	"The delete then waits until CloudStack has dropped the records, which takes about three minutes."
 
 // purgeWait outlasts the server's default delay of three minutes between an expunge and the purge of its record.
 const purgeWait = 5 * time.Minute
@@ -26,7 +28,7 @@ const forgetRemedy = "leave it in CloudStack and take it out of the state, with 
 
 var (
 	offerings = api.ListerOf[cloudstack.ServiceOffering](kinds.ServiceOffering)
-	instances = api.ListerOf[cloudstack.VirtualMachine](kinds.Instance.With(api.Params{"listall": "true", "projectid": "-1"}))
+	instances = api.ListerOf[lookup.Row](kinds.Instance.With(api.Params{"listall": "true", "projectid": "-1"}))
 )
 
 // removal is the delete of a profile or a card, which the server's database cascades to service offerings.
@@ -44,7 +46,7 @@ func (r removal) run(ctx context.Context, c *api.Client) error {
 		if err != nil {
 			return false, err
 		}
-		err = c.Exec(ctx, r.request)
+		err = c.Exec(ctx, r.request.Repeatable().Changes(kinds.VGPUProfile, kinds.ServiceOffering))
 		if api.Refused(err, 0, "in use by one or more GPU devices") {
 			return false, r.explainDevices(ctx, c, err)
 		}
@@ -74,9 +76,10 @@ func (r removal) refuseActiveOfferings(ctx context.Context, c *api.Client) ([]*c
 			all = append(all, found...)
 		}
 	}
-	if active := slices.DeleteFunc(slices.Clone(all), func(o *cloudstack.ServiceOffering) bool { return o.State == "Inactive" }); len(active) > 0 {
-		return nil, fmt.Errorf("the %s was not deleted, because CloudStack would erase these active service offerings with it: %s. "+
-			"Delete them first, or %s", r.what, nameOfferings(active), forgetRemedy)
+	isInactive := func(o *cloudstack.ServiceOffering) bool { return o.State == "Inactive" }
+	if active := slices.DeleteFunc(slices.Clone(all), isInactive); len(active) > 0 {
+		return nil, fmt.Errorf("the %s was not deleted, because CloudStack would erase these active service "+
+			"offerings with it: %s. Delete them first, or %s", r.what, nameOfferings(active), forgetRemedy)
 	}
 	return all, nil
 }
@@ -89,7 +92,7 @@ func (r removal) refuseInstances(ctx context.Context, c *api.Client, inactive []
 			return fmt.Errorf("checking which instances keep the %s: %w", r.what, err)
 		}
 		for _, instance := range found {
-			names = append(names, fmt.Sprintf("%q (%s)", instance.Name, instance.Id))
+			names = append(names, fmt.Sprintf("%q (%s)", instance.Name, instance.ID))
 		}
 	}
 	if len(names) == 0 {
@@ -100,9 +103,10 @@ func (r removal) refuseInstances(ctx context.Context, c *api.Client, inactive []
 }
 
 func (r removal) explainRecords(inactive []*cloudstack.ServiceOffering, refusal error) error {
-	return fmt.Errorf("the %s cannot be deleted, because CloudStack still has the record of an expunged instance, or an instance snapshot, "+
-		"that used one of its offerings: %s. Either %s; or have a root admin run purgeExpungedResources, with a startdate and an enddate "+
-		"because it erases the records of every account, and destroy again. Offerings with purge_resources = true avoid this. The server said: %w",
+	return fmt.Errorf("the %s cannot be deleted, because CloudStack still has the record of an expunged instance, or "+
+		"an instance snapshot, that used one of its offerings: %s. Either %s; or have a root admin run "+
+		"purgeExpungedResources, with a startdate and an enddate because it erases the records of every account, and "+
+		"destroy again. Offerings with purge_resources = true avoid this. The server said: %w",
 		r.what, nameOfferings(inactive), forgetRemedy, refusal)
 }
 
@@ -116,7 +120,8 @@ func (r removal) explainDevices(ctx context.Context, c *api.Client, refusal erro
 		names[i] = deviceName(device)
 	}
 	return fmt.Errorf("the %s cannot be deleted while these GPU devices refer to it: %s. Delete or change them first "+
-		"(in a replacement, create_before_destroy does that), or, since discovery brings back whatever a host still has, %s", r.what, tf.Enumerate(names), forgetRemedy)
+		"(in a replacement, create_before_destroy does that), or, since discovery brings back whatever a host "+
+		"still has, %s", r.what, tf.Enumerate(names), forgetRemedy)
 }
 
 func nameOfferings(found []*cloudstack.ServiceOffering) string {

@@ -18,24 +18,36 @@ import (
 )
 
 var (
-	// By ID, a template is listed whoever owns it, or refused: no scope is needed.
-	templates    = api.ListerOf[cloudstack.Template](kinds.Template.With(ownTemplates))
-	ownTemplates = api.Params{"templatefilter": "self"}
+	templates = api.ListerOf[cloudstack.Template](kinds.Template)
 
-	errUnlisted = errors.New("CloudStack does not list the new template, which it does only if a cluster runs the template's hypervisor. Check hypervisor")
+	errUnlisted = errors.New("CloudStack does not list the new template. It lists a template only if a cluster runs " +
+		"the template's hypervisor. Check hypervisor")
 )
+
+// ownTemplates is the kind for the templates that the resource can manage.
+func ownTemplates() api.Kind {
+	kind := kinds.Template.With(api.Params{"templatefilter": "self"})
+	kind.Names.Lists, kind.Names.Elsewhere, kind.Names.Hint = nil, nil, ""
+	return kind
+}
 
 // Template is the cloudstack_template resource.
 func Template() *schema.Resource {
 	return tf.Resource{
-		Description: "A template that CloudStack downloads from a URL. CloudStack refuses to delete one that instances still use, " +
-			"so set `create_before_destroy` on a template that will be replaced.",
+		Description: "A template that CloudStack downloads from a URL. CloudStack refuses to delete a template that " +
+			"instances still use, so set `create_before_destroy` on a template that will be replaced.",
 		Schema: templateSchema(),
+		Kind:   kinds.Template,
+		Needs: []tf.Need{
+			tf.ProjectNeed, zoneNeed, {Path: "os_type", Kind: kinds.OSType},
+			{Path: "userdata_link.*.userdata_id", Kind: kinds.UserData},
+		},
+		Since:  map[string]api.Release{"arch": "4.20", "for_cks": "4.21"},
 		Create: createTemplate,
 		Read:   readTemplate,
 		Update: updateTemplate,
 		Delete: deleteTemplate,
-		Import: tf.Import(templates.Kind),
+		Import: tf.Import(ownTemplates()),
 		Plan:   planTemplate,
 		// Well above any is_ready_timeout that a large image needs.
 		Timeout: 3 * time.Hour,
@@ -44,20 +56,18 @@ func Template() *schema.Resource {
 }
 
 func createTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	projectID, projectErr := m.ProjectID(ctx, d)
-	zoneID, zoneErr := templateZoneID(ctx, d, m)
+	owner, ownerErr := m.Owner(ctx, d)
+	zoneID, zoneErr := templateZoneID(ctx, m.Client, tf.Get[string](d, "zone"))
 	osTypeID, osTypeErr := lookup.ID(ctx, m.Client, kinds.OSType, tf.Get[string](d, "os_type"), nil)
-	if err := cmp.Or(projectErr, zoneErr, osTypeErr); err != nil {
+	if err := cmp.Or(ownerErr, zoneErr, osTypeErr); err != nil {
 		return err
 	}
 	name, url := tf.Get[string](d, "name"), tf.Get[string](d, "url")
-	t, err := api.Creation[cloudstack.Template]{
-		Kind: templates, Request: expandRegistration(d, zoneID, osTypeID).With(tf.InProject(projectID)), Name: name,
-		Filters: tf.InProject(projectID).With(api.Params{"name": name, "showunique": "true"}),
+	t, err := tf.Create(ctx, d, m, api.Creation[cloudstack.Template]{
+		Kind:    api.ListerOf[cloudstack.Template](ownTemplates().With(api.Params{"showunique": "true"})),
+		Request: expandRegistration(d, zoneID, osTypeID).With(owner.Params()),
 		Matches: func(t *cloudstack.Template) bool { return t.Name == name && cmp.Or(t.Url, url) == url },
-		ID:      func(t *cloudstack.Template) string { return t.Id },
-		Listed:  true,
-	}.Run(ctx, m.Client)
+	})
 	if err != nil {
 		return err
 	}
@@ -66,7 +76,6 @@ func createTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 
 // finishTemplate adds what a registration cannot carry, and waits for the download.
 func finishTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta, t *cloudstack.Template) error {
-	d.SetId(t.Id)
 	if err := checkTemplateOptions(d, t); err != nil {
 		return err
 	}
@@ -101,7 +110,8 @@ func readTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 }
 
 func updateTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if d.HasChanges("name", "display_text", "format", "os_type", "arch", "password_enabled", "is_dynamically_scalable", "for_cks") {
+	if d.HasChanges("name", "display_text", "format", "os_type", "arch", "password_enabled",
+		"is_dynamically_scalable", "for_cks") {
 		if err := updateTemplateProperties(ctx, d, m); err != nil {
 			return err
 		}
@@ -126,7 +136,8 @@ func updateTemplateProperties(ctx context.Context, d *schema.ResourceData, m *tf
 		}
 		p.SetOstypeid(id)
 	}
-	if err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplate, p)); err != nil || !d.HasChanges("arch", "for_cks") {
+	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplate, p).Repeatable())
+	if err != nil || !d.HasChanges("arch", "for_cks") {
 		return err
 	}
 	t, err := getTemplate(ctx, d, m) // The update's own reply holds neither.
@@ -136,28 +147,31 @@ func updateTemplateProperties(ctx context.Context, d *schema.ResourceData, m *tf
 	return checkTemplateOptions(d, t)
 }
 
-// checkTemplateOptions finds the arguments that an older server has dropped without a word.
+// checkTemplateOptions finds the arguments that an older management server has dropped, as can happen in the middle of
+// an upgrade.
 func checkTemplateOptions(d *schema.ResourceData, t *cloudstack.Template) error {
 	switch {
 	case tf.Get[bool](d, "for_cks") && !t.Forcks:
-		return errors.New("the server ignored for_cks, which needs CloudStack 4.21 or later. Remove it")
+		return errors.New("the server did not keep for_cks. Every management server needs CloudStack 4.21 or later")
 	case tf.Get[string](d, "arch") != "" && t.Arch == "":
-		return errors.New("the server ignored arch, which needs CloudStack 4.20 or later. Remove it")
+		return errors.New("the server did not keep arch. Every management server needs CloudStack 4.20 or later")
 	}
 	return nil
 }
 
 func updateTemplatePermissions(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Template.NewUpdateTemplatePermissionsParams(d.Id())
-	for key, set := range map[string]func(bool){"is_public": p.SetIspublic, "is_featured": p.SetIsfeatured, "is_extractable": p.SetIsextractable} {
+	for key, set := range map[string]func(bool){
+		"is_public": p.SetIspublic, "is_featured": p.SetIsfeatured, "is_extractable": p.SetIsextractable,
+	} {
 		if d.HasChange(key) {
 			set(tf.Get[bool](d, key))
 		}
 	}
 	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplatePermissions, p).Repeatable())
 	if api.Refused(err, api.CodeInvalid, "neither admin nor owner") {
-		return fmt.Errorf("%w. In a project, only an admin can set is_featured or change is_public and is_extractable; "+
-			"for the last two, -replace registers the template anew", err)
+		return fmt.Errorf("%w. In a project, only an admin can set is_featured or change is_public and "+
+			"is_extractable. To change the last two, use -replace, which registers the template again", err)
 	}
 	return err
 }
@@ -175,15 +189,12 @@ func linkUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 
 func deleteTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Template.NewDeleteTemplateParams(d.Id())
-	switch _, err := m.Client.RunJob(ctx, api.Build(api.SDK.Template.DeleteTemplate, p)); {
-	case api.Refused(err, api.CodeInvalid, "unable to find template"):
-		return nil
-	case api.Refused(err, api.CodeInvalid, "instances using it"):
+	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.DeleteTemplate, p))
+	if api.Refused(err, api.CodeInvalid, "instances using it") {
 		return fmt.Errorf("%w Destroyed instances count until they are expunged. "+
 			"Expunge them, or take the template out of the state with a removed block", err)
-	default:
-		return err
 	}
+	return err
 }
 
 func planTemplate(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {

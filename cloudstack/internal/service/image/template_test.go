@@ -134,6 +134,7 @@ func TestAccTemplateInProject(t *testing.T) {
 
 	unlisted := strings.Replace(template("kvm", name+"-kvm", scope), "simulator", "LXC", 1)
 	output := w.Write(template("t", name, scope+"password_enabled = true\nis_extractable = true") + unlisted).ApplyFails()
+	assert.Contains(t, output, "neither admin nor owner")
 	assert.Contains(t, output, "In a project, only an admin can")
 	assert.Contains(t, output, "only if a cluster runs the template's hypervisor")
 	assert.NotContains(t, w.State(), "cloudstack_template.kvm")
@@ -165,6 +166,9 @@ func TestAccTemplateCopiedToAnotherZone(t *testing.T) {
 	var ownCopyDeleted atomic.Bool
 	rewriteReplies(t, cloud, w, func(body string) string {
 		row, found := strings.CutPrefix(body, `{"listtemplatesresponse":{"count":1,"template":[`)
+		if !strings.HasPrefix(body, `{"listtemplatesresponse"`) {
+			return body
+		}
 		if !found || ownCopyDeleted.Load() {
 			return elsewhere.Replace(body)
 		}
@@ -196,9 +200,26 @@ func TestAccTemplateWaitsForItsDownload(t *testing.T) {
 }
 
 func TestAccTemplateOnOlderServer(t *testing.T) {
-	w := acctest.Simulated(t, simulator.Options{Version: "4.20.1.0"}).Workdir(template("plain", "a", "") + template("nodes", "b", "for_cks = true"))
-	assert.Contains(t, w.ApplyFails(), "the server ignored for_cks")
-	w.Check("cloudstack_template.plain", attributes{"(status)": "", "is_ready": "true"})
+	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18.1.0"})
+	w := cloud.Workdir(template("t", "t", "for_cks = true\narch = \"aarch64\""))
+	output := w.Fails("plan")
+	assert.Contains(t, output, "for_cks needs CloudStack 4.21")
+	assert.Contains(t, output, "arch needs CloudStack 4.20")
+	w.Write(template("t", "t", "")).Apply()
+}
+
+func TestAccTemplateFaults(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(strings.Replace(template("t", "t", ""), "http://", "", 1))
+	assert.Contains(t, w.Fails("validate"), "url must be a URL")
+
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "registerTemplate"})
+	w.Write(template("t", "t", "")).Must("apply", "-auto-approve")
+	assert.Len(t, ownTemplates(cloud, nil), 1)
+	assert.Contains(t, w.Write(template("t", "t", `zone = "nowhere"`)).Fails("plan"), `found no zone named "nowhere"`)
+
+	cloud.Do("deleteTemplate", api.Params{"id": w.ID("cloudstack_template.t")})
+	w.Destroy("-refresh=false")
 }
 
 func TestAccOfficialTemplates(t *testing.T) {
@@ -237,7 +258,7 @@ func TestAccTemplateAndUserDataInUse(t *testing.T) {
 		"networkids":        user.Make("createNetwork", "network", api.Params{"name": "n", "zoneid": zone, "networkofferingid": offering.ID()}).ID(),
 	})
 	output := w.Fails("destroy", "-auto-approve")
-	assert.Contains(t, output, "Destroyed instances count until they are expunged")
+	assert.Contains(t, output, "instances using it. Destroyed instances count until they are expunged")
 	assert.Contains(t, output, "CloudStack keeps user data while a template or an instance")
 	assert.Len(t, w.State(), 2)
 }

@@ -30,25 +30,38 @@ func meansAllZones(zone string) bool {
 func templateZoneSchema() tf.Schema {
 	arguments := tf.Reference("zone", schema.Schema{
 		Optional: true, Computed: true, ForceNew: true,
-		Description: "Name or ID of the zone, or `all`, which is the default and is for a root admin's own templates only.",
+		Description: "Name or ID of the zone, or `all` for every zone. The default is `all`, which CloudStack allows " +
+			"only for a template that a root admin owns.",
 	})
 	sameZone := arguments["zone"].DiffSuppressFunc
 	arguments["zone"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
 		if !meansAllZones(planned) {
 			return sameZone(key, old, planned, d)
 		}
-		// The official provider stores the name of some zone in place of "all", and no cross_zones until our first refresh.
+		// The official provider stores the name of some zone in place of "all", and it has no cross_zones.
 		state := tf.StateOf(d)
 		return d.Id() != "" && (state.Bool("cross_zones") || !state.Has("cross_zones"))
 	}
-	return tf.Merge(arguments, tf.Schema{"cross_zones": tf.Computed(schema.TypeBool, "Whether every zone has the template.")})
+	arguments["cross_zones"] = tf.Computed(schema.TypeBool, "Whether every zone has the template.")
+	return arguments
 }
 
-func templateZoneID(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (string, error) {
-	if zone := tf.Get[string](d, "zone"); zone != "" && !meansAllZones(zone) {
-		return lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
+var zoneNeed = tf.Need{
+	Path: "zone", Kind: kinds.Zone,
+	Check: func(ctx context.Context, m *tf.Meta, _ tf.Config, zone string, _ api.Params) error {
+		id, err := templateZoneID(ctx, m.Client, zone)
+		if err == nil && id != allZonesID {
+			_, err = api.ListerOf[lookup.Row](kinds.Zone).Get(ctx, m.Client, id)
+		}
+		return err
+	},
+}
+
+func templateZoneID(ctx context.Context, c *api.Client, zone string) (string, error) {
+	if zone == "" || meansAllZones(zone) {
+		return allZonesID, nil
 	}
-	return allZonesID, nil
+	return lookup.ID(ctx, c, kinds.Zone, zone, nil)
 }
 
 func zoneOf(t *cloudstack.Template) lookup.Ref { return lookup.Ref{ID: t.Zoneid, Name: t.Zonename} }
@@ -102,7 +115,8 @@ func awaitTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		}
 		status = fmt.Sprintf("Its status in zone %s is %q", copies[late].Zonename, copies[late].Status)
 		if time.Now().After(deadline) {
-			return false, fmt.Errorf("the template is not ready after %s. Check that the zone can reach url, or raise is_ready_timeout", limit)
+			return false, fmt.Errorf("the template is not ready after %s. Check that the zone can reach url, "+
+				"or raise is_ready_timeout", limit)
 		}
 		return false, nil
 	})

@@ -12,29 +12,30 @@ import (
 
 // HostSource is the cloudstack_host data source.
 func HostSource() *schema.Resource {
-	return hostSource().Singular("Finds one hypervisor host, for root admins.")
+	return hostSource().Singular("Finds one hypervisor host. Only root admins may use it.")
 }
 
 // HostsSource is the cloudstack_hosts data source.
 func HostsSource() *schema.Resource {
-	return hostSource().Plural("hosts", "Lists hypervisor hosts, for root admins.")
+	return hostSource().Plural("hosts", "Lists hypervisor hosts. Only root admins may use it.")
 }
 
 func hostSource() datasource.Source[cloudstack.Host] {
 	place := func(noun, remedy string) *schema.Schema {
-		return &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.UUID(remedy), Description: "ID of its " + noun + "."}
+		return &schema.Schema{
+			Type: schema.TypeString, ValidateDiagFunc: tf.UUID(remedy), Description: "ID of the host's " + noun + ".",
+		}
 	}
 	return datasource.Source[cloudstack.Host]{
-		// The other types of host are the agents of system VMs.
 		Kind: api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"details": ""})),
 		Attributes: tf.Merge(gpuTotals(), tf.Schema{
 			"name":           text("Name of the host."),
-			"ip_address":     text("Its management address."),
-			"state":          text("State of its connection, such as `Up` or `Disconnected`."),
-			"resource_state": text("Such as `Enabled`, `Disabled` or `Maintenance`."),
-			"hypervisor":     text("Its hypervisor, such as `KVM`."),
-			"arch":           text("Its CPU architecture, such as `x86_64`."),
-			"host_tags":      text("Its comma-separated tags."),
+			"ip_address":     text("Management IP address of the host."),
+			"state":          text("State of the host's connection, such as `Up` or `Disconnected`."),
+			"resource_state": text("State that an admin has given the host, such as `Enabled`, `Disabled` or `Maintenance`."),
+			"hypervisor":     text("Hypervisor of the host, such as `KVM`."),
+			"arch":           text("CPU architecture of the host, such as `x86_64`."),
+			"host_tags":      text("Tags of the host, joined by commas."),
 			"zone_id":        place("zone", "To search by name, use zone_name"),
 			"zone_name":      text("Name of its zone."),
 			"pod_id":         place("pod", "To search by name, use pod_name"),
@@ -42,7 +43,7 @@ func hostSource() datasource.Source[cloudstack.Host] {
 			"cluster_id":     place("cluster", "To search by name, use cluster_name"),
 			"cluster_name":   text("Name of its cluster."),
 			"cpu_number":     tf.Computed(schema.TypeInt, "Number of CPU cores."),
-			"cpu_speed":      tf.Computed(schema.TypeInt, "Speed of each, in MHz."),
+			"cpu_speed":      tf.Computed(schema.TypeInt, "Speed of each core in MHz."),
 			"memory":         tf.Computed(schema.TypeInt, "Memory in MiB."),
 		}),
 		Keys: map[string]string{
@@ -56,7 +57,8 @@ func hostSource() datasource.Source[cloudstack.Host] {
 
 func flattenHost(host *cloudstack.Host) tf.Values {
 	return tf.Values{
-		"id": host.Id, "name": host.Name, "ip_address": host.Ipaddress, "state": host.State, "resource_state": host.Resourcestate,
+		"id": host.Id, "name": host.Name, "ip_address": host.Ipaddress,
+		"state": host.State, "resource_state": host.Resourcestate,
 		"hypervisor": host.Hypervisor, "arch": host.Arch, "host_tags": host.Hosttags,
 		"zone_id": host.Zoneid, "zone_name": host.Zonename, "pod_id": host.Podid, "pod_name": host.Podname,
 		"cluster_id": host.Clusterid, "cluster_name": host.Clustername,

@@ -19,13 +19,31 @@ func audienceSchema() tf.Schema {
 	ids := func(source, description string) *schema.Schema {
 		return &schema.Schema{
 			Type: schema.TypeSet, Optional: true, Description: description,
-			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the " + source + " data source"))},
+			Elem: &schema.Schema{
+				Type:             schema.TypeString,
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the " + source + " data source")),
+			},
 		}
 	}
 	return tf.Schema{
-		"zone_ids":   ids("cloudstack_zone", "IDs of the zones that offer it. None means all zones."),
-		"domain_ids": ids("cloudstack_domain", "IDs of the domains that may use it, with their subdomains. None means public."),
+		"zone_ids": ids("cloudstack_zone", "IDs of the zones that have the offering. If it is empty, all zones have it."),
+		"domain_ids": ids("cloudstack_domain", "IDs of the domains that may use the offering, together with their "+
+			"subdomains. If it is empty, every domain may use it."),
 	}
+}
+
+// sharedNeeds lists the references that service offerings and disk offerings both have.
+func sharedNeeds() []tf.Need {
+	return []tf.Need{{Path: "zone_ids", Kind: kinds.Zone}, {Path: "domain_ids", Kind: kinds.Domain}, policyNeed}
+}
+
+// changesAfterCreate returns the update that a new offering still needs, or nil. The server makes every offering
+// active, and fills an empty display text with the name.
+func changesAfterCreate(d *schema.ResourceData, displayText string) api.Params {
+	if text := expandDisplayText(d); text != displayText || expandState(d) != stateActive {
+		return api.Params{"displaytext": text, "state": expandState(d)}
+	}
+	return nil
 }
 
 // expandAudience returns the create parameters for zones and domains.
@@ -61,8 +79,9 @@ func expandSharedChanges(d *schema.ResourceData) api.Params {
 // zoneOption is the zone_id argument of the data sources; [zoneScope] goes with it.
 func zoneOption() tf.Schema {
 	return tf.Schema{"zone_id": {
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_zone data source"),
-		Description: "Only offerings that can be used in this zone.",
+		Type: schema.TypeString, Optional: true,
+		ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_zone data source"),
+		Description:      "ID of a zone. Only offerings that can be used in this zone are searched.",
 	}}
 }
 
@@ -92,7 +111,9 @@ func keepCoveredDomains(ctx context.Context, c *api.Client, d *schema.ResourceDa
 		paths[domain.Id] = domain.Path
 	}
 	return append(stored, slices.DeleteFunc(dropped, func(id string) bool {
-		return !slices.ContainsFunc(stored, func(ancestor string) bool { return strings.HasPrefix(paths[id], paths[ancestor]+"/") })
+		return !slices.ContainsFunc(stored, func(ancestor string) bool {
+			return strings.HasPrefix(paths[id], paths[ancestor]+"/")
+		})
 	})...), nil
 }
 
@@ -101,8 +122,8 @@ func stateSchema() *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeString, Optional: true, Computed: true,
 		ValidateDiagFunc: tf.OneOf(stateActive, stateInactive), DiffSuppressFunc: tf.IgnoreCase,
-		Description: "`Active` (the default) or `Inactive`. CloudStack deletes an offering by making it inactive, so one that was " +
-			"deleted or disabled outside Terraform is made active again, under the same ID.",
+		Description: "Whether the offering can be chosen: `Active` (the default) or `Inactive`. CloudStack deletes an " +
+			"offering by making it inactive. If that happens outside Terraform, the next apply makes it active again.",
 	}
 }
 
@@ -112,6 +133,9 @@ func planState(d *schema.ResourceDiff) error {
 	}
 	return nil
 }
+
+// flattenState covers releases before 4.19.1, which list active offerings only, and report no state.
+func flattenState(state string) string { return cmp.Or(state, stateActive) }
 
 func expandState(d tf.Getter) string {
 	return cmp.Or(tf.Canonical(tf.Get[string](d, "state"), stateActive, stateInactive), stateActive)

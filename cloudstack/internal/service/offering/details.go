@@ -20,8 +20,9 @@ const externalPrefix = "External:"
 
 // serverDetails are the keys in which the server keeps other arguments, with those arguments.
 var serverDetails = map[string]string{
-	"mincpunumber": "min_cpu_number", "maxcpunumber": "max_cpu_number", "minmemory": "min_memory", "maxmemory": "max_memory",
-	"zoneid": "zone_ids", "domainid": "domain_ids", "storagepolicy": policyKey, "purge.db.entities": "purge_resources",
+	"mincpunumber": "min_cpu_number", "maxcpunumber": "max_cpu_number",
+	"minmemory": "min_memory", "maxmemory": "max_memory", "zoneid": "zone_ids", "domainid": "domain_ids",
+	"storagepolicy": policyKey, "purge.db.entities": "purge_resources",
 	"leaseduration": "lease_duration", "leaseexpiryaction": "lease_expiry_action",
 }
 
@@ -29,7 +30,8 @@ var serverDetails = map[string]string{
 var plainKey = regexp.MustCompile(`^[\w.:-]+$`)
 
 func detailsSchema() *schema.Schema {
-	return detailMap("Further settings, such as `pciDevice` and `vgpuType`, the form of a GPU before CloudStack 4.21.", false)
+	return detailMap("Further settings of the offering. Before CloudStack 4.21, the entries `pciDevice` and `vgpuType` "+
+		"are the way to give instances a GPU.", false)
 }
 
 func externalDetailsSchema() *schema.Schema {
@@ -39,8 +41,8 @@ func externalDetailsSchema() *schema.Schema {
 
 func detailMap(description string, keyInName bool) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true, Description: description,
-		DiffSuppressFunc: tf.SameJSON,
+		Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
+		Description: description, DiffSuppressFunc: tf.SameJSON,
 		ValidateDiagFunc: tf.EachEntry(func(key, value string) string {
 			if (keyInName || value == "" || key == "") && !plainKey.MatchString(key) {
 				return "needs a key of only letters, digits and . : - _"
@@ -118,7 +120,8 @@ func keepUnreturnedDetails(d tf.Getter, values tf.Values) {
 		if bound := serverDetails[key]; slices.Contains(bounds, bound) && tf.Get[int](d, bound) == 0 {
 			values[bound] = 0
 		}
-		if isExternal || serverDetails[key] != "" || strings.EqualFold(key, "bandwidthLimitInMbps") || strings.EqualFold(key, "iopsLimit") {
+		moved := strings.EqualFold(key, "bandwidthLimitInMbps") || strings.EqualFold(key, "iopsLimit")
+		if isExternal || moved || serverDetails[key] != "" {
 			details[key] = value
 		}
 	}

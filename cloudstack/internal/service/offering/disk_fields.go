@@ -30,7 +30,7 @@ func diskSchema() tf.Schema {
 	flag := func(description string) *schema.Schema {
 		return &schema.Schema{Type: schema.TypeBool, Optional: true, ForceNew: true, Description: description}
 	}
-	tags := tagListSchema("Storage tags: comma-separated tags that a primary storage pool must have.")
+	tags := tagListSchema(storageTagsDescription + " A change to more than 255 characters replaces the offering.")
 	tags.ValidateDiagFunc = narrowText(maxDiskText)
 	cacheMode := fixedChoice(cacheModeDescription, cacheModes)
 	cacheMode.ForceNew = false
@@ -38,26 +38,28 @@ func diskSchema() tf.Schema {
 		"name":         nameSchema(),
 		"display_text": displayTextSchema(maxDiskText),
 		"state":        stateSchema(),
-		"disk_size":    fixedNumber("Size in GiB. Set either this or `customized`."),
+		"disk_size":    fixedNumber("Size of each disk in GiB. Set either this or `customized`."),
 		"customized": {
-			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true, Description: "Whether each disk chooses its own size.",
+			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
+			Description: "Whether each disk chooses its own size.",
 		},
-		"disk_size_strictness": flag("Forbid disks to be resized."),
-		"encrypt":              flag("Encrypt disks."),
+		"disk_size_strictness": flag("Whether disks are forbidden to change their size."),
+		"encrypt":              flag("Whether disks are encrypted."),
 		"tags":                 tags,
 		"cache_mode":           cacheMode,
 		"storage_type":         lateDefault(fixedChoice(storageTypeDescription, storageTypes), storageShared),
 		"provisioning_type":    lateDefault(fixedChoice(provisioningDescription, provisioningTypes), provisioningThin),
 		"display_offering": lateDefault(&schema.Schema{
-			Type: schema.TypeBool, Optional: true, Description: "Show the offering to users in the UI. Defaults to `true`.",
+			Type: schema.TypeBool, Optional: true, Description: "Whether the UI shows the offering to users.",
 		}, true),
-		"customized_iops":             flag("Let each disk choose its IOPS."),
-		"min_iops":                    fixedNumber("IOPS that the storage system guarantees each disk. Needs `max_iops`."),
-		"max_iops":                    fixedNumber("IOPS that the storage system allows each disk. Needs `min_iops`."),
-		"hypervisor_snapshot_reserve": fixedNumber("Space kept for hypervisor snapshots, as a percentage of the disk."),
+		"customized_iops":             flag("Whether each disk chooses its own IOPS."),
+		"min_iops":                    fixedNumber(minIOPSDescription),
+		"max_iops":                    fixedNumber(maxIOPSDescription),
+		"hypervisor_snapshot_reserve": fixedNumber(reserveDescription),
 		"details": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
-			ValidateDiagFunc: tf.EachEntry(diskDetailProblem), DiffSuppressFunc: tf.SameJSON, Description: "Further settings, for the storage plugin.",
+			ValidateDiagFunc: tf.EachEntry(diskDetailProblem), DiffSuppressFunc: tf.SameJSON,
+			Description: "Further settings, which CloudStack passes to the storage plugin.",
 		},
 	})
 }
@@ -132,7 +134,7 @@ func flattenDisk(o *cloudstack.DiskOffering) tf.Values {
 		"id":                          o.Id,
 		"name":                        o.Name,
 		"display_text":                o.Displaytext,
-		"state":                       o.State,
+		"state":                       flattenState(o.State),
 		"disk_size":                   o.Disksize,
 		"customized":                  o.Iscustomized,
 		"disk_size_strictness":        o.Disksizestrictness,

@@ -15,11 +15,11 @@ func DiskSource() *schema.Resource {
 	return datasource.Source[cloudstack.DiskOffering]{
 		Kind: active, Flatten: flattenDisk, Options: zoneOption(), Scope: zoneScope,
 		Attributes: tf.Merge(diskSchema(), tf.Schema{
-			"display_text": tf.Computed(schema.TypeString, "Description."),
-			"disk_size":    tf.Computed(schema.TypeInt, "Size in GiB; 0 if each disk chooses its own."),
-			"storage_type": tf.Computed(schema.TypeString, "`shared` or `local`."),
+			"display_text": tf.Computed(schema.TypeString, "Description of the offering."),
+			"disk_size":    tf.Computed(schema.TypeInt, "Size of each disk in GiB. It is 0 if each disk chooses its own."),
+			"storage_type": tf.Computed(schema.TypeString, storageTypeDescription),
 			policyKey:      tf.Computed(schema.TypeString, policySourceDescription),
-			"state":        tf.Computed(schema.TypeString, "Always `Active`."),
+			"state":        tf.Computed(schema.TypeString, "State of the offering, which is always `Active` here."),
 		}),
 		Keys: map[string]string{"name": "name", "storage_type": "storagetype", "disk_size": "", "customized": ""},
 	}.Singular("Finds an active disk offering.")

@@ -214,3 +214,16 @@ func TestAccOfficialDiskOfferingIsRepairedInPlace(t *testing.T) {
 	assert.Equal(t, []string{"updateDiskOffering"}, cloud.Writes())
 	cloud.Check(diskRow(cloud, swapped.ID()), acctest.Attributes{"name": "st5-data", "displaytext": "st5 ten gigabytes", "displayoffering": "true"})
 }
+
+func TestAccDiskOfferingKeepsWhatWasSetByHand(t *testing.T) {
+	cloud := acctest.New(t)
+	const config = "resource \"cloudstack_disk_offering\" \"o\" {\nname = %q\ndisk_size = 1\n%s\n}"
+	name := acctest.Name()
+	w := cloud.Workdir(config, name, "")
+	w.Must("apply", "-auto-approve")
+	cloud.Do("updateDiskOffering", api.Params{
+		"id": w.ID("cloudstack_disk_offering.o"), "name": name, "cachemode": "none", "iopsreadrate": "9",
+	})
+	assert.Contains(t, w.NoChanges(), `It has iops_read_rate = 9, cache_mode = "none"`)
+	assert.Contains(t, w.Write(config, name, "iops_read_rate = 9").Apply(), "0 added, 1 changed, 0 destroyed")
+}

@@ -9,8 +9,9 @@ import (
 // displayTextSchema is the display text of an offering of either sort; [planDisplayText] goes with it.
 func displayTextSchema(limit int) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(limit), DiffSuppressFunc: tf.SameJSON,
-		Description: "Description. Defaults to the name; `\"\"` clears it.",
+		Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(limit),
+		DiffSuppressFunc: tf.SameJSON,
+		Description:      "Description of the offering. By default it is the name. An empty string clears it.",
 	}
 }
 

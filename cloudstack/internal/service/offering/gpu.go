@@ -16,17 +16,17 @@ const profileRemedy = "Look the profile up with the cloudstack_vgpu_profile data
 func gpuSchema() *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeList, Optional: true, ForceNew: true, MaxItems: 1,
-		Description: "The GPUs of each instance. Needs CloudStack 4.21 or later. Adding, changing or removing the block replaces the offering.",
+		Description: "The GPUs that each instance gets.",
 		Elem: &schema.Resource{Schema: tf.Schema{
 			"vgpu_profile_id": {
 				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID(profileRemedy)),
-				Description: "ID of the vGPU profile. A whole card is its `passthrough` profile.",
+				Description: "ID of the vGPU profile. For a whole GPU, use the card's `passthrough` profile.",
 			},
 			"count": {
 				Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 1, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
-				Description: "How many, all on one host. Defaults to 1.",
+				Description: "Number of GPUs for each instance. All GPUs of an instance must be on one host.",
 			},
-			"display":           fixedFlag("Use the GPU as the instance's display."),
+			"display":           fixedFlag("Whether the GPU is used as the instance's display."),
 			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the profile."),
 			"gpu_card_id":       tf.Computed(schema.TypeString, "ID of the profile's card."),
 			"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the profile's card."),
@@ -64,13 +64,10 @@ func gpuCount(o *serviceOffering) int {
 	return max(o.Gpucount, 1)
 }
 
-// checkGPU fails if a new offering lacks the GPU that was asked for. Servers ignore parameters that they do not know.
-func checkGPU(d tf.Getter, o *serviceOffering) error {
-	profile, count := tf.Get[string](d, "gpu.0.vgpu_profile_id"), tf.Get[int](d, "gpu.0.count")
-	if o.Vgpuprofileid == profile && gpuCount(o) == count && o.Gpudisplay == tf.Get[bool](d, "gpu.0.display") {
-		return nil
-	}
-	return fmt.Errorf("the server ignored the gpu block of offering %q. GPUs need CloudStack 4.21 or later on every management server", o.Name)
+// gpuMatches reports whether an offering has the GPUs that were asked for.
+func gpuMatches(d tf.Getter, o *serviceOffering) bool {
+	return o.Vgpuprofileid == tf.Get[string](d, "gpu.0.vgpu_profile_id") &&
+		gpuCount(o) == tf.Get[int](d, "gpu.0.count") && o.Gpudisplay == tf.Get[bool](d, "gpu.0.display")
 }
 
 func explainUnknownProfile(d tf.Getter, err error) error {

@@ -78,8 +78,8 @@ func getDiskOffering(ctx context.Context, c *api.Client, id string) (*cloudstack
 }
 
 func notVisible(noun, id string) error {
-	return fmt.Errorf("%s %s is not visible to this account: it was limited to other domains, or removed with its domain. "+
-		"Use a root admin's keys, or remove the resource from the state if it is gone", noun, id)
+	return fmt.Errorf("%s %s is not visible to this account: it was limited to other domains, or removed with its "+
+		"domain. Use a root admin's keys, or remove the resource from the state if it is gone", noun, id)
 }
 
 // importByName looks for a name among the offerings that lists hide, too: those of a domain admin's subdomains, and

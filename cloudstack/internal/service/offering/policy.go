@@ -17,7 +17,7 @@ import (
 
 const (
 	policyKey               = "storage_policy"
-	policySourceDescription = "Name of the vSphere storage policy, if any. Only admins see it."
+	policySourceDescription = "Name of the vSphere storage policy, if it has one. Only admins see it."
 )
 
 var (
@@ -25,29 +25,35 @@ var (
 	policies = api.ListerOf[lookup.Row](kinds.StoragePolicy)
 )
 
-// policySchema is the vSphere storage policy of an offering of either sort.
+// policySchema is the vSphere storage policy of a service or disk offering.
 func policySchema() tf.Schema {
 	return tf.Reference(policyKey, schema.Schema{
 		Optional: true, ForceNew: true,
-		Description: "Name or ID of a vSphere storage policy that was imported into CloudStack. Only root admins can give a name, and it must " +
-			"be unique in the offering's zones. CloudStack reports only the name, so that is what to write for an imported offering.",
+		Description: "Name or ID of a vSphere storage policy that was imported into CloudStack. Only root admins can give " +
+			"a name, and it must be unique in the offering's zones. For an imported offering, write the name, because " +
+			"CloudStack does not report the ID.",
 	})
 }
 
-// checkPolicy fails the plan of a new offering whose policy cannot be found, before the one that it replaces is deleted.
-func checkPolicy(ctx context.Context, c *api.Client, config tf.Config) error {
-	if !c.Configured() || !config.Known("zone_ids") {
-		return nil
-	}
-	_, err := policyID(ctx, c, config.String(policyKey), config.Strings("zone_ids"))
-	return err
+var policyNeed = tf.Need{
+	Path: policyKey, Kind: kinds.StoragePolicy,
+	Check: func(ctx context.Context, m *tf.Meta, config tf.Config, nameOrID string, _ api.Params) error {
+		if !config.Known("zone_ids") {
+			return nil
+		}
+		_, err := policyID(ctx, m.Client, nameOrID, config.Strings("zone_ids"))
+		return err
+	},
 }
 
 // expandPolicy returns the create parameter for the policy, and stores its ID, which no offering reports.
 func expandPolicy(ctx context.Context, c *api.Client, d *schema.ResourceData) (api.Params, error) {
 	id, err := policyID(ctx, c, tf.Get[string](d, policyKey), tf.Strings(d, "zone_ids"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", policyKey, err)
+	}
 	if id == "" {
-		return nil, err
+		return nil, nil
 	}
 	return api.Params{"storagepolicy": id}, d.Set(policyKey+"_id", id)
 }
@@ -56,11 +62,7 @@ func policyID(ctx context.Context, c *api.Client, nameOrID string, zoneIDs []str
 	if nameOrID = strings.TrimSpace(nameOrID); nameOrID == "" || api.IsUUID(nameOrID) {
 		return strings.ToLower(nameOrID), nil
 	}
-	id, err := findPolicy(ctx, c, nameOrID, zoneIDs)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", policyKey, err)
-	}
-	return id, nil
+	return findPolicy(ctx, c, nameOrID, zoneIDs)
 }
 
 // findPolicy searches the zones, or all of them. The server lists policies only by zone.
@@ -95,7 +97,8 @@ func findPolicy(ctx context.Context, c *api.Client, name string, zoneIDs []strin
 	case len(names) == 0:
 		return "", errors.New("the offering's zones have no storage policies. Import them with importVsphereStoragePolicies")
 	case len(ids) == 0:
-		return "", fmt.Errorf("the offering's zones have no policy named %q. They have %s", name, tf.Enumerate(slices.Compact(slices.Sorted(slices.Values(names)))))
+		return "", fmt.Errorf("the offering's zones have no policy named %q. They have %s",
+			name, tf.Enumerate(slices.Compact(slices.Sorted(slices.Values(names)))))
 	case len(ids) > 1:
 		return "", fmt.Errorf("the name %q is ambiguous. Use one of these IDs: %s", name, strings.Join(ids, ", "))
 	}

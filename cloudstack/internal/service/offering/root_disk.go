@@ -2,7 +2,6 @@ package offering
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"strconv"
@@ -20,10 +19,14 @@ const (
 	storageLocal     = "local"
 	provisioningThin = "thin"
 
-	storageTypeDescription  = "`shared` (the default) or `local`."
-	provisioningDescription = "`thin` (the default), `sparse` or `fat`."
-	cacheModeDescription    = "`none`, `writeback`, `writethrough` or, from CloudStack 4.22, `hypervisor_default`."
-	storageTagsDescription  = "Comma-separated tags that a primary storage pool must have."
+	storageTypeDescription  = "Where the disks are stored: on `shared` storage, or on the host's `local` storage."
+	provisioningDescription = "How the storage reserves space for the disks: `thin`, `sparse` or `fat`."
+	cacheModeDescription    = "How the hypervisor caches the disks: `none`, `writeback`, `writethrough` or " +
+		"`hypervisor_default`."
+	storageTagsDescription = "Tags that a primary storage pool must have to hold the disks, joined by commas."
+	reserveDescription     = "Space that is kept for hypervisor snapshots, as a percentage of the disk's size."
+	minIOPSDescription     = "IOPS that the storage system guarantees each disk. Set `max_iops` too."
+	maxIOPSDescription     = "Highest IOPS that the storage system allows each disk. Set `min_iops` too."
 )
 
 var (
@@ -34,44 +37,63 @@ var (
 
 // rootDiskSchema describes the root disk: a link to a disk offering, or else the arguments of a hidden one.
 func rootDiskSchema() tf.Schema {
-	tags := tagListSchema("Storage tags: comma-separated tags that a primary storage pool must have. The same as `disk_offering.storage_tags`.")
+	tags := tagListSchema(storageTagsDescription + " This is the same setting as `disk_offering.storage_tags`.")
 	tags.DiffSuppressFunc = suppressDiskArgument
 	return tf.Schema{
 		"tags": tags,
-		"disk_offering_id": {
+		linkKey: {
 			Type: schema.TypeString, Optional: true, ForceNew: true, DiffSuppressFunc: suppressHiddenLink,
 			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_disk_offering resource or data source"),
-			Description: "ID of a disk offering for root disks. CloudStack then ignores `tags`, `encrypt_root` and the three disk blocks, " +
-				"except `disk_offering_strictness`.",
+			Description: "ID of a disk offering that gives root disks all their settings. Leave out the storage tags, " +
+				"`encrypt_root` and the three disk blocks then, except for `disk_offering_strictness`. " +
+				"A value that differs from the disk offering's is refused.",
 		},
-		"disk_offering_linked": tf.Computed(schema.TypeBool, "Whether root disks come from the disk offering in `disk_offering_id`."),
-		"disk_offering":        diskOfferingBlock(),
-		"disk_hypervisor":      diskBlock("Limits that the hypervisor puts on root disks.", rateSchema()),
+		linkedKey:         tf.Computed(schema.TypeBool, "Whether root disks come from the disk offering in `disk_offering_id`."),
+		"disk_offering":   diskOfferingBlock(),
+		"disk_hypervisor": diskBlock("Limits that the hypervisor puts on root disks.", rateSchema()),
 		"disk_storage": diskBlock("Guarantees that the storage system gives root disks.", tf.Schema{
-			"customized_iops":             {Type: schema.TypeBool, Optional: true, Description: "Let each instance choose its IOPS."},
-			"min_iops":                    diskNumber("IOPS that each disk is guaranteed. Needs `max_iops`."),
-			"max_iops":                    diskNumber("IOPS that each disk may use. Needs `min_iops`."),
-			"hypervisor_snapshot_reserve": diskNumber("Space kept for hypervisor snapshots, as a percentage of the disk."),
+			"customized_iops": {
+				Type: schema.TypeBool, Optional: true, Description: "Whether each instance chooses its own IOPS.",
+			},
+			"min_iops":                    diskNumber(minIOPSDescription),
+			"max_iops":                    diskNumber(maxIOPSDescription),
+			"hypervisor_snapshot_reserve": diskNumber(reserveDescription),
 		}),
 	}
 }
 
-func diskOfferingBlock() *schema.Schema {
-	storageType, provisioning := fixedChoice(storageTypeDescription, storageTypes), fixedChoice(provisioningDescription, provisioningTypes)
-	storageType.Default, provisioning.Default = storageShared, provisioningThin
-	arguments := tf.Schema{
-		"storage_type":             storageType,
-		"provisioning_type":        provisioning,
-		"cache_mode":               fixedChoice(cacheModeDescription, cacheModes),
-		"root_disk_size":           diskNumber("Size of root disks in GiB. Left out, the template or the instance decides."),
-		"disk_offering_strictness": {Type: schema.TypeBool, Optional: true, Description: "Forbid instances to change their root disk's offering."},
+// rootDiskArguments are the arguments of the disk_offering block that all four types have.
+func rootDiskArguments() tf.Schema {
+	provisioning := fixedChoice(provisioningDescription, provisioningTypes)
+	provisioning.Default = provisioningThin
+	return tf.Schema{
+		"provisioning_type": provisioning,
+		"cache_mode":        fixedChoice(cacheModeDescription, cacheModes),
+		"root_disk_size": diskNumber("Size of root disks in GiB. If you leave it out, the template or the instance " +
+			"decides the size."),
+		"disk_offering_strictness": {
+			Type: schema.TypeBool, Optional: true,
+			Description: "Whether instances are forbidden to change the offering of their root disk.",
+		},
 	}
-	block := diskBlock("The root disk. CloudStack always reports it, so removing the whole block clears `storage_tags` and resets nothing else.", arguments)
+}
+
+func diskOfferingBlock() *schema.Schema {
+	arguments := tf.Merge(rootDiskArguments(), tf.Schema{"storage_type": storageTypeSchema()})
+	block := diskBlock("Settings of the root disk. If you remove the whole block, `storage_tags` is cleared and the "+
+		"other settings stay as they are.", arguments)
 	block.Computed = true
 	arguments["storage_tags"] = &schema.Schema{
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: narrowText(tf.MaxText), Description: storageTagsDescription,
+		Type: schema.TypeString, Optional: true, ValidateDiagFunc: narrowText(tf.MaxText),
+		Description: storageTagsDescription,
 	}
 	return block
+}
+
+func storageTypeSchema() *schema.Schema {
+	storageType := fixedChoice(storageTypeDescription, storageTypes)
+	storageType.Default = storageShared
+	return storageType
 }
 
 // diskBlock is a block whose arguments replace the offering. The block's own DiffSuppressFunc covers them all.
@@ -86,7 +108,9 @@ func diskBlock(description string, arguments tf.Schema) *schema.Schema {
 }
 
 func diskNumber(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(1, math.MaxInt), Description: description}
+	return &schema.Schema{
+		Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(1, math.MaxInt), Description: description,
+	}
 }
 
 // rateSchema has the twelve rate limits, which are named after their parameters.
@@ -95,8 +119,8 @@ func rateSchema() tf.Schema {
 	for unit, words := range map[string]string{"bytes": "bytes", "iops": "operations"} {
 		for _, direction := range []string{"read", "write"} {
 			name := unit + "_" + direction + "_rate"
-			rates[name] = diskNumber(fmt.Sprintf("Sustained %s rate, in %s per second.", direction, words))
-			rates[name+"_max"] = diskNumber(fmt.Sprintf("Burst %s rate, in %s per second.", direction, words))
+			rates[name] = diskNumber(fmt.Sprintf("Highest lasting %s rate, in %s per second.", direction, words))
+			rates[name+"_max"] = diskNumber(fmt.Sprintf("Highest %s rate in a burst, in %s per second.", direction, words))
 			rates[name+"_max_length"] = diskNumber(fmt.Sprintf("Seconds that a burst at `%s_max` may last.", name))
 		}
 	}
@@ -129,7 +153,8 @@ func expandRootDisk(d *schema.ResourceData, p *cloudstack.CreateServiceOfferingP
 	}
 	p.SetEncryptroot(tf.Get[bool](d, "encrypt_root"))
 	tf.SetGiven(p.SetTags, expandTagList(wantedStorageTags(tf.ConfigOf(d))))
-	tf.SetGiven(p.SetStoragetype, strings.ToLower(cmp.Or(tf.Get[string](d, "storage_type"), tf.Get[string](d, "disk_offering.0.storage_type"))))
+	storageType := cmp.Or(tf.Get[string](d, "storage_type"), tf.Get[string](d, "disk_offering.0.storage_type"))
+	tf.SetGiven(p.SetStoragetype, strings.ToLower(storageType))
 	tf.SetGiven(p.SetProvisioningtype, strings.ToLower(tf.Get[string](d, "disk_offering.0.provisioning_type")))
 	tf.SetGiven(p.SetCachemode, strings.ToLower(tf.Get[string](d, "disk_offering.0.cache_mode")))
 	tf.SetGiven(p.SetRootdisksize, int64(tf.Get[int](d, "disk_offering.0.root_disk_size")))
@@ -150,32 +175,44 @@ func expandRootDisk(d *schema.ResourceData, p *cloudstack.CreateServiceOfferingP
 	return rates
 }
 
-func flattenRootDisk(o *serviceOffering) tf.Values {
+// rootDiskOf returns the disk offering that a service offering repeats in its own fields.
+func rootDiskOf(o *serviceOffering) *cloudstack.DiskOffering {
+	return &cloudstack.DiskOffering{
+		Tags: o.Storagetags, Storagetype: o.Storagetype, Encrypt: o.Encryptroot, Provisioningtype: o.Provisioningtype,
+		CacheMode: o.CacheMode, Disksize: o.Rootdisksize, Hypervisorsnapshotreserve: o.Hypervisorsnapshotreserve,
+		Iscustomizediops: o.Iscustomizediops, Miniops: o.Miniops, Maxiops: o.Maxiops,
+		DiskBytesReadRate: o.DiskBytesReadRate, DiskBytesReadRateMax: o.DiskBytesReadRateMax,
+		DiskBytesWriteRate: o.DiskBytesWriteRate, DiskBytesWriteRateMax: o.DiskBytesWriteRateMax,
+		DiskIopsReadRate: o.DiskIopsReadRate, DiskIopsReadRateMax: o.DiskIopsReadRateMax,
+		DiskIopsWriteRate: o.DiskIopsWriteRate, DiskIopsWriteRateMax: o.DiskIopsWriteRateMax,
+		DiskBytesReadRateMaxLength:  o.DiskBytesReadRateMaxLength,
+		DiskBytesWriteRateMaxLength: o.DiskBytesWriteRateMaxLength,
+		DiskIopsReadRateMaxLength:   o.DiskIopsReadRateMaxLength,
+		DiskIopsWriteRateMaxLength:  o.DiskIopsWriteRateMaxLength,
+	}
+}
+
+func flattenRootDisk(disk *cloudstack.DiskOffering, strict bool) tf.Values {
 	return tf.Values{
-		"tags":         o.Storagetags,
-		"storage_tags": o.Storagetags,
-		"storage_type": o.Storagetype,
-		"encrypt_root": o.Encryptroot,
+		"tags":         disk.Tags,
+		"storage_tags": disk.Tags,
+		"storage_type": disk.Storagetype,
+		"encrypt_root": disk.Encrypt,
 		"disk_offering": []tf.Values{{
-			"storage_type":             o.Storagetype,
-			"provisioning_type":        o.Provisioningtype,
-			"cache_mode":               o.CacheMode,
-			"root_disk_size":           int(o.Rootdisksize),
-			"storage_tags":             o.Storagetags,
-			"disk_offering_strictness": o.Diskofferingstrictness,
+			"storage_type":             disk.Storagetype,
+			"provisioning_type":        disk.Provisioningtype,
+			"cache_mode":               disk.CacheMode,
+			"root_disk_size":           int(disk.Disksize),
+			"storage_tags":             disk.Tags,
+			"disk_offering_strictness": strict,
 		}},
 		"disk_storage": blockUnlessEmpty(tf.Values{
-			"customized_iops":             o.Iscustomizediops,
-			"min_iops":                    int(o.Miniops),
-			"max_iops":                    int(o.Maxiops),
-			"hypervisor_snapshot_reserve": o.Hypervisorsnapshotreserve,
+			"customized_iops":             disk.Iscustomizediops,
+			"min_iops":                    int(disk.Miniops),
+			"max_iops":                    int(disk.Maxiops),
+			"hypervisor_snapshot_reserve": disk.Hypervisorsnapshotreserve,
 		}),
-		"disk_hypervisor": blockUnlessEmpty(flattenRates(&cloudstack.DiskOffering{
-			DiskBytesReadRate: o.DiskBytesReadRate, DiskBytesReadRateMax: o.DiskBytesReadRateMax, DiskBytesReadRateMaxLength: o.DiskBytesReadRateMaxLength,
-			DiskBytesWriteRate: o.DiskBytesWriteRate, DiskBytesWriteRateMax: o.DiskBytesWriteRateMax, DiskBytesWriteRateMaxLength: o.DiskBytesWriteRateMaxLength,
-			DiskIopsReadRate: o.DiskIopsReadRate, DiskIopsReadRateMax: o.DiskIopsReadRateMax, DiskIopsReadRateMaxLength: o.DiskIopsReadRateMaxLength,
-			DiskIopsWriteRate: o.DiskIopsWriteRate, DiskIopsWriteRateMax: o.DiskIopsWriteRateMax, DiskIopsWriteRateMaxLength: o.DiskIopsWriteRateMaxLength,
-		})),
+		"disk_hypervisor": blockUnlessEmpty(flattenRates(disk)),
 	}
 }
 
@@ -186,34 +223,4 @@ func blockUnlessEmpty(block tf.Values) []tf.Values {
 		}
 	}
 	return nil
-}
-
-// flattenLink settles disk_offering_id, and blanks the values that are the linked disk offering's own. The link
-// never changes, so the server is asked only about an ID from an import or from the official provider's state.
-func flattenLink(ctx context.Context, c *api.Client, d *schema.ResourceData, o *serviceOffering, values tf.Values) error {
-	link, linked := tf.Get[string](d, "disk_offering_id"), tf.Get[bool](d, "disk_offering_linked")
-	if link != "" && !linked {
-		link = cmp.Or(o.Diskofferingid, link)
-		var err error
-		if linked, err = isShared(ctx, c, link); err != nil {
-			return err
-		}
-	}
-	values["disk_offering_linked"], values["disk_offering_id"] = linked, ""
-	if linked {
-		values["disk_offering_id"] = cmp.Or(o.Diskofferingid, link)
-		values["tags"], values["encrypt_root"], values["disk_storage"], values["disk_hypervisor"] = "", false, nil, nil
-		values["disk_offering"] = []tf.Values{{"disk_offering_strictness": o.Diskofferingstrictness}}
-	}
-	return nil
-}
-
-// refuseSharedEdit fails if new storage tags would be written to a disk offering that others use too.
-func refuseSharedEdit(ctx context.Context, c *api.Client, o *serviceOffering) error {
-	shared, err := isShared(ctx, c, o.Diskofferingid)
-	if !shared {
-		return err
-	}
-	return fmt.Errorf("the storage tags of offering %q belong to the disk offering %q, which other offerings and disks may use. "+
-		"Leave them as %q here, and change them on that disk offering", o.Name, o.Diskofferingname, o.Storagetags)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -86,21 +85,4 @@ func givenIn(config tf.Config, block string) []string {
 		}
 	}
 	return paths
-}
-
-// warnOfIgnored names the arguments that the server ignores beside disk_offering_id.
-func warnOfIgnored(config tf.Config) (warnings diag.Diagnostics) {
-	// Validation also runs before variables have values, when the link may yet turn out to be null.
-	if config.String("disk_offering_id") == "" {
-		return nil
-	}
-	paths := slices.Concat([]string{"tags", "encrypt_root"},
-		givenIn(config, "disk_offering"), givenIn(config, "disk_hypervisor"), givenIn(config, "disk_storage"))
-	for _, path := range paths {
-		if name := label(path); config.Given(path) && path != strictnessPath {
-			warnings = append(warnings, tf.Warning(path, name+" is ignored beside disk_offering_id",
-				"CloudStack takes root disks' settings from the linked disk offering. Set it there, or remove one of the two arguments."))
-		}
-	}
-	return warnings
 }

@@ -12,32 +12,35 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+const whichType = "\n\nFour resource types make service offerings. Use `cloudstack_service_offering_fixed` if all " +
+	"instances get the same CPUs and memory, `cloudstack_service_offering_constrained` if each instance chooses them " +
+	"within limits, and `cloudstack_service_offering_unconstrained` if each instance may choose any. " +
+	"`cloudstack_service_offering` can make all three kinds, and is for configurations that already use it." +
+	"\n\nCloudStack can change only a few settings of an offering. When Terraform replaces or deletes an offering, " +
+	"its instances keep the old one, and the plan says how many they are."
+
 // Fixed is cloudstack_service_offering_fixed.
 func Fixed() *schema.Resource {
-	return sized(kindFixed, "A service offering with a fixed number of CPUs and amount of memory, and optionally GPUs.")
+	return sized(kindFixed, "A service offering with a fixed number of CPUs and a fixed amount of memory.")
 }
 
 // Constrained is cloudstack_service_offering_constrained.
 func Constrained() *schema.Resource {
-	return sized(kindConstrained, "A service offering whose instances choose their CPUs and memory within bounds, optionally with GPUs.")
+	return sized(kindConstrained, "A service offering whose instances choose their CPUs and memory within limits.")
 }
 
 // Unconstrained is cloudstack_service_offering_unconstrained.
 func Unconstrained() *schema.Resource {
-	return sized(kindUnconstrained, "A service offering whose instances choose any CPUs, speed and memory, optionally with GPUs.")
+	return sized(kindUnconstrained, "A service offering whose instances choose any CPUs, CPU speed and memory.")
 }
 
-// Service is cloudstack_service_offering, the older type that covers all three kinds with fewer arguments.
+// Service is cloudstack_service_offering, the older type that covers all three kinds.
 func Service() *schema.Resource {
-	return serviceResource{schema: anyKindSchema()}.resource("A service offering of any kind, optionally with GPUs. " +
-		"The `_fixed`, `_constrained` and `_unconstrained` types have more arguments; this one leaves what it lacks as it is.").Build()
+	return serviceResource{schema: anyKindSchema()}.resource("A service offering of any kind.").Build()
 }
 
 func sized(k kind, description string) *schema.Resource {
-	r := serviceResource{kind: k, schema: tf.Merge(commonSchema(), sizeSchema(k))}.resource(description +
-		" Names, tags, zones, domains, `purge_resources` and `state` change in place; any other change replaces the offering, " +
-		"and its instances keep the old one.")
-	r.Validate = warnOfIgnored
+	r := serviceResource{kind: k, schema: tf.Merge(commonSchema(), sizeSchema(k))}.resource(description)
 	r.Upgraders = []schema.StateUpgrader{objectsToBlocks()}
 	return r.Build()
 }
@@ -51,8 +54,11 @@ type serviceResource struct {
 func (r serviceResource) resource(description string) tf.Resource {
 	trackIgnored(r.schema)
 	return tf.Resource{
-		Description: description, Schema: r.schema,
-		Create: r.create, Read: r.read, Update: r.update, Delete: deleteService, Import: r.importState, Plan: r.plan,
+		Description: description + " It can include GPUs." + whichType, Schema: r.schema,
+		Kind: kinds.ServiceOffering, Since: serviceSince,
+		Needs:  append(sharedNeeds(), linkNeed, tf.Need{Path: "gpu.*.vgpu_profile_id", Kind: kinds.VGPUProfile}),
+		Create: r.create, Read: r.read, Update: r.update, Delete: deleteService, Import: r.importState,
+		Plan: r.plan, PlanDelete: warnOfUsers(kinds.Instance, "serviceofferingid"),
 	}
 }
 
@@ -62,33 +68,38 @@ func (r serviceResource) create(ctx context.Context, d *schema.ResourceData, m *
 	if err != nil {
 		return err
 	}
-	created, err := api.Creation[serviceOffering]{
-		Kind: serviceOfferings, Request: expandService(d, k).With(policy), Name: name,
-		Filters: api.Params{"name": name, "state": stateActive, "issystem": fmt.Sprint(tf.Get[bool](d, "is_system")), "isrecursive": "true"},
+	lister := serviceOfferings
+	if r.kind != "" {
+		lister.Resource += "_" + string(r.kind)
+	}
+	created, err := tf.Create(ctx, d, m, api.Creation[serviceOffering]{
+		Kind: lister, Request: expandService(d, k).With(policy),
+		Filters: api.Params{
+			"name": name, "state": stateActive, "issystem": fmt.Sprint(tf.Get[bool](d, "is_system")), "isrecursive": "true",
+		},
 		// One without a GPU may be ours, from a server that ignored it. One with another GPU is someone else's.
 		Matches: func(o *serviceOffering) bool {
-			return o.Name == name && sizeMatches(d, k, o) && (o.Vgpuprofileid == "" || checkGPU(d, o) == nil)
+			return o.Name == name && sizeMatches(d, k, o) && (o.Vgpuprofileid == "" || gpuMatches(d, o))
 		},
-		ID: func(o *serviceOffering) string { return o.Id },
-	}.Run(ctx, m.Client)
+	})
 	if err != nil {
 		return explainUnknownProfile(d, err)
 	}
-	d.SetId(created.Id)
-	if ignored := checkGPU(d, created); ignored != nil {
-		if err := deleteService(context.WithoutCancel(ctx), d, m); err != nil {
-			return fmt.Errorf("%w. Deleting the offering failed too, so it stays in the state, tainted: %w", ignored, err)
-		}
-		d.SetId("")
-		return fmt.Errorf("%w. The offering was deleted again", ignored)
-	}
-	// The server makes every offering active, and fills an empty display text with the name.
-	if text := expandDisplayText(d); text != created.Displaytext || expandState(d) != stateActive {
-		if err := updateService(ctx, d, m, created, api.Params{"displaytext": text, "state": expandState(d)}); err != nil {
-			return err
+	if changes := changesAfterCreate(d, created.Displaytext); changes != nil {
+		if created, err = updateService(ctx, d, m, created, changes); err != nil {
+			return deleteAgain(ctx, d, m, deleteService, err)
 		}
 	}
-	return r.set(d, tf.Values{"disk_offering_linked": tf.Get[string](d, "disk_offering_id") != ""})
+	if err := checkServiceKept(d, created); err != nil {
+		return deleteAgain(ctx, d, m, deleteService, err)
+	}
+	return r.set(d, tf.Values{linkedKey: tf.Get[string](d, linkKey) != ""})
+}
+
+func checkServiceKept(d *schema.ResourceData, o *serviceOffering) error {
+	values := tf.Merge(flattenService(o), tf.Values{linkKey: o.Diskofferingid})
+	keepUnreturnedDetails(d, values)
+	return checkKept(d, values)
 }
 
 func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -97,17 +108,15 @@ func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf
 		return err
 	}
 	values := flattenService(o)
-	if r.schema[policyKey] != nil {
-		maps.Copy(values, flattenPolicy(ctx, m.Client, d, o.Vspherestoragepolicy, o.Zoneid))
-	}
+	maps.Copy(values, flattenPolicy(ctx, m.Client, d, o.Vspherestoragepolicy, o.Zoneid))
 	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
 		return err
 	}
-	if err := flattenLink(ctx, m.Client, d, o, values); err != nil {
+	if err := r.flattenLink(ctx, m.Client, d, o, values); err != nil {
 		return err
 	}
 	keepWrittenForms(d, values)
-	keepDiscarded(ctx, d, o, values)
+	r.keepDiscarded(ctx, d, o, values)
 	return r.set(d, values)
 }
 
@@ -132,27 +141,31 @@ func (r serviceResource) update(ctx context.Context, d *schema.ResourceData, m *
 		}
 		changes["storagetags"] = expandTagList(wantedStorageTags(tf.ConfigOf(d)))
 	}
-	return updateService(ctx, d, m, current, changes)
+	updated, err := updateService(ctx, d, m, current, changes)
+	if err != nil {
+		return err
+	}
+	return checkServiceKept(d, updated)
 }
 
 // updateService always sends the name, without which a change of storage tags fails halfway, and purgeresources,
 // which is otherwise turned off.
-func updateService(ctx context.Context, d *schema.ResourceData, m *tf.Meta, current *serviceOffering, changes api.Params) error {
+func updateService(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, current *serviceOffering, changes api.Params,
+) (*serviceOffering, error) {
 	p := api.SDK.ServiceOffering.NewUpdateServiceOfferingParams(d.Id())
 	p.SetName(tf.Get[string](d, "name"))
 	p.SetPurgeresources(current.Purgeresources)
 	if d.HasChange("purge_resources") {
 		p.SetPurgeresources(tf.Get[bool](d, "purge_resources"))
 	}
-	return m.Client.Exec(ctx, api.Build(api.SDK.ServiceOffering.UpdateServiceOffering, p).With(changes))
+	request := api.Build(api.SDK.ServiceOffering.UpdateServiceOffering, p).With(changes).Repeatable()
+	return api.Call[serviceOffering](ctx, m.Client, request, serviceOfferings.Key)
 }
 
 func deleteService(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	err := m.Client.Exec(ctx, api.Build(api.SDK.ServiceOffering.DeleteServiceOffering, api.SDK.ServiceOffering.NewDeleteServiceOfferingParams(d.Id())))
-	if api.Refused(err, api.CodeInvalid, "unable to find service offering") {
-		return tf.ErrGone
-	}
-	return err
+	p := api.SDK.ServiceOffering.NewDeleteServiceOfferingParams(d.Id())
+	return m.Client.Exec(ctx, api.Build(api.SDK.ServiceOffering.DeleteServiceOffering, p).Repeatable())
 }
 
 func (r serviceResource) importState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -164,8 +177,9 @@ func (r serviceResource) importState(ctx context.Context, d *schema.ResourceData
 		return err
 	}
 	if actual := kindOf(o); r.kind != "" && actual != r.kind {
-		return fmt.Errorf("offering %q is %s, not %s. Import it into a cloudstack_service_offering_%s", o.Name, actual, r.kind, actual)
+		return fmt.Errorf("offering %q is %s, not %s. Import it into a cloudstack_service_offering_%s",
+			o.Name, actual, r.kind, actual)
 	}
 	// Read finds out whether the disk offering is a real one.
-	return r.set(d, tf.Values{"disk_offering_id": o.Diskofferingid})
+	return r.set(d, tf.Values{linkKey: o.Diskofferingid})
 }

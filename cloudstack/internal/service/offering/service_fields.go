@@ -17,9 +17,7 @@ func expandService(d *schema.ResourceData, k kind) api.Request {
 	p.SetIsvolatile(tf.Get[bool](d, "is_volatile"))
 	p.SetPurgeresources(tf.Get[bool](d, "purge_resources"))
 	p.SetIssystem(tf.Get[bool](d, "is_system"))
-	if enabled, isArgument := d.Get("dynamic_scaling_enabled").(bool); isArgument {
-		p.SetDynamicscalingenabled(enabled)
-	}
+	p.SetDynamicscalingenabled(tf.Get[bool](d, "dynamic_scaling_enabled"))
 	if tf.ConfigOf(d).Has("network_rate") {
 		p.SetNetworkrate(tf.Get[int](d, "network_rate"))
 	}
@@ -31,15 +29,17 @@ func expandService(d *schema.ResourceData, k kind) api.Request {
 	expandSize(d, k, p)
 	expandGPU(d, p)
 	rates := expandRootDisk(d, p)
-	return api.Build(api.SDK.ServiceOffering.CreateServiceOffering, p).With(rates).With(expandAudience(d)).With(expandDetails(d))
+	return api.Build(api.SDK.ServiceOffering.CreateServiceOffering, p).
+		With(rates).With(expandAudience(d)).With(expandDetails(d))
 }
 
 // flattenService returns every attribute of every service offering type, as the server has it.
 func flattenService(o *serviceOffering) tf.Values {
-	values := tf.Merge(flattenSize(o), flattenRootDisk(o), flattenDetails(o), tf.Values{
+	root := flattenRootDisk(rootDiskOf(o), o.Diskofferingstrictness)
+	values := tf.Merge(flattenSize(o), root, flattenDetails(o), tf.Values{
 		"name":                    o.Name,
 		"display_text":            o.Displaytext,
-		"state":                   o.State,
+		"state":                   flattenState(o.State),
 		"host_tags":               o.Hosttags,
 		"offer_ha":                o.Offerha,
 		"limit_cpu_use":           o.Limitcpuuse,
@@ -75,7 +75,7 @@ func keepWrittenForms(d *schema.ResourceData, values tf.Values) {
 }
 
 // locate returns the values that hold "name" or "block.0.name", and the name. A missing block gives new, empty values.
-func locate(values tf.Values, path string) (holder tf.Values, name string) {
+func locate(values tf.Values, path string) (parent tf.Values, name string) {
 	block, name, nested := strings.Cut(path, ".0.")
 	if !nested {
 		return values, path
@@ -86,4 +86,11 @@ func locate(values tf.Values, path string) (holder tf.Values, name string) {
 	return tf.Values{}, name
 }
 
-func isZero(value any) bool { return value == nil || value == 0 || value == "" || value == false }
+func valueAt(values tf.Values, path string) any {
+	parent, name := locate(values, path)
+	return parent[name]
+}
+
+func isZero(value any) bool {
+	return value == nil || value == 0 || value == int64(0) || value == "" || value == false
+}

@@ -40,39 +40,32 @@ func TestAccServiceOfferingIsReplacedForAnyGPUChange(t *testing.T) {
 	w.WriteFile("terraform.tfstate", strings.ReplaceAll(acctest.ReadFile(t, w.Dir, "terraform.tfstate"), one.ID(), two.ID()))
 	assert.Equal(t, acctest.Changes{fixed: "replace"}, w.Write(fixedConfig(name, gpuBlock(two.ID(), ""))).Plan())
 
-	assert.Contains(t, w.Write(fixedConfig(name, gpuBlock(noSuchID, ""))).ApplyFails(), "there is no vGPU profile with ID "+noSuchID)
+	assert.Contains(t, w.Write(fixedConfig(name, gpuBlock(noSuchID, ""))).Fails("plan"),
+		"there is no vGPU profile with ID "+noSuchID)
+	w.Write(fixedConfig(name, ""))
 }
 
-func TestAccServiceOfferingOnAServerWithoutGPUs(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{Version: "4.20.1.0"})
-	w := cloud.Workdir(fixedConfig("old", gpuBlock(noSuchID, "")))
-	assert.Contains(t, w.Fails("plan"), "GPUs need CloudStack 4.21 or later")
-	assert.Empty(t, cloud.Writes())
+func TestAccServiceOfferingOnAnOldServer(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18.1.0"})
+	w := cloud.Workdir(fixedConfig("old", gpuBlock(noSuchID, "")+`
+state            = "inactive"
+purge_resources  = true
+external_details = { plan = "big" }
+lease_duration   = 3
+disk_offering { cache_mode = "hypervisor_default" }`))
+	output := w.Fails("plan")
+	for subject, release := range map[string]string{
+		"state = Inactive": "4.19.1", "purge_resources": "4.20", "gpu": "4.21", "external_details": "4.21",
+		"lease_duration": "4.21", "cache_mode = hypervisor_default": "4.22",
+	} {
+		assert.Contains(t, output, subject+" needs CloudStack "+release+" or later")
+	}
 
-	w.Write(fixedConfig("old", `tags = "a"`)).Apply()
+	w.Write(fixedConfig("old", "tags = \"a\"\nstate = \"Active\"")).Apply()
 	w.Write(fixedConfig("old", `tags = "b"`)).Apply()
 	w.CheckImport(map[string]string{fixed: "old"})
-}
-
-// In the middle of an upgrade, a load balancer can send the plan's question to a new management server and the create
-// to an old one.
-func TestAccServiceOfferingWhoseGPUIsIgnoredIsRemoved(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{Version: "4.20.1.0"})
-	balancer := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
-		if in.URL.Query().Get("command") == "listGpuCards" {
-			fmt.Fprint(out, `{"listgpucardsresponse":{}}`)
-			return
-		}
-		cloud.Sim.ServeHTTP(out, in)
-	}))
-	t.Cleanup(balancer.Close)
-	w := cloud.Workdir(fixedConfig("ignored", gpuBlock(noSuchID, "")))
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+balancer.URL+"/client/api", "CLOUDSTACK_HTTP_GET_ONLY=true")
-
-	assert.Contains(t, w.ApplyFails(), "the server ignored the gpu block")
-	assert.Equal(t, []string{"createServiceOffering", "deleteServiceOffering"}, cloud.Writes())
-	assert.Empty(t, cloud.List("listServiceOfferings", "serviceoffering", api.Params{"name": "ignored"}))
-	assert.Empty(t, w.State())
+	cloud.Do("deleteServiceOffering", api.Params{"id": w.ID(fixed)})
+	assert.Equal(t, acctest.Changes{fixed: "create"}, w.Plan(), "this release cannot bring a deleted offering back")
 }
 
 func TestAccTenantFindsGPUOffering(t *testing.T) {

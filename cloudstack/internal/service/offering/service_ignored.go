@@ -12,21 +12,31 @@ import (
 
 const ignoredKey = "ignored_arguments"
 
-// discardable are the arguments that the server can accept and not store, with the reason. None of them can be
-// updated, so a missing value is never drift.
-var discardable = []struct {
+// discarded are arguments that the server has accepted and not stored, with the reason.
+type discarded struct {
 	paths  []string
 	reason string
-}{
-	{[]string{"lease_duration", "lease_expiry_action"}, "Leases are off on this cloud, or were when the offering was made. Set instance.lease.enabled"},
-	{[]string{"disk_storage.0.min_iops", "disk_storage.0.max_iops"}, "It keeps them only beside customized_iops = false, which the official provider did not send"},
+}
+
+// discardable are the arguments that an offering of the official provider can lack. A new offering is refused in such
+// a case. None of them can be updated, so a missing value is never drift.
+var discardable = []discarded{
+	{
+		[]string{"lease_duration", "lease_expiry_action"},
+		"The setting instance.lease.enabled is off on this cloud, or was off when the offering was made",
+	},
+	{
+		[]string{"disk_storage.0.min_iops", "disk_storage.0.max_iops"},
+		"It keeps them only beside customized_iops = false, which the official provider did not send",
+	},
 	{bounds, "An offering with a fixed size has no bounds"},
 }
 
 // trackIgnored adds the attribute that names the discarded arguments, and lets those be removed without a replacement.
 func trackIgnored(attributes tf.Schema) {
 	attributes[ignoredKey] = tf.Computed(schema.TypeString,
-		"Comma-separated arguments that CloudStack accepted but did not store. Removing them does not replace the offering.")
+		"Arguments that are set but that the existing offering does not have, joined by commas. The official provider "+
+			"could leave an offering so. You can remove these arguments without replacing the offering.")
 	for _, group := range discardable {
 		for _, path := range group.paths {
 			name, _, _ := strings.Cut(path, ".")
@@ -45,7 +55,8 @@ func ignoredIn(d tf.Getter) []string { return tf.SplitList(tf.Get[string](tf.Old
 
 // planIgnored plans the update that takes removed arguments out of the state, and so ends the warning.
 func planIgnored(d *schema.ResourceDiff) error {
-	if slices.ContainsFunc(ignoredIn(d), func(name string) bool { return !tf.ConfigOf(d).Given(strings.ReplaceAll(name, ".", ".0.")) }) {
+	removed := func(name string) bool { return !tf.ConfigOf(d).Given(strings.ReplaceAll(name, ".", ".0.")) }
+	if slices.ContainsFunc(ignoredIn(d), removed) {
 		return d.SetNewComputed(ignoredKey)
 	}
 	return nil
@@ -53,25 +64,32 @@ func planIgnored(d *schema.ResourceDiff) error {
 
 // keepDiscarded warns of arguments that have no effect, and leaves them in the state: reading them as unset would
 // replace the offering at every apply.
-func keepDiscarded(ctx context.Context, d *schema.ResourceData, o *serviceOffering, values tf.Values) {
-	config := tf.ConfigOf(d)
+func (r serviceResource) keepDiscarded(
+	ctx context.Context, d *schema.ResourceData, o *serviceOffering, values tf.Values,
+) {
+	config, state, groups := tf.ConfigOf(d), tf.StateOf(d), discardable
+	if values[linkedKey] == true && r.kind != "" {
+		paths := differingFrom(flattenRootDisk(rootDiskOf(o), false), state, rootDiskPaths(state))
+		groups = append([]discarded{{paths, "Its root disks take their settings from " + linkKey}}, groups...)
+	}
 	var all []string
-	for _, group := range discardable {
+	for _, group := range groups {
 		var lost []string
 		for _, path := range group.paths {
-			holder, name := locate(values, path)
+			parent, name := locate(values, path)
 			removed := config.Has("") && !config.Given(path)
-			if written, isSet := d.GetOk(path); isSet && !removed && isZero(holder[name]) {
+			if written, isSet := d.GetOk(path); isSet && !removed && isZero(parent[name]) {
 				if block, _, nested := strings.Cut(path, ".0."); nested {
-					values[block] = []tf.Values{holder}
+					values[block] = []tf.Values{parent}
 				}
-				holder[name] = written
+				parent[name] = written
 				lost = append(lost, label(path))
 			}
 		}
 		if len(lost) > 0 {
 			tf.Warn(ctx, "CloudStack ignored "+strings.Join(lost, ", "),
-				"Offering %q does not have these values. %s. Remove them, or replace the offering once the cause is gone.", o.Name, group.reason)
+				"Offering %q does not have these values. %s. Remove them, or replace the offering once the cause is gone.",
+				o.Name, group.reason)
 		}
 		all = append(all, lost...)
 	}

@@ -61,6 +61,8 @@ func TestAccServiceOfferingContradictionsFailThePlan(t *testing.T) {
 		{u, "is_system = true\nsystem_vm_type = \"ConsoleProxy\"\nnetwork_rate = 0", "only a domainrouter can have network_rate"},
 		{u, `service_offering_details = { zoneid = "1" }`, "in which CloudStack keeps zone_ids. Use that argument"},
 		{"", "offer_ha = true\nstorage_type = \"local\"", "but storage_type is local"},
+		{u, "disk_storage {\ncustomized_iops = true\nmin_iops = 1\nmax_iops = 2\n}", "leaves them to each disk"},
+		{"", "cpu_number = 1\ncpu_speed = 1\nmemory = 64\nmax_memory = 99", "CloudStack ignores max_memory"},
 		{"", "cpu_number = 1", "cpu_number and memory make a fixed size"},
 		{"", "cpu_number = 1\nmemory = 64", "needs cpu_number, cpu_speed and memory"},
 		{"", "cpu_speed = 500", "Set all five, or none"},
@@ -106,13 +108,14 @@ resource "cloudstack_service_offering" "bounds_as_details" {
 func TestAccServiceOfferingLeases(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir(fixedConfig("lease", "lease_duration = 30\nlease_expiry_action = \"stop\""))
-	assert.Contains(t, w.Apply(), "CloudStack ignored lease_duration, lease_expiry_action")
+	assert.Contains(t, w.Fails("plan"), "leases are off on this cloud")
 
 	cloud.Do("updateConfiguration", api.Params{"name": "instance.lease.enabled", "value": "true"})
-	w.Must("apply", "-auto-approve", "-replace="+fixed)
+	w.Must("apply", "-auto-approve")
 	assert.NotContains(t, w.NoChanges(), "ignored")
 	cloud.Check(serviceRow(cloud, w.ID(fixed)), acctest.Attributes{"leaseduration": "30", "leaseexpiryaction": "STOP"})
 	w.CheckImport(map[string]string{fixed: "lease"})
+	assert.Equal(t, acctest.Changes{fixed: "replace"}, w.Write(fixedConfig("lease", "")).Plan())
 }
 
 func TestAccServiceOfferingTakesValuesThatAreUnknownAtPlanTime(t *testing.T) {
@@ -138,7 +141,6 @@ resource "cloudstack_service_offering_constrained" "o" {
   min_memory       = 512
   max_memory       = 512
   disk_offering_id = local.v.disk
-  tags             = "ignored"
   gpu {
     vgpu_profile_id = local.v.profile
     count           = local.v.number

@@ -11,29 +11,32 @@ import (
 
 // ServiceSource is the cloudstack_service_offering data source.
 func ServiceSource() *schema.Resource {
-	return serviceSource().Singular("Finds an active service offering. Every role may read offerings, so this is how tenants, " +
-		"who may not list cards or profiles, find a GPU.")
+	return serviceSource().Singular("Finds an active service offering. Every role may read offerings, so " +
+		"tenants can find a GPU this way, although they may not list GPU cards or profiles.")
 }
 
 // ServicesSource is the cloudstack_service_offerings data source.
 func ServicesSource() *schema.Resource {
-	return serviceSource().Plural("service_offerings", "Lists active service offerings. Each has its `kind`, which names the resource type to import it into.")
+	return serviceSource().Plural("service_offerings", "Lists active service offerings. The `kind` of each "+
+		"offering tells which resource type can import it.")
 }
 
 func serviceSource() datasource.Source[serviceOffering] {
 	attributes := tf.Merge(commonSchema(), sizeSchema(kindFixed), sizeSchema(kindConstrained), tf.Schema{
-		"name":              tf.Computed(schema.TypeString, "Name."),
-		"display_text":      tf.Computed(schema.TypeString, "Description."),
-		"kind":              tf.Computed(schema.TypeString, "`fixed`, `constrained` or `unconstrained`."),
+		"name":              tf.Computed(schema.TypeString, "Name of the offering."),
+		"display_text":      tf.Computed(schema.TypeString, "Description of the offering."),
+		"kind":              tf.Computed(schema.TypeString, "Kind of offering: `fixed`, `constrained` or `unconstrained`."),
 		"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the GPU's profile."),
 		"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the GPU's profile."),
 		"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the GPU's card."),
 		policyKey:           tf.Computed(schema.TypeString, policySourceDescription),
-		"gpu_count":         tf.Computed(schema.TypeInt, "GPUs per instance; 0 for none."),
+		"gpu_count":         tf.Computed(schema.TypeInt, "Number of GPUs for each instance. It is 0 if there are none."),
 	})
-	attributes["gpu"].Description = "The GPUs of each instance, if any."
-	attributes["disk_offering"].Description = "The root disk."
-	for _, name := range []string{"state", "is_system", "system_vm_type", "disk_offering_id", "disk_offering_linked", policyKey + "_id", policyKey + "_name"} {
+	attributes["gpu"].Description = "The GPUs that each instance gets. It is empty if there are none."
+	attributes["disk_offering"].Description = "Settings of the root disk."
+	for _, name := range []string{
+		"state", "is_system", "system_vm_type", linkKey, linkedKey, policyKey + "_id", policyKey + "_name",
+	} {
 		delete(attributes, name)
 	}
 	active := serviceOfferings
@@ -47,7 +50,8 @@ func serviceSource() datasource.Source[serviceOffering] {
 		Flatten: func(o *serviceOffering) tf.Values {
 			values := tf.Merge(flattenService(o), tf.Values{
 				"kind": string(kindOf(o)), "gpu_count": gpuCount(o),
-				"vgpu_profile_id": o.Vgpuprofileid, "vgpu_profile_name": o.Vgpuprofilename, "gpu_card_name": o.Gpucardname,
+				"vgpu_profile_id": o.Vgpuprofileid, "vgpu_profile_name": o.Vgpuprofilename,
+				"gpu_card_name": o.Gpucardname,
 			})
 			maps.DeleteFunc(values, func(name string, _ any) bool { return attributes[name] == nil })
 			values["id"] = o.Id

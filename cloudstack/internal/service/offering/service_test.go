@@ -2,6 +2,7 @@ package offering_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -269,24 +270,24 @@ func TestAccServiceOfferingLeavesLinkedDiskOfferingAlone(t *testing.T) {
 	name := acctest.Name()
 	disk := cloud.Make("createDiskOffering", "diskoffering", api.Params{"name": name, "displaytext": name, "disksize": "10", "tags": "shared", "iopsreadrate": "9"})
 	cloud.Later("deleteDiskOffering", api.Params{"id": disk.ID()})
-	linked := func(name, tags string) string {
-		return fixedConfig(name, fmt.Sprintf(`disk_offering_id = %q
-tags = %q
+	linked := func(name, more string) string {
+		return fixedConfig(name, fmt.Sprintf("disk_offering_id = %q\n%s", disk.ID(), more))
+	}
+	const differing = `tags = "other"
 encrypt_root = true
 disk_hypervisor { iops_read_rate = 5 }
 disk_offering {
   root_disk_size           = 7
   disk_offering_strictness = true
-}`, disk.ID(), tags))
-	}
-	w := cloud.Workdir(linked(name, "one"))
-	output := w.Apply()
-	for _, ignored := range []string{"tags", "encrypt_root", "disk_offering.root_disk_size", "disk_hypervisor.iops_read_rate"} {
-		assert.Contains(t, output, ignored+" is ignored beside disk_offering_id")
-	}
+}`
+	const refusal = "CloudStack ignores tags, encrypt_root, disk_offering.root_disk_size, disk_hypervisor.iops_read_rate beside"
+	w := cloud.Workdir(linked(name, differing))
+	assert.Contains(t, w.Fails("plan"), refusal)
+	same := strings.NewReplacer("other", "shared", "= 5", "= 9", "= 7", "= 10", "encrypt_root = true", "").Replace(differing)
+	w.Write(linked(name, same)).Apply()
 	id := w.ID(fixed)
-	w.Write(linked(name, "two")).NoChanges()
-	w.Write(linked(name+"-2", "two")).Apply()
+	assert.Contains(t, w.Write(linked(name, differing)).Fails("plan"), refusal)
+	w.Write(linked(name+"-2", same)).Apply()
 	cloud.Check(serviceRow(cloud, id), acctest.Attributes{
 		"name": name + "-2", "diskofferingid": disk.ID(), "storagetags": "shared", "diskofferingstrictness": "true",
 	})
@@ -320,4 +321,66 @@ func TestAccServiceOfferingImportExplainsMistakes(t *testing.T) {
 	assert.Contains(t, ambiguous, second.ID())
 	// The server would take digits for a row number.
 	assert.Contains(t, w.Fails("import", fixed, "1"), "The accepted forms are ID and NAME")
+}
+
+func TestAccGeneratedCodeRecreatesTheOffering(t *testing.T) {
+	cloud, name := acctest.New(t), acctest.Name()
+	small := cloud.Named("listDiskOfferings", "diskoffering", "Small").ID()
+	size := api.Params{"cpunumber": "1", "cpuspeed": "500", "memory": "512"}
+	originals := map[string]acctest.Row{
+		"full": makeService(cloud, size.With(api.Params{
+			"name": name, "rootdisksize": "20", "zoneid": cloud.Zone().ID(), "domainid": cloud.Domain().ID(),
+			"tags": "nvme", "provisioningtype": "fat", "iopsreadrate": "9", "isvolatile": "true", "networkrate": "0",
+			"dynamicscalingenabled": "false", "purgeresources": "true", "deploymentplanner": "FirstFitPlanner",
+			"customizediops": "false", "miniops": "1", "maxiops": "2", "externaldetails[0].plan": "big",
+		})),
+		"linked": makeService(cloud, size.With(api.Params{"name": name + "-linked", "diskofferingid": small})),
+	}
+	var imports strings.Builder
+	for key, row := range originals {
+		fmt.Fprintf(&imports, "import {\nto = cloudstack_service_offering.%s\nid = %q\n}\n", key, row.ID())
+	}
+	source := cloud.Workdir(imports.String())
+	assert.Empty(t, source.Plan("-generate-config-out=generated.tf"))
+	w := cloud.Workdir(acctest.ReadFile(t, source.Dir, "generated.tf"))
+	w.Apply()
+	for key, original := range originals {
+		made := serviceRow(cloud, w.ID("cloudstack_service_offering."+key))
+		own := []string{"id", "created"}
+		if key == "full" {
+			own = append(own, "diskofferingid")
+		}
+		for _, field := range own {
+			made[field] = original[field]
+		}
+		assert.Equal(t, original, made)
+	}
+
+	t.Log("a configuration without these arguments leaves them as they are")
+	id := w.ID("cloudstack_service_offering.full")
+	assert.Contains(t, w.Write(`resource "cloudstack_service_offering" "full" {
+  name         = "%s-2"
+  cpu_number   = 1
+  cpu_speed    = 500
+  memory       = 512
+  storage_tags = "nvme"
+}`, name).Apply(), "0 added, 1 changed, 1 destroyed")
+	cloud.Check(serviceRow(cloud, id), acctest.Attributes{"zoneid": cloud.Zone().ID(), "purgeresources": "true"})
+}
+
+func TestAccPlanCountsWhatStaysOnAnOffering(t *testing.T) {
+	cloud, name := acctest.New(t), acctest.Name()
+	diskOffering := fmt.Sprintf("resource \"cloudstack_disk_offering\" \"o\" {\nname = %q\ndisk_size = 1\n}", name)
+	w := cloud.Workdir(fixedConfig(name, "") + diskOffering)
+	w.Must("apply", "-auto-approve")
+	assert.NotContains(t, w.Must("plan", "-destroy"), "on the old offering")
+
+	tenant, project := cloud.Tenant()
+	offering := api.Params{"serviceofferingid": w.ID(fixed)}
+	tenant.Instance(tenant.Network(api.Params{"projectid": project.ID()}), offering)
+	tenant.Instance(tenant.Network(nil), offering.With(api.Params{"diskofferingid": w.ID("cloudstack_disk_offering.o")}))
+	assert.NotContains(t, w.Write(fixedConfig(name+"-2", "")+diskOffering).Must("plan"), "on the old offering")
+	output := w.Write(fixedConfig(name, "is_volatile = true")).Must("plan")
+	assert.Contains(t, output, fmt.Sprintf("2 instances stay on the old offering %q", name))
+	assert.Contains(t, output, fmt.Sprintf("1 volume stays on the old offering %q", name))
 }

@@ -51,11 +51,15 @@ func (r serviceResource) kindIn(config tf.Config) kind {
 
 func sizeSchema(k kind) tf.Schema {
 	descriptions := map[kind]map[string]string{
-		kindFixed: {"cpu_number": "Number of CPU cores.", "cpu_speed": "Speed of each core in MHz.", "memory": "Memory in MiB."},
+		kindFixed: {
+			"cpu_number": "Number of CPU cores.", "cpu_speed": "Speed of each core in MHz.", "memory": "Memory in MiB.",
+		},
 		kindConstrained: {
 			"cpu_speed":      "Speed of each core in MHz.",
-			"min_cpu_number": "Fewest CPU cores that an instance may have.", "max_cpu_number": "Most CPU cores that an instance may have.",
-			"min_memory": "Least memory that an instance may have, in MiB.", "max_memory": "Most memory that an instance may have, in MiB.",
+			"min_cpu_number": "Lowest number of CPU cores that an instance may have.",
+			"max_cpu_number": "Highest number of CPU cores that an instance may have.",
+			"min_memory":     "Lowest amount of memory that an instance may have, in MiB.",
+			"max_memory":     "Highest amount of memory that an instance may have, in MiB.",
 		},
 	}
 	sizes := tf.Schema{}

@@ -14,31 +14,48 @@ import (
 // AttachVolume is the cloudstack_attach_volume resource. Its ID is the volume's.
 func AttachVolume() *schema.Resource {
 	return tf.Resource{
-		Description: "Attaches a volume to an instance. Destroying it detaches the volume and keeps the data. " +
-			"A `cloudstack_disk` that is attached this way must leave out its own `attach`.",
+		Description: "Attaches a volume to an instance. Destroying this resource detaches the volume and keeps the data. " +
+			"To attach a `cloudstack_disk` this way, leave out the disk's own `attach` argument.",
 		Schema: tf.Schema{
 			"volume_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true,
-				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_volume or cloudstack_disk")), Description: "ID of the volume.",
+				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the volume.",
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_volume or cloudstack_disk")),
 			},
 			"virtual_machine_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true,
-				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")), Description: "ID of the instance.",
+				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the instance.",
+				ValidateDiagFunc: tf.NonZero(tf.UUID(instanceRemedy)),
 			},
 			"device_id": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: validateDevice,
-				DiffSuppressFunc: func(_, _, planned string, d *schema.ResourceData) bool { return planned == "0" && d.Id() != "" },
-				Description:      "Position among the instance's disks: 1, 2, or 4 and up. Defaults to the lowest that is free.",
+				DiffSuppressFunc: func(_, _, planned string, d *schema.ResourceData) bool {
+					return planned == "0" && d.Id() != ""
+				},
+				Description: deviceDescription,
 			},
 			"attached":   tf.Computed(schema.TypeString, "When the volume was attached."),
 			"project_id": tf.Computed(schema.TypeString, "ID of the volume's project."),
+		},
+		Needs: []tf.Need{
+			{Path: "volume_id", Kind: kinds.Volume}, {Path: "virtual_machine_id", Kind: kinds.Instance},
 		},
 		Create:  createAttachment,
 		Read:    readAttachment,
 		Delete:  deleteAttachment,
 		Import:  importAttachment,
+		Plan:    planAttachment,
 		Timeout: timeout,
 	}.Build()
+}
+
+func planAttachment(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	state := tf.StateOf(d)
+	for _, key := range []string{"volume_id", "virtual_machine_id", "device_id"} {
+		if d.Id() != "" && tf.Changing(d, key) {
+			warnDetached(ctx, "volume "+d.Id(), state.String("virtual_machine_id"), key+" changes")
+			break
+		}
+	}
+	return nil
 }
 
 func createAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -54,7 +71,8 @@ func createAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 		d.SetId("") // An attachment that exists after a refusal is someone else's.
 	}
 	if api.Refused(err, api.CodeInvalid, "not attached to any VM") {
-		return fmt.Errorf("volume_id %s is attached already. Detach it, or import this resource by the volume's ID: %w", volumeID, err)
+		return fmt.Errorf("volume_id %s is attached already. Detach it, or import this resource by the volume's ID: %w",
+			volumeID, err)
 	}
 	return err
 }
@@ -67,7 +85,9 @@ func readAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if v.Virtualmachineid != tf.Get[string](d, "virtual_machine_id") {
 		return tf.ErrGone
 	}
-	return tf.Set(d, tf.Values{"volume_id": v.Id, "device_id": int(v.Deviceid), "attached": v.Attached, "project_id": v.Projectid})
+	return tf.Set(d, tf.Values{
+		"volume_id": v.Id, "device_id": int(v.Deviceid), "attached": v.Attached, "project_id": v.Projectid,
+	})
 }
 
 func deleteAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -1,8 +1,12 @@
 package storage_test
 
 import (
+	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -51,7 +55,7 @@ func TestAccDriftBlocksNoDestroy(t *testing.T) {
 
 	output := w.ApplyFails()
 	assert.Contains(t, output, "Applying this update will fail: size would shrink from")
-	assert.Contains(t, output, "Error: size would shrink from 3 to 1 GiB")
+	assert.Contains(t, output, "Error: size would shrink from 3 to 1 GiB, which cuts off data. To keep the data, set size = 3")
 	assert.Contains(t, output, "Error: size would shrink from 20 to 5 GiB")
 	assert.Equal(t, gibibytes(3), volume(cloud, grown).Text("size"))
 	assert.Contains(t, w.Write(config(1)).Fails("plan"), "Error: size would shrink from 2 to 1 GiB", "an edit still fails the plan")
@@ -124,4 +128,28 @@ func TestAccDiskThatTimesOutStaysInState(t *testing.T) {
 		require.Contains(t, w.ApplyFails(), "Raise timeouts.create")
 	}
 	w.Check("cloudstack_disk.d", attributes{"(status)": "tainted", "id": cloud.One("listVolumes", "volume", nil).ID()})
+}
+
+// The server takes longer than request_timeout to accept the create, so at first there is no job to be found.
+func TestAccSlowCreateMakesOneDisk(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	var misses atomic.Int64
+	var held atomic.Pointer[http.Request]
+	proxy := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+		command := in.URL.Query().Get("command")
+		if command == "createVolume" && held.CompareAndSwap(nil, in.Clone(context.WithoutCancel(in.Context()))) {
+			<-in.Context().Done()
+			return
+		}
+		if command == "queryAsyncJobResult" && misses.Add(1) == 6 {
+			cloud.Sim.ServeHTTP(httptest.NewRecorder(), held.Load())
+		}
+		cloud.Sim.ServeHTTP(out, in)
+	}))
+	t.Cleanup(proxy.Close)
+	w := cloud.Workdir(disk(cloud, "d", "d", `disk_offering = "Small"`))
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+proxy.URL+"/client/api", "CLOUDSTACK_HTTP_GET_ONLY=true",
+		"CLOUDSTACK_REQUEST_TIMEOUT=2")
+	w.Must("apply", "-auto-approve")
+	assert.Equal(t, cloud.One("listVolumes", "volume", nil).ID(), w.ID("cloudstack_disk.d"))
 }

@@ -10,6 +10,11 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+const (
+	instanceRemedy    = "Use the id of a cloudstack_instance"
+	deviceDescription = "Position among the instance's disks: 1, 2, or 4 and up. By default, the lowest free one is used."
+)
+
 var validateDevice = tf.Check(func(id int) string {
 	if id < 0 || id == 3 {
 		return fmt.Sprintf("must be 1, 2, or 4 and up, not %d: 3 is the CD drive", id)
@@ -43,16 +48,57 @@ func (p placement) attach(ctx context.Context, c *api.Client, volumeID string) e
 	if p.instanceID == "" {
 		return nil
 	}
-	_, err := c.RunJob(ctx, p.attachRequest(volumeID))
-	return err
+	return c.Exec(ctx, p.attachRequest(volumeID))
 }
 
 func detach(ctx context.Context, c *api.Client, volumeID string) error {
 	p := api.SDK.Volume.NewDetachVolumeParams()
 	p.SetId(volumeID)
-	_, err := c.RunJob(ctx, api.Build(api.SDK.Volume.DetachVolume, p))
+	err := c.Exec(ctx, api.Build(api.SDK.Volume.DetachVolume, p))
 	if api.Refused(err, api.CodeInvalid, "is not attached to a VM") {
 		return nil // Destroying an instance detaches its volumes.
 	}
 	return err
+}
+
+// move detaches a volume, runs meanwhile, and attaches the volume where it is wanted. Ctrl-C does not cut these steps.
+// After a failure, the volume goes back to where it was.
+func move(
+	ctx context.Context, c *api.Client, v *cloudstack.Volume, to placement, meanwhile func(context.Context) error,
+) error {
+	from := placementOf(v)
+	steps := func(ctx context.Context) error {
+		if err := meanwhile(ctx); err != nil {
+			return err
+		}
+		return to.attach(ctx, c, v.Id)
+	}
+	if from.instanceID == "" {
+		return steps(ctx)
+	}
+	return api.FinishOrUndo(ctx, func(ctx context.Context) error {
+		if err := detach(ctx, c, v.Id); err != nil {
+			return err
+		}
+		return steps(ctx)
+	}, func(ctx context.Context) error {
+		if err := from.restore(ctx, c, v); err != nil {
+			return fmt.Errorf("the disk may be detached from instance %s until the next apply: %w", from.instanceID, err)
+		}
+		return nil
+	})
+}
+
+// restore attaches a volume here if it is detached. It first waits for a job that still works on the volume.
+func (p placement) restore(ctx context.Context, c *api.Client, v *cloudstack.Volume) error {
+	return api.Poll(ctx, "volume "+v.Id+" to be ready", func() (bool, error) {
+		now, err := volumes.GetIn(ctx, c, v.Id, v.Projectid)
+		switch {
+		case err != nil || now.Virtualmachineid != "":
+			return true, err
+		case now.State != "Ready" && now.State != "Allocated":
+			return false, nil
+		}
+		return true, p.attach(ctx, c, v.Id)
+	})
 }

@@ -9,10 +9,11 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
-	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 type attributes = acctest.Attributes
+
+const attached = "\nattach = true\nvirtual_machine_id = %q\n"
 
 func gibibytes(size int) string { return strconv.Itoa(size << 30) }
 
@@ -22,26 +23,13 @@ func offeringID(cloud *acctest.Cloud, name string) string {
 
 // instances starts small instances in a project, or with "" in the caller's account, and returns their IDs.
 func instances(cloud *acctest.Cloud, projectID string, count int) []string {
-	scope := tf.InProject(projectID).With(api.Params{"zoneid": cloud.Zone().ID()})
-	network := cloud.Make("createNetwork", "network", scope.With(api.Params{
-		"name":              acctest.Name(),
-		"networkofferingid": cloud.One("listNetworkOfferings", "networkoffering", api.Params{"name": "DefaultL2NetworkOffering"}).ID(),
-	}))
-	// A project's go with its domain: a plain user may not expunge.
-	if projectID == "" {
-		cloud.Later("deleteNetwork", api.Params{"id": network.ID()})
-	}
-	deploy := scope.With(api.Params{
-		"networkids":        network.ID(),
-		"templateid":        cloud.List("listTemplates", "template", api.Params{"templatefilter": "featured"})[0].ID(),
-		"serviceofferingid": cloud.One("listServiceOfferings", "serviceoffering", api.Params{"name": "Small Instance"}).ID(),
+	network := cloud.Network(api.Params{
+		"projectid": projectID, "gateway": "", "netmask": "",
+		"networkofferingid": cloud.Named("listNetworkOfferings", "networkoffering", acctest.L2Offering).ID(),
 	})
 	ids := make([]string, count)
 	for i := range ids {
-		ids[i] = cloud.Make("deployVirtualMachine", "virtualmachine", deploy.With(api.Params{"name": acctest.Name()})).ID()
-		if projectID == "" {
-			cloud.Later("destroyVirtualMachine", api.Params{"id": ids[i], "expunge": "true"})
-		}
+		ids[i] = cloud.Instance(network, api.Params{"startvm": "true"}).ID()
 	}
 	return ids
 }
@@ -62,7 +50,6 @@ func disk(cloud *acctest.Cloud, key, name, arguments string, args ...any) string
 func TestAccDisk(t *testing.T) {
 	cloud := acctest.New(t)
 	vms, name := instances(cloud, "", 2), acctest.Name()
-	const attached = "\nattach = true\nvirtual_machine_id = %q\n"
 	w := cloud.Workdir(
 		disk(cloud, "data", name+"-data", "disk_offering = \"Custom\"\nsize = 2"+attached, vms[0]) +
 			disk(cloud, "cold", name+"-cold", "disk_offering = \"small\"\nsize = 7\ndelete_protection = true\nattach = false\nvirtual_machine_id = %q", vms[0]) +
@@ -153,4 +140,34 @@ data "cloudstack_volume" "v" {
 
 	w.Destroy()
 	assert.Empty(t, volumes(tenant, api.Params{"keyword": name}))
+}
+
+func TestAccDiskHasItsInstancesOwner(t *testing.T) {
+	cloud := acctest.New(t)
+	tenant, project := cloud.Tenant()
+	vm, name := instances(tenant, "", 1)[0], acctest.Name()
+	w := cloud.Workdir(disk(cloud, "d", name, "disk_offering = \"Small\"\nproject = %q"+attached, project.ID(), vm))
+	assert.Contains(t, w.Fails("plan"), "virtual_machine_id names an object of the account")
+
+	w.Write(disk(cloud, "d", name, "disk_offering = \"Small\""+attached, vm)).Apply()
+	tenant.Check(volume(tenant, w.ID("cloudstack_disk.d")), attributes{"virtualmachineid": vm})
+}
+
+func TestAccDiskIsNotLost(t *testing.T) {
+	cloud, name := acctest.New(t), acctest.Name()
+	w := cloud.Workdir(disk(cloud, "d", name, `disk_offering = "Small"`))
+	w.Must("apply", "-auto-approve")
+	id := w.ID("cloudstack_disk.d")
+
+	t.Log("a hidden disk is not a deleted one")
+	cloud.Do("updateVolume", api.Params{"id": id, "displayvolume": "false"})
+	assert.Empty(t, volumes(cloud, api.Params{"id": id}))
+	w.NoChanges()
+
+	t.Log("a replacement that cannot be made is refused")
+	output := w.Write(disk(cloud, "d", name, `disk_offering = "No such"`)).Fails("plan", "-replace=cloudstack_disk.d")
+	assert.Contains(t, output, `found no disk offering named "No such"`)
+
+	w.Write(disk(cloud, "d", name, `disk_offering = "Small"`)).Destroy()
+	assert.Empty(t, volumes(cloud, api.Params{"id": id, "displayvolume": "false"}))
 }

@@ -14,24 +14,25 @@ import (
 // Volume is the cloudstack_volume resource.
 func Volume() *schema.Resource {
 	return tf.Resource{
-		Description: "A data volume that is never attached by this resource; see `cloudstack_attach_volume`, or `cloudstack_disk` for both in one. " +
-			"Destroying or replacing it deletes its data at once.",
+		Description: "A data volume, which `cloudstack_attach_volume` attaches to an instance. " + diskOrVolume + deletesData,
 		Schema: tf.Merge(volumeSchema(), tf.Schema{
 			"zone_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true,
-				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the cloudstack_zone data source")), Description: "ID of the zone.",
+				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the zone.",
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the cloudstack_zone data source")),
 			},
 			"disk_offering_id": {
-				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_disk_offering")),
-				Description: "ID of the disk offering. It changes in place, and a fixed one brings its size.",
+				Type: schema.TypeString, Required: true, Description: "ID of the disk offering. " + offeringChange,
+				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_disk_offering")),
 			},
 		}),
+		Kind: kinds.Volume,
+		Needs: []tf.Need{
+			tf.ProjectNeed, {Path: "zone_id", Kind: kinds.Zone}, {Path: "disk_offering_id", Kind: kinds.DiskOffering},
+		},
+		Since: volumeSince,
 		Create: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-			projectID, err := m.ProjectID(ctx, d)
-			if err != nil {
-				return err
-			}
-			return createVolume(ctx, d, m, tf.Get[string](d, "zone_id"), tf.Get[string](d, "disk_offering_id"), projectID, placement{})
+			zoneID, offeringID := tf.Get[string](d, "zone_id"), tf.Get[string](d, "disk_offering_id")
+			return createVolume(ctx, d, m, "cloudstack_volume", zoneID, offeringID, placement{})
 		},
 		Read:   readVolume,
 		Update: updateVolume,
@@ -40,8 +41,10 @@ func Volume() *schema.Resource {
 		},
 		Import: tf.Import(kinds.Volume),
 		Plan: func(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-			return planSize(ctx, d, m, d.Id() == "" || tf.Changing(d, "zone_id", "project"), "disk_offering_id",
-				func() (string, error) { return tf.Get[string](d, "disk_offering_id"), nil })
+			return sizePlan{
+				offeringKey: "disk_offering_id", fresh: d.Id() == "" || tf.Changing(d, "zone_id", "project"),
+				offeringID: func() (string, error) { return tf.Get[string](d, "disk_offering_id"), nil },
+			}.run(ctx, d, m)
 		},
 		Timeout: timeout,
 		TagType: "Volume",
@@ -54,7 +57,8 @@ func readVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	tf.Adopt(ctx, map[string]string{"shrink_ok": ""})
-	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), tf.Values{"zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid}))
+	ids := tf.Values{"zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid}
+	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), ids))
 }
 
 func updateVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -74,10 +78,11 @@ func VolumeSource() *schema.Resource {
 	return datasource.Source[cloudstack.Volume]{
 		Kind: volumes,
 		Attributes: tf.Schema{
-			"name":               tf.Computed(schema.TypeString, "Name."),
-			"size":               tf.Computed(schema.TypeInt, "Size in GiB."),
-			"type":               tf.Computed(schema.TypeString, "`ROOT` or `DATADISK`."),
-			"state":              tf.Computed(schema.TypeString, "State, such as `Ready`, or `Allocated` until the volume is first used."),
+			"name": tf.Computed(schema.TypeString, "Name of the volume."),
+			"size": tf.Computed(schema.TypeInt, "Size in GiB."),
+			"type": tf.Computed(schema.TypeString, "Type of the volume: `ROOT` or `DATADISK`."),
+			"state": tf.Computed(schema.TypeString,
+				"State of the volume, such as `Ready`. It is `Allocated` until the volume is first used."),
 			"delete_protection":  tf.Computed(schema.TypeBool, "Whether CloudStack refuses to delete it."),
 			"zone_id":            tf.Computed(schema.TypeString, "ID of the zone."),
 			"disk_offering_id":   tf.Computed(schema.TypeString, "ID of the disk offering."),
@@ -85,15 +90,19 @@ func VolumeSource() *schema.Resource {
 			"attach":             tf.Computed(schema.TypeBool, "Whether it is attached."),
 			"virtual_machine_id": tf.Computed(schema.TypeString, "ID of the instance that it is attached to."),
 			"device_id":          tf.Computed(schema.TypeInt, "Position among the instance's disks."),
-			"tags":               {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Description: "Tags."},
+			"tags": {
+				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Description: "Tags of the volume.",
+			},
 		},
 		Flatten: func(v *cloudstack.Volume) tf.Values {
 			return tf.Merge(flattenVolume(v), flattenPlacement(v), tf.Values{
-				"id": v.Id, "type": v.Type, "state": v.State, "zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid,
-				"project_id": v.Projectid, "tags": tf.TagMap(v.Tags),
+				"id": v.Id, "type": v.Type, "state": v.State, "zone_id": v.Zoneid,
+				"disk_offering_id": v.Diskofferingid, "project_id": v.Projectid, "tags": tf.TagMap(v.Tags),
 			})
 		},
-		Keys: map[string]string{"name": "name", "type": "type", "zone_id": "zoneid", "virtual_machine_id": "virtualmachineid"},
+		Keys: map[string]string{
+			"name": "name", "type": "type", "zone_id": "zoneid", "virtual_machine_id": "virtualmachineid",
+		},
 		Keep: func(_ *schema.ResourceData, v *cloudstack.Volume) bool { return !isDeleted(v) },
 	}.Singular("Finds one root or data volume.")
 }

@@ -22,27 +22,44 @@ const (
 	timeout  = 20 * time.Minute
 )
 
-var (
-	volumes = api.ListerOf[cloudstack.Volume](kinds.Volume)
+var volumes = api.ListerOf[cloudstack.Volume](kinds.Volume)
+
+// Sentences that the pages of cloudstack_disk and cloudstack_volume share.
+const (
+	diskOrVolume = "`cloudstack_disk` and `cloudstack_volume` make the same kind of object. Choose `cloudstack_disk` for " +
+		"a disk that belongs to one instance: it takes names as well as IDs, and attaches the disk itself. Choose " +
+		"`cloudstack_volume` with `cloudstack_attach_volume` if another module or configuration decides where the " +
+		"volume is attached. "
+	deletesData    = "Destroying or replacing this resource deletes its data at once."
+	offeringChange = "A change keeps the data, and an offering with a fixed size resizes the volume. If the new " +
+		"offering has other storage tags or another storage type, CloudStack moves the volume to suitable storage. " +
+		"The volume keeps its provisioning type. An offering that differs in `encrypt` or `disk_size_strictness` is refused."
 )
+
+var volumeSince = map[string]api.Release{"delete_protection": "4.20"}
 
 // volumeSchema holds the arguments that cloudstack_disk and cloudstack_volume share.
 func volumeSchema() tf.Schema {
 	return tf.Merge(tf.ProjectSchema(), tf.Schema{
-		"name": tf.RequiredText("Name. It changes in place, which by default only a root admin may do."),
+		"name": tf.RequiredText("Name of the volume. With the default roles, only a root admin may change it."),
 		"size": {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
-			Description: "Size in GiB. A custom disk offering needs it; with a fixed one it defaults to the offering's size, and may exceed " +
-				"that unless the offering is strict. It grows in place, also while attached. The guest has to grow its own file system.",
+			Description: "Size in GiB. A custom disk offering needs it. With a fixed offering, it defaults to the " +
+				"offering's size, and it may be larger unless the offering is strict. The volume can grow while it is " +
+				"attached, but you must grow its file system yourself. If the volume grew outside Terraform, raise " +
+				"this value to match.",
 		},
+		allocatedKey: tf.Computed(schema.TypeInt, "Size in GiB that the storage has given the volume. It is larger "+
+			"than `size` on storage that rounds sizes up, such as PowerFlex. It is 0 until the volume is first used."),
 		"shrink_ok": {
 			Type: schema.TypeBool, Optional: true,
-			Description: "Allow a smaller size, which cuts off the data beyond it. Most storage can shrink only a volume that was never used. " +
-				"Without it, a volume that grew outside Terraform plans with a warning and fails to apply until `size` matches.",
+			Description: "Whether the volume may become smaller, which cuts off the data beyond the new size. " +
+				"Most storage can shrink only a volume that was never used.",
 		},
 		"delete_protection": {
 			Type: schema.TypeBool, Optional: true, Computed: true,
-			Description: "Make CloudStack refuse to delete it. Needs CloudStack 4.20, and by default a root admin.",
+			Description: "Whether CloudStack refuses to delete the volume. With the default roles, only a root admin " +
+				"may set this.",
 		},
 	})
 }
@@ -62,12 +79,18 @@ func getVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*clouds
 }
 
 // createVolume makes a volume of the configured name, size and protection, and attaches it.
-func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneID, offeringID, projectID string, at placement) error {
-	o, err := getOffering(ctx, m.Client, offeringID)
+func createVolume(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, resourceType, zoneID, offeringID string, at placement,
+) error {
+	owner, err := m.Owner(ctx, d)
 	if err != nil {
 		return err
 	}
-	steps, err := sizing{offering: o, size: tf.PlanOf(d).Int("size")}.steps()
+	o, err := usableOffering(ctx, m.Client, offeringID)
+	if err != nil {
+		return err
+	}
+	steps, err := sizing{to: o, size: tf.PlanOf(d).Int("size")}.steps()
 	if err != nil {
 		return err
 	}
@@ -75,9 +98,11 @@ func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneI
 	p.SetName(tf.Get[string](d, "name"))
 	p.SetZoneid(zoneID)
 	p.SetDiskofferingid(offeringID)
-	tf.SetGiven(p.SetSize, int64(steps[0].size))
-	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.Volume.CreateVolume, p).With(tf.InProject(projectID)), volumes.Key)
-	if d.SetId(id); err != nil {
+	tf.SetGiven(p.SetSize, steps[0].sentSize())
+	request := api.Build(api.SDK.Volume.CreateVolume, p).With(owner.Params())
+	creation := api.Creation[cloudstack.Volume]{Kind: volumes, Request: request, Async: true}
+	creation.Kind.Resource = resourceType
+	if _, err := tf.Create(ctx, d, m, creation); err != nil {
 		return err
 	}
 	if err := resize(ctx, m.Client, d.Id(), steps[1:], false); err != nil {
@@ -91,8 +116,10 @@ func createVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, zoneI
 }
 
 // prepareUpdate checks the size before it sends the settings, and returns the steps of the resize that is left to do.
-func prepareUpdate(ctx context.Context, d *schema.ResourceData, m *tf.Meta, v *cloudstack.Volume, offeringID string) ([]step, error) {
-	steps, err := resizeSteps(ctx, d, m, v, offeringID)
+func prepareUpdate(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, v *cloudstack.Volume, offeringID string,
+) ([]step, error) {
+	steps, err := resizeSteps(ctx, d, m.Client, v, offeringID)
 	if err == nil && d.HasChanges("name", "delete_protection") {
 		err = updateSettings(ctx, d, m)
 	}
@@ -108,16 +135,12 @@ func updateSettings(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if d.HasChange("delete_protection") {
 		p.SetDeleteprotection(protect)
 	}
-	reply, err := m.Client.RunJob(ctx, api.Build(api.SDK.Volume.UpdateVolume, p))
+	v, err := api.Call[cloudstack.Volume](ctx, m.Client, api.Build(api.SDK.Volume.UpdateVolume, p), volumes.Key)
 	if api.Refused(err, api.CodeForbidden) {
 		return fmt.Errorf("setting name or delete_protection: %w. Or leave both as they are", err)
 	}
-	if err != nil {
-		return err
-	}
-	v, err := api.Decode[cloudstack.Volume](reply, volumes.Key)
 	if err == nil && protect && !v.Deleteprotection {
-		return errors.New("the server ignored delete_protection, which needs CloudStack 4.20 or later. Remove it")
+		return errors.New("the server did not keep delete_protection. Every management server needs CloudStack 4.20")
 	}
 	return err
 }
@@ -129,28 +152,27 @@ func deleteVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta, detac
 	case err != nil:
 		return err
 	case v.Deleteprotection:
-		return fmt.Errorf("the volume %q has delete protection. Apply delete_protection = false first, after untaint if it is tainted", v.Name)
+		return fmt.Errorf("the volume %q has delete protection. Apply delete_protection = false first. "+
+			"If the resource is tainted, run untaint before that", v.Name)
 	case v.Virtualmachineid == "":
 	case v.Virtualmachineid != detachFrom:
-		return fmt.Errorf("the volume %q is attached to the instance %q (%s). Detach it first", v.Name, v.Vmname, v.Virtualmachineid)
+		return fmt.Errorf("the volume %q is attached to the instance %q (%s). Detach it first",
+			v.Name, v.Vmname, v.Virtualmachineid)
 	default:
 		if err := detach(ctx, m.Client, v.Id); err != nil {
 			return err
 		}
 	}
-	err = m.Client.Exec(ctx, api.Build(api.SDK.Volume.DeleteVolume, api.SDK.Volume.NewDeleteVolumeParams(v.Id)))
-	if api.Refused(err, api.CodeInvalid, "unable to find volume") {
-		return nil
-	}
-	return err
+	p := api.SDK.Volume.NewDeleteVolumeParams(v.Id)
+	return m.Client.Exec(ctx, api.Build(api.SDK.Volume.DeleteVolume, p).Repeatable())
 }
 
 func flattenVolume(v *cloudstack.Volume) tf.Values {
-	return tf.Values{"name": v.Name, "size": int(v.Size / gibibyte), "delete_protection": v.Deleteprotection}
+	return tf.Values{"name": v.Name, "size": sizeOf(v), "delete_protection": v.Deleteprotection}
 }
 
 // flattenOwned returns what both volume resources store.
 func flattenOwned(d *schema.ResourceData, m *tf.Meta, v *cloudstack.Volume) tf.Values {
-	return tf.Merge(flattenVolume(v), tf.FlattenTags(d, m, v.Tags),
+	return tf.Merge(flattenVolume(v), flattenSize(d, v), tf.FlattenTags(d, m, v.Tags),
 		tf.FlattenReference(d, "project", lookup.Ref{ID: v.Projectid, Name: v.Project}))
 }

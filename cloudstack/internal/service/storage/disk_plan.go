@@ -1,0 +1,119 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
+)
+
+func validateDisk(config tf.Config) diag.Diagnostics {
+	if config.Has("attach") || !config.Given("virtual_machine_id") {
+		return nil
+	}
+	return diag.Diagnostics{tf.Warning("virtual_machine_id", "virtual_machine_id has no effect",
+		"Set attach = true to attach the disk to that instance.")}
+}
+
+func planDisk(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	fresh := d.Id() == "" || tf.Changing(d, "zone", "project")
+	if fresh && !tf.ConfigOf(d).Given("disk_offering") {
+		return errors.New("disk_offering is missing, and a new disk needs one. Set it to the name or ID of a disk offering")
+	}
+	size := sizePlan{offeringKey: "disk_offering", fresh: fresh, offeringID: func() (string, error) {
+		_, id, err := diskOfferingID(ctx, d, m)
+		return id, err
+	}}
+	err := errors.Join(size.run(ctx, d, m), tf.PlanReference(d, "disk_offering"), planPlacement(ctx, d))
+	if err != nil {
+		return err
+	}
+	if !fresh {
+		warnOfDetach(ctx, d)
+	}
+	return checkInstanceZone(ctx, d, m.Client)
+}
+
+// planPlacement shows the instance and the device as they will be. Without attach = true, that is not as configured.
+func planPlacement(ctx context.Context, d *schema.ResourceDiff) error {
+	config := tf.ConfigOf(d)
+	attaching := config.Bool("attach") || !config.Known("attach")
+	if config.Bool("attach") && !config.Given("virtual_machine_id") && !tf.StateOf(d).Given("virtual_machine_id") {
+		return tf.UnlessDrifted(ctx, d, errNoInstance, "attach")
+	}
+	moving := d.Id() == "" || tf.Changing(d, "attach") || attaching && tf.Changing(d, "virtual_machine_id")
+	var failures []error
+	if moving && attaching && tf.Get[int](d, allocatedKey) == 0 {
+		failures = append(failures, d.SetNewComputed(allocatedKey))
+	}
+	for _, key := range []string{"virtual_machine_id", "device_id"} {
+		switch {
+		case config.Bool("attach") && config.Given(key):
+		case moving:
+			failures = append(failures, d.SetNewComputed(key))
+		default:
+			failures = append(failures, d.Clear(key))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// warnOfDetach tells of an update that takes the disk from its instance, for good or for a moment.
+func warnOfDetach(ctx context.Context, d *schema.ResourceDiff) {
+	state := tf.StateOf(d)
+	if reason := detachReason(d); reason != "" && state.Given("virtual_machine_id") {
+		warnDetached(ctx, fmt.Sprintf("disk %q", state.String("name")), state.String("virtual_machine_id"), reason)
+	}
+}
+
+func warnDetached(ctx context.Context, what, instanceID, reason string) {
+	tf.Warn(ctx, "The "+what+" will be detached", "The apply detaches it from the instance %s, because %s. "+
+		"Unmount its file systems first, or programs that use it fail and can lose data.", instanceID, reason)
+}
+
+func detachReason(d *schema.ResourceDiff) string {
+	config := tf.ConfigOf(d)
+	growsPastStorage := !config.Known("size") || config.Int("size") > tf.StateOf(d).Int(allocatedKey)
+	resized := tf.Changing(d, "size") && (growsPastStorage || config.Int("size") < tf.StateOf(d).Int("size"))
+	switch {
+	case !config.Known("attach"):
+		return "attach may become false"
+	case tf.Changing(d, "attach"):
+		return "attach becomes false"
+	case tf.Changing(d, "virtual_machine_id"):
+		return "virtual_machine_id changes"
+	case tf.Changing(d, "device_id"):
+		return "device_id changes"
+	case !config.Bool("reattach_on_change") && config.Known("reattach_on_change"):
+		return ""
+	case tf.Changing(d, "disk_offering"):
+		return "disk_offering changes and reattach_on_change is true"
+	case resized:
+		return "size changes and reattach_on_change is true"
+	}
+	return ""
+}
+
+// checkInstanceZone refuses the replacement of a disk whose successor could not be attached.
+func checkInstanceZone(ctx context.Context, d *schema.ResourceDiff, c *api.Client) error {
+	config := tf.ConfigOf(d)
+	id, zone := config.String("virtual_machine_id"), config.String("zone")
+	if tf.Replaces(ctx) == "" || !config.Bool("attach") || id == "" || zone == "" || !c.Configured() {
+		return nil
+	}
+	instance, err := api.ListerOf[cloudstack.VirtualMachine](kinds.Instance).Get(ctx, c, id)
+	if err != nil || (lookup.Ref{ID: instance.Zoneid, Name: instance.Zonename}).Is(zone) {
+		return err
+	}
+	return fmt.Errorf("zone is %q, but the instance %q is in the zone %q. A disk must be in its instance's zone, so "+
+		"this plan would delete the disk and then fail. Change zone or virtual_machine_id",
+		zone, instance.Name, instance.Zonename)
+}
