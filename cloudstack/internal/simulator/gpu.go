@@ -133,5 +133,6 @@ func (s *Server) freeGPUs(holder gpuHolder) {
 
 // reported tells whether the host really has the device. An instance cannot start on one that it lacks.
 func (d *gpuDevice) reported() bool {
-	return slices.ContainsFunc(d.host.gpus.hardware, func(r gpuReport) bool { return sameName(r.busAddress, d.busAddress) })
+	return slices.ContainsFunc(d.host.gpus.hardware,
+		func(r gpuReport) bool { return sameName(r.busAddress, d.busAddress) })
 }

@@ -23,7 +23,8 @@ func (g *gpuCard) reply() cardReply {
 }
 
 func (g *gpuCard) String() string {
-	return fmt.Sprintf(`GPUCard {"deviceId":%q,"deviceName":%q,"id":%d,"name":%q,"uuid":%q,"vendorId":%q,"vendorName":%q}`,
+	return fmt.Sprintf(
+		`GPUCard {"deviceId":%q,"deviceName":%q,"id":%d,"name":%q,"uuid":%q,"vendorId":%q,"vendorName":%q}`,
 		g.deviceID, g.deviceName, g.num, g.name, g.id, g.vendorID, g.vendorName)
 }
 
@@ -51,7 +52,8 @@ func checkPCIID(label, value string) error {
 // fitsColumn is the database's refusal of a text that is too long. The verb is "persist" or "update".
 func fitsColumn(verb, column, value string, length int) error {
 	if truncate(value, length) != value {
-		return internal("Unable to %s on DB, due to: Data truncation: Data too long for column '%s' at row 1", verb, column)
+		return internal("Unable to %s on DB, due to: Data truncation: Data too long for column '%s' at row 1", verb,
+			column)
 	}
 	return nil
 }
@@ -59,7 +61,8 @@ func fitsColumn(verb, column, value string, length int) error {
 // unsignedColumn is the database's refusal of a negative number.
 func unsignedColumn(verb, column string, value *int64) error {
 	if valueOr(value, 0) < 0 {
-		return internal("Unable to %s on DB, due to: Data truncation: Out of range value for column '%s' at row 1", verb, column)
+		return internal("Unable to %s on DB, due to: Data truncation: Out of range value for column '%s' at row 1",
+			verb, column)
 	}
 	return nil
 }
@@ -78,7 +81,8 @@ func createGpuCard(c *call, p struct {
 	if c.findCard(p.VendorID, p.DeviceID) != nil {
 		return reply{}, invalid("GPU card with vendor ID %s and device ID %s already exists", p.VendorID, p.DeviceID)
 	}
-	card := insert(c, &gpuCard{name: p.Name, vendorID: p.VendorID, vendorName: p.VendorName, deviceID: p.DeviceID, deviceName: p.DeviceName})
+	card := insert(c, &gpuCard{name: p.Name, vendorID: p.VendorID, vendorName: p.VendorName, deviceID: p.DeviceID,
+		deviceName: p.DeviceName})
 	// There is no transaction: if the profile is refused, the card stays.
 	if err := unsignedColumn("persist", "video_ram", p.VideoRAM); err != nil {
 		return reply{}, err
@@ -126,7 +130,8 @@ func listGpuCards(c *call, p struct {
 	ActiveOnly                                          bool
 }) (reply, error) {
 	if p.Keyword != nil {
-		return reply{}, syntaxError(fmt.Sprintf(")  ORDER BY gpu_card.id ASC  LIMIT %d, %d", c.paging.offset, c.paging.size))
+		return reply{},
+			syntaxError(fmt.Sprintf(")  ORDER BY gpu_card.id ASC  LIMIT %d, %d", c.paging.offset, c.paging.size))
 	}
 	rows := narrow(c, p.ID, func(g *gpuCard) bool {
 		return nameIs(p.VendorID, g.vendorID) && nameIs(p.VendorName, g.vendorName) && nameIs(p.DeviceID, g.deviceID) &&

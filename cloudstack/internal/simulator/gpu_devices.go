@@ -35,7 +35,8 @@ func (c *call) deviceReply(d *gpuDevice) deviceReply {
 	if !c.isRoot() {
 		return r
 	}
-	r.BusAddress, r.Type, r.NUMANode, r.State, r.ManagedState = d.busAddress, d.deviceType, &d.numaNode, d.state, "Managed"
+	r.BusAddress, r.Type, r.NUMANode, r.State, r.ManagedState = d.busAddress, d.deviceType, &d.numaNode, d.state,
+		"Managed"
 	r.HostID, r.HostName, r.CardID, r.ProfileID = d.host.id, d.host.name, d.card.id, d.profile.id
 	if d.unmanaged {
 		r.ManagedState = "Unmanaged"
@@ -50,7 +51,9 @@ func (d *gpuDevice) String() string {
 	if d.removed {
 		return d.id
 	}
-	return fmt.Sprintf(`GpuDevice {"busAddress":%q,"cardId":%d,"hostId":%d,"id":%d,"numaNode":%q,"state":%q,"uuid":%q,"vgpuProfileId":%d}`,
+	return fmt.Sprintf(
+		`GpuDevice {"busAddress":%q,"cardId":%d,"hostId":%d,"id":%d,`+
+`"numaNode":%q,"state":%q,"uuid":%q,"vgpuProfileId":%d}`,
 		d.busAddress, d.card.num, d.host.num, d.num, d.numaNode, d.state, d.id, d.profile.num)
 }
 

@@ -34,7 +34,9 @@ type gpuSummary struct {
 }
 
 func simulatedProfile(name string, perGPU, videoRAM, heads, x, y int64) vgpuProfile {
-	return vgpuProfile{name: name, description: &name, perGPU: &perGPU, gpuDisplay: gpuDisplay{&videoRAM, &heads, &x, &y}}
+	return vgpuProfile{
+		name: name, description: &name, perGPU: &perGPU, gpuDisplay: gpuDisplay{&videoRAM, &heads, &x, &y},
+	}
 }
 
 // simulatedHardware returns four whole GPUs, and four that are each split into four mediated devices.
@@ -43,16 +45,19 @@ func simulatedHardware() []gpuReport {
 	pro := gpuCard{vendorID: "1234", vendorName: "Simulator", deviceID: "89ab", deviceName: "Graphics Card Pro"}
 	small := simulatedProfile("sim-2q", 8, 2048, 1, 1920, 1080)
 	slots := []vgpuProfile{
-		simulatedProfile("sim-8q", 2, 8192, 4, 4096, 2160), simulatedProfile("sim-4q", 4, 4096, 2, 1920, 1080), small, small,
+		simulatedProfile("sim-8q", 2, 8192, 4, 4096, 2160), simulatedProfile("sim-4q", 4, 4096, 2, 1920, 1080), small,
+		small,
 	}
 	var reports []gpuReport
 	for i := range 8 {
 		address, numa := fmt.Sprintf("00:%02d.0", i+1), strconv.Itoa(i%4/2)
 		if i < 4 {
-			reports = append(reports, gpuReport{basic, simulatedProfile(passthrough, 1, 8192, 1, 4096, 2160), address, "", devicePCI, numa})
+			reports = append(reports,
+				gpuReport{basic, simulatedProfile(passthrough, 1, 8192, 1, 4096, 2160), address, "", devicePCI, numa})
 			continue
 		}
-		reports = append(reports, gpuReport{pro, simulatedProfile(passthrough, 1, 16384, 1, 4096, 2160), address, "", deviceVGPUOnly, numa})
+		reports = append(reports,
+			gpuReport{pro, simulatedProfile(passthrough, 1, 16384, 1, 4096, 2160), address, "", deviceVGPUOnly, numa})
 		for _, profile := range slots {
 			reports = append(reports, gpuReport{pro, profile, newUUID(), address, deviceMDEV, numa})
 		}
@@ -90,7 +95,8 @@ func seedGPUs(s *Server) {
 
 func (s *Server) addPassthroughProfile(card *gpuCard, videoRAM *int64) {
 	insert(s, &vgpuProfile{
-		card: card, name: passthrough, description: new(passthrough), perGPU: new(int64(1)), gpuDisplay: gpuDisplay{VideoRAM: videoRAM},
+		card: card, name: passthrough, description: new(passthrough), perGPU: new(int64(1)),
+		gpuDisplay: gpuDisplay{VideoRAM: videoRAM},
 	})
 }
 
@@ -116,7 +122,8 @@ func (s *Server) discover(h *host) {
 		profile := s.discoverProfile(r)
 		d := s.findDevice(h, r.busAddress)
 		if d == nil {
-			d = insert(s, &gpuDevice{host: h, card: profile.card, profile: profile, busAddress: r.busAddress, numaNode: r.numaNode})
+			d = insert(s, &gpuDevice{host: h, card: profile.card, profile: profile, busAddress: r.busAddress,
+				numaNode: r.numaNode})
 		}
 		d.deviceType, d.state = r.deviceType, deviceFree
 		if r.parent != "" {
@@ -159,7 +166,8 @@ func (s *Server) refreshGPUs(h *host) {
 	}
 	counted, known := map[*vgpuProfile]bool{}, len(h.gpus.summary)
 	for _, d := range devices {
-		at := slices.IndexFunc(h.gpus.summary, func(row gpuSummary) bool { return row.card == d.card.name && row.profile == d.profile.name })
+		at := slices.IndexFunc(h.gpus.summary,
+			func(row gpuSummary) bool { return row.card == d.card.name && row.profile == d.profile.name })
 		if at < 0 {
 			at = len(h.gpus.summary)
 			h.gpus.summary = append(h.gpus.summary, gpuSummary{})
@@ -167,7 +175,9 @@ func (s *Server) refreshGPUs(h *host) {
 		row := &h.gpus.summary[at]
 		if !counted[d.profile] {
 			counted[d.profile] = true
-			*row = gpuSummary{card: d.card.name, profile: d.profile.name, gpuDisplay: d.profile.gpuDisplay, perGPU: d.profile.perGPU}
+			*row = gpuSummary{
+				card: d.card.name, profile: d.profile.name, gpuDisplay: d.profile.gpuDisplay, perGPU: d.profile.perGPU,
+			}
 		}
 		if d.counts() {
 			row.total++

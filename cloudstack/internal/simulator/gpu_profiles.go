@@ -39,7 +39,8 @@ func (p profileParams) check(verb string) error {
 	return cmp.Or(
 		unsignedColumn(verb, "max_vgpu_per_pgpu", p.PerGPU), unsignedColumn(verb, "video_ram", p.VideoRAM),
 		unsignedColumn(verb, "max_heads", p.MaxHeads),
-		unsignedColumn(verb, "max_resolution_x", p.MaxResolutionX), unsignedColumn(verb, "max_resolution_y", p.MaxResolutionY))
+		unsignedColumn(verb, "max_resolution_x", p.MaxResolutionX),
+		unsignedColumn(verb, "max_resolution_y", p.MaxResolutionY))
 }
 
 func (s *Server) checkProfileName(card *gpuCard, name string) error {
@@ -60,7 +61,8 @@ func createVgpuProfile(c *call, p struct {
 	if err := cmp.Or(p.Card.checkExists(), c.checkProfileName(p.Card, p.Name), p.check("persist")); err != nil {
 		return reply{}, err
 	}
-	v := insert(c, &vgpuProfile{card: p.Card, name: p.Name, description: p.Description, perGPU: p.PerGPU, gpuDisplay: p.gpuDisplay})
+	v := insert(c, &vgpuProfile{card: p.Card, name: p.Name, description: p.Description, perGPU: p.PerGPU,
+		gpuDisplay: p.gpuDisplay})
 	return one("vgpuprofile", v.reply()), nil
 }
 
@@ -80,7 +82,8 @@ func updateVgpuProfile(c *call, p struct {
 	assign(&v.name, p.Name)
 	v.description, v.perGPU = cmp.Or(p.Description, v.description), cmp.Or(p.PerGPU, v.perGPU)
 	v.VideoRAM, v.MaxHeads = cmp.Or(p.VideoRAM, v.VideoRAM), cmp.Or(p.MaxHeads, v.MaxHeads)
-	v.MaxResolutionX, v.MaxResolutionY = cmp.Or(p.MaxResolutionX, v.MaxResolutionX), cmp.Or(p.MaxResolutionY, v.MaxResolutionY)
+	v.MaxResolutionX, v.MaxResolutionY = cmp.Or(p.MaxResolutionX, v.MaxResolutionX),
+		cmp.Or(p.MaxResolutionY, v.MaxResolutionY)
 	return one("vgpuprofile", v.reply()), nil
 }
 
@@ -91,7 +94,8 @@ func deleteVgpuProfile(c *call, p struct {
 		return reply{}, err
 	}
 	if c.profileHasDevices(p.Profile) {
-		return reply{}, invalid("Cannot delete vGPU profile with ID %d as it is in use by one or more GPU devices", p.Profile.num)
+		return reply{},
+			invalid("Cannot delete vGPU profile with ID %d as it is in use by one or more GPU devices", p.Profile.num)
 	}
 	return success, c.eraseProfiles(p.Profile)
 }
@@ -101,8 +105,10 @@ func deleteVgpuProfile(c *call, p struct {
 func (s *Server) eraseProfiles(profiles ...*vgpuProfile) error {
 	offerings := withRemoved(s, func(o *serviceOffering) bool { return slices.Contains(profiles, o.profile) })
 	if withRemoved(s, func(vm *instance) bool { return slices.Contains(offerings, vm.offering) }) != nil {
-		return internal("Unable to expunge on DB, due to: Cannot delete or update a parent row: a foreign key constraint fails " +
-			"(`cloud`.`vm_instance`, CONSTRAINT `fk_vm_instance__service_offering_id` FOREIGN KEY (`service_offering_id`) " +
+		return internal("Unable to expunge on DB, due to: Cannot delete or update a parent row: a foreign key " +
+			"constraint fails " +
+			"(`cloud`.`vm_instance`, CONSTRAINT `fk_vm_instance__service_offering_id` FOREIGN KEY " +
+			"(`service_offering_id`) " +
 			"REFERENCES `service_offering` (`id`))")
 	}
 	for _, o := range offerings {

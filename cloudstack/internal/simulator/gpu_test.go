@@ -52,7 +52,8 @@ func TestTenantsSeeLittleOfGPUs(t *testing.T) {
 		tenant.refused(432, "not available", "listVgpuProfiles")
 		devices := tenant.rows("listGpuDevices", "hostid=ignored")
 		require.Len(t, devices, 96)
-		assert.Equal(t, object{"id": devices[0]["id"], "gpucardname": "Simulator Graphics Card Basic", "vgpuprofilename": "passthrough"}, devices[0])
+		assert.Equal(t, object{"id": devices[0]["id"], "gpucardname": "Simulator Graphics Card Basic",
+			"vgpuprofilename": "passthrough"}, devices[0])
 		assert.Equal(t, "0 of 80", zoneGPUs(tenant))
 	}
 }
@@ -61,9 +62,11 @@ func TestAnExpungedInstanceBlocksItsProfileUntilItIsPurged(t *testing.T) {
 	c := newTestClient(t, Options{})
 	card := c.create("createGpuCard", "name=x", "vendorid=1", "vendorname=x", "deviceid=1", "devicename=x")
 	profile := c.column("id", "listVgpuProfiles", "gpucardid="+card)[0]
-	offering := c.create("createServiceOffering", "name=x", "cpunumber=1", "cpuspeed=100", "memory=64", "vgpuprofileid="+profile, "purgeresources=true")
+	offering := c.create("createServiceOffering", "name=x", "cpunumber=1", "cpuspeed=100", "memory=64",
+		"vgpuprofileid="+profile, "purgeresources=true")
 	zone := "zoneid=" + c.server.zone.id
-	network := c.create("createNetwork", "name=x", zone, "networkofferingid="+c.column("id", "listNetworkOfferings", "name=DefaultL2NetworkOffering")[0])
+	network := c.create("createNetwork", "name=x", zone,
+		"networkofferingid="+c.column("id", "listNetworkOfferings", "name=DefaultL2NetworkOffering")[0])
 	vm := c.create("deployVirtualMachine", zone, "serviceofferingid="+offering, "networkids="+network, "startvm=false",
 		"templateid="+c.column("id", "listTemplates", "templatefilter=featured")[0])
 	c.call("destroyVirtualMachine", "id="+vm, "expunge=true")

@@ -53,7 +53,8 @@ func (o *offering) offeredIn(z *zone) bool {
 
 // offeredTo reports whether accounts of the domain can use the offering.
 func (o *offering) offeredTo(d *domain) bool {
-	return len(o.domains) == 0 || slices.ContainsFunc(o.domains, func(linked *domain) bool { return linked.contains(d) })
+	return len(o.domains) == 0 ||
+		slices.ContainsFunc(o.domains, func(linked *domain) bool { return linked.contains(d) })
 }
 
 type diskOffering struct {
@@ -122,7 +123,9 @@ type serviceOffering struct {
 }
 
 func plainDisk(name, displayText string) *diskOffering {
-	return &diskOffering{offering: offering{name: name, displayText: displayText}, storageType: "shared", provisioningType: "thin"}
+	return &diskOffering{
+		offering: offering{name: name, displayText: displayText}, storageType: "shared", provisioningType: "thin",
+	}
 }
 
 func seedDiskOfferings(s *Server) {
@@ -139,7 +142,8 @@ func seedOfferings(s *Server) {
 		disk := insert(s, plainDisk(name, name))
 		disk.computeOnly = true
 		return insert(s, &serviceOffering{
-			offering: disk.offering, disk: disk, cpuNumber: &cpuNumber, cpuSpeed: &cpuSpeed, memory: &memory, dynamicScaling: true,
+			offering: disk.offering, disk: disk, cpuNumber: &cpuNumber, cpuSpeed: &cpuSpeed, memory: &memory,
+			dynamicScaling: true,
 		})
 	}
 	add("Small Instance", 1, 500, 512)
@@ -147,7 +151,8 @@ func seedOfferings(s *Server) {
 	seedDiskOfferings(s)
 	addSystem := func(name, vmType string, cpuSpeed, memory int, offerHA bool) {
 		for _, storageType := range []string{"shared", "local"} {
-			o := add("System Offering For "+name+map[string]string{"local": " - Local Storage"}[storageType], 1, cpuSpeed, memory)
+			o := add("System Offering For "+name+map[string]string{"local": " - Local Storage"}[storageType], 1,
+				cpuSpeed, memory)
 			o.system, o.defaultUse, o.systemVMType, o.offerHA = true, true, vmType, offerHA
 			o.displayText, o.disk.storageType = "", storageType
 			if vmType == "consoleproxy" {

@@ -41,9 +41,11 @@ func (c *call) diskOfferingReply(d *diskOffering) diskOfferingReply {
 	}
 	return diskOfferingReply{
 		ID: d.id, offeringScopeFields: d.scopeFields((*domain).storedPath), Name: d.name, State: d.stateFor(c),
-		DisplayText: d.displayText, DiskSize: d.size, Created: date(d.created), IsCustomized: d.customized, Tags: d.tags,
+		DisplayText: d.displayText, DiskSize: d.size, Created: date(d.created), IsCustomized: d.customized,
+		Tags:        d.tags,
 		StorageType: d.storageType, ProvisioningType: d.provisioningType, diskQoS: d.diskQoS,
-		DisplayOffering: !d.hidden, StrictSize: d.strictSize, Encrypt: d.encrypt, Details: details, Policy: c.showPolicy(&d.offering, details),
+		DisplayOffering: !d.hidden, StrictSize: d.strictSize, Encrypt: d.encrypt, Details: details,
+		Policy: c.showPolicy(&d.offering, details),
 	}
 }
 
@@ -74,7 +76,8 @@ func createDiskOffering(c *call, p struct {
 		return reply{}, err
 	}
 	d.offering, d.details = common, storedDetails(p.Details.merged())
-	d.customized, d.strictSize, d.encrypt, d.hidden = p.Customized, p.DiskSizeStrictness, p.Encrypt, !valueOr(p.DisplayOffering, true)
+	d.customized, d.strictSize, d.encrypt, d.hidden = p.Customized, p.DiskSizeStrictness, p.Encrypt,
+		!valueOr(p.DisplayOffering, true)
 	d.policy = p.Policy
 	if err := insert(c, d).saveDetails(); err != nil {
 		return reply{}, err
@@ -116,7 +119,8 @@ func updateDiskOffering(c *call, p struct {
 		d.zones, d.domains = changed.zones, changed.domains
 		return one("diskoffering", c.diskOfferingReply(d)), nil
 	}
-	if err := cmp.Or(d.checkPoolTags(c, p.Tags), c.checkBursts(p.diskRates), c.checkCacheMode(p.CacheMode)); err != nil {
+	if err := cmp.Or(d.checkPoolTags(c, p.Tags), c.checkBursts(p.diskRates),
+		c.checkCacheMode(p.CacheMode)); err != nil {
 		return reply{}, err
 	}
 	if !d.merge(p.diskRates) && !other && cmp.Or(p.Name, p.DisplayText, p.CacheMode) == nil {
@@ -130,7 +134,8 @@ func updateDiskOffering(c *call, p struct {
 func deleteDiskOffering(c *call, p struct {
 	Offering *diskOffering `param:"id,required"`
 }) (reply, error) {
-	if err := cmp.Or(p.Offering.checkExists(), c.checkOfferingReach("delete", diskOfferingKind, p.Offering.domains)); err != nil {
+	if err := cmp.Or(p.Offering.checkExists(),
+		c.checkOfferingReach("delete", diskOfferingKind, p.Offering.domains)); err != nil {
 		return reply{}, err
 	}
 	p.Offering.inactive = true
@@ -160,7 +165,8 @@ func listDiskOfferings(c *call, p struct {
 		storageType := strings.ToLower(p.StorageType)
 		anyStorage := storageType != "local" && storageType != "shared"
 		rows = narrow(c, p.ID, func(d *diskOffering) bool {
-			return !d.computeOnly && matches(&d.offering) && equals(p.Encrypt, d.encrypt) && (anyStorage || storageType == d.storageType)
+			return !d.computeOnly && matches(&d.offering) && equals(p.Encrypt, d.encrypt) &&
+				(anyStorage || storageType == d.storageType)
 		})
 	}
 	return page(c, "diskoffering", bySortKey(rows), c.diskOfferingReply), nil

@@ -51,7 +51,8 @@ func (p diskParams) build(c *call, size int64, tags *string) (*diskOffering, err
 		storageType:      strings.ToLower(valueOr(p.StorageType, "shared")),
 		provisioningType: valueOr(p.ProvisioningType, "thin"),
 		diskQoS: diskQoS{
-			CustomizedIOPS: p.CustomizedIOPS, SnapshotReserve: p.SnapshotReserve, CacheMode: strings.ToLower(valueOr(p.CacheMode, "")),
+			CustomizedIOPS: p.CustomizedIOPS, SnapshotReserve: p.SnapshotReserve,
+			CacheMode: strings.ToLower(valueOr(p.CacheMode, "")),
 		},
 	}
 	d.merge(p.diskRates)
@@ -137,10 +138,12 @@ func checkCleanable(tags *string) error {
 	return nil
 }
 
-// narrowColumns is the database's refusal of a character of four bytes in tags or details. The verb is "persist" or "update".
+// narrowColumns is the database's refusal of a character of four bytes in tags or details. The verb is "persist" or
+// "update".
 func narrowColumns(verb string, texts ...string) error {
 	if strings.ContainsFunc(strings.Join(texts, ""), func(r rune) bool { return utf8.RuneLen(r) > 3 }) {
-		return internal("Unable to %s on DB, due to: Conversion from collation utf8mb4_0900_ai_ci into utf8mb3_general_ci impossible for parameter", verb)
+		return internal("Unable to %s on DB, due to: Conversion from collation utf8mb4_0900_ai_ci into "+
+			"utf8mb3_general_ci impossible for parameter", verb)
 	}
 	return nil
 }

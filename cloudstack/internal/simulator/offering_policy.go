@@ -36,9 +36,10 @@ func listStoragePolicies(c *call, p struct {
 	if p.Zone == nil || p.Zone.removed {
 		return reply{}, failure(codeInvalid, "Unable to find zone by ID: null")
 	}
-	rows := each(where(c, func(v *storagePolicy) bool { return v.zone == p.Zone }), func(v *storagePolicy) storagePolicyReply {
-		return storagePolicyReply{v.id, v.zone.id, v.vCenterID, v.name}
-	})
+	rows := each(where(c, func(v *storagePolicy) bool { return v.zone == p.Zone }),
+		func(v *storagePolicy) storagePolicyReply {
+			return storagePolicyReply{v.id, v.zone.id, v.vCenterID, v.name}
+		})
 	return listOf("StoragePolicy", len(rows), rows), nil
 }
 

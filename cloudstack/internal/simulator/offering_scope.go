@@ -43,7 +43,8 @@ func (o *offering) scopeFields(domainLabel func(*domain) string) offeringScopeFi
 	}
 	return offeringScopeFields{
 		list(each(o.domains, func(d *domain) string { return d.id })), list(each(o.domains, domainLabel)),
-		list(each(o.zones, func(z *zone) string { return z.id })), list(each(o.zones, func(z *zone) string { return z.name })),
+		list(each(o.zones, func(z *zone) string { return z.id })),
+		list(each(o.zones, func(z *zone) string { return z.name })),
 	}
 }
 
@@ -78,7 +79,8 @@ func (o *offering) setScope(zones []*zone, domains []*domain) error {
 }
 
 func distinctRows[T entity](rows []T) []T {
-	sorted := slices.SortedFunc(slices.Values(rows), func(a, b T) int { return cmp.Compare(a.base().num, b.base().num) })
+	sorted := slices.SortedFunc(slices.Values(rows),
+		func(a, b T) int { return cmp.Compare(a.base().num, b.base().num) })
 	return slices.CompactFunc(sorted, func(a, b T) bool { return a.base() == b.base() })
 }
 
@@ -108,7 +110,8 @@ func (c *call) checkOfferingReach(verb, kind string, domains []*domain) error {
 	case len(foreign) > 0 && verb == "create":
 		return invalid("Unable to create %s by another domain-admin: %s for domain: %s", kind, c.user, foreign[0].id)
 	case len(foreign) > 0:
-		return invalid("Unable to %s %s as it has linked domain(s) which are not child domain for domain-admin: %s", verb, kind, c.user)
+		return invalid("Unable to %s %s as it has linked domain(s) which are not child domain for domain-admin: %s",
+			verb, kind, c.user)
 	}
 	return nil
 }
@@ -160,10 +163,12 @@ func (p offeringChangeParams) changed(c *call, kind string, old offering, displa
 		return o, err
 	}
 	if !slices.Equal(o.zones, old.zones) {
-		return o, invalid("Unable to update zone(s) for %s: %s by admin: %s as it is domain-admin", kind, old.name, c.user)
+		return o, invalid("Unable to update zone(s) for %s: %s by admin: %s as it is domain-admin", kind, old.name,
+			c.user)
 	}
 	if len(old.domains) > 0 && len(o.domains) == 0 {
-		return o, invalid("Unable to update %s: %s to a public offering by user: %s because it is domain-admin", kind, old.name, c.user)
+		return o, invalid("Unable to update %s: %s to a public offering by user: %s because it is domain-admin", kind,
+			old.name, c.user)
 	}
 	if len(old.domains) == 0 || p.Name != nil || displayText != nil || p.SortKey != nil {
 		if err := c.checkOfferingReach("update", kind, old.domains); err != nil {
@@ -172,9 +177,11 @@ func (p offeringChangeParams) changed(c *call, kind string, old offering, displa
 	}
 	switch foreign := c.foreignDomains(o.domains); {
 	case len(foreign) > 0 && kind == diskOfferingKind:
-		return o, invalid("Unable to update disk offering [%s] by domain-admin [%s] with domain [%s] which is not a child domain.", old.name, c.user.id, foreign[0].id)
+		return o, invalid("Unable to update disk offering [%s] by domain-admin [%s] with domain [%s] which is not a "+
+			"child domain.", old.name, c.user.id, foreign[0].id)
 	case len(foreign) > 0:
-		return o, invalid("Unable to update service offering: %s by domain-admin: %s with domain: %s which is not a child domain", old.name, c.user, foreign[0].name)
+		return o, invalid("Unable to update service offering: %s by domain-admin: %s with domain: %s which is not a "+
+			"child domain", old.name, c.user, foreign[0].name)
 	}
 	o.domains = append(o.domains, c.foreignDomains(old.domains)...)
 	return o, nil
@@ -187,7 +194,8 @@ func scopeList[T entity](c *call, value, everyone string, current []T) (rows []T
 		return current, true
 	}
 	for id := range strings.SplitSeq(value, ",") {
-		if id = strings.TrimSpace(id); value == everyone || c.atLeast("4.23") && (id == "" || strings.EqualFold(id, everyone)) {
+		if id = strings.TrimSpace(id); value == everyone || c.atLeast("4.23") &&
+			(id == "" || strings.EqualFold(id, everyone)) {
 			continue
 		}
 		found := where(c, func(row T) bool { return strings.EqualFold(row.base().id, id) })
@@ -223,8 +231,10 @@ func (p offeringListParams) filter(c *call, kind string) (func(*offering) bool, 
 	if err != nil {
 		return nil, err
 	}
-	if c.caller.rank() == anyone && p.Account != nil && p.Domain != nil && (*p.Account != c.caller.name || p.Domain != c.caller.domain) {
-		return nil, denied("Can't create/list resources for account %s in domain %d, permission denied", *p.Account, p.Domain.num)
+	if c.caller.rank() == anyone && p.Account != nil && p.Domain != nil &&
+		(*p.Account != c.caller.name || p.Domain != c.caller.domain) {
+		return nil, denied("Can't create/list resources for account %s in domain %d, permission denied", *p.Account,
+			p.Domain.num)
 	}
 	viewer, err := c.resolveOwner(p.ownerParams)
 	if err != nil {

@@ -62,11 +62,13 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 	disk, hasGPUs := o.disk, c.atLeast(gpuRelease)
 	r := serviceOfferingReply{
 		ID: o.id, Name: o.name, State: o.stateFor(c), DisplayText: &o.displayText, Created: date(o.created),
-		CPUNumber: o.cpuNumber, CPUSpeed: o.cpuSpeed, Memory: o.memory, IsCustomized: o.customized || o.cpuNumber == nil || o.memory == nil,
+		CPUNumber: o.cpuNumber, CPUSpeed: o.cpuSpeed, Memory: o.memory, IsCustomized: o.customized ||
+			o.cpuNumber == nil || o.memory == nil,
 		OfferHA: o.offerHA, LimitCPUUse: o.limitCPU, IsVolatile: o.volatile, DynamicScaling: o.dynamicScaling,
 		HostTags: o.hostTags, NetworkRate: o.networkRate, Planner: o.planner, Details: o.detailsFor(c),
 		IsSystem: o.system, DefaultUse: o.defaultUse, SystemVMType: o.systemVMType,
-		StorageType: disk.storageType, ProvisioningType: disk.provisioningType, StorageTags: disk.tags, diskQoS: disk.diskQoS,
+		StorageType: disk.storageType, ProvisioningType: disk.provisioningType, StorageTags: disk.tags,
+		diskQoS:      disk.diskQoS,
 		RootDiskSize: disk.size, EncryptRoot: disk.encrypt, StrictDisk: o.strictDisk,
 		offeringScopeFields: o.scopeFields(func(d *domain) string { return d.name }),
 	}
@@ -80,7 +82,8 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 		r.GPUCount, r.GPUDisplay = o.gpuCount, o.gpuDisplay
 	}
 	if v := o.profile; v != nil {
-		r.CardID, r.CardName, r.ProfileID, r.ProfileName, r.gpuDisplay = v.card.id, &v.card.name, v.id, &v.name, v.gpuDisplay
+		r.CardID, r.CardName, r.ProfileID, r.ProfileName, r.gpuDisplay = v.card.id, &v.card.name, v.id, &v.name,
+			v.gpuDisplay
 	}
 	if o.purge && c.isAdmin() {
 		r.Details[purgeKey] = "true"
@@ -112,13 +115,16 @@ func updateServiceOffering(c *call, p struct {
 }) (reply, error) {
 	o := p.Offering
 	changed, err := p.changed(c, serviceOfferingKind, o.offering, p.DisplayText)
-	if err = cmp.Or(o.checkExists(), err, c.checkMayTag("update", serviceOfferingKind, p.StorageTags, p.HostTags)); err != nil {
+	if err = cmp.Or(o.checkExists(), err,
+		c.checkMayTag("update", serviceOfferingKind, p.StorageTags, p.HostTags)); err != nil {
 		return reply{}, err
 	}
-	if err := cmp.Or(c.checkUsersWithin(o, changed), o.disk.checkPoolTags(c, p.StorageTags), o.checkHostTags(c, p.HostTags)); err != nil {
+	if err := cmp.Or(c.checkUsersWithin(o, changed), o.disk.checkPoolTags(c, p.StorageTags),
+		o.checkHostTags(c, p.HostTags)); err != nil {
 		return reply{}, err
 	}
-	// The disk offering is written first, even a shared one. An update of no column of the offering's own row then fails.
+	// The disk offering is written first, even a shared one. An update of no column of the offering's own row then
+	// fails.
 	o.disk.tags = updatedTags(o.disk.tags, p.StorageTags)
 	if p.StorageTags != nil && cmp.Or(p.Name, p.DisplayText, p.HostTags) == nil && p.SortKey == nil && p.State == "" {
 		return reply{}, failure(codeInternal, "Failed to update service offering")
@@ -155,7 +161,8 @@ func deleteServiceOffering(c *call, p struct {
 }) (reply, error) {
 	o := p.Offering
 	if o.defaultUse {
-		return reply{}, invalid("The system service offering [%s] is marked for default use and cannot be deleted", o.displayText)
+		return reply{},
+			invalid("The system service offering [%s] is marked for default use and cannot be deleted", o.displayText)
 	}
 	if err := cmp.Or(o.checkExists(), c.checkOfferingReach("delete", serviceOfferingKind, o.domains)); err != nil {
 		return reply{}, err
@@ -182,12 +189,17 @@ func listServiceOfferings(c *call, p struct {
 	case p.IsSystem && !c.isRoot():
 		return reply{}, invalid("Only ROOT admins can access system offerings.")
 	case sameName(p.StorageType, "local") || sameName(p.StorageType, "shared"):
-		return reply{}, internal(`Caught error: Cannot invoke "com.cloud.utils.db.Attribute.is(com.cloud.utils.db.Attribute$Flag)" because "attr" is null`)
+		return reply{},
+			internal(`Caught error: Cannot invoke ` +
+`"com.cloud.utils.db.Attribute.is(com.cloud.utils.db.Attribute$Flag)" ` +
+`because "attr" is null`)
 	}
 	rows := narrow(c, p.ID, func(o *serviceOffering) bool {
 		return o.system == p.IsSystem && matches(&o.offering) && nameIs(p.SystemVMType, o.systemVMType) &&
-			is(p.Profile, o.profile) && equals(p.GPUEnabled, o.profile != nil) && equals(p.EncryptRoot, o.disk.encrypt) &&
-			o.allows(p.CPUNumber, o.cpuNumber, "cpunumber") && o.allows(p.Memory, o.memory, "memory") && o.allows(p.CPUSpeed, o.cpuSpeed, "cpuspeed")
+			is(p.Profile, o.profile) && equals(p.GPUEnabled, o.profile != nil) &&
+			equals(p.EncryptRoot, o.disk.encrypt) &&
+			o.allows(p.CPUNumber, o.cpuNumber, "cpunumber") && o.allows(p.Memory, o.memory, "memory") &&
+			o.allows(p.CPUSpeed, o.cpuSpeed, "cpuspeed")
 	})
 	return page(c, "serviceoffering", bySortKey(rows), c.serviceOfferingReply), nil
 }
@@ -196,7 +208,8 @@ func listDeploymentPlanners(*call, struct{}) (reply, error) {
 	type planner struct {
 		Name string `json:"name"`
 	}
-	return listOf("deploymentPlanner", len(deploymentPlanners), each(deploymentPlanners, func(name string) planner { return planner{name} })), nil
+	return listOf("deploymentPlanner", len(deploymentPlanners),
+		each(deploymentPlanners, func(name string) planner { return planner{name} })), nil
 }
 
 // allows applies a size filter: a fixed value must be at least as large, and a range must hold it.

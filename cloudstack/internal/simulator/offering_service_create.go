@@ -18,7 +18,8 @@ const (
 
 var (
 	deploymentPlanners = []string{
-		"FirstFitPlanner", "UserDispersingPlanner", "UserConcentratedPodPlanner", "ImplicitDedicationPlanner", "BareMetalPlanner", "ExternalServerPlanner",
+		"FirstFitPlanner", "UserDispersingPlanner", "UserConcentratedPodPlanner", "ImplicitDedicationPlanner",
+		"BareMetalPlanner", "ExternalServerPlanner",
 	}
 	systemVMTypes = []string{"domainrouter", "consoleproxy", "secondarystoragevm", "internalloadbalancervm"}
 )
@@ -48,11 +49,13 @@ type createServiceOfferingParams struct {
 func createServiceOffering(c *call, p createServiceOfferingParams) (reply, error) {
 	common, err := p.newOfferingParams.build(c, serviceOfferingKind, p.DisplayText, p.Tags, p.HostTags)
 	o := &serviceOffering{
-		offering: common, strictDisk: p.DiskOfferingStrictness, offerHA: p.OfferHA, limitCPU: p.LimitCPUUse, volatile: p.IsVolatile,
+		offering: common, strictDisk: p.DiskOfferingStrictness, offerHA: p.OfferHA, limitCPU: p.LimitCPUUse,
+		volatile:       p.IsVolatile,
 		dynamicScaling: valueOr(p.DynamicScalingEnabled, true), hostTags: p.HostTags, purge: p.PurgeResources,
 	}
 	if err := cmp.Or(
-		p.setDetails(o), p.setCompute(c, o), err, p.checkNames(c), p.setPlacement(o), p.setLease(c, o), p.setGPU(o), p.setDisk(c, o),
+		p.setDetails(o), p.setCompute(c, o), err, p.checkNames(c), p.setPlacement(o), p.setLease(c, o), p.setGPU(o),
+		p.setDisk(c, o),
 		narrowColumns("persist", valueOr(p.HostTags, "")),
 	); err != nil {
 		return reply{}, err
@@ -79,9 +82,11 @@ func (p computeParams) setCompute(c *call, o *serviceOffering) error {
 	o.customized = valueOr(p.Customized, p.CPUNumber == nil || p.Memory == nil)
 	if !o.customized {
 		return cmp.Or(
-			o.checkRange("cpu number", valueOr(p.CPUNumber, 1), 1, c.settingInt("vm.serviceoffering.cpu.cores.max"), ""),
+			o.checkRange("cpu number", valueOr(p.CPUNumber, 1), 1, c.settingInt("vm.serviceoffering.cpu.cores.max"),
+				""),
 			o.checkRange("cpu speed", valueOr(p.CPUSpeed, -1), 0, 0, ""),
-			o.checkRange("memory", valueOr(p.Memory, minMemory), minMemory, c.settingInt("vm.serviceoffering.ram.size.max"), " MB"))
+			o.checkRange("memory", valueOr(p.Memory, minMemory), minMemory,
+				c.settingInt("vm.serviceoffering.ram.size.max"), " MB"))
 	}
 	bounds := []*int{p.CPUSpeed, p.MinCPUNumber, p.MaxCPUNumber, p.MinMemory, p.MaxMemory}
 	switch {
@@ -90,7 +95,8 @@ func (p computeParams) setCompute(c *call, o *serviceOffering) error {
 	case cmp.Or(bounds...) == nil:
 		return nil
 	case slices.Contains(bounds, nil):
-		return invalid("For creating a custom compute offering min/max cpu and min/max memory/cpu speed should all be null or all specified")
+		return invalid("For creating a custom compute offering min/max cpu and min/max memory/cpu speed should all " +
+			"be null or all specified")
 	}
 	for i, key := range []string{"mincpunumber", "maxcpunumber", "minmemory", "maxmemory"} {
 		o.details[key] = strconv.Itoa(*bounds[i+1])
@@ -104,7 +110,8 @@ func (p computeParams) setCompute(c *call, o *serviceOffering) error {
 // checkRange refuses a value outside its bounds. An upper bound of 0 means none.
 func (o *serviceOffering) checkRange(what string, value, lowest int, highest int64, unit string) error {
 	if highest = cmp.Or(highest, math.MaxInt32); value < lowest || int64(value) > highest {
-		return invalid("Failed to create service offering %s: specify the %s value between %d and %d%s", o.name, what, lowest, highest, unit)
+		return invalid("Failed to create service offering %s: specify the %s value between %d and %d%s", o.name, what,
+			lowest, highest, unit)
 	}
 	return nil
 }
@@ -129,7 +136,8 @@ func (p createServiceOfferingParams) setDetails(o *serviceOffering) error {
 		if !strings.HasPrefix(key, "extraconfig") {
 			continue
 		}
-		if key != "extraconfig-dpdk-numa" && key != "extraconfig-dpdk-hugepages" && !strings.HasPrefix(key, "extraconfig-dpdk-interface-") {
+		if key != "extraconfig-dpdk-numa" && key != "extraconfig-dpdk-hugepages" &&
+			!strings.HasPrefix(key, "extraconfig-dpdk-interface-") {
 			return invalid("Only extraconfig for DPDK are supported in service offering details")
 		}
 		var err error
@@ -164,11 +172,14 @@ func (p createServiceOfferingParams) setPlacement(o *serviceOffering) error {
 	case o.system && p.SnapshotReserve != nil:
 		return invalid("Hypervisor Snapshot reserve is not a valid parameter for a system VM.")
 	case o.system && p.NetworkRate != nil && o.systemVMType != systemVMTypes[0]:
-		return invalid(`Network rate can be specified only for non-System offering and system offerings having "domainrouter" systemvmtype`)
+		return invalid(
+			`Network rate can be specified only for non-System offering and system offerings ` +
+`having "domainrouter" systemvmtype`)
 	case valueOr(p.NetworkRate, 0) < 0:
 		return invalid("Failed to create service offering %s: specify the network rate value more than 0", o.name)
 	case p.DeploymentPlanner != nil && !slices.Contains(deploymentPlanners, o.planner):
-		return invalid("Invalid name for Deployment Planner specified, please use listDeploymentPlanners to get the valid set")
+		return invalid("Invalid name for Deployment Planner specified, please use listDeploymentPlanners to get the " +
+			"valid set")
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ func TestOfferingsByRole(t *testing.T) {
 	manager.refused(431, "tags", "createServiceOffering", "name=x", "domainid="+tenant.id, "hosttags=gpu")
 	manager.refused(431, "public service offering", "updateServiceOffering", "id="+public, "domainid="+tenant.id)
 	manager.refused(431, "public service offering", "deleteServiceOffering", "id="+public)
-	id := manager.create("createServiceOffering", "name=own", "domainid="+child.id, "zoneid="+s.zone.id, "purgeresources=true")
+	id := manager.create("createServiceOffering", "name=own", "domainid="+child.id, "zoneid="+s.zone.id,
+		"purgeresources=true")
 	manager.refused(431, "zone(s)", "updateServiceOffering", "id="+id, "zoneid=all")
 	manager.refused(431, "to a public offering", "updateServiceOffering", "id="+id, "domainid=public")
 	manager.refused(431, "which is not a child domain", "updateServiceOffering", "id="+id, "domainid="+s.root.id)
@@ -95,13 +96,15 @@ func BenchmarkListAmong5000Offerings(b *testing.B) {
 	c := &testClient{server: New(Options{})}
 	c.apiKey, c.secretKey = c.server.AdminKeys()
 	serve := func(command string, params ...string) {
-		c.server.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/client/api?"+c.signed(command, params...).Encode(), nil))
+		c.server.ServeHTTP(httptest.NewRecorder(),
+			httptest.NewRequest(http.MethodGet, "/client/api?"+c.signed(command, params...).Encode(), nil))
 	}
 	for i := range 5000 {
 		serve("createServiceOffering", fmt.Sprintf("name=Offering-%d", i))
 	}
 	last := all[*serviceOffering](c.server)[5000]
-	for name, params := range map[string][]string{"id": {"id=" + last.id}, "name": {"name=" + last.name}, "page": {"page=7", "pagesize=500"}} {
+	for name, params := range map[string][]string{"id": {"id=" + last.id}, "name": {"name=" + last.name},
+		"page": {"page=7", "pagesize=500"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				serve("listServiceOfferings", params...)

@@ -13,7 +13,8 @@ func (d *diskOffering) inUse(s *Server) bool {
 	return first(s, func(v *volume) bool { return v.offering == d }) != nil
 }
 
-// dropOfferingsOf removes every unused offering that is linked to a deleted domain, even one that has other domains too.
+// dropOfferingsOf removes every unused offering that is linked to a deleted domain, even one that has other domains
+// too.
 func dropOfferingsOf[T offeringRow](s *Server, d *domain) {
 	for _, row := range where(s, func(row T) bool { return slices.Contains(row.common().domains, d) }) {
 		if o := row.common(); row.inUse(s) {
@@ -31,7 +32,10 @@ func (s *Server) checkUsersWithin(o *serviceOffering, changed offering) error {
 	}
 	checks := s.atLeast("4.22.1") || s.atLeast("4.20.3") && !s.atLeast("4.21")
 	if checks && len(changed.domains) > 0 && first(s, outside) != nil {
-		return &apiError{codeInternal, causeUnsupported, "There are Instances associated to this service offering outside of the specified domains."}
+		return &apiError{
+			codeInternal, causeUnsupported,
+			"There are Instances associated to this service offering outside of the specified domains.",
+		}
 	}
 	return nil
 }
@@ -42,8 +46,10 @@ func (o *serviceOffering) checkHostTags(s store, tags *string) error {
 		return err
 	}
 	if vm := first(s, func(vm *instance) bool { return vm.offering == o && vm.host != nil }); vm != nil {
-		return invalid(`There are active VMs using offering [Service offering {"id":%d,"name":null,"uuid":null}.], and the hosts `+
-			`[[Host {"id":%d,"name":null,"type":null,"uuid":%q}]] don't have the new tags`, o.num, vm.host.num, vm.host.id)
+		return invalid(
+			`There are active VMs using offering [Service offering {"id":%d,"name":null,"uuid":null}.], and the hosts `+
+				`[[Host {"id":%d,"name":null,"type":null,"uuid":%q}]] don't have the new tags`, o.num, vm.host.num,
+			vm.host.id)
 	}
 	return nil
 }
@@ -57,9 +63,13 @@ func (d *diskOffering) checkPoolTags(s store, tags *string) error {
 		return v.offering == d && v.pool != nil && v.state == volumeReady && !hasAllTags(v.pool.tags, splitTags(tags))
 	}
 	if v := first(s, misplaced); v != nil {
-		return invalid(`There are active volumes using the disk offering {"name":%q,"uuid":%q}, and the pool {"name":%q,"uuid":%q} doesn't `+
-			`have the new tags. The following volumes are using the mentioned disk offering [{"name":%q,"uuid":%q}]. Please first add the `+
-			`new tags to the mentioned storage pools before adding them to the disk offering.`, d.name, d.id, v.pool.name, v.pool.id, v.name, v.id)
+		return invalid(
+			`There are active volumes using the disk offering {"name":%q,"uuid":%q}, and the pool `+
+`{"name":%q,"uuid":%q} doesn't `+
+				`have the new tags. The following volumes are using the mentioned disk offering `+
+`[{"name":%q,"uuid":%q}]. Please first add the `+
+				`new tags to the mentioned storage pools before adding them to the disk offering.`, d.name, d.id,
+			v.pool.name, v.pool.id, v.name, v.id)
 	}
 	return nil
 }

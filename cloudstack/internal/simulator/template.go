@@ -48,9 +48,10 @@ func seedTemplates(s *Server) {
 	insert(s, &template{
 		owner: owner{s.systemAccount()}, name: name, displayText: name, format: "VHD", hypervisor: hypervisorName,
 		url:  "http://nfs1.lab.vmops.com/templates/centos53-x86_64/latest/" + newUUID() + ".vhd.bz2",
-		kind: "BUILTIN", arch: "x86_64", checksum: new(""), size: 2 * gibibyte, zones: []*zone{s.zone}, crossZones: true,
-		osType: first(s, func(o *osType) bool { return o.name == "CentOS 5.6 (64-bit)" }),
-		status: downloadComplete, ready: true, public: true, featured: true,
+		kind: "BUILTIN", arch: "x86_64", checksum: new(""), size: 2 * gibibyte, zones: []*zone{s.zone},
+		crossZones: true,
+		osType:     first(s, func(o *osType) bool { return o.name == "CentOS 5.6 (64-bit)" }),
+		status:     downloadComplete, ready: true, public: true, featured: true,
 	})
 }
 
@@ -70,14 +71,16 @@ func listOsTypes(c *call, p struct {
 	Description, Keyword string
 }) (reply, error) {
 	description, keyword := like(p.Description), like(p.Keyword)
-	rows := narrow(c, p.ID, func(o *osType) bool { return is(p.Category, o.category) && description(o.name) && keyword(o.name) })
+	rows := narrow(c, p.ID,
+		func(o *osType) bool { return is(p.Category, o.category) && description(o.name) && keyword(o.name) })
 	slices.SortFunc(rows, func(a, b *osType) int { return cmp.Compare(fold(a.name), fold(b.name)) })
 	return page(c, "ostype", rows, func(o *osType) osTypeReply {
 		return osTypeReply{o.id, o.category.id, o.category.name, o.name, o.name, false, true}
 	}), nil
 }
 
-// templateSummary is what the replies to updates hold. They leave the readiness and the featured and cross-zone flags false.
+// templateSummary is what the replies to updates hold. They leave the readiness and the featured and cross-zone flags
+// false.
 type templateSummary struct {
 	ID                  string            `json:"id"`
 	Name                string            `json:"name"`
@@ -106,9 +109,11 @@ type templateSummary struct {
 
 func (t *template) summary() templateSummary {
 	r := templateSummary{
-		ID: t.id, Name: t.name, DisplayText: t.displayText, IsPublic: t.public, Created: date(t.created), Format: t.format,
+		ID: t.id, Name: t.name, DisplayText: t.displayText, IsPublic: t.public, Created: date(t.created),
+		Format:   t.format,
 		OSTypeID: t.osType.id, OSTypeName: t.osType.name, Kind: t.kind, Hypervisor: t.hypervisor,
-		Details: t.details, DynamicallyScalable: t.dynamicallyScalable, Tags: tagReplies("Template", t), ownerFields: t.ownerFields(),
+		Details: t.details, DynamicallyScalable: t.dynamicallyScalable, Tags: tagReplies("Template", t),
+		ownerFields: t.ownerFields(),
 	}
 	if u := t.userData; u != nil {
 		r.UserDataID, r.UserDataName, r.UserDataPolicy, r.UserDataParams = u.id, u.name, t.userDataPolicy, u.params
@@ -155,10 +160,13 @@ type templateCopy struct {
 
 func (c *call) templateReply(t templateCopy) templateReply {
 	r := templateReply{
-		templateSummary: t.summary(), PasswordEnabled: t.passwordEnabled, ZoneID: t.zone.id, ZoneName: t.zone.name, Status: t.status,
-		Size: t.size, PhysicalSize: t.size, IsExtractable: t.extractable, Checksum: t.checksum, Arch: t.arch, HostTag: t.hostTag,
-		SSHKeyEnabled: t.sshKeyEnabled, DirectDownload: t.directDownload, DeployAsIs: t.deployAsIs, ForKubernetes: t.forKubernetes,
-		RequiresHVM: t.requiresHVM, URL: t.url, DownloadDetails: []map[string]string{},
+		templateSummary: t.summary(), PasswordEnabled: t.passwordEnabled, ZoneID: t.zone.id, ZoneName: t.zone.name,
+		Status: t.status,
+		Size:   t.size, PhysicalSize: t.size, IsExtractable: t.extractable, Checksum: t.checksum, Arch: t.arch,
+		HostTag:       t.hostTag,
+		SSHKeyEnabled: t.sshKeyEnabled, DirectDownload: t.directDownload, DeployAsIs: t.deployAsIs,
+		ForKubernetes: t.forKubernetes,
+		RequiresHVM:   t.requiresHVM, URL: t.url, DownloadDetails: []map[string]string{},
 	}
 	r.IsReady, r.IsFeatured, r.CrossZones, r.Details = t.ready, t.featured, t.crossZones, map[string]string{}
 	maps.Copy(r.Details, t.details)
@@ -199,7 +207,8 @@ func (c *call) templateFilter(name string, p scopeParams) (func(*template) bool,
 		"sharedexecutable": func(t *template) bool { return t.ready && slices.ContainsFunc(t.sharedWith, own) },
 	}[name]
 	if filter == nil {
-		return nil, failure(codeInvalid, "No enum constant com.cloud.template.VirtualMachineTemplate.TemplateFilter.%s", name)
+		return nil, failure(codeInvalid, "No enum constant com.cloud.template.VirtualMachineTemplate.TemplateFilter.%s",
+			name)
 	}
 	return filter, err
 }

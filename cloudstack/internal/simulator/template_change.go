@@ -12,8 +12,9 @@ var (
 	imageFormats = strings.Fields("QCOW2 RAW VHD ISO OVA VHDX BAREMETAL VMDK VDI TAR ZIP DIR EXTERNAL")
 	// imageEndings tells how the path of a URL must end for a format.
 	imageEndings = map[string]*regexp.Regexp{
-		"QCOW2": imageEnding("qcow2|img"), "RAW": imageEnding("img|raw"), "VHD": imageEnding("vhd"), "VHDX": imageEnding("vhdx"),
-		"OVA": imageEnding("ova"), "TAR": imageEnding("tar"), "VMDK": imageEnding("vmdk"), "ISO": imageEnding("iso"),
+		"QCOW2": imageEnding("qcow2|img"), "RAW": imageEnding("img|raw"), "VHD": imageEnding("vhd"),
+		"VHDX": imageEnding("vhdx"),
+		"OVA":  imageEnding("ova"), "TAR": imageEnding("tar"), "VMDK": imageEnding("vmdk"), "ISO": imageEnding("iso"),
 	}
 	checksumAlgorithm = regexp.MustCompile(`^\{[^}]*\}`)
 )
@@ -27,7 +28,8 @@ func imageEnding(extensions string) *regexp.Regexp {
 
 func imageFormat(sent string) (string, error) {
 	if !slices.Contains(imageFormats, strings.ToUpper(sent)) {
-		return "", invalid("Image format: %s is incorrect. Supported formats are %s", sent, strings.Join(imageFormats, ", "))
+		return "", invalid("Image format: %s is incorrect. Supported formats are %s", sent,
+			strings.Join(imageFormats, ", "))
 	}
 	return strings.ToUpper(sent), nil
 }
@@ -40,7 +42,8 @@ func checkImageURL(sent, format string) error {
 	case address.Scheme != "http" && address.Scheme != "https":
 		return failure(codeInvalid, "Unsupported scheme for url: %s", sent)
 	case ending != nil && !ending.MatchString(address.Path):
-		return failure(codeInvalid, "Please specify a valid URL. URL:%s is an invalid for the format %s", address.Path, strings.ToLower(format))
+		return failure(codeInvalid, "Please specify a valid URL. URL:%s is an invalid for the format %s", address.Path,
+			strings.ToLower(format))
 	}
 	return nil
 }
@@ -77,7 +80,8 @@ func (p registerTemplateParams) place(c *call, t *template) error {
 		return nil
 	}
 	if t.account.rank() != rootAdmin {
-		return invalid("Template registered for 'All zones' can only be owned a Root Admin account. Please select specific zone(s).")
+		return invalid("Template registered for 'All zones' can only be owned a Root Admin account. Please select " +
+			"specific zone(s).")
 	}
 	t.zones = all[*zone](c)
 	return nil
@@ -94,20 +98,24 @@ func registerTemplate(c *call, p registerTemplateParams) (reply, error) {
 	case p.TemplateTag != nil && !c.isRoot():
 		return reply{}, denied("Parameter templatetag can only be specified by a Root Admin, permission denied")
 	case hypervisor == nil:
-		return reply{}, invalid("Hypervisor Type: %s is invalid. Supported Hypervisor types are: %s", p.Hypervisor, c.hypervisorNames())
+		return reply{}, invalid("Hypervisor Type: %s is invalid. Supported Hypervisor types are: %s", p.Hypervisor,
+			c.hypervisorNames())
 	case p.OSType == nil || p.OSType.removed:
 		return reply{}, failure(codeInvalid, "Please provide a guest OS type")
 	case p.IsPublic && !ownerIsRoot && !c.settingBool("allow.public.user.templates", holder.account):
 		return reply{}, invalid("Only private Templates/ISO can be created.")
 	}
 	t := &template{
-		owner: holder, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), url: p.URL, hypervisor: hypervisor.name,
-		kind: "USER", arch: cmp.Or(p.Arch, "x86_64"), hostTag: valueOr(p.TemplateTag, ""), osType: p.OSType,
+		owner: holder, name: p.Name, displayText: cmp.Or(p.DisplayText, p.Name), url: p.URL,
+		hypervisor: hypervisor.name,
+		kind:       "USER", arch: cmp.Or(p.Arch, "x86_64"), hostTag: valueOr(p.TemplateTag, ""), osType: p.OSType,
 		size: downloadedSize, status: downloadComplete, ready: true,
 		// Only a root admin's own template is featured; for other owners the parameter is dropped.
 		public: p.IsPublic, featured: p.IsFeatured && ownerIsRoot, extractable: p.IsExtractable,
-		passwordEnabled: p.PasswordEnabled, sshKeyEnabled: p.SSHKeyEnabled, dynamicallyScalable: p.IsDynamicallyScalable,
-		requiresHVM: valueOr(p.RequiresHVM, true), directDownload: p.DirectDownload, forKubernetes: p.ForCKS, deployAsIs: p.DeployAsIs,
+		passwordEnabled: p.PasswordEnabled, sshKeyEnabled: p.SSHKeyEnabled,
+		dynamicallyScalable: p.IsDynamicallyScalable,
+		requiresHVM:         valueOr(p.RequiresHVM, true), directDownload: p.DirectDownload, forKubernetes: p.ForCKS,
+		deployAsIs: p.DeployAsIs,
 	}
 	if p.Checksum != nil {
 		t.checksum = new(checksumAlgorithm.ReplaceAllString(*p.Checksum, ""))
@@ -116,7 +124,8 @@ func registerTemplate(c *call, p registerTemplateParams) (reply, error) {
 		t.details = p.Details[0]
 	}
 	t.format, err = imageFormat(p.Format)
-	if err := cmp.Or(p.place(c, t), err, checkImageURL(p.URL, t.format), c.checkLimits(t.account, amounts{resourceTemplate: 1})); err != nil {
+	if err := cmp.Or(p.place(c, t), err, checkImageURL(p.URL, t.format),
+		c.checkLimits(t.account, amounts{resourceTemplate: 1})); err != nil {
 		return reply{}, err
 	}
 	copies := insert(c, t).copiesIn(nil)
@@ -182,7 +191,8 @@ func updateTemplatePermissions(c *call, p struct {
 	case valueOr(p.IsPublic, false) && !c.settingBool("allow.public.user.templates", t.account):
 		return reply{}, invalid("Only private templates can be created.")
 	case c.caller != t.account: // Even for a member of the project that owns it.
-		return reply{}, invalid("Unable to grant permission to Account %s as it is neither admin nor owner or the Template", c.caller.name)
+		return reply{}, invalid("Unable to grant permission to Account %s as it is neither admin nor owner or the "+
+			"Template", c.caller.name)
 	}
 	assign(&t.public, p.IsPublic)
 	assign(&t.featured, p.IsFeatured)
@@ -241,8 +251,10 @@ func deleteTemplate(c *call, p struct {
 		return reply{}, err
 	}
 	if users := where(c, func(vm *instance) bool { return vm.template == t }); len(users) > 0 && !p.Forced {
-		return reply{}, invalid(`Unable to delete template [Template {"format":%q,"id":%d,"name":%q,"uuid":%q}] because there are [%d] VM instances using it.`,
-			t.format, t.num, t.name, t.id, len(users))
+		return reply{},
+			invalid(`Unable to delete template [Template {"format":%q,"id":%d,"name":%q,"uuid":%q}] `+
+`because there are [%d] VM instances using it.`,
+				t.format, t.num, t.name, t.id, len(users))
 	}
 	t.removed = true
 	return success, nil

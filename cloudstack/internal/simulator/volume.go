@@ -52,7 +52,8 @@ func (v *volume) String() string {
 	if v.instance != nil {
 		instance = fmt.Sprintf(`"instanceId":%d,`, v.instance.num)
 	}
-	return fmt.Sprintf(`Volume {"id":%d,%s"name":%q,"uuid":%q,"volumeType":%q}`, v.num, instance, v.name, v.id, v.kind())
+	return fmt.Sprintf(`Volume {"id":%d,%s"name":%q,"uuid":%q,"volumeType":%q}`, v.num, instance, v.name, v.id,
+		v.kind())
 }
 
 // volumeAmounts is what volumes of these sizes, in bytes, count toward the limits.

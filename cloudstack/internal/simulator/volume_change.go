@@ -72,20 +72,23 @@ func createVolume(c *call, p struct {
 		return work{}, invalid("Unable to find zone by id")
 	}
 	size, err := c.dataVolumeSize(p.Offering, p.Size)
-	if err := cmp.Or(checkDiskOffering(p.Offering, holder.account, p.Zone), err, c.checkLimits(holder.account, volumeAmounts(size))); err != nil {
+	if err := cmp.Or(checkDiskOffering(p.Offering, holder.account, p.Zone), err,
+		c.checkLimits(holder.account, volumeAmounts(size))); err != nil {
 		return work{}, err
 	}
 	if !valueOr(p.Offering.CustomizedIOPS, false) {
 		p.MinIOPS, p.MaxIOPS = p.Offering.MinIOPS, p.Offering.MaxIOPS
 	}
 	v := insert(c, &volume{
-		owner: holder, name: cmp.Or(p.Name, newUUID()), state: volumeAllocated, zone: p.Zone, offering: p.Offering, size: size,
+		owner: holder, name: cmp.Or(p.Name, newUUID()), state: volumeAllocated, zone: p.Zone, offering: p.Offering,
+		size:    size,
 		minIOPS: p.MinIOPS, maxIOPS: p.MaxIOPS,
 	})
 	return work{id: v.id, instanceType: "Volume", run: func() (reply, error) { return c.volumeResult(v), nil }}, nil
 }
 
-// freeDevice returns the device ID for one more volume of the instance: the wanted one, or else the lowest that is free.
+// freeDevice returns the device ID for one more volume of the instance: the wanted one, or else the lowest that is
+// free.
 func (s *Server) freeDevice(vm *instance, wanted *int64) (int64, error) {
 	taken := map[int64]*volume{}
 	for _, v := range s.volumesOf(vm) {
@@ -93,7 +96,8 @@ func (s *Server) freeDevice(vm *instance, wanted *int64) (int64, error) {
 	}
 	switch {
 	case len(taken) > maxDataVolumes:
-		return 0, invalid("The specified VM already has the maximum number of data disks (%d) attached. Please specify another VM.", maxDataVolumes)
+		return 0, invalid("The specified VM already has the maximum number of data disks (%d) attached. Please "+
+			"specify another VM.", maxDataVolumes)
 	case wanted == nil:
 		id := int64(1)
 		for taken[id] != nil || id == cdDevice {
@@ -199,7 +203,8 @@ func (c *call) resize(p resizeParams) error {
 		return err
 	}
 	if v.state == volumeDestroyed {
-		return invalid("Volume should be in ready or allocated state before attempting a resize. Volume %s is in state %s.", v.id, v.state)
+		return invalid("Volume should be in ready or allocated state before attempting a resize. Volume %s is in "+
+			"state %s.", v.id, v.state)
 	}
 	size, err := c.resizedBytes(p)
 	if v.pool != nil {
@@ -213,7 +218,8 @@ func (c *call) resize(p resizeParams) error {
 	case p.Offering == nil && !customIOPS && !v.isRoot() && cmp.Or(p.MinIOPS, p.MaxIOPS) != nil:
 		return invalid("The current disk offering does not support customization of the 'Min IOPS' parameter.")
 	case size > c.settingInt("storage.max.volume.size")*gibibyte:
-		return invalid("Requested volume size is %d, but the maximum size allowed is %d GB.", size, c.settingInt("storage.max.volume.size"))
+		return invalid("Requested volume size is %d, but the maximum size allowed is %d GB.", size,
+			c.settingInt("storage.max.volume.size"))
 	case size < v.size && !p.ShrinkOK:
 		return invalid("Going from existing size of %d to size of %d would shrink the volume."+
 			"Need to sign off by supplying the shrinkok parameter with value of true.", v.size, size)
@@ -240,10 +246,13 @@ func (c *call) resizedBytes(p resizeParams) (int64, error) {
 		case p.Size == nil:
 			return v.size, nil
 		case current.strictSize:
-			return 0, invalid("Resize of volume %s is not allowed, since disk size is strictly fixed as per the disk offering", v.id)
+			return 0, invalid("Resize of volume %s is not allowed, since disk size is strictly fixed as per the "+
+				"disk offering", v.id)
 		case v.isRoot() && current.computeOnly && current.size > 0:
-			return 0, invalid("Failed to resize Root volume. The service offering of this Volume has been configured with a root disk size; " +
-				"on such case a Root Volume can only be resized when changing to another Service Offering with a Root disk size. " +
+			return 0, invalid("Failed to resize Root volume. The service offering of this Volume has been " +
+				"configured with a root disk size; " +
+				"on such case a Root Volume can only be resized when changing to another Service Offering with a " +
+				"Root disk size. " +
 				"For more details please check out the Official Resizing Volumes documentation.")
 		case current.customized:
 			return c.dataVolumeSize(current, p.Size)

@@ -76,7 +76,8 @@ func (v *volume) origin() (r volumeOrigin) {
 	}
 	if o := v.offering; o.computeOnly {
 		// The ID is a row number, and the disk offering's at that.
-		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = fmt.Sprint(o.num), o.name, o.displayText
+		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = fmt.Sprint(o.num), o.name,
+			o.displayText
 	} else {
 		r.DiskOfferingID, r.DiskOfferingName, r.DiskOfferingDisplayText = o.id, o.name, o.displayText
 	}
@@ -85,13 +86,17 @@ func (v *volume) origin() (r volumeOrigin) {
 
 func (c *call) volumeReply(v *volume) volumeReply {
 	r := volumeReply{
-		ID: v.id, Name: v.name, ZoneID: v.zone.id, ZoneName: v.zone.name, Type: v.kind(), ProvisioningType: v.offering.provisioningType,
-		Size: v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.created), State: v.state,
-		Destroyed: v.state == volumeDestroyed, IsExtractable: !v.isRoot() || v.template.extractable, DeleteProtection: v.deleteProtection,
-		Tags: tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
+		ID: v.id, Name: v.name, ZoneID: v.zone.id, ZoneName: v.zone.name, Type: v.kind(),
+		ProvisioningType: v.offering.provisioningType,
+		Size:             v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.created), State: v.state,
+		Destroyed: v.state == volumeDestroyed, IsExtractable: !v.isRoot() || v.template.extractable,
+		DeleteProtection: v.deleteProtection,
+		Tags:             tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
 	}
 	if vm := v.instance; vm != nil {
-		r.volumeAttachment = volumeAttachment{&v.deviceID, vm.id, vm.name, cmp.Or(vm.displayName, vm.name), vm.state, "User", ""}
+		r.volumeAttachment = volumeAttachment{
+			&v.deviceID, vm.id, vm.name, cmp.Or(vm.displayName, vm.name), vm.state, "User", "",
+		}
 		if !v.attached.IsZero() {
 			r.Attached = date(v.attached)
 		}
@@ -102,7 +107,9 @@ func (c *call) volumeReply(v *volume) volumeReply {
 	r.Display, r.Hypervisor, r.StorageType = new(!v.hidden), "None", v.offering.storageType
 	if pool := v.pool; pool != nil {
 		r.Hypervisor = pool.cluster.hypervisor.name
-		r.volumePlace = volumePlace{pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name}
+		r.volumePlace = volumePlace{
+			pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name,
+		}
 	}
 	return r
 }
@@ -135,8 +142,10 @@ func listVolumes(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(v *volume) bool {
-		return visible(v.account) && (len(p.IDs) == 0 || slices.Contains(p.IDs, v)) && is(p.Instance, v.instance) && is(p.Zone, v.zone) &&
-			is(p.Offering, v.offering) && nameIs(p.Name, v.name) && nameIs(p.Type, v.kind()) && nameIs(p.State, v.state) &&
+		return visible(v.account) && (len(p.IDs) == 0 || slices.Contains(p.IDs, v)) && is(p.Instance, v.instance) &&
+			is(p.Zone, v.zone) &&
+			is(p.Offering, v.offering) && nameIs(p.Name, v.name) && nameIs(p.Type, v.kind()) &&
+			nameIs(p.State, v.state) &&
 			keyword(v.name, v.kind(), v.state) && v.hasAnyTag(p.Tags) && v.hidden != valueOr(p.Display, true)
 	})
 	slices.Reverse(rows)

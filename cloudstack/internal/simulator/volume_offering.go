@@ -27,7 +27,8 @@ func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
 		return reply{}, err
 	}
 	pool, err := p.destination(c)
-	if err := cmp.Or(c.checkLimits(v.account, amounts{resourcePrimaryStorage: (size - v.size) / gibibyte}), err); err != nil {
+	if err := cmp.Or(c.checkLimits(v.account, amounts{resourcePrimaryStorage: (size - v.size) / gibibyte}),
+		err); err != nil {
 		return reply{}, err
 	}
 	switch {
@@ -42,10 +43,9 @@ func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
 	if !valueOr(next.CustomizedIOPS, false) {
 		v.minIOPS, v.maxIOPS = next.MinIOPS, next.MaxIOPS
 	}
-	// The result is the one that a plain user would get, whoever calls.
 	r := c.volumeReply(v)
-	r.JobID, r.JobStatus = c.jobID, new(jobPending)
-	r.Display, r.Hypervisor, r.StorageType, r.volumePlace = nil, "", "", volumePlace{}
+	// The result has the fields that a plain user gets, whoever calls.
+	r.Hypervisor, r.StorageType, r.volumePlace = "", "", volumePlace{}
 	return one("volume", r), nil
 }
 

@@ -20,11 +20,13 @@ import (
 func TestAccCapacity(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 5, QuietHosts: true})
 	slice := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})
-	parents := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "passthrough", "gpucardid": slice.Text("gpucardid")})
+	parents := cloud.One("listVgpuProfiles", "vgpuprofile",
+		api.Params{"name": "passthrough", "gpucardid": slice.Text("gpucardid")})
 	hosts := cloud.List("listHosts", "host", nil)
 	busy, broken := hosts[0], hosts[3]
 	// Of four on each host, two are in use on one, and one is out of service on another. A fifth there is in error.
-	instance := deploy(cloud, makeOffering(cloud, slice.ID(), api.Params{"gpucount": "2"}), api.Params{"hostid": busy.ID()})
+	instance := deploy(cloud, makeOffering(cloud, slice.ID(), api.Params{"gpucount": "2"}),
+		api.Params{"hostid": busy.ID()})
 	onBroken := api.Params{"hostid": broken.ID(), "vgpuprofileid": slice.ID(), "gpucardid": slice.Text("gpucardid")}
 	cloud.Do("unmanageGpuDevice", api.Params{"ids": cloud.List("listGpuDevices", "gpudevice", onBroken)[0].ID()})
 	cloud.Do("createGpuDevice", onBroken.With(api.Params{"busaddress": "aa:00.0"}))
@@ -56,19 +58,23 @@ data "cloudstack_gpu_devices" "faulty" { state = "Error" }
 	w := cloud.Workdir(config)
 	w.Apply()
 	const source = "data.cloudstack_gpu_capacity."
-	w.Check(source+"all", acctest.Attributes{"total": "15", "used": "2", "free": "13", "instances_that_fit": "13", "hosts.#": "4"})
+	w.Check(source+"all",
+		acctest.Attributes{"total": "15", "used": "2", "free": "13", "instances_that_fit": "13", "hosts.#": "4"})
 	w.Check(source+"parents", acctest.Attributes{"total": "0", "instances_that_fit": "0", "hosts.#": "0"})
 	w.Check(source+"triples", acctest.Attributes{"free": "13", "instances_that_fit": "3"})
 	w.Check(source+"cluster", acctest.Attributes{"total": "7", "used": "0", "hosts.#": "2"})
 	w.Check(source+"host", acctest.Attributes{
-		"total": "4", "hosts.#": "1", "hosts.0.id": busy.ID(), "hosts.0.name": busy.Text("name"), "hosts.0.available": "true",
-		"hosts.0.zone_id": busy.Text("zoneid"), "hosts.0.cluster_id": busy.Text("clusterid"),
+		"total": "4", "hosts.#": "1", "hosts.0.id": busy.ID(), "hosts.0.name": busy.Text("name"),
+		"hosts.0.available": "true",
+		"hosts.0.zone_id":   busy.Text("zoneid"), "hosts.0.cluster_id": busy.Text("clusterid"),
 		"hosts.0.total": "4", "hosts.0.used": "2", "hosts.0.free": "2", "hosts.0.instances_that_fit": "2",
 	})
 	w.Check("data.cloudstack_host.busy", acctest.Attributes{"gpu_used": "2"})
-	w.Check("data.cloudstack_gpu_devices.held", acctest.Attributes{"ids.#": "2", "gpu_devices.0.state": "Allocated", "gpu_devices.1.host_id": busy.ID()})
+	w.Check("data.cloudstack_gpu_devices.held",
+		acctest.Attributes{"ids.#": "2", "gpu_devices.0.state": "Allocated", "gpu_devices.1.host_id": busy.ID()})
 	w.Check("data.cloudstack_gpu_devices.out", acctest.Attributes{"ids.#": "1", "gpu_devices.0.host_id": broken.ID()})
-	w.Check("data.cloudstack_gpu_devices.faulty", acctest.Attributes{"ids.#": "1", "gpu_devices.0.bus_address": "aa:00.0"})
+	w.Check("data.cloudstack_gpu_devices.faulty",
+		acctest.Attributes{"ids.#": "1", "gpu_devices.0.bus_address": "aa:00.0"})
 
 	assert.Contains(t, w.Write(config+`
 resource "terraform_data" "four" {
@@ -98,7 +104,8 @@ data "cloudstack_gpu_capacity" "c" {
 }`, slices[0].ID(), host.Text("zoneid"), host.Text("clusterid"), host.ID())
 	w.Must("apply", "-auto-approve")
 	w.Check("data.cloudstack_gpu_capacity.c", acctest.Attributes{
-		"total": "4", "instances_that_fit": "0", "hosts.#": "1", "hosts.0.available": "true", "hosts.0.cluster_id": host.Text("clusterid"),
+		"total": "4", "instances_that_fit": "0", "hosts.#": "1", "hosts.0.available": "true",
+		"hosts.0.cluster_id": host.Text("clusterid"),
 	})
 }
 
@@ -136,26 +143,32 @@ func TestAccShortageIsExplained(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	ctx, zone := t.Context(), cloud.Zone().ID()
 	slice := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})
-	five, three := makeOffering(cloud, slice.ID(), api.Params{"gpucount": "5"}), makeOffering(cloud, slice.ID(), api.Params{"gpucount": "3"})
+	five, three := makeOffering(cloud, slice.ID(), api.Params{"gpucount": "5"}),
+		makeOffering(cloud, slice.ID(), api.Params{"gpucount": "3"})
 	plain := cloud.One("listServiceOfferings", "serviceoffering", api.Params{"name": "Small Instance"})
-	_, refusal := cloud.Try("startVirtualMachine", api.Params{"id": deploy(cloud, five, api.Params{"startvm": "false"}).ID()})
+	_, refusal := cloud.Try("startVirtualMachine",
+		api.Params{"id": deploy(cloud, five, api.Params{"startvm": "false"}).ID()})
 	require.True(t, capacity.IsPlacementFailure(refusal), refusal)
 
 	explained := capacity.Explain(ctx, cloud.Client, refusal, capacity.Need{OfferingID: five.ID(), ZoneID: zone})
 	require.ErrorIs(t, explained, refusal)
-	require.ErrorContains(t, explained, fmt.Sprintf(`no free GPU: offering %q needs 5 of profile "sim-4q" (Simulator Graphics Card Pro) on one host, `+
-		"and the zone has 16 free, at most 4 on one host", five.Text("name")))
+	require.ErrorContains(t, explained,
+		fmt.Sprintf(`no free GPU: offering %q needs 5 of profile "sim-4q" (Simulator Graphics Card Pro) on one host, `+
+			"and the zone has 16 free, at most 4 on one host", five.Text("name")))
 
 	// GPUs are blamed only when they are lacking, and only for a failed placement.
 	for _, id := range []string{three.ID(), plain.ID(), "00000000-0000-4000-8000-000000000000"} {
-		assert.Equal(t, refusal, capacity.Explain(ctx, cloud.Client, refusal, capacity.Need{OfferingID: id, ZoneID: zone}))
+		assert.Equal(t, refusal,
+			capacity.Explain(ctx, cloud.Client, refusal, capacity.Need{OfferingID: id, ZoneID: zone}))
 	}
 	other := errors.New("insufficient capacity, said a proxy")
 	assert.Equal(t, other, capacity.Explain(ctx, cloud.Client, other, capacity.Need{OfferingID: five.ID()}))
 	assert.Empty(t, capacity.Shortage(ctx, cloud.Client, capacity.Need{OfferingID: three.ID(), Instances: 4}))
-	assert.Contains(t, capacity.Shortage(ctx, cloud.Client, capacity.Need{OfferingID: three.ID(), Instances: 5}), "for each of 5 instances")
+	assert.Contains(t, capacity.Shortage(ctx, cloud.Client, capacity.Need{OfferingID: three.ID(), Instances: 5}),
+		"for each of 5 instances")
 
 	tenant, _ := cloud.Tenant()
-	assert.Contains(t, capacity.Shortage(ctx, tenant.Client, capacity.Need{OfferingID: five.ID(), ZoneID: zone}), "most likely there is no free GPU")
+	assert.Contains(t, capacity.Shortage(ctx, tenant.Client, capacity.Need{OfferingID: five.ID(), ZoneID: zone}),
+		"most likely there is no free GPU")
 	assert.Empty(t, capacity.Shortage(ctx, tenant.Client, capacity.Need{OfferingID: plain.ID(), ZoneID: zone}))
 }

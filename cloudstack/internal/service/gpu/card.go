@@ -17,7 +17,8 @@ import (
 // Card is the cloudstack_gpu_card resource.
 func Card() *schema.Resource {
 	return tf.Resource{
-		Description: "A model of GPU. CloudStack makes a `passthrough` profile for each card. It also registers the cards " +
+		Description: "A model of GPU. CloudStack makes a `passthrough` profile for each card. It also registers the " +
+			"cards " +
 			"that hosts report, and you can import those. Create a card yourself to prepare offerings before the " +
 			"hardware arrives.\n\n" + deleteDescription,
 		Schema: tf.Merge(cardSchema(), tf.Schema{
@@ -49,12 +50,14 @@ var pciCodePattern = regexp.MustCompile(`^[0-9A-Za-z]{1,4}$`)
 
 func pciCode(description string) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ForceNew: true, DiffSuppressFunc: tf.IgnoreCase, Description: description,
+		Type: schema.TypeString, Required: true, ForceNew: true, DiffSuppressFunc: tf.IgnoreCase,
+		Description: description,
 		ValidateDiagFunc: tf.NonZero(tf.Check(func(code string) string {
 			if pciCodePattern.MatchString(code) {
 				return ""
 			}
-			return fmt.Sprintf("must be up to four letters and digits, not %q. Write it as lspci -nn prints it, without 0x",
+			return fmt.Sprintf("must be up to four letters and digits, not %q. Write it as lspci -nn prints it, "+
+				"without 0x",
 				code)
 		})),
 	}
@@ -77,7 +80,8 @@ func createCard(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		p.SetVideoram(int64(videoRAM))
 	}
 	_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.GpuCard]{
-		Kind: cards, Request: api.Build(api.SDK.GPU.CreateGpuCard, p).Changes(kinds.VGPUProfile), Name: vendor + ":" + device,
+		Kind: cards, Request: api.Build(api.SDK.GPU.CreateGpuCard, p).Changes(kinds.VGPUProfile), Name: vendor + ":" +
+			device,
 		Filters: api.Params{"vendorid": vendor, "deviceid": device},
 		Matches: func(c *cloudstack.GpuCard) bool {
 			return strings.EqualFold(c.Vendorid, vendor) && strings.EqualFold(c.Deviceid, device)

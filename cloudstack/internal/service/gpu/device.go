@@ -12,6 +12,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -25,9 +26,11 @@ func Device() *schema.Resource {
 		Description: "A unit on a host that an instance can be given: a whole GPU, a virtual function or a mediated " +
 			"device. CloudStack registers the devices that a host reports. So you usually import a device, and set " +
 			"`managed = false` while it is faulty.\n\n" +
-			"A device that its host does not report goes into the `Error` state within a minute. If you delete a device " +
-			"that its host does report, it comes back in service under a new ID. A device cannot be changed or deleted " +
-			"while an instance holds it.",
+			"A device that its host does not report goes into the `Error` state within a minute. If you delete a " +
+			"device " +
+			"that its host does report, it comes back in service under a new ID. A device cannot be changed or " +
+			"deleted " +
+			"while an instance holds it. In an import ID, the NAME of a device is its bus address.",
 		Schema: deviceSchema(),
 		Kind:   kinds.GPUDevice, NamedBy: []string{"bus_address"}, Since: withGPUs,
 		Needs: []tf.Need{
@@ -35,7 +38,7 @@ func Device() *schema.Resource {
 			{Path: "gpu_card_id", Kind: kinds.GPUCard}, {Path: "vgpu_profile_id", Kind: kinds.VGPUProfile},
 		},
 		Create: createDevice, Read: readDevice, Update: updateDevice, Delete: deleteDevice,
-		Import: tf.Import(kinds.GPUDevice), Plan: planDevice,
+		Import: importDevice, Plan: planDevice,
 	}.Build()
 }
 
@@ -69,8 +72,9 @@ func deviceSchema() tf.Schema {
 		"gpu_card_id":     requiredID("ID of the card.", cardRemedy),
 		"vgpu_profile_id": requiredID("ID of a profile of that card.", profileRemedy),
 		"type": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...), DiffSuppressFunc: tf.IgnoreCase,
-			Description: typeDescription + " A new device is `PCI` by default. Discovery overwrites the type.",
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...),
+			DiffSuppressFunc: tf.IgnoreCase,
+			Description:      typeDescription + " A new device is `PCI` by default. Discovery overwrites the type.",
 		},
 		"parent_id": parent,
 		"numa_node": {
@@ -79,7 +83,8 @@ func deviceSchema() tf.Schema {
 		},
 		"managed": {
 			Type: schema.TypeBool, Optional: true, Default: true,
-			Description: "Whether the device is in service. The value `false` takes it out of service, but not the vGPUs " +
+			Description: "Whether the device is in service. The value `false` takes it out of service, but not the " +
+				"vGPUs " +
 				"that it hosts.",
 		},
 
@@ -209,6 +214,26 @@ func setManaged(ctx context.Context, d *schema.ResourceData, c *api.Client, mana
 		}
 	}
 	return err
+}
+
+// importDevice also takes HOST/UUID for the address of a mediated device, where the shared importer sees an ID.
+func importDevice(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	host, address, onHost := tf.SplitImportID(d.Id())
+	if onHost && api.IsUUID(address) {
+		// A host that is not found is reported by the shared importer.
+		if hostID, err := lookup.ID(ctx, m.Client, kinds.Host, host, nil); err == nil {
+			found, err := devices.ListOnce(ctx, m.Client, api.Params{"hostid": hostID})
+			if err != nil {
+				return err
+			}
+			for _, device := range found {
+				if sameAddress(device.Busaddress, address) {
+					d.SetId(device.Id)
+				}
+			}
+		}
+	}
+	return tf.Import(kinds.GPUDevice)(ctx, d, m)
 }
 
 // expandDevice returns the optional arguments that are new or changed.

@@ -18,7 +18,8 @@ import (
 // counted returns what a host's own totals count of one card.
 func counted(t *testing.T, cloud *acctest.Cloud, host acctest.Row, cardName string) (total int64) {
 	t.Helper()
-	rows, err := api.List[cloudstack.Host](t.Context(), cloud.Client, api.Command("listHosts", api.Params{"id": host.ID()}), "host")
+	rows, err := api.List[cloudstack.Host](t.Context(), cloud.Client,
+		api.Command("listHosts", api.Params{"id": host.ID()}), "host")
 	require.NoError(t, err)
 	for _, group := range rows[0].Gpugroup {
 		for _, vgpu := range group.Vgpu {
@@ -34,7 +35,8 @@ func TestAccDevice(t *testing.T) {
 	cloud, name, code := acctest.New(t).NeedGPUs(), acctest.Name(), newCode()
 	host, whole := anyHost(t, cloud), card+".passthrough_profile_id"
 	const parent = "cloudstack_gpu_device.parent"
-	base := cardConfig(name, code, "") + profileConfig("p", "") + deviceConfig("parent", host, code+":00.0", whole, `type = "vgpuonly"`)
+	base := cardConfig(name, code, "") + profileConfig("p", "") +
+		deviceConfig("parent", host, code+":00.0", whole, `type = "vgpuonly"`)
 	w := cloud.Workdir(base + deviceConfig("d", host, " "+code+":00.1 ", profile+".id", `
   type      = "mdev"
   parent_id = cloudstack_gpu_device.parent.id
@@ -42,13 +44,15 @@ func TestAccDevice(t *testing.T) {
   managed   = false`))
 	w.Apply()
 	id := w.ID(device)
-	cloud.Check(deviceRow(cloud, w.ID(parent)), acctest.Attributes{"gpudevicetype": "VGPUOnly", "numanode": "-1", "managedstate": "Managed"})
+	cloud.Check(deviceRow(cloud, w.ID(parent)),
+		acctest.Attributes{"gpudevicetype": "VGPUOnly", "numanode": "-1", "managedstate": "Managed"})
 	cloud.Check(deviceRow(cloud, id), acctest.Attributes{
 		"hostid": host.ID(), "busaddress": code + ":00.1", "gpucardid": w.ID(card), "vgpuprofileid": w.ID(profile),
 		"gpudevicetype": "MDEV", "parentgpudeviceid": w.ID(parent), "numanode": "0", "managedstate": "Unmanaged",
 	})
 	w.Check(device, acctest.Attributes{"host_name": host.Text("name"), "gpu_card_name": name, "vgpu_profile_name": "p"})
-	w.CheckImport(map[string]string{parent: w.ID(parent), device: host.Text("name") + "/" + strings.ToUpper(code) + ":00.1"})
+	w.CheckImport(map[string]string{parent: w.ID(parent), device: host.Text("name") + "/" + strings.ToUpper(code) +
+		":00.1"})
 
 	cloud.Do("unmanageGpuDevice", api.Params{"ids": w.ID(parent)})
 	w.Write(base + deviceConfig("d", host, strings.ToUpper(code)+":00.1", whole, `
@@ -56,10 +60,12 @@ func TestAccDevice(t *testing.T) {
   parent_id = cloudstack_gpu_device.parent.id
   numa_node = 1`)).Apply()
 	cloud.Check(deviceRow(cloud, w.ID(parent)), acctest.Attributes{"managedstate": "Managed"})
-	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"vgpuprofilename": "passthrough", "gpudevicetype": "PCI", "numanode": "1", "managedstate": "Managed"})
+	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"vgpuprofilename": "passthrough", "gpudevicetype": "PCI",
+		"numanode": "1", "managedstate": "Managed"})
 
 	w.Write(base + deviceConfig("d", host, code+":00.1", profile+".id", "")).Apply()
-	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"parentgpudeviceid": w.ID(parent), "gpudevicetype": "PCI", "vgpuprofilename": "p"})
+	cloud.Check(deviceRow(cloud, id),
+		acctest.Attributes{"parentgpudeviceid": w.ID(parent), "gpudevicetype": "PCI", "vgpuprofilename": "p"})
 
 	cloud.Do("deleteGpuDevice", api.Params{"ids": w.ID(parent)})
 	assert.Equal(t, acctest.Changes{parent: "create"}, w.Plan())
@@ -77,8 +83,10 @@ func TestAccDeviceKeepsTheHostsTotalsRight(t *testing.T) {
 	assert.EqualValues(t, 1, counted(t, cloud, host, "c"))
 
 	// A refused update leaves the device in service, and its old values in the state.
-	foreign := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "passthrough", "gpucardid": cloud.List("listGpuCards", "gpucard", nil)[0].ID()})
-	assert.Contains(t, w.Write(base+deviceConfig("d", host, "aa:00.0", strconv.Quote(foreign.ID()), "")).ApplyFails(), "does not belong to GPU card")
+	foreign := cloud.One("listVgpuProfiles", "vgpuprofile",
+		api.Params{"name": "passthrough", "gpucardid": cloud.List("listGpuCards", "gpucard", nil)[0].ID()})
+	assert.Contains(t, w.Write(base+deviceConfig("d", host, "aa:00.0", strconv.Quote(foreign.ID()), "")).ApplyFails(),
+		"does not belong to GPU card")
 	w.Check(device, acctest.Attributes{"vgpu_profile_id": w.ID(profile), "vgpu_profile_name": "p"})
 	cloud.Check(deviceRow(cloud, w.ID(device)), acctest.Attributes{"managedstate": "Managed"})
 
@@ -140,12 +148,13 @@ func TestAccFleetSurvivesLostReplies(t *testing.T) {
 	base := cardConfig("c", "10de", "") + profileConfig("p", "")
 	w := cloud.Workdir(base + deviceConfig("d", host, "aa:00.0", profile+".id", ""))
 	w.Apply()
-	assert.Equal(t, []string{"createGpuCard", "createVgpuProfile", "createGpuDevice", "manageGpuDevice"}, cloud.Writes())
+	assert.Equal(t, []string{"createGpuCard", "createVgpuProfile", "createGpuDevice", "manageGpuDevice"},
+		cloud.Writes())
 	cardID, id := w.ID(card), w.ID(device)
 
 	lose("updateGpuDevice")
-	w.Write(base + deviceConfig("d", host, "aa:00.0", profile+".id", "numa_node = 1")).ApplyFails()
-	w.Check(device, acctest.Attributes{"id": id, "numa_node": "-1"})
+	w.Write(base+deviceConfig("d", host, "aa:00.0", profile+".id", "numa_node = 1")).Must("apply", "-auto-approve")
+	w.Check(device, acctest.Attributes{"id": id, "numa_node": "1"})
 	cloud.Check(deviceRow(cloud, id), acctest.Attributes{"numanode": "1", "managedstate": "Managed"})
 
 	lose("deleteGpuDevice", "deleteGpuCard")
@@ -174,5 +183,6 @@ resource "cloudstack_gpu_device" "d" {
 	w.Must("apply", "-auto-approve")
 	cloud.Sim.ResetRequests()
 	w.NoChanges()
-	assert.LessOrEqual(t, len(cloud.Sim.Requests()), 21, "five reads, a count and a listing for each of cards, profiles and devices")
+	assert.LessOrEqual(t, len(cloud.Sim.Requests()), 21,
+		"five reads, a count and a listing for each of cards, profiles and devices")
 }

@@ -29,7 +29,8 @@ func Discovery() *schema.Resource {
 			},
 			"devices": {
 				Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: device},
-				Description: "The host's devices, ordered by bus address. A device that the host no longer reports is " +
+				Description: "The host's devices, ordered by bus address. A device that the host no longer reports " +
+					"is " +
 					"in the `Error` state.",
 			},
 		},

@@ -23,7 +23,8 @@ data "cloudstack_gpu_devices" "h" { host_id = cloudstack_gpu_discovery.h.id }`, 
 	w.Apply()
 	count := strconv.Itoa(len(cloud.List("listGpuDevices", "gpudevice", api.Params{"hostid": host.ID()})))
 	w.Check(discovery, acctest.Attributes{"id": host.ID(), "devices.#": count})
-	w.Check("data.cloudstack_gpu_devices.h", acctest.Attributes{"ids.#": count, "ids.0": w.State()[discovery]["devices.0.id"]})
+	w.Check("data.cloudstack_gpu_devices.h",
+		acctest.Attributes{"ids.#": count, "ids.0": w.State()[discovery]["devices.0.id"]})
 	w.CheckImport(map[string]string{discovery: host.Text("name")})
 }
 
@@ -53,12 +54,14 @@ func TestAccCatalogueGuide(t *testing.T) {
 	w.Check("output", acctest.Attributes{"free.%": "0"})
 	w.Apply()
 	w.Check("output", acctest.Attributes{
-		"free.%": "4", "free.gpu.1234-5678.passthrough": "16", "free.gpu.1234-89ab.sim-8q": "16", "free.gpu.1234-89ab.sim-4q": "16", "free.gpu.1234-89ab.sim-2q": "32",
+		"free.%": "4", "free.gpu.1234-5678.passthrough": "16", "free.gpu.1234-89ab.sim-8q": "16",
+		"free.gpu.1234-89ab.sim-4q": "16", "free.gpu.1234-89ab.sim-2q": "32",
 	})
 	published := cloud.List("listServiceOfferings", "serviceoffering", api.Params{"gpuenabled": "true"})
 	assert.Len(t, published, 4)
 	for _, offering := range published {
-		assert.Equal(t, offering.Text("gpucardname")+", "+offering.Text("vgpuprofilename"), offering.Text("displaytext"))
+		assert.Equal(t, offering.Text("gpucardname")+", "+offering.Text("vgpuprofilename"),
+			offering.Text("displaytext"))
 	}
 	w.Destroy()
 	assert.Empty(t, cloud.List("listServiceOfferings", "serviceoffering", api.Params{"gpuenabled": "true"}))

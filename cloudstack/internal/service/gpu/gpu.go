@@ -22,13 +22,15 @@ var withGPUs = map[string]api.Release{"": "4.21"}
 // Where IDs come from, for the messages of validators.
 const (
 	cardRemedy    = "Use the id of a cloudstack_gpu_card resource or data source"
-	profileRemedy = "Use the id of a cloudstack_vgpu_profile resource or data source, or a card's passthrough_profile_id"
-	hostRemedy    = "Use the id of the cloudstack_host data source"
+	profileRemedy = "Use the id of a cloudstack_vgpu_profile resource or data source, or a card's " +
+		"passthrough_profile_id"
+	hostRemedy = "Use the id of the cloudstack_host data source"
 )
 
 func requiredID(description, remedy string) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID(remedy)), Description: description,
+		Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID(remedy)),
+		Description: description,
 	}
 }
 

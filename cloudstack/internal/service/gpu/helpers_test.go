@@ -84,8 +84,10 @@ func makeOffering(cloud *acctest.Cloud, profileID string, more api.Params) accte
 // deploy makes an instance on the simulator.
 func deploy(cloud *acctest.Cloud, offering acctest.Row, more api.Params) acctest.Row {
 	zone := cloud.Zone().ID()
-	networkOffering := cloud.One("listNetworkOfferings", "networkoffering", api.Params{"name": "DefaultL2NetworkOffering"})
-	network := cloud.Make("createNetwork", "network", api.Params{"name": acctest.Name(), "zoneid": zone, "networkofferingid": networkOffering.ID()})
+	networkOffering := cloud.One("listNetworkOfferings", "networkoffering",
+		api.Params{"name": "DefaultL2NetworkOffering"})
+	network := cloud.Make("createNetwork", "network",
+		api.Params{"name": acctest.Name(), "zoneid": zone, "networkofferingid": networkOffering.ID()})
 	return cloud.Make("deployVirtualMachine", "virtualmachine", api.Params{
 		"name": acctest.Name(), "zoneid": zone, "serviceofferingid": offering.ID(), "networkids": network.ID(),
 		"templateid": cloud.List("listTemplates", "template", api.Params{"templatefilter": "featured"})[0].ID(),

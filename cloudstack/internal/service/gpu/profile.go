@@ -18,7 +18,8 @@ import (
 func Profile() *schema.Resource {
 	return tf.Resource{
 		Description: "A way to use a GPU card, such as a vGPU of a certain size. " + profilesBelongToCards +
-			"Discovery matches profiles by name, so use the name that the vendor's driver reports.\n\n" + deleteDescription,
+			"Discovery matches profiles by name, so use the name that the vendor's driver reports.\n\n" +
+			deleteDescription,
 		Schema: profileSchema(),
 		Kind:   kinds.VGPUProfile, Needs: []tf.Need{{Path: "gpu_card_id", Kind: kinds.GPUCard}}, Since: withGPUs,
 		Create: createProfile, Read: readProfile, Update: updateProfile, Delete: deleteProfile,
@@ -36,8 +37,9 @@ func profileSchema() tf.Schema {
 	return tf.Schema{
 		"name": tf.RequiredText("Name of the profile. It must be unique on its card."),
 		"description": {
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.SameJSON,
-			Description: "Description of the profile.",
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			DiffSuppressFunc: tf.SameJSON,
+			Description:      "Description of the profile.",
 		},
 		"gpu_card_id":               forceNew(requiredID("ID of the card.", cardRemedy)),
 		"max_vgpu_per_physical_gpu": number("Number of these vGPUs that fit on one GPU."),
@@ -124,7 +126,8 @@ func deleteProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}.run(ctx, m.Client)
 }
 
-// expandProfile returns the optional arguments that are new or changed. A number cannot be unset, so a removed one is 0.
+// expandProfile returns the optional arguments that are new or changed. A number cannot be unset, so a removed one is
+// 0.
 func expandProfile(d *schema.ResourceData) api.Params {
 	params := api.Params{}
 	if d.HasChange("description") {

@@ -15,8 +15,10 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const deleteDescription = "When CloudStack deletes a profile or its card, it also erases the service offerings that use " +
-	"the profile. So the provider refuses the delete while an active offering uses it. Inactive offerings are erased. " +
+const deleteDescription = "When CloudStack deletes a profile or its card, it also erases the service offerings that " +
+	"use " +
+	"the profile. So the provider refuses the delete while an active offering uses it. Inactive offerings are " +
+	"erased. " +
 	"CloudStack also refuses the delete while it has the record of an instance that ran on one of those offerings, " +
 	"even after the instance is expunged. To avoid that, create the offerings with `purge_resources = true`. " +
 	"The delete then waits until CloudStack has dropped the records, which takes about three minutes."

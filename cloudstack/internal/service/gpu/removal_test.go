@@ -33,16 +33,20 @@ func TestAccDeleteSparesActiveOfferings(t *testing.T) {
 	cloud := acctest.New(t).NeedGPUs()
 	domain := cloud.Domain()
 	w := cloud.Workdir(cardConfig(acctest.Name(), newCode(), "") + profileConfig("p", "") +
-		offeringConfig(acctest.Name(), profile+".id", "") + offeringConfig(acctest.Name(), card+".passthrough_profile_id", ""))
+		offeringConfig(acctest.Name(), profile+".id", "") +
+		offeringConfig(acctest.Name(), card+".passthrough_profile_id", ""))
 	w.Must("apply", "-auto-approve")
 	cardID := w.ID(card)
 	private := makeOffering(cloud, w.ID(profile), api.Params{"domainid": domain.ID()})
-	system := makeOffering(cloud, w.State()[card]["passthrough_profile_id"], api.Params{"issystem": "true", "systemvmtype": "domainrouter"})
+	system := makeOffering(cloud, w.State()[card]["passthrough_profile_id"],
+		api.Params{"issystem": "true", "systemvmtype": "domainrouter"})
 
 	for _, foreign := range []acctest.Row{private, system} {
 		assert.Contains(t, w.Fails("destroy", "-auto-approve"),
-			fmt.Sprintf("would erase these active service offerings with it: %q (%s). Delete", foreign.Text("name"), foreign.ID()))
-		assert.Len(t, cloud.List("listServiceOfferings", "serviceoffering", api.Params{"id": foreign.ID(), "issystem": foreign.Text("issystem")}), 1)
+			fmt.Sprintf("would erase these active service offerings with it: %q (%s). Delete", foreign.Text("name"),
+				foreign.ID()))
+		assert.Len(t, cloud.List("listServiceOfferings", "serviceoffering",
+			api.Params{"id": foreign.ID(), "issystem": foreign.Text("issystem")}), 1)
 		assert.Equal(t, cardID, w.ID(card))
 		cloud.Do("deleteServiceOffering", api.Params{"id": foreign.ID()})
 	}
@@ -59,16 +63,20 @@ func TestAccDeleteExplainsWhatKeepsAProfile(t *testing.T) {
 	offering := makeOffering(cloud, profileID, nil)
 	instance := deploy(cloud, offering, api.Params{"startvm": "false"})
 	cloud.Do("deleteServiceOffering", api.Params{"id": offering.ID()})
-	plugged := cloud.Make("createGpuDevice", "gpudevice", api.Params{"hostid": host.ID(), "busaddress": "aa:00.0", "gpucardid": w.ID(card), "vgpuprofileid": profileID})
+	plugged := cloud.Make("createGpuDevice", "gpudevice",
+		api.Params{"hostid": host.ID(), "busaddress": "aa:00.0", "gpucardid": w.ID(card), "vgpuprofileid": profileID})
 
-	assert.Contains(t, w.Fails("destroy", "-auto-approve"), "these GPU devices refer to it: "+host.Text("name")+"/aa:00.0")
+	assert.Contains(t, w.Fails("destroy", "-auto-approve"),
+		"these GPU devices refer to it: "+host.Text("name")+"/aa:00.0")
 	cloud.Do("deleteGpuDevice", api.Params{"ids": plugged.ID()})
-	assert.Contains(t, w.Fails("destroy", "-auto-approve"), fmt.Sprintf("have an offering that uses it: %q (%s)", instance.Text("name"), instance.ID()))
+	assert.Contains(t, w.Fails("destroy", "-auto-approve"),
+		fmt.Sprintf("have an offering that uses it: %q (%s)", instance.Text("name"), instance.ID()))
 
 	cloud.Do("destroyVirtualMachine", api.Params{"id": instance.ID(), "expunge": "true"})
 	cloud.Sim.ResetRequests()
 	output := w.Fails("destroy", "-auto-approve")
-	for _, part := range []string{"the record of an expunged instance", offering.Text("name"), "terraform state rm", "purgeExpungedResources"} {
+	for _, part := range []string{"the record of an expunged instance", offering.Text("name"), "terraform state rm",
+		"purgeExpungedResources"} {
 		assert.Contains(t, output, part)
 	}
 	assert.Equal(t, []string{"deleteVgpuProfile"}, cloud.Writes())
@@ -88,11 +96,14 @@ func TestAccDeleteWaitsForThePurgeOfRecords(t *testing.T) {
 			return
 		}
 		w.WriteHeader(api.CodeInternal)
-		_, err = io.WriteString(w, `{"deletevgpuprofileresponse":{"errorcode":530,"errortext":"Unable to expunge on DB: a foreign key constraint fails"}}`)
+		_, err = io.WriteString(w,
+			`{"deletevgpuprofileresponse":{"errorcode":530,`+
+`"errortext":"Unable to expunge on DB: a foreign key constraint fails"}}`)
 		assert.NoError(t, err)
 	}))
 	t.Cleanup(front.Close)
-	w := cloud.Workdir(cardConfig("c", "10de", "") + profileConfig("p", "") + offeringConfig("o", profile+".id", "purge_resources = true"))
+	w := cloud.Workdir(cardConfig("c", "10de", "") + profileConfig("p", "") +
+		offeringConfig("o", profile+".id", "purge_resources = true"))
 	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+front.URL+"/client/api")
 	w.Must("apply", "-auto-approve")
 	w.Destroy()

@@ -44,29 +44,35 @@ func templateSchema() tf.Schema {
 			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.URL(maxURL)),
 			// Servers that do not report it leave an import without one.
 			DiffSuppressFunc: func(_, old, _ string, d *schema.ResourceData) bool { return old == "" && d.Id() != "" },
-			Description: "URL from which CloudStack downloads the image. The file name must end with the format, as in " +
+			Description: "URL from which CloudStack downloads the image. The file name must end with the format, as " +
+				"in " +
 				"`.qcow2` or `.qcow2.gz`.",
 		},
 		"checksum": {
-			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.Text(tf.MaxText),
 			DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
 				return old != "" && sameChecksum(old, planned)
 			},
-			Description: "Checksum that the download must have. Write an MD5 sum alone, and any other with its algorithm " +
+			Description: "Checksum that the download must have. Write an MD5 sum alone, and any other with its " +
+				"algorithm " +
 				"in front, as in `{SHA-256}9f86...`.",
 		},
 		"format": {
-			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf(imageFormats...)), DiffSuppressFunc: tf.IgnoreCase,
+			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf(imageFormats...)),
+			DiffSuppressFunc: tf.IgnoreCase,
 			Description: "Format of the image, such as `QCOW2`, `RAW`, `VHD` or `OVA`. A change only corrects " +
 				"CloudStack's record, and does not convert the image.",
 		},
 		"hypervisor": {
-			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)), DiffSuppressFunc: tf.IgnoreCase,
-			Description: "Hypervisor that runs the image, such as `KVM`, `VMware` or `XenServer`.",
+			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.Text(tf.MaxText)),
+			DiffSuppressFunc: tf.IgnoreCase,
+			Description:      "Hypervisor that runs the image, such as `KVM`, `VMware` or `XenServer`.",
 		},
 		"arch": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.IgnoreCase,
-			Description: "CPU architecture of the image: `x86_64` (the default) or `aarch64`.",
+			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
+			DiffSuppressFunc: tf.IgnoreCase,
+			Description:      "CPU architecture of the image: `x86_64` (the default) or `aarch64`.",
 		},
 		"is_dynamically_scalable": flag("Whether its instances can be given more CPUs and memory while they run."),
 		"is_extractable":          flag("Whether the image may be downloaded from CloudStack."),
@@ -92,7 +98,8 @@ func templateSchema() tf.Schema {
 				"userdata_policy": {
 					Type: schema.TypeString, Optional: true, Default: userDataPolicies[0],
 					ValidateDiagFunc: tf.NonZero(tf.OneOf(userDataPolicies...)), DiffSuppressFunc: tf.IgnoreCase,
-					Description: "What happens if an instance has user data of its own. With `ALLOWOVERRIDE`, it replaces " +
+					Description: "What happens if an instance has user data of its own. With `ALLOWOVERRIDE`, it " +
+						"replaces " +
 						"the template's. With `APPEND`, it is added after the template's. With `DENYOVERRIDE`, " +
 						"CloudStack refuses the instance.",
 				},

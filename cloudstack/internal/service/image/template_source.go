@@ -58,8 +58,9 @@ func flattenTemplateAttributes(t *cloudstack.Template) tf.Values {
 	return tf.Values{
 		"id": t.Id, "template_id": t.Id, "name": t.Name, "display_text": t.Displaytext, "account": t.Account,
 		"created": t.Created, "format": t.Format, "hypervisor": t.Hypervisor, "arch": t.Arch, "os_type": t.Ostypename,
-		"size": strconv.FormatInt(t.Size, 10), "is_ready": t.Isready, "is_dynamically_scalable": t.Isdynamicallyscalable,
-		"password_enabled": t.Passwordenabled, "for_cks": t.Forcks, "tags": tf.TagMap(t.Tags),
+		"size": strconv.FormatInt(t.Size, 10), "is_ready": t.Isready,
+		"is_dynamically_scalable": t.Isdynamicallyscalable,
+		"password_enabled":        t.Passwordenabled, "for_cks": t.Forcks, "tags": tf.TagMap(t.Tags),
 	}
 }
 
@@ -67,9 +68,11 @@ func templateOptions() tf.Schema {
 	return tf.Schema{
 		"template_filter": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(templateFilters...),
-			Description: "Which templates to search. By default, these are the featured templates and those that you or " +
+			Description: "Which templates to search. By default, these are the featured templates and those that " +
+				"you or " +
 				"your project own or were given. The choices are `featured`, `community`, `self`, `selfexecutable`, " +
-				"`shared`, `sharedexecutable`, `executable` and, for admins, `all`. With `community`, `executable` or " +
+				"`shared`, `sharedexecutable`, `executable` and, for admins, `all`. With `community`, `executable` " +
+				"or " +
 				"`all`, the search also finds templates that other tenants have made public under any name they like.",
 		},
 		"zone": {

@@ -31,19 +31,25 @@ data "cloudstack_host" "h" {
   hypervisor = %q
 }
 data "cloudstack_hosts" "all" { zone_id = data.cloudstack_zone.z.id }
-data "cloudstack_hosts" "none" { resource_state = "Sleepy" }`, zone.Text("name"), host.Text("name"), host.Text("state"), host.Text("hypervisor"))
+data "cloudstack_hosts" "none" { resource_state = "Sleepy" }`,
+zone.Text("name"), host.Text("name"), host.Text("state"), host.Text("hypervisor"))
 	w.Must("apply", "-auto-approve")
 	w.Check("data.cloudstack_zone.z", acctest.Attributes{
-		"id": zone.ID(), "dns1": zone.Text("dns1"), "internal_dns1": zone.Text("internaldns1"), "network_type": zone.Text("networktype"),
-		"allocation_state": zone.Text("allocationstate"), "guest_cidr": zone.Text("guestcidraddress"), "type": zone.Text("type"),
+		"id": zone.ID(), "dns1": zone.Text("dns1"), "internal_dns1": zone.Text("internaldns1"),
+		"network_type":     zone.Text("networktype"),
+		"allocation_state": zone.Text("allocationstate"), "guest_cidr": zone.Text("guestcidraddress"),
+		"type": zone.Text("type"),
 	})
 	memory, err := strconv.Atoi(host.Text("memorytotal"))
 	require.NoError(t, err)
 	w.Check("data.cloudstack_host.h", acctest.Attributes{
-		"id": host.ID(), "ip_address": host.Text("ipaddress"), "resource_state": host.Text("resourcestate"), "arch": host.Text("arch"),
-		"zone_id": zone.ID(), "zone_name": zone.Text("name"), "pod_id": host.Text("podid"), "pod_name": host.Text("podname"),
+		"id": host.ID(), "ip_address": host.Text("ipaddress"), "resource_state": host.Text("resourcestate"),
+		"arch":    host.Text("arch"),
+		"zone_id": zone.ID(), "zone_name": zone.Text("name"), "pod_id": host.Text("podid"),
+		"pod_name":   host.Text("podname"),
 		"cluster_id": host.Text("clusterid"), "cluster_name": host.Text("clustername"),
-		"cpu_number": host.Text("cpunumber"), "cpu_speed": host.Text("cpuspeed"), "memory": strconv.Itoa(memory / 1024 / 1024),
+		"cpu_number": host.Text("cpunumber"), "cpu_speed": host.Text("cpuspeed"),
+		"memory": strconv.Itoa(memory / 1024 / 1024),
 	})
 	w.Check("data.cloudstack_hosts.all", acctest.Attributes{"ids.#": strconv.Itoa(len(hosts))})
 	w.Check("data.cloudstack_hosts.none", acctest.Attributes{"ids.#": "0"})
@@ -61,12 +67,14 @@ data "cloudstack_host" "short" {
   }
 }`)
 	w.Must("apply", "-auto-approve")
-	w.Check("data.cloudstack_host.short", acctest.Attributes{"id": device.Text("hostid"), "gpu_total": "19", "gpu_used": "0"})
+	w.Check("data.cloudstack_host.short",
+		acctest.Attributes{"id": device.Text("hostid"), "gpu_total": "19", "gpu_used": "0"})
 
 	tenant, _ := cloud.Tenant()
 	w = tenant.Workdir(`data "cloudstack_zone" "only" {}`)
 	w.Must("apply", "-auto-approve")
-	w.Check("data.cloudstack_zone.only", acctest.Attributes{"name": "Sandbox-simulator", "gpu_total": "79", "gpu_used": "0", "dns1": ""})
+	w.Check("data.cloudstack_zone.only",
+		acctest.Attributes{"name": "Sandbox-simulator", "gpu_total": "79", "gpu_used": "0", "dns1": ""})
 	assert.Contains(t, w.Write(`data "cloudstack_hosts" "all" {}`).Fails("plan"), "may not call listHosts")
 }
 

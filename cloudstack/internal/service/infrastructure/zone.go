@@ -49,7 +49,8 @@ func flattenZone(zone *cloudstack.Zone) tf.Values {
 func gpuTotals() tf.Schema {
 	return tf.Schema{
 		"gpu_total": tf.Computed(schema.TypeInt, "Number of GPUs and vGPUs of all profiles. This is CloudStack's own "+
-			"count, which can stay too high after a rename or a delete. For exact counts, use `cloudstack_gpu_capacity`."),
+			"count, which can stay too high after a rename or a delete. For exact counts, use "+
+			"`cloudstack_gpu_capacity`."),
 		"gpu_used": tf.Computed(schema.TypeInt, "Number of those GPUs and vGPUs that instances hold."),
 	}
 }

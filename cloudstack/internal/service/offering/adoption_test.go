@@ -38,7 +38,10 @@ func oddities(zone, domain, disk, profile string) []api.Params {
 		{"customizediops": "false", "miniops": "1", "maxiops": "1"},
 		{"bytesreadratemax": "9000000000", "iopswriterate": "9", "iopswriteratemax": "3"},
 		{"serviceofferingdetails[0].pciDevice": "Group of GPUs", "serviceofferingdetails[1].vgpuType": "GRID K120Q"},
-		{"serviceofferingdetails[0].empty": "", "serviceofferingdetails[1].dotted.key": "a=b&c", "externaldetails[0].plan": "big"},
+		{
+			"serviceofferingdetails[0].empty": "", "serviceofferingdetails[1].dotted.key": "a=b&c",
+			"externaldetails[0].plan": "big",
+		},
 		{"dynamicscalingenabled": "false", "isvolatile": "true", "limitcpuuse": "true"},
 	}
 }
@@ -56,23 +59,27 @@ func TestAccGuideAdoptsEveryOffering(t *testing.T) {
 	cloud := acctest.New(t)
 	profile, _ := anyProfiles(t, cloud)
 	prefix := acctest.Name()
-	disk := cloud.Make("createDiskOffering", "diskoffering", api.Params{"name": prefix, "displaytext": prefix, "disksize": "10", "tags": "shared"})
+	disk := cloud.Make("createDiskOffering", "diskoffering",
+		api.Params{"name": prefix, "displaytext": prefix, "disksize": "10", "tags": "shared"})
 	cloud.Later("deleteDiskOffering", api.Params{"id": disk.ID()})
 	odd := oddities(cloud.Zone().ID(), cloud.Domain().ID(), disk.ID(), profile.ID())
 	random := rand.New(rand.NewPCG(4, 23)) //nolint:gosec // Seeded on purpose.
 	for i := range count {
 		name := fmt.Sprintf("%s %d/Ü ", prefix, i%20) // Some repeat.
-		made := makeService(cloud, odd[random.IntN(len(odd))].With(odd[i%len(odd)]).With(sizes[i%len(sizes)]).With(api.Params{"name": name}))
+		made := makeService(cloud,
+			odd[random.IntN(len(odd))].With(odd[i%len(odd)]).With(sizes[i%len(sizes)]).With(api.Params{"name": name}))
 		if i == 0 {
 			cloud.Do("updateServiceOffering", api.Params{"id": made.ID(), "name": name, "displaytext": ""})
 		}
 	}
 
 	// The filter keeps the test to its own offerings on a cloud that others use.
-	w := cloud.Workdir(strings.Replace(acctest.ReadFile(t, "../../../../website/examples/guides/adopting-a-cloud/main.tf"),
+	w := cloud.Workdir(strings.Replace(acctest.ReadFile(t,
+		"../../../../website/examples/guides/adopting-a-cloud/main.tf"),
 		`"all" {}`, fmt.Sprintf("\"all\" {\nfilter {\nname = \"name\"\nvalue = %q\n}\n}", prefix), 1))
 	w.Must("apply", "-auto-approve")
 	w.WriteFile("imports.tf", w.State()["output"]["imports"])
-	require.Contains(t, w.Must("plan", "-generate-config-out=offerings.tf"), fmt.Sprintf("%d to import, 0 to add, 0 to change, 0 to destroy", count))
+	require.Contains(t, w.Must("plan", "-generate-config-out=offerings.tf"),
+		fmt.Sprintf("%d to import, 0 to add, 0 to change, 0 to destroy", count))
 	assert.Contains(t, w.Apply(), fmt.Sprintf("%d imported, 0 added, 0 changed, 0 destroyed", count))
 }

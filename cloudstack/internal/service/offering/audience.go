@@ -26,7 +26,8 @@ func audienceSchema() tf.Schema {
 		}
 	}
 	return tf.Schema{
-		"zone_ids": ids("cloudstack_zone", "IDs of the zones that have the offering. If it is empty, all zones have it."),
+		"zone_ids": ids("cloudstack_zone",
+			"IDs of the zones that have the offering. If it is empty, all zones have it."),
 		"domain_ids": ids("cloudstack_domain", "IDs of the domains that may use the offering, together with their "+
 			"subdomains. If it is empty, every domain may use it."),
 	}
@@ -98,7 +99,8 @@ var domains = api.ListerOf[cloudstack.Domain](kinds.Domain.With(api.Params{"deta
 // an ancestor is listed too.
 func keepCoveredDomains(ctx context.Context, c *api.Client, d *schema.ResourceData, list string) ([]string, error) {
 	stored := tf.SplitList(list)
-	dropped := slices.DeleteFunc(tf.Strings(d, "domain_ids"), func(id string) bool { return slices.Contains(stored, id) })
+	dropped := slices.DeleteFunc(tf.Strings(d, "domain_ids"),
+		func(id string) bool { return slices.Contains(stored, id) })
 	if len(stored) == 0 || len(dropped) == 0 {
 		return stored, nil
 	}
@@ -122,7 +124,8 @@ func stateSchema() *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeString, Optional: true, Computed: true,
 		ValidateDiagFunc: tf.OneOf(stateActive, stateInactive), DiffSuppressFunc: tf.IgnoreCase,
-		Description: "Whether the offering can be chosen: `Active` (the default) or `Inactive`. CloudStack deletes an " +
+		Description: "Whether the offering can be chosen: `Active` (the default) or `Inactive`. CloudStack deletes " +
+			"an " +
 			"offering by making it inactive. If that happens outside Terraform, the next apply makes it active again.",
 	}
 }

@@ -30,7 +30,8 @@ var serverDetails = map[string]string{
 var plainKey = regexp.MustCompile(`^[\w.:-]+$`)
 
 func detailsSchema() *schema.Schema {
-	return detailMap("Further settings of the offering. Before CloudStack 4.21, the entries `pciDevice` and `vgpuType` "+
+	return detailMap("Further settings of the offering. Before CloudStack 4.21, the entries `pciDevice` and "+
+		"`vgpuType` "+
 		"are the way to give instances a GPU.", false)
 }
 

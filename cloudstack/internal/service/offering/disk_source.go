@@ -16,7 +16,8 @@ func DiskSource() *schema.Resource {
 		Kind: active, Flatten: flattenDisk, Options: zoneOption(), Scope: zoneScope,
 		Attributes: tf.Merge(diskSchema(), tf.Schema{
 			"display_text": tf.Computed(schema.TypeString, "Description of the offering."),
-			"disk_size":    tf.Computed(schema.TypeInt, "Size of each disk in GiB. It is 0 if each disk chooses its own."),
+			"disk_size": tf.Computed(schema.TypeInt,
+				"Size of each disk in GiB. It is 0 if each disk chooses its own."),
 			"storage_type": tf.Computed(schema.TypeString, storageTypeDescription),
 			policyKey:      tf.Computed(schema.TypeString, policySourceDescription),
 			"state":        tf.Computed(schema.TypeString, "State of the offering, which is always `Active` here."),

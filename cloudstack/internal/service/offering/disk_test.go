@@ -27,9 +27,12 @@ func TestAccDiskOfferingSendsAndImportsEveryArgument(t *testing.T) {
 	cloud, name := acctest.New(t), acctest.Name()
 	zone, domain := cloud.Zone().ID(), cloud.Domain().ID()
 	want := acctest.Attributes{
-		"name": name, "displaytext": "50% & more: é", "disksize": "7", "iscustomized": "false", "disksizestrictness": "true", "encrypt": "true",
-		"tags": "b,a", "cacheMode": "writeback", "storagetype": "local", "provisioningtype": "fat", "displayoffering": "false",
-		"miniops": "10", "maxiops": "20", "hypervisorsnapshotreserve": "30", "zoneid": zone, "domainid": domain, "details.tier": "a=b c",
+		"name": name, "displaytext": "50% & more: é", "disksize": "7", "iscustomized": "false",
+		"disksizestrictness": "true", "encrypt": "true",
+		"tags": "b,a", "cacheMode": "writeback", "storagetype": "local", "provisioningtype": "fat",
+		"displayoffering": "false",
+		"miniops":         "10", "maxiops": "20", "hypervisorsnapshotreserve": "30", "zoneid": zone, "domainid": domain,
+		"details.tier": "a=b c",
 	}
 	var rates strings.Builder
 	for i, rate := range []string{"Bytes_Read", "Bytes_Write", "Iops_Read", "Iops_Write"} {
@@ -65,10 +68,12 @@ data "cloudstack_disk_offering" "d" {
 	const custom, off = "cloudstack_disk_offering.custom", "cloudstack_disk_offering.off"
 	cloud.Check(diskRow(cloud, w.ID(disk)), want)
 	cloud.Check(diskRow(cloud, w.ID(custom)), acctest.Attributes{
-		"displaytext": name + "-custom", "iscustomized": "true", "iscustomizediops": "true", "storagetype": "shared", "displayoffering": "true",
+		"displaytext": name + "-custom", "iscustomized": "true", "iscustomizediops": "true", "storagetype": "shared",
+		"displayoffering": "true",
 	})
 	cloud.Check(diskRow(cloud, w.ID(off)), acctest.Attributes{"displaytext": "", "state": "Inactive"})
-	w.Check("data."+disk, acctest.Attributes{"id": w.ID(disk), "disk_size": "7", "tags": "b,a", "iops_write_rate_max": "401", "details.%": "2"})
+	w.Check("data."+disk, acctest.Attributes{"id": w.ID(disk), "disk_size": "7", "tags": "b,a",
+		"iops_write_rate_max": "401", "details.%": "2"})
 	w.CheckImport(map[string]string{disk: name, custom: w.ID(custom), off: name + "-off"})
 
 	id := w.ID(disk)
@@ -92,17 +97,20 @@ func TestAccDiskOfferingChangesInPlace(t *testing.T) {
   zone_ids         = [%q]
   domain_ids       = [%q]`, cloud.Zone().ID(), domain))).Apply()
 	cloud.Check(diskRow(cloud, id), acctest.Attributes{
-		"name": name + "-2", "displaytext": "text", "tags": "ssd", "cacheMode": "none", "displayoffering": "false", "diskIopsReadRate": "5",
-		"zoneid": cloud.Zone().ID(), "domainid": domain,
+		"name": name + "-2", "displaytext": "text", "tags": "ssd", "cacheMode": "none", "displayoffering": "false",
+		"diskIopsReadRate": "5",
+		"zoneid":           cloud.Zone().ID(), "domainid": domain,
 	})
 
 	// What can be cleared is, and so is what was done outside, a delete included.
-	cloud.Do("updateDiskOffering", api.Params{"id": id, "name": name + "-edited", "iopsreadrate": "9", "cachemode": "writeback"})
+	cloud.Do("updateDiskOffering",
+		api.Params{"id": id, "name": name + "-edited", "iopsreadrate": "9", "cachemode": "writeback"})
 	cloud.Do("deleteDiskOffering", api.Params{"id": id})
 	w.Write(diskConfig("d", name, "disk_size = 1\ncache_mode = \"none\"\niops_read_rate = 5")).Apply()
 	cloud.Check(diskRow(cloud, id), acctest.Attributes{
-		"name": name, "displaytext": name, "tags": "", "cacheMode": "none", "displayoffering": "true", "diskIopsReadRate": "5",
-		"zoneid": "", "domainid": "", "state": "Active",
+		"name": name, "displaytext": name, "tags": "", "cacheMode": "none", "displayoffering": "true",
+		"diskIopsReadRate": "5",
+		"zoneid":           "", "domainid": "", "state": "Active",
 	})
 }
 
@@ -136,7 +144,8 @@ func TestAccDiskOfferingContradictionsFailThePlan(t *testing.T) {
 		"disk_size = 1\nmin_iops = 1":      "min_iops needs max_iops too",
 		"disk_size = 1\nmin_iops = 3\nmax_iops = 2":                         "min_iops (3) is above max_iops (2)",
 		"disk_size = 1\nmin_iops = 1\nmax_iops = 2\ncustomized_iops = true": "min_iops and max_iops fix the IOPS",
-		"disk_size = 1\niops_read_rate = 9\niops_read_rate_max = 8":         "iops_read_rate (9) is above iops_read_rate_max (8)",
+		"disk_size = 1\niops_read_rate = 9\niops_read_rate_max = 8": "iops_read_rate (9) is above " +
+			"iops_read_rate_max (8)",
 	}
 	var config strings.Builder
 	for body := range mistakes {
@@ -148,7 +157,8 @@ func TestAccDiskOfferingContradictionsFailThePlan(t *testing.T) {
 		assert.Contains(t, output, message)
 	}
 	output = w.Write(diskConfig("d", "x", "disk_size = -1\ndetails = { zoneid = 1, \"a b\" = 1 }")).Fails("validate")
-	for _, message := range []string{"disk_size must be at least 1", `"zoneid" is one that CloudStack keeps`, `"a b" needs a key of only`} {
+	for _, message := range []string{"disk_size must be at least 1", `"zoneid" is one that CloudStack keeps`,
+		`"a b" needs a key of only`} {
 		assert.Contains(t, output, message)
 	}
 }
@@ -160,7 +170,8 @@ func TestAccDiskOfferingForTenants(t *testing.T) {
 	admin, _ := cloud.Account(domain, acctest.DomainAdmin)
 	w := admin.Workdir(diskConfig("d", name, fmt.Sprintf("disk_size = 1\ndomain_ids = [%q]", child.ID())))
 	w.Apply()
-	w.Write(diskConfig("d", name, fmt.Sprintf("disk_size = 1\ndisplay_text = \"ours\"\ndomain_ids = [%q]", child.ID()))).Apply()
+	w.Write(diskConfig("d", name,
+		fmt.Sprintf("disk_size = 1\ndisplay_text = \"ours\"\ndomain_ids = [%q]", child.ID()))).Apply()
 
 	w.CheckImport(map[string]string{disk: name})
 
@@ -181,7 +192,8 @@ func TestAccDiskOfferingForTenants(t *testing.T) {
 
 func TestAccDiskOfferingSurvivesALostReplyAndItsDomain(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 2})
-	twin, domain := cloud.Make("createDiskOffering", "diskoffering", api.Params{"name": "twin", "disksize": "1"}), cloud.Domain()
+	twin, domain := cloud.Make("createDiskOffering", "diskoffering", api.Params{"name": "twin", "disksize": "1"}),
+		cloud.Domain()
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.CutOff, Command: "createDiskOffering"})
 	w := cloud.Workdir(diskConfig("d", "twin", fmt.Sprintf("disk_size = 1\ndomain_ids = [%q]", domain.ID())))
 	w.Apply()
@@ -196,10 +208,12 @@ func TestAccDiskOfferingSurvivesALostReplyAndItsDomain(t *testing.T) {
 // The official provider swapped a disk offering's name and display text, and never read them back.
 func TestAccOfficialDiskOfferingIsRepairedInPlace(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
-	swapped := cloud.Make("createDiskOffering", "diskoffering", api.Params{"name": "st5 ten gigabytes", "displaytext": "st5-data", "disksize": "10"})
+	swapped := cloud.Make("createDiskOffering", "diskoffering",
+		api.Params{"name": "st5 ten gigabytes", "displaytext": "st5-data", "disksize": "10"})
 	w := cloud.Official("../../../testdata/official/v0.5.0/offerings",
 		"ebff4f4c-61d2-424e-8ada-e44619d863b5", swapped.ID(),
-		"e0f404f5-b3b3-4dc9-8f76-961197a11498", makeService(cloud, api.Params{"name": "st5-few", "displaytext": "Sized at deployment"}).ID(),
+		"e0f404f5-b3b3-4dc9-8f76-961197a11498",
+		makeService(cloud, api.Params{"name": "st5-few", "displaytext": "Sized at deployment"}).ID(),
 		"e4472522-4d1b-4536-9ebf-457edb4c3034", makeService(cloud, api.Params{
 			"name": "st5-sized", "displaytext": "Two cores", "cpunumber": "2", "cpuspeed": "500", "memory": "1024",
 		}).ID(),
@@ -212,7 +226,8 @@ func TestAccOfficialDiskOfferingIsRepairedInPlace(t *testing.T) {
 	assert.Equal(t, acctest.Changes{"cloudstack_disk_offering.data": "update"}, w.Plan())
 	w.Apply()
 	assert.Equal(t, []string{"updateDiskOffering"}, cloud.Writes())
-	cloud.Check(diskRow(cloud, swapped.ID()), acctest.Attributes{"name": "st5-data", "displaytext": "st5 ten gigabytes", "displayoffering": "true"})
+	cloud.Check(diskRow(cloud, swapped.ID()),
+		acctest.Attributes{"name": "st5-data", "displaytext": "st5 ten gigabytes", "displayoffering": "true"})
 }
 
 func TestAccDiskOfferingKeepsWhatWasSetByHand(t *testing.T) {

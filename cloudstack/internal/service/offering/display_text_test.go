@@ -25,7 +25,8 @@ func TestAccOmittedAndEmptyDisplayTextDiffer(t *testing.T) {
 	applyGives := func(config, want string) {
 		t.Helper()
 		w.Write(config).Apply()
-		assert.Equal(t, []string{want, want}, []string{serviceRow(cloud, serviceID).Text("displaytext"), diskRow(cloud, diskID).Text("displaytext")})
+		assert.Equal(t, []string{want, want},
+			[]string{serviceRow(cloud, serviceID).Text("displaytext"), diskRow(cloud, diskID).Text("displaytext")})
 	}
 
 	applyGives(config(name, `display_text = ""`), "")

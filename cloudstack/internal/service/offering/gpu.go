@@ -19,12 +19,14 @@ func gpuSchema() *schema.Schema {
 		Description: "The GPUs that each instance gets.",
 		Elem: &schema.Resource{Schema: tf.Schema{
 			"vgpu_profile_id": {
-				Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.UUID(profileRemedy)),
-				Description: "ID of the vGPU profile. For a whole GPU, use the card's `passthrough` profile.",
+				Type: schema.TypeString, Required: true, ForceNew: true,
+				ValidateDiagFunc: tf.NonZero(tf.UUID(profileRemedy)),
+				Description:      "ID of the vGPU profile. For a whole GPU, use the card's `passthrough` profile.",
 			},
 			"count": {
-				Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 1, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
-				Description: "Number of GPUs for each instance. All GPUs of an instance must be on one host.",
+				Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 1,
+				ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
+				Description:      "Number of GPUs for each instance. All GPUs of an instance must be on one host.",
 			},
 			"display":           fixedFlag("Whether the GPU is used as the instance's display."),
 			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the profile."),

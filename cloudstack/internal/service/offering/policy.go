@@ -29,8 +29,10 @@ var (
 func policySchema() tf.Schema {
 	return tf.Reference(policyKey, schema.Schema{
 		Optional: true, ForceNew: true,
-		Description: "Name or ID of a vSphere storage policy that was imported into CloudStack. Only root admins can give " +
-			"a name, and it must be unique in the offering's zones. For an imported offering, write the name, because " +
+		Description: "Name or ID of a vSphere storage policy that was imported into CloudStack. Only root admins " +
+			"can give " +
+			"a name, and it must be unique in the offering's zones. For an imported offering, write the name, " +
+			"because " +
 			"CloudStack does not report the ID.",
 	})
 }
@@ -95,7 +97,8 @@ func findPolicy(ctx context.Context, c *api.Client, name string, zoneIDs []strin
 	}
 	switch {
 	case len(names) == 0:
-		return "", errors.New("the offering's zones have no storage policies. Import them with importVsphereStoragePolicies")
+		return "", errors.New("the offering's zones have no storage policies. Import them with " +
+			"importVsphereStoragePolicies")
 	case len(ids) == 0:
 		return "", fmt.Errorf("the offering's zones have no policy named %q. They have %s",
 			name, tf.Enumerate(slices.Compact(slices.Sorted(slices.Values(names)))))

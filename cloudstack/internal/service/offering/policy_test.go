@@ -27,8 +27,9 @@ resource "cloudstack_disk_offering" "o" {
 	w := cloud.Workdir(config, " gold", silver)
 	w.Apply()
 	cloud.Check(serviceRow(cloud, w.ID(unconstrained)), acctest.Attributes{"vspherestoragepolicy": "Gold"})
-	w.Check(unconstrained, acctest.Attributes{"storage_policy_id": gold, "storage_policy_name": "Gold", "service_offering_details.%": "0"})
-	w.Check(diskAddress, acctest.Attributes{"storage_policy": silver, "storage_policy_name": "Silver", "details.%": "0"})
+	w.Check(unconstrained,
+		acctest.Attributes{"storage_policy_id": gold, "storage_policy_name": "Gold", "service_offering_details.%": ""})
+	w.Check(diskAddress, acctest.Attributes{"storage_policy": silver, "storage_policy_name": "Silver", "details.%": ""})
 	assert.Contains(t, w.CheckImport(map[string]string{unconstrained: "service", diskAddress: "disk"}), `"Silver"`)
 	assert.Equal(t, acctest.Changes{diskAddress: "replace"}, w.Write(config, gold, "").Plan())
 

@@ -44,11 +44,13 @@ func rootDiskSchema() tf.Schema {
 		linkKey: {
 			Type: schema.TypeString, Optional: true, ForceNew: true, DiffSuppressFunc: suppressHiddenLink,
 			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_disk_offering resource or data source"),
-			Description: "ID of a disk offering that gives root disks all their settings. Leave out the storage tags, " +
+			Description: "ID of a disk offering that gives root disks all their settings. Leave out the storage " +
+				"tags, " +
 				"`encrypt_root` and the three disk blocks then, except for `disk_offering_strictness`. " +
 				"A value that differs from the disk offering's is refused.",
 		},
-		linkedKey:         tf.Computed(schema.TypeBool, "Whether root disks come from the disk offering in `disk_offering_id`."),
+		linkedKey: tf.Computed(schema.TypeBool,
+			"Whether root disks come from the disk offering in `disk_offering_id`."),
 		"disk_offering":   diskOfferingBlock(),
 		"disk_hypervisor": diskBlock("Limits that the hypervisor puts on root disks.", rateSchema()),
 		"disk_storage": diskBlock("Guarantees that the storage system gives root disks.", tf.Schema{
@@ -120,7 +122,8 @@ func rateSchema() tf.Schema {
 		for _, direction := range []string{"read", "write"} {
 			name := unit + "_" + direction + "_rate"
 			rates[name] = diskNumber(fmt.Sprintf("Highest lasting %s rate, in %s per second.", direction, words))
-			rates[name+"_max"] = diskNumber(fmt.Sprintf("Highest %s rate in a burst, in %s per second.", direction, words))
+			rates[name+"_max"] = diskNumber(fmt.Sprintf("Highest %s rate in a burst, in %s per second.", direction,
+				words))
 			rates[name+"_max_length"] = diskNumber(fmt.Sprintf("Seconds that a burst at `%s_max` may last.", name))
 		}
 	}

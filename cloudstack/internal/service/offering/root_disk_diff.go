@@ -40,7 +40,8 @@ func keepStorageTagsPlace(d *schema.ResourceData, values tf.Values) {
 	}
 }
 
-// planRemovedBlockTags clears storage tags that went with their block. The SDK plans nothing for a removed computed block.
+// planRemovedBlockTags clears storage tags that went with their block. The SDK plans nothing for a removed computed
+// block.
 func planRemovedBlockTags(d *schema.ResourceDiff) error {
 	const key = "disk_offering"
 	if config := tf.ConfigOf(d); config.Given(key) || config.Given("tags") || !tf.StateOf(d).Given(blockTagsPath) {

@@ -75,7 +75,8 @@ func (r serviceResource) create(ctx context.Context, d *schema.ResourceData, m *
 	created, err := tf.Create(ctx, d, m, api.Creation[serviceOffering]{
 		Kind: lister, Request: expandService(d, k).With(policy),
 		Filters: api.Params{
-			"name": name, "state": stateActive, "issystem": fmt.Sprint(tf.Get[bool](d, "is_system")), "isrecursive": "true",
+			"name": name, "state": stateActive, "issystem": fmt.Sprint(tf.Get[bool](d, "is_system")),
+			"isrecursive": "true",
 		},
 		// One without a GPU may be ours, from a server that ignored it. One with another GPU is someone else's.
 		Matches: func(o *serviceOffering) bool {
@@ -123,6 +124,10 @@ func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf
 // set stores the values that this type has attributes for.
 func (r serviceResource) set(d *schema.ResourceData, values tf.Values) error {
 	maps.DeleteFunc(values, func(name string, _ any) bool { return r.schema[name] == nil })
+	if root, _ := locate(values, strictnessPath); r.kind == "" {
+		delete(root, "storage_type")
+		delete(root, "storage_tags")
+	}
 	return tf.Set(d, values)
 }
 

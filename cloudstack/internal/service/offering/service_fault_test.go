@@ -20,7 +20,7 @@ func TestAccServiceOfferingSurvivesFaults(t *testing.T) {
 		"429":                   {kind: simulator.Throttled, creates: true},
 		"502":                   {kind: simulator.BadGateway},
 		"502 after acting":      {kind: simulator.BadGatewayAfter, creates: true},
-		"503":                   {kind: simulator.Unavailable},
+		"503":                   {kind: simulator.Unavailable, creates: true},
 		"reset":                 {kind: simulator.ResetBefore},
 		"reset after acting":    {kind: simulator.ResetAfter, creates: true},
 		"reset after a GET":     {kind: simulator.ResetAfter, creates: true, env: "CLOUDSTACK_HTTP_GET_ONLY=true"},
@@ -34,7 +34,8 @@ func TestAccServiceOfferingSurvivesFaults(t *testing.T) {
 			twin := makeService(cloud, api.Params{"name": "twin", "cpunumber": "1", "cpuspeed": "500", "memory": "512"})
 			w := cloud.Workdir(fixedConfig("twin", `host_tags = "a"`))
 			w.Env = append(w.Env, c.env)
-			for _, command := range []string{"createServiceOffering", "updateServiceOffering", "deleteServiceOffering"} {
+			for _, command := range []string{"createServiceOffering", "updateServiceOffering",
+				"deleteServiceOffering"} {
 				cloud.Sim.Inject(simulator.Fault{Kind: c.kind, Command: command})
 			}
 			active := func() []acctest.Row {

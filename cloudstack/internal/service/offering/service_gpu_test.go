@@ -31,13 +31,15 @@ func TestAccServiceOfferingIsReplacedForAnyGPUChange(t *testing.T) {
 	assert.Equal(t, "Inactive", serviceRow(cloud, plain).Text("state"))
 	assert.Equal(t, one.ID(), serviceRow(cloud, w.ID(fixed)).Text("vgpuprofileid"))
 
-	for _, block := range []string{"", gpuBlock(two.ID(), ""), gpuBlock(one.ID(), "count = 2"), gpuBlock(one.ID(), "display = true")} {
+	for _, block := range []string{"", gpuBlock(two.ID(), ""), gpuBlock(one.ID(), "count = 2"),
+		gpuBlock(one.ID(), "display = true")} {
 		assert.Equal(t, acctest.Changes{fixed: "replace"}, w.Write(fixedConfig(name, block)).Plan(), block)
 	}
 	w.Write(fixedConfig(name, gpuBlock(one.ID(), "count = 1\ndisplay = false"))).NoChanges()
 
 	// The state claims a GPU that the offering does not have.
-	w.WriteFile("terraform.tfstate", strings.ReplaceAll(acctest.ReadFile(t, w.Dir, "terraform.tfstate"), one.ID(), two.ID()))
+	w.WriteFile("terraform.tfstate",
+		strings.ReplaceAll(acctest.ReadFile(t, w.Dir, "terraform.tfstate"), one.ID(), two.ID()))
 	assert.Equal(t, acctest.Changes{fixed: "replace"}, w.Write(fixedConfig(name, gpuBlock(two.ID(), ""))).Plan())
 
 	assert.Contains(t, w.Write(fixedConfig(name, gpuBlock(noSuchID, ""))).Fails("plan"),
@@ -74,7 +76,8 @@ func TestAccTenantFindsGPUOffering(t *testing.T) {
 	name := acctest.Name()
 	makeService(cloud, api.Params{"name": name + "-none"})
 	makeService(cloud, api.Params{"name": name + "-one", "vgpuprofileid": profile.ID()})
-	two := makeService(cloud, api.Params{"name": name + "-two", "vgpuprofileid": profile.ID(), "gpucount": "2", "cpunumber": "2", "cpuspeed": "500", "memory": "512"})
+	two := makeService(cloud, api.Params{"name": name + "-two", "vgpuprofileid": profile.ID(), "gpucount": "2",
+		"cpunumber": "2", "cpuspeed": "500", "memory": "512"})
 	tenant, _ := cloud.Tenant()
 	w := tenant.Workdir(`
 data "cloudstack_service_offering" "o" {
@@ -98,10 +101,12 @@ data "cloudstack_service_offerings" "gpu" {
 }`, name, profile.Text("gpucardname"), profile.ID(), cloud.Zone().ID())
 	w.Apply()
 	w.Check("data.cloudstack_service_offering.o", acctest.Attributes{
-		"id": two.ID(), "kind": "fixed", "cpu_number": "2", "gpu.0.count": "2", "gpu.0.vgpu_profile_name": profile.Text("name"),
+		"id": two.ID(), "kind": "fixed", "cpu_number": "2", "gpu.0.count": "2",
+		"gpu.0.vgpu_profile_name": profile.Text("name"),
 	})
 	w.Check("data.cloudstack_service_offerings.gpu", acctest.Attributes{
-		"ids.#": "2", "service_offerings.0.name": name + "-one", "service_offerings.0.kind": "unconstrained", "service_offerings.1.id": two.ID(),
+		"ids.#": "2", "service_offerings.0.name": name + "-one", "service_offerings.0.kind": "unconstrained",
+		"service_offerings.1.id": two.ID(),
 	})
 }
 
@@ -113,7 +118,8 @@ func TestAccLostCreateLeavesANamesakeWithAnotherGPUAlone(t *testing.T) {
 			cloud.Sim.ServeHTTP(out, in)
 			return
 		}
-		_, err := cloud.Try("createServiceOffering", api.Params{"name": "twin", "cpunumber": "1", "cpuspeed": "500", "memory": "512", "vgpuprofileid": theirs.ID()})
+		_, err := cloud.Try("createServiceOffering", api.Params{"name": "twin", "cpunumber": "1", "cpuspeed": "500",
+			"memory": "512", "vgpuprofileid": theirs.ID()})
 		assert.NoError(t, err)
 		out.WriteHeader(http.StatusBadGateway)
 	}))
@@ -121,6 +127,6 @@ func TestAccLostCreateLeavesANamesakeWithAnotherGPUAlone(t *testing.T) {
 	w := cloud.Workdir(fixedConfig("twin", gpuBlock(ours.ID(), "")))
 	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+gateway.URL+"/client/api", "CLOUDSTACK_HTTP_GET_ONLY=true")
 
-	assert.Contains(t, w.ApplyFails(), "none appeared")
+	assert.Contains(t, w.ApplyFails(), "terraform import cloudstack_service_offering_fixed.NAME ID")
 	assert.Equal(t, []string{"createServiceOffering"}, cloud.Writes())
 }

@@ -88,7 +88,8 @@ func (r serviceResource) keepDiscarded(
 		}
 		if len(lost) > 0 {
 			tf.Warn(ctx, "CloudStack ignored "+strings.Join(lost, ", "),
-				"Offering %q does not have these values. %s. Remove them, or replace the offering once the cause is gone.",
+				"Offering %q does not have these values. %s. Remove them, or replace the offering once the cause is "+
+					"gone.",
 				o.Name, group.reason)
 		}
 		all = append(all, lost...)

@@ -54,7 +54,8 @@ resource "cloudstack_service_offering" "o" {
 		assert.Contains(t, output, "CloudStack ignored "+names)
 	}
 
-	assert.Contains(t, w.Write(config("", "", "", "")).Must("apply", "-auto-approve"), "0 added, 3 changed, 0 destroyed")
+	assert.Contains(t, w.Write(config("", "", "", "")).Must("apply", "-auto-approve"),
+		"0 added, 3 changed, 0 destroyed")
 	assert.NotContains(t, w.NoChanges(), "ignored")
 	assert.Equal(t, wantIDs, []string{w.ID(fixed), w.ID(unconstrained), w.ID(older)})
 }
@@ -110,6 +111,7 @@ resource "cloudstack_disk_offering" "o" {
 	assert.Empty(t, w.State())
 
 	w.Write(fixedConfig("kept", "")).Must("apply", "-auto-approve")
-	assert.Contains(t, w.Write(fixedConfig("kept", "purge_resources = true")).ApplyFails(), "did not keep purge_resources")
+	assert.Contains(t, w.Write(fixedConfig("kept", "purge_resources = true")).ApplyFails(),
+		"did not keep purge_resources")
 	w.Check(fixed, acctest.Attributes{"purge_resources": "false"})
 }

@@ -38,7 +38,8 @@ func openSample(t *testing.T, dir string) *acctest.Workdir {
 			Instances  []struct{ Attributes acctest.Row }
 		}
 	}
-	require.NoError(t, json.Unmarshal([]byte(strings.NewReplacer(ids...).Replace(acctest.ReadFile(t, dir, "terraform.tfstate"))), &state))
+	require.NoError(t, json.Unmarshal([]byte(strings.NewReplacer(ids...).Replace(acctest.ReadFile(t, dir,
+		"terraform.tfstate"))), &state))
 	for _, resource := range state.Resources {
 		if resource.Mode != "managed" {
 			continue
@@ -59,7 +60,10 @@ func openSample(t *testing.T, dir string) *acctest.Workdir {
 }
 
 func addOfficialParams(params api.Params, stored acctest.Row) {
-	renamed := map[string]string{"storagetags": "tags", "zoneids": "zoneid", "domainids": "domainid", "count": "gpucount", "display": "gpudisplay"}
+	renamed := map[string]string{
+		"storagetags": "tags", "zoneids": "zoneid", "domainids": "domainid", "count": "gpucount",
+		"display": "gpudisplay",
+	}
 	for name, value := range stored {
 		param := strings.ReplaceAll(name, "_", "")
 		if other, ok := renamed[param]; ok {
@@ -87,7 +91,8 @@ func addOfficialParams(params api.Params, stored acctest.Row) {
 func TestAccOfficialOfferingStateOpens(t *testing.T) {
 	w := openSample(t, "../../../testdata/official/v0.6.0/offerings")
 	w.OpensUnchanged()
-	w.Check("cloudstack_service_offering_fixed.few", acctest.Attributes{"disk_offering_id": "", "disk_offering_linked": "false"})
+	w.Check("cloudstack_service_offering_fixed.few",
+		acctest.Attributes{"disk_offering_id": "", "disk_offering_linked": "false"})
 	w.Check("cloudstack_service_offering_fixed.linked", acctest.Attributes{"disk_offering_linked": "true"})
 	assert.Contains(t, w.NoChanges(), "CloudStack ignored disk_storage.min_iops, disk_storage.max_iops")
 }
@@ -95,5 +100,6 @@ func TestAccOfficialOfferingStateOpens(t *testing.T) {
 func TestAccOfficialGPUOfferingStateOpens(t *testing.T) {
 	w := openSample(t, "../../../testdata/official/gpu-pr/offerings")
 	w.OpensUnchanged()
-	w.Check("cloudstack_service_offering_fixed.many", acctest.Attributes{"gpu.0.count": "2", "gpu.0.vgpu_profile_name": "sim-2q", "disk_offering.0.storage_tags": "nvme"})
+	w.Check("cloudstack_service_offering_fixed.many", acctest.Attributes{"gpu.0.count": "2",
+		"gpu.0.vgpu_profile_name": "sim-2q", "disk_offering.0.storage_tags": "nvme"})
 }

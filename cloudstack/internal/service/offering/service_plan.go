@@ -33,14 +33,16 @@ func (r serviceResource) plan(ctx context.Context, d *schema.ResourceDiff, m *tf
 			return err
 		}
 	}
-	return errors.Join(planState(d), planIgnored(d), r.planUnlimitedRate(d), planSystemVMType(d), planRemovedBlockTags(d))
+	return errors.Join(planState(d), planIgnored(d), r.planUnlimitedRate(d), planSystemVMType(d),
+		planRemovedBlockTags(d))
 }
 
 // planUnlimitedRate replaces the offering when a network_rate of 0 is added or removed, which is no change to the SDK.
 func (r serviceResource) planUnlimitedRate(d *schema.ResourceDiff) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
 	unlimited := config.Has("network_rate") && !config.Given("network_rate")
-	if !state.Has(unlimitedKey) || state.Bool(unlimitedKey) == unlimited || r.kind == "" && !config.Has("network_rate") {
+	if !state.Has(unlimitedKey) || state.Bool(unlimitedKey) == unlimited || r.kind == "" &&
+		!config.Has("network_rate") {
 		return nil
 	}
 	return replaceWith(d, unlimitedKey, unlimited)

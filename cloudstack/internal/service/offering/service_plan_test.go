@@ -19,7 +19,8 @@ func refusesAll(t *testing.T, command string, mistakes []mistake) {
 	t.Helper()
 	var config strings.Builder
 	for i, m := range mistakes {
-		fmt.Fprintf(&config, "resource \"cloudstack_service_offering%s\" \"o%d\" {\nname = \"x\"\n%s\n}\n", m.suffix, i, m.body)
+		fmt.Fprintf(&config, "resource \"cloudstack_service_offering%s\" \"o%d\" {\nname = \"x\"\n%s\n}\n", m.suffix, i,
+			m.body)
 	}
 	output := acctest.New(t).Workdir(config.String()).Fails(command)
 	for _, m := range mistakes {
@@ -30,16 +31,29 @@ func refusesAll(t *testing.T, command string, mistakes []mistake) {
 func TestAccServiceOfferingBadValuesFailValidation(t *testing.T) {
 	const u = "_unconstrained"
 	refusesAll(t, "validate", []mistake{
-		{u, gpuBlock("passthrough", ""), `gpu.vgpu_profile_id must be a UUID, not "passthrough". Look the profile up with the cloudstack_vgpu_profile data source`},
+		{
+			u, gpuBlock("passthrough", ""),
+			`gpu.vgpu_profile_id must be a UUID, not "passthrough". ` +
+`Look the profile up with the cloudstack_vgpu_profile data source`,
+		},
 		{u, gpuBlock("", ""), "gpu.vgpu_profile_id must not be empty"},
 		{u, gpuBlock(noSuchID, "count = 0"), "gpu.count must be at least 1, not 0"},
 		{u, gpuBlock(noSuchID, "count = -1"), "gpu.count must be at least 1, not -1"},
 		{u, `zone_ids = ["Zone 1"]`, `zone_ids must be a UUID, not "Zone 1"`},
-		{u, `disk_offering_id = "AAAAAAAA-0000-4000-8000-000000000001"`, `write "aaaaaaaa-0000-4000-8000-000000000001"`},
+		{
+			u, `disk_offering_id = "AAAAAAAA-0000-4000-8000-000000000001"`,
+			`write "aaaaaaaa-0000-4000-8000-000000000001"`,
+		},
 		{u, `display_text = "a\tb"`, "display_text holds a tab"},
 		{u, fmt.Sprintf("host_tags = %q", strings.Repeat("x", 256)), "host_tags has 256 characters"},
-		{u, fmt.Sprintf("service_offering_details = { k = %q }", strings.Repeat("x", 300)), `entry "k" has 300 characters`},
-		{u, `service_offering_details = { k = "🚀" }`, `entry "k" holds '🚀', a character that CloudStack's database cannot store there`},
+		{
+			u, fmt.Sprintf("service_offering_details = { k = %q }", strings.Repeat("x", 300)),
+			`entry "k" has 300 characters`,
+		},
+		{
+			u, `service_offering_details = { k = "🚀" }`,
+			`entry "k" holds '🚀', a character that CloudStack's database cannot store there`,
+		},
 		{u, `tags = "🚀"`, "tags holds '🚀'"},
 		{u, `external_details = { "a[0]" = "x" }`, "needs a key of only letters"},
 		{u, `disk_offering { provisioning_type = "thick" }`, "must be one of thin, sparse, fat"},
@@ -50,15 +64,30 @@ func TestAccServiceOfferingBadValuesFailValidation(t *testing.T) {
 func TestAccServiceOfferingContradictionsFailThePlan(t *testing.T) {
 	const u = "_unconstrained"
 	refusesAll(t, "plan", []mistake{
-		{"_constrained", "cpu_speed = 1\nmin_cpu_number = 4\nmax_cpu_number = 2\nmin_memory = 64\nmax_memory = 64", "min_cpu_number (4) is above max_cpu_number (2)"},
-		{"_constrained", "cpu_speed = 1\nmin_cpu_number = 1\nmax_cpu_number = 1\nmin_memory = 99\nmax_memory = 64", "min_memory (99) is above max_memory (64)"},
-		{u, "offer_ha = true\ndisk_offering { storage_type = \"Local\" }", "offer_ha needs shared storage, but disk_offering.storage_type is local"},
+		{
+			"_constrained", "cpu_speed = 1\nmin_cpu_number = 4\nmax_cpu_number = 2\nmin_memory = 64\nmax_memory = 64",
+			"min_cpu_number (4) is above max_cpu_number (2)",
+		},
+		{
+			"_constrained", "cpu_speed = 1\nmin_cpu_number = 1\nmax_cpu_number = 1\nmin_memory = 99\nmax_memory = 64",
+			"min_memory (99) is above max_memory (64)",
+		},
+		{
+			u, "offer_ha = true\ndisk_offering { storage_type = \"Local\" }",
+			"offer_ha needs shared storage, but disk_offering.storage_type is local",
+		},
 		{u, "disk_storage { max_iops = 5 }", "disk_storage.max_iops needs disk_storage.min_iops too"},
-		{u, "disk_hypervisor {\niops_read_rate = 9\niops_read_rate_max = 8\n}", "disk_hypervisor.iops_read_rate (9) is above"},
+		{
+			u, "disk_hypervisor {\niops_read_rate = 9\niops_read_rate_max = 8\n}",
+			"disk_hypervisor.iops_read_rate (9) is above",
+		},
 		{u, "tags = \"a\"\ndisk_offering { storage_tags = \"b\" }", "are one setting, but differ"},
 		{u, "lease_duration = 3", "lease_duration needs lease_expiry_action too"},
 		{u, `system_vm_type = "consoleproxy"`, "no effect without is_system"},
-		{u, "is_system = true\nsystem_vm_type = \"ConsoleProxy\"\nnetwork_rate = 0", "only a domainrouter can have network_rate"},
+		{
+			u, "is_system = true\nsystem_vm_type = \"ConsoleProxy\"\nnetwork_rate = 0",
+			"only a domainrouter can have network_rate",
+		},
 		{u, `service_offering_details = { zoneid = "1" }`, "in which CloudStack keeps zone_ids. Use that argument"},
 		{"", "offer_ha = true\nstorage_type = \"local\"", "but storage_type is local"},
 		{u, "disk_storage {\ncustomized_iops = true\nmin_iops = 1\nmax_iops = 2\n}", "leaves them to each disk"},
@@ -96,7 +125,8 @@ resource "cloudstack_service_offering" "bounds_as_details" {
 }`
 	const prefix = "cloudstack_service_offering_unconstrained."
 	cloud, name := acctest.New(t), acctest.Name()
-	w := cloud.Workdir(config, name, "0", "null", `"consoleproxy"`, "disk_offering {\nstorage_tags = \"a\"\nroot_disk_size = 3\n}")
+	w := cloud.Workdir(config, name, "0", "null", `"consoleproxy"`,
+		"disk_offering {\nstorage_tags = \"a\"\nroot_disk_size = 3\n}")
 	w.Must("apply", "-auto-approve")
 	assert.Contains(t, w.Write(config, name, "null", "0", "null", "").Apply(), "3 added, 1 changed, 3 destroyed")
 	cloud.Check(serviceRow(cloud, w.ID(prefix+"removed")), acctest.Attributes{"networkrate": ""})
@@ -148,7 +178,8 @@ resource "cloudstack_service_offering_constrained" "o" {
 }`
 	w := cloud.Workdir(config, profile.ID(), disk.ID(), "a")
 	w.Apply()
-	cloud.Check(serviceRow(cloud, w.ID(constrained)), acctest.Attributes{"gpucount": "2", "diskofferingid": disk.ID(), "storagetags": ""})
+	cloud.Check(serviceRow(cloud, w.ID(constrained)),
+		acctest.Attributes{"gpucount": "2", "diskofferingid": disk.ID(), "storagetags": ""})
 	id := w.ID(unconstrained)
 	w.Write(config, profile.ID(), disk.ID(), "b").Apply()
 	cloud.Check(serviceRow(cloud, id), acctest.Attributes{"hosttags": "b", "storagetags": "b", "state": "Active"})

@@ -37,7 +37,8 @@ func baseSchema() tf.Schema {
 		"host_tags":    tagListSchema("Tags that a host must have to run the instances, joined by commas."),
 		"offer_ha": fixedFlag("Whether instances are restarted on another host when their host fails. " +
 			"This needs shared storage."),
-		"limit_cpu_use":            fixedFlag("Whether instances are held to the offering's CPU even when the host is idle."),
+		"limit_cpu_use": fixedFlag("Whether instances are held to the offering's CPU even when the host " +
+			"is idle."),
 		"gpu":                      gpuSchema(),
 		"service_offering_details": detailsSchema(),
 		"encrypt_root": {
@@ -65,7 +66,8 @@ func optionsSchema() tf.Schema {
 		},
 		"purge_resources": {
 			Type: schema.TypeBool, Optional: true,
-			Description: "Whether CloudStack erases the database record of an instance after the instance is expunged. " +
+			Description: "Whether CloudStack erases the database record of an instance after the instance is " +
+				"expunged. " +
 				"A vGPU profile cannot be deleted while such a record refers to it.",
 		},
 		"lease_duration": {
@@ -133,7 +135,9 @@ func suppressIf(argument *schema.Schema, condition func(tf.Config, *schema.Resou
 }
 
 func fixedFlag(description string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeBool, Optional: true, ForceNew: true, Default: false, Description: description}
+	return &schema.Schema{
+		Type: schema.TypeBool, Optional: true, ForceNew: true, Default: false, Description: description,
+	}
 }
 
 func fixedChoice(description string, choices []string) *schema.Schema {

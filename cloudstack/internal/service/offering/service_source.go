@@ -23,14 +23,16 @@ func ServicesSource() *schema.Resource {
 
 func serviceSource() datasource.Source[serviceOffering] {
 	attributes := tf.Merge(commonSchema(), sizeSchema(kindFixed), sizeSchema(kindConstrained), tf.Schema{
-		"name":              tf.Computed(schema.TypeString, "Name of the offering."),
-		"display_text":      tf.Computed(schema.TypeString, "Description of the offering."),
-		"kind":              tf.Computed(schema.TypeString, "Kind of offering: `fixed`, `constrained` or `unconstrained`."),
+		"name":         tf.Computed(schema.TypeString, "Name of the offering."),
+		"display_text": tf.Computed(schema.TypeString, "Description of the offering."),
+		"kind": tf.Computed(schema.TypeString,
+			"Kind of offering: `fixed`, `constrained` or `unconstrained`."),
 		"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the GPU's profile."),
 		"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the GPU's profile."),
 		"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the GPU's card."),
 		policyKey:           tf.Computed(schema.TypeString, policySourceDescription),
-		"gpu_count":         tf.Computed(schema.TypeInt, "Number of GPUs for each instance. It is 0 if there are none."),
+		"gpu_count": tf.Computed(schema.TypeInt,
+			"Number of GPUs for each instance. It is 0 if there are none."),
 	})
 	attributes["gpu"].Description = "The GPUs that each instance gets. It is empty if there are none."
 	attributes["disk_offering"].Description = "Settings of the root disk."

@@ -41,7 +41,8 @@ func anyProfiles(t *testing.T, cloud *acctest.Cloud) (acctest.Row, acctest.Row) 
 }
 
 func fixedConfig(name, more string) string {
-	return fmt.Sprintf("resource \"cloudstack_service_offering_fixed\" \"o\" {\nname = %q\ncpu_number = 1\ncpu_speed = 500\nmemory = 512\n%s\n}\n", name, more)
+	return fmt.Sprintf("resource \"cloudstack_service_offering_fixed\" \"o\" {\nname = %q\ncpu_number = "+
+		"1\ncpu_speed = 500\nmemory = 512\n%s\n}\n", name, more)
 }
 
 func TestAccServiceOfferingSendsAndImportsEveryArgument(t *testing.T) {
@@ -145,14 +146,20 @@ resource "cloudstack_service_offering" "range" {
   max_cpu_number           = 2
   min_memory               = 512
   max_memory               = 1024
-  service_offering_details = { pciDevice = "Group of NVIDIA Corporation GK107GL [GRID K1] GPUs", vgpuType = "GRID K120Q" }
+  service_offering_details = {
+    pciDevice = "Group of NVIDIA Corporation GK107GL [GRID K1] GPUs"
+    vgpuType  = "GRID K120Q"
+  }
 }`, name, zone, domain, profile.ID())
 	assert.NotContains(t, w.Apply(), "CloudStack ignored")
 
 	cloud.Check(serviceRow(cloud, w.ID(fixed)), acctest.Attributes{
-		"name": name + " ~ a+b&c=d é*", "displaytext": " two  spaces ", "cpunumber": "2", "cpuspeed": "0", "memory": "1024",
-		"iscustomized": "false", "hosttags": "b,a", "storagetags": "nvme,fast", "offerha": "true", "limitcpuuse": "true",
-		"isvolatile": "true", "dynamicscalingenabled": "true", "encryptroot": "true", "purgeresources": "true", "networkrate": "0",
+		"name": name + " ~ a+b&c=d é*", "displaytext": " two  spaces ", "cpunumber": "2", "cpuspeed": "0",
+		"memory":       "1024",
+		"iscustomized": "false", "hosttags": "b,a", "storagetags": "nvme,fast", "offerha": "true",
+		"limitcpuuse": "true",
+		"isvolatile":  "true", "dynamicscalingenabled": "true", "encryptroot": "true", "purgeresources": "true",
+		"networkrate":       "0",
 		"deploymentplanner": "UserDispersingPlanner", "zoneid": zone, "domainid": domain,
 		"serviceofferingdetails.a b[0]": "x,y", "serviceofferingdetails.key": "k", "serviceofferingdetails.value": "",
 		"serviceofferingdetails.extraconfig-dpdk-numa": "<a b='1+1 100%'/>",
@@ -166,11 +173,14 @@ resource "cloudstack_service_offering" "range" {
 		"diskIopsWriteRate": "10", "diskIopsWriteRateMax": "11", "diskIopsWriteRateMaxLength": "12",
 	})
 	cloud.Check(serviceRow(cloud, w.ID(constrained)), acctest.Attributes{
-		"displaytext": "", "iscustomized": "true", "cpuspeed": "500", "storagetype": "local", "storagetags": "ssd", "iscustomizediops": "true",
-		"serviceofferingdetails.mincpunumber": "1", "serviceofferingdetails.maxmemory": "8192", "networkrate": "", "vgpuprofileid": "",
+		"displaytext": "", "iscustomized": "true", "cpuspeed": "500", "storagetype": "local", "storagetags": "ssd",
+		"iscustomizediops":                    "true",
+		"serviceofferingdetails.mincpunumber": "1", "serviceofferingdetails.maxmemory": "8192", "networkrate": "",
+		"vgpuprofileid": "",
 	})
 	cloud.Check(serviceRow(cloud, w.ID(unconstrained)), acctest.Attributes{
-		"displaytext": name + "-unconstrained", "cpuspeed": "", "gpucount": "1", "gpudisplay": "false", "dynamicscalingenabled": "false",
+		"displaytext": name + "-unconstrained", "cpuspeed": "", "gpucount": "1", "gpudisplay": "false",
+		"dynamicscalingenabled": "false",
 	})
 	cloud.Check(serviceRow(cloud, w.ID(older)), acctest.Attributes{
 		"storagetype": "local", "storagetags": "ssd", "vgpuprofileid": profile.ID(), "dynamicscalingenabled": "true",
@@ -179,11 +189,13 @@ resource "cloudstack_service_offering" "range" {
 		"gpu.0.vgpu_profile_name": profile.Text("name"), "gpu.0.gpu_card_id": profile.Text("gpucardid"),
 		"gpu.0.gpu_card_name": profile.Text("gpucardname"), "disk_offering_id": "", "service_offering_details.%": "4",
 	})
-	w.Check("cloudstack_service_offering_fixed.router", acctest.Attributes{"system_vm_type": "domainrouter", "state": "Inactive"})
+	w.Check("cloudstack_service_offering_fixed.router",
+		acctest.Attributes{"system_vm_type": "domainrouter", "state": "Inactive"})
 
 	generated := w.CheckImport(map[string]string{
-		fixed: w.ID(fixed), constrained: name + "-constrained", unconstrained: " " + name + "-UNCONSTRAINED", older: w.ID(older),
-		"cloudstack_service_offering.range":        w.ID("cloudstack_service_offering.range"),
+		fixed: w.ID(fixed), constrained: name + "-constrained", unconstrained: " " + name + "-UNCONSTRAINED",
+		older:                               w.ID(older),
+		"cloudstack_service_offering.range": w.ID("cloudstack_service_offering.range"),
 		"cloudstack_service_offering_fixed.router": name + "-router",
 	})
 	assert.Contains(t, generated, profile.ID())
@@ -208,15 +220,19 @@ func TestAccServiceOfferingChangesInPlace(t *testing.T) {
 	}
 
 	// The server drops a domain whose ancestor is listed too.
-	change(name+"-2", fmt.Sprintf("purge_resources = true\nhost_tags = \"a,b\"\ntags = \"x,y\"\nzone_ids = [%q]\ndomain_ids = [%q, %q]", zone, domain, child),
+	change(name+"-2", fmt.Sprintf("purge_resources = true\nhost_tags = \"a,b\"\ntags = \"x,y\"\nzone_ids = "+
+		"[%q]\ndomain_ids = [%q, %q]", zone, domain, child),
 		acctest.Attributes{
-			"name": name + "-2", "displaytext": name + "-2", "hosttags": "a,b", "storagetags": "x,y", "zoneid": zone, "domainid": domain, "purgeresources": "true",
+			"name": name + "-2", "displaytext": name + "-2", "hosttags": "a,b", "storagetags": "x,y", "zoneid": zone,
+			"domainid": domain, "purgeresources": "true",
 		})
 	w.Write(fixedConfig(name+"-2", fmt.Sprintf(
-		"purge_resources = true\nhost_tags = \" b, a\"\ndisk_offering { storage_tags = \"y, x\" }\nzone_ids = [%q]\ndomain_ids = [%q, %q]", zone, child, domain)))
+		"purge_resources = true\nhost_tags = \" b, a\"\ndisk_offering { storage_tags = \"y, x\" }\nzone_ids = "+
+			"[%q]\ndomain_ids = [%q, %q]", zone, child, domain)))
 	w.NoChanges()
 	change(name, "display_text = \"Text\"\ndisk_offering { storage_tags = \"z\" }",
-		acctest.Attributes{"displaytext": "Text", "hosttags": "", "storagetags": "z", "zoneid": "", "domainid": "", "purgeresources": ""})
+		acctest.Attributes{"displaytext": "Text", "hosttags": "", "storagetags": "z", "zoneid": "", "domainid": "",
+			"purgeresources": ""})
 	change(name, "display_text = \"Text\"\ntags = \"w\"", acctest.Attributes{"storagetags": "w"})
 	change(name, `display_text = ""`, acctest.Attributes{"displaytext": "", "storagetags": ""})
 }
@@ -224,14 +240,17 @@ func TestAccServiceOfferingChangesInPlace(t *testing.T) {
 func TestAccServiceOfferingRepairsDrift(t *testing.T) {
 	cloud := acctest.New(t)
 	name, zone := acctest.Name(), cloud.Zone().ID()
-	w := cloud.Workdir(fixedConfig(name, fmt.Sprintf("display_text = \"Text\"\nhost_tags = \"h\"\ntags = \"s\"\npurge_resources = true\nzone_ids = [%q]", zone)))
+	w := cloud.Workdir(fixedConfig(name, fmt.Sprintf("display_text = \"Text\"\nhost_tags = \"h\"\ntags = "+
+		"\"s\"\npurge_resources = true\nzone_ids = [%q]", zone)))
 	w.Apply()
 	id := w.ID(fixed)
 	want := acctest.Attributes{
-		"name": name, "displaytext": "Text", "hosttags": "h", "storagetags": "s", "zoneid": zone, "purgeresources": "true", "state": "Active",
+		"name": name, "displaytext": "Text", "hosttags": "h", "storagetags": "s", "zoneid": zone,
+		"purgeresources": "true", "state": "Active",
 	}
 
-	cloud.Do("updateServiceOffering", api.Params{"id": id, "name": name + "-x", "displaytext": "", "hosttags": "", "storagetags": "other", "zoneid": "all"})
+	cloud.Do("updateServiceOffering", api.Params{"id": id, "name": name + "-x", "displaytext": "", "hosttags": "",
+		"storagetags": "other", "zoneid": "all"})
 	w.Apply()
 	cloud.Check(serviceRow(cloud, id), want)
 
@@ -250,7 +269,8 @@ func TestAccServiceOfferingRepairsDrift(t *testing.T) {
 func TestAccServiceOfferingAsDomainAdmin(t *testing.T) {
 	cloud := acctest.New(t)
 	domain := cloud.Domain()
-	child := cloud.Make("createDomain", "domain", api.Params{"name": acctest.Name(), "parentdomainid": domain.ID()}).ID()
+	child := cloud.Make("createDomain", "domain",
+		api.Params{"name": acctest.Name(), "parentdomainid": domain.ID()}).ID()
 	admin, _ := cloud.Account(domain, acctest.DomainAdmin)
 	name, audience := acctest.Name(), fmt.Sprintf("domain_ids = [%q]", child)
 	w := admin.Workdir(fixedConfig(name, audience))
@@ -268,7 +288,8 @@ func TestAccServiceOfferingAsDomainAdmin(t *testing.T) {
 func TestAccServiceOfferingLeavesLinkedDiskOfferingAlone(t *testing.T) {
 	cloud := acctest.New(t)
 	name := acctest.Name()
-	disk := cloud.Make("createDiskOffering", "diskoffering", api.Params{"name": name, "displaytext": name, "disksize": "10", "tags": "shared", "iopsreadrate": "9"})
+	disk := cloud.Make("createDiskOffering", "diskoffering",
+		api.Params{"name": name, "displaytext": name, "disksize": "10", "tags": "shared", "iopsreadrate": "9"})
 	cloud.Later("deleteDiskOffering", api.Params{"id": disk.ID()})
 	linked := func(name, more string) string {
 		return fixedConfig(name, fmt.Sprintf("disk_offering_id = %q\n%s", disk.ID(), more))
@@ -280,10 +301,12 @@ disk_offering {
   root_disk_size           = 7
   disk_offering_strictness = true
 }`
-	const refusal = "CloudStack ignores tags, encrypt_root, disk_offering.root_disk_size, disk_hypervisor.iops_read_rate beside"
+	const refusal = "CloudStack ignores tags, encrypt_root, disk_offering.root_disk_size, " +
+		"disk_hypervisor.iops_read_rate beside"
 	w := cloud.Workdir(linked(name, differing))
 	assert.Contains(t, w.Fails("plan"), refusal)
-	same := strings.NewReplacer("other", "shared", "= 5", "= 9", "= 7", "= 10", "encrypt_root = true", "").Replace(differing)
+	same := strings.NewReplacer("other", "shared", "= 5", "= 9", "= 7", "= 10", "encrypt_root = true",
+		"").Replace(differing)
 	w.Write(linked(name, same)).Apply()
 	id := w.ID(fixed)
 	assert.Contains(t, w.Write(linked(name, differing)).Fails("plan"), refusal)
@@ -315,7 +338,8 @@ func TestAccServiceOfferingImportExplainsMistakes(t *testing.T) {
 	first, second := makeService(cloud, api.Params{"name": name}), makeService(cloud, api.Params{"name": name})
 	w := cloud.Workdir(fixedConfig(name, ""))
 
-	assert.Contains(t, w.Fails("import", fixed, first.ID()), "Import it into a cloudstack_service_offering_unconstrained")
+	assert.Contains(t, w.Fails("import", fixed, first.ID()),
+		"Import it into a cloudstack_service_offering_unconstrained")
 	ambiguous := w.Fails("import", fixed, name)
 	assert.Contains(t, ambiguous, first.ID())
 	assert.Contains(t, ambiguous, second.ID())
@@ -378,7 +402,8 @@ func TestAccPlanCountsWhatStaysOnAnOffering(t *testing.T) {
 	tenant, project := cloud.Tenant()
 	offering := api.Params{"serviceofferingid": w.ID(fixed)}
 	tenant.Instance(tenant.Network(api.Params{"projectid": project.ID()}), offering)
-	tenant.Instance(tenant.Network(nil), offering.With(api.Params{"diskofferingid": w.ID("cloudstack_disk_offering.o")}))
+	tenant.Instance(tenant.Network(nil),
+		offering.With(api.Params{"diskofferingid": w.ID("cloudstack_disk_offering.o")}))
 	assert.NotContains(t, w.Write(fixedConfig(name+"-2", "")+diskOffering).Must("plan"), "on the old offering")
 	output := w.Write(fixedConfig(name, "is_volatile = true")).Must("plan")
 	assert.Contains(t, output, fmt.Sprintf("2 instances stay on the old offering %q", name))

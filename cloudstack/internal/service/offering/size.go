@@ -68,7 +68,9 @@ func sizeSchema(k kind) tf.Schema {
 		if minimumOf(name) > 0 {
 			check = tf.NonZero(check)
 		}
-		sizes[name] = &schema.Schema{Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: check, Description: description}
+		sizes[name] = &schema.Schema{
+			Type: schema.TypeInt, Required: true, ForceNew: true, ValidateDiagFunc: check, Description: description,
+		}
 	}
 	return sizes
 }
@@ -102,7 +104,9 @@ func expandSize(d *schema.ResourceData, k kind, p *cloudstack.CreateServiceOffer
 }
 
 func flattenSize(o *serviceOffering) tf.Values {
-	values := tf.Values{"customized": o.Iscustomized, "cpu_number": o.Cpunumber, "cpu_speed": o.Cpuspeed, "memory": o.Memory}
+	values := tf.Values{
+		"customized": o.Iscustomized, "cpu_number": o.Cpunumber, "cpu_speed": o.Cpuspeed, "memory": o.Memory,
+	}
 	for _, name := range bounds {
 		values[name], _ = strconv.Atoi(o.Serviceofferingdetails[wireName(name)]) // Absent reads as 0.
 	}

@@ -37,7 +37,8 @@ func warnOfUsers(kind api.Kind, param string) func(context.Context, tf.Config, *
 		}
 		tf.Warn(ctx, fmt.Sprintf("%s on the old offering %q", count, state.String("name")),
 			"This plan deletes or replaces the offering, which is in use by: %s. Each keeps the old offering and its "+
-				"settings, unless this plan also changes or destroys it. To follow a replacement, a resource must refer "+
+				"settings, unless this plan also changes or destroys it. To follow a replacement, a resource must "+
+				"refer "+
 				"to the offering's id, and not to its name.", tf.Enumerate(slices.Sorted(maps.Values(names))))
 	}
 }

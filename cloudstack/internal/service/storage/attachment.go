@@ -14,7 +14,8 @@ import (
 // AttachVolume is the cloudstack_attach_volume resource. Its ID is the volume's.
 func AttachVolume() *schema.Resource {
 	return tf.Resource{
-		Description: "Attaches a volume to an instance. Destroying this resource detaches the volume and keeps the data. " +
+		Description: "Attaches a volume to an instance. Destroying this resource detaches the volume and keeps the " +
+			"data. " +
 			"To attach a `cloudstack_disk` this way, leave out the disk's own `attach` argument.",
 		Schema: tf.Schema{
 			"volume_id": {

@@ -26,7 +26,8 @@ func validateDisk(config tf.Config) diag.Diagnostics {
 func planDisk(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	fresh := d.Id() == "" || tf.Changing(d, "zone", "project")
 	if fresh && !tf.ConfigOf(d).Given("disk_offering") {
-		return errors.New("disk_offering is missing, and a new disk needs one. Set it to the name or ID of a disk offering")
+		return errors.New("disk_offering is missing, and a new disk needs one. Set it to the name or ID of a disk " +
+			"offering")
 	}
 	size := sizePlan{offeringKey: "disk_offering", fresh: fresh, offeringID: func() (string, error) {
 		_, id, err := diskOfferingID(ctx, d, m)

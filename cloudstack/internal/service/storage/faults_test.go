@@ -44,21 +44,25 @@ func TestAccDriftBlocksNoDestroy(t *testing.T) {
 	cloud := acctest.New(t)
 	name := acctest.Name()
 	config := func(edited int) string {
-		return disk(cloud, "grown", name, "disk_offering = \"Custom\"\nsize = 1") + disk(cloud, "moved", name, `disk_offering = "Small"`) +
+		return disk(cloud, "grown", name, "disk_offering = \"Custom\"\nsize = 1") +
+			disk(cloud, "moved", name, `disk_offering = "Small"`) +
 			disk(cloud, "edited", name, "disk_offering = \"Custom\"\nsize = %d", edited)
 	}
 	w := cloud.Workdir(config(2))
 	w.Must("apply", "-auto-approve")
 	grown := w.ID("cloudstack_disk.grown")
 	cloud.Do("resizeVolume", api.Params{"id": grown, "size": "3"})
-	cloud.Do("resizeVolume", api.Params{"id": w.ID("cloudstack_disk.moved"), "diskofferingid": offeringID(cloud, "Medium")})
+	cloud.Do("resizeVolume",
+		api.Params{"id": w.ID("cloudstack_disk.moved"), "diskofferingid": offeringID(cloud, "Medium")})
 
 	output := w.ApplyFails()
 	assert.Contains(t, output, "Applying this update will fail: size would shrink from")
-	assert.Contains(t, output, "Error: size would shrink from 3 to 1 GiB, which cuts off data. To keep the data, set size = 3")
+	assert.Contains(t, output,
+		"Error: size would shrink from 3 to 1 GiB, which cuts off data. To keep the data, set size = 3")
 	assert.Contains(t, output, "Error: size would shrink from 20 to 5 GiB")
 	assert.Equal(t, gibibytes(3), volume(cloud, grown).Text("size"))
-	assert.Contains(t, w.Write(config(1)).Fails("plan"), "Error: size would shrink from 2 to 1 GiB", "an edit still fails the plan")
+	assert.Contains(t, w.Write(config(1)).Fails("plan"), "Error: size would shrink from 2 to 1 GiB",
+		"an edit still fails the plan")
 
 	// The failed apply has saved the drifted sizes, so this refresh sees no change.
 	w.Write(config(2)).Destroy()
@@ -69,7 +73,8 @@ func TestAccDiskFaults(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{PageSize: 2})
 	vms := instances(cloud, "", 2)
 	config := func(size int, vm string) string {
-		return disk(cloud, "d", "d", "disk_offering = \"Custom\"\nsize = %d\nattach = true\nvirtual_machine_id = %q\nreattach_on_change = true", size, vm)
+		return disk(cloud, "d", "d", "disk_offering = \"Custom\"\nsize = %d\nattach = true\nvirtual_machine_id = "+
+			"%q\nreattach_on_change = true", size, vm)
 	}
 	inject := func(kind simulator.FaultKind, command string) {
 		cloud.Sim.Inject(simulator.Fault{Kind: kind, Command: command})
@@ -96,7 +101,8 @@ func TestAccDiskFaults(t *testing.T) {
 	cloud.Check(volume(cloud, id), attributes{"size": gibibytes(1), "virtualmachineid": vms[0]})
 
 	t.Log("an attachment that is someone else's is neither adopted nor undone")
-	w.Write(config(1, vms[0]) + fmt.Sprintf("resource \"cloudstack_attach_volume\" \"a\" {\nvolume_id = %q\nvirtual_machine_id = %q\n}", id, vms[0]))
+	w.Write(config(1, vms[0]) + fmt.Sprintf("resource \"cloudstack_attach_volume\" \"a\" {\nvolume_id = "+
+		"%q\nvirtual_machine_id = %q\n}", id, vms[0]))
 	assert.Contains(t, w.ApplyFails(), "is attached already")
 	assert.NotContains(t, w.State(), "cloudstack_attach_volume.a")
 

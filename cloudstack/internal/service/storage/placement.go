@@ -12,7 +12,8 @@ import (
 
 const (
 	instanceRemedy    = "Use the id of a cloudstack_instance"
-	deviceDescription = "Position among the instance's disks: 1, 2, or 4 and up. By default, the lowest free one is used."
+	deviceDescription = "Position among the instance's disks: 1, 2, or 4 and up. By default, the lowest free one is " +
+		"used."
 )
 
 var validateDevice = tf.Check(func(id int) string {
@@ -83,7 +84,8 @@ func move(
 		return steps(ctx)
 	}, func(ctx context.Context) error {
 		if err := from.restore(ctx, c, v); err != nil {
-			return fmt.Errorf("the disk may be detached from instance %s until the next apply: %w", from.instanceID, err)
+			return fmt.Errorf("the disk may be detached from instance %s until the next apply: %w", from.instanceID,
+				err)
 		}
 		return nil
 	})

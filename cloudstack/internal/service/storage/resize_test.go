@@ -117,7 +117,8 @@ func TestAccInterruptedResizeLeavesTheDiskAttached(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{JobDuration: 300 * time.Millisecond})
 	vm := instances(cloud, "", 1)[0]
 	config := func(size int) string {
-		return disk(cloud, "d", "d", "disk_offering = \"Custom\"\nsize = %d\nreattach_on_change = true"+attached, size, vm)
+		return disk(cloud, "d", "d", "disk_offering = \"Custom\"\nsize = %d\nreattach_on_change = true"+attached, size,
+			vm)
 	}
 	w := cloud.Workdir(config(1))
 	w.Must("apply", "-auto-approve")

@@ -100,7 +100,8 @@ func (s sizing) sizeSteps() ([]step, error) {
 	case s.size == 0 || s.size == fixed.size:
 		return []step{fixed}, s.checkShrink(fixed.size)
 	case s.size < fixed.size || o.Disksizestrictness:
-		return nil, fmt.Errorf("size is %d, but the disk offering %q gives %d GiB. Remove size, or choose a custom offering",
+		return nil, fmt.Errorf("size is %d, but the disk offering %q gives %d GiB. Remove size, or choose a custom "+
+			"offering",
 			s.size, o.Name, fixed.size)
 	case s.current > fixed.size:
 		return nil, fmt.Errorf("the disk offering %q would cut the volume from %d to %d GiB before it could grow to "+
@@ -124,7 +125,8 @@ func (s sizing) checkShrink(size int) error {
 	}
 	remedy := fmt.Sprintf("To keep the data, set size = %d", s.current)
 	if s.to != nil && !s.to.Iscustomized {
-		remedy = fmt.Sprintf("To keep the data, choose a disk offering that is custom or has at least %d GiB", s.current)
+		remedy = fmt.Sprintf("To keep the data, choose a disk offering that is custom or has at least %d GiB",
+			s.current)
 	}
 	return fmt.Errorf("size would shrink from %d to %d GiB, which cuts off data. %s. To lose what lies beyond %d GiB, "+
 		"set shrink_ok = true", s.current, size, remedy, size)

@@ -30,7 +30,8 @@ func TestSizingSteps(t *testing.T) {
 		"new, no size":    {sizing: sizing{to: custom}, refusal: "size is missing"},
 		"to custom":       {sizing: sizing{from: fixed, to: custom, current: 5}, want: []step{{custom, 5, false}}},
 		"rounded to custom": {
-			sizing: sizing{from: fixed, to: custom, size: 10, current: 10, allocated: 16}, want: []step{{custom, 16, false}},
+			sizing: sizing{from: fixed, to: custom, size: 10, current: 10, allocated: 16},
+			want:   []step{{custom, 16, false}},
 		},
 		"new fixed":         {sizing: sizing{to: fixed}, want: []step{{fixed, 20, false}}},
 		"fixed at its size": {sizing: sizing{to: strict, size: 20}, want: []step{{strict, 20, false}}},

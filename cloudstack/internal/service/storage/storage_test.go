@@ -44,7 +44,8 @@ func volume(cloud *acctest.Cloud, id string) acctest.Row {
 
 // disk returns a cloudstack_disk in the first zone.
 func disk(cloud *acctest.Cloud, key, name, arguments string, args ...any) string {
-	return fmt.Sprintf("resource \"cloudstack_disk\" %q {\nname = %q\nzone = %q\n%s\n}\n", key, name, cloud.Zone().Text("name"), fmt.Sprintf(arguments, args...))
+	return fmt.Sprintf("resource \"cloudstack_disk\" %q {\nname = %q\nzone = %q\n%s\n}\n", key, name,
+		cloud.Zone().Text("name"), fmt.Sprintf(arguments, args...))
 }
 
 func TestAccDisk(t *testing.T) {
@@ -52,25 +53,36 @@ func TestAccDisk(t *testing.T) {
 	vms, name := instances(cloud, "", 2), acctest.Name()
 	w := cloud.Workdir(
 		disk(cloud, "data", name+"-data", "disk_offering = \"Custom\"\nsize = 2"+attached, vms[0]) +
-			disk(cloud, "cold", name+"-cold", "disk_offering = \"small\"\nsize = 7\ndelete_protection = true\nattach = false\nvirtual_machine_id = %q", vms[0]) +
-			disk(cloud, "moved", name+"-moved", "disk_offering = \"Small\"\ndevice_id = 5\nshrink_ok = true\nreattach_on_change = true"+attached, vms[0]))
+			disk(cloud, "cold", name+"-cold", "disk_offering = \"small\"\nsize = 7\ndelete_protection = "+
+				"true\nattach = false\nvirtual_machine_id = %q", vms[0]) +
+			disk(cloud, "moved", name+"-moved", "disk_offering = \"Small\"\ndevice_id = 5\nshrink_ok = "+
+				"true\nreattach_on_change = true"+attached, vms[0]))
 	w.Apply()
 	data, cold, moved := w.ID("cloudstack_disk.data"), w.ID("cloudstack_disk.cold"), w.ID("cloudstack_disk.moved")
-	cloud.Check(volume(cloud, data), attributes{"size": gibibytes(2), "virtualmachineid": vms[0], "deviceid": "1", "state": "Ready"})
-	cloud.Check(volume(cloud, cold), attributes{"size": gibibytes(7), "diskofferingname": "Small", "deleteprotection": "true", "virtualmachineid": ""})
-	w.Check("cloudstack_disk.moved", attributes{"size": "5", "device_id": "5", "disk_offering_id": offeringID(cloud, "Small"), "project": ""})
-	w.CheckImport(map[string]string{"cloudstack_disk.data": data, "cloudstack_disk.cold": name + "-cold", "cloudstack_disk.moved": moved})
-	assert.Contains(t, w.Fails("destroy", "-auto-approve", "-target=cloudstack_disk.cold"), "Apply delete_protection = false first")
+	cloud.Check(volume(cloud, data),
+		attributes{"size": gibibytes(2), "virtualmachineid": vms[0], "deviceid": "1", "state": "Ready"})
+	cloud.Check(volume(cloud, cold), attributes{"size": gibibytes(7), "diskofferingname": "Small",
+		"deleteprotection": "true", "virtualmachineid": ""})
+	w.Check("cloudstack_disk.moved",
+		attributes{"size": "5", "device_id": "5", "disk_offering_id": offeringID(cloud, "Small"), "project": ""})
+	w.CheckImport(map[string]string{"cloudstack_disk.data": data, "cloudstack_disk.cold": name + "-cold",
+		"cloudstack_disk.moved": moved})
+	assert.Contains(t, w.Fails("destroy", "-auto-approve", "-target=cloudstack_disk.cold"),
+		"Apply delete_protection = false first")
 
 	since := volume(cloud, data).Text("attached")
-	w.Write(disk(cloud, "data", name+"-data", "disk_offering = %q\nsize = 4"+attached, offeringID(cloud, "Custom"), vms[0]) +
-		disk(cloud, "cold", name+"-warm", "disk_offering = \"Custom\"\nsize = 3\nshrink_ok = true\ndelete_protection = false"+attached, vms[0]) +
+	w.Write(disk(cloud, "data", name+"-data", "disk_offering = %q\nsize = 4"+attached, offeringID(cloud, "Custom"),
+		vms[0]) +
+		disk(cloud, "cold", name+"-warm",
+			"disk_offering = \"Custom\"\nsize = 3\nshrink_ok = true\ndelete_protection = false"+attached, vms[0]) +
 		disk(cloud, "moved", name+"-moved", "disk_offering = \"Medium\""+attached, vms[1])).Apply()
 	cloud.Check(volume(cloud, data), attributes{"size": gibibytes(4), "virtualmachineid": vms[0], "attached": since})
 	cloud.Check(volume(cloud, cold), attributes{
-		"name": name + "-warm", "size": gibibytes(3), "diskofferingname": "Custom", "deleteprotection": "false", "virtualmachineid": vms[0],
+		"name": name + "-warm", "size": gibibytes(3), "diskofferingname": "Custom", "deleteprotection": "false",
+		"virtualmachineid": vms[0],
 	})
-	cloud.Check(volume(cloud, moved), attributes{"size": gibibytes(20), "diskofferingname": "Medium", "virtualmachineid": vms[1], "deviceid": "1"})
+	cloud.Check(volume(cloud, moved),
+		attributes{"size": gibibytes(20), "diskofferingname": "Medium", "virtualmachineid": vms[1], "deviceid": "1"})
 
 	// One disk is detached behind Terraform's back, and one deleted.
 	cloud.Do("detachVolume", api.Params{"id": data})
@@ -91,7 +103,8 @@ func TestAccVolumesInProject(t *testing.T) {
 	tenant, project := acctest.New(t).Tenant()
 	vm, name := instances(tenant, project.ID(), 1)[0], acctest.Name()
 	config := func(diskName, offering string, size int) string {
-		return disk(tenant, "inherits", diskName, "disk_offering = \"Custom\"\nsize = %d\nattach = true\nvirtual_machine_id = %q\ndevice_id = 1", size, vm) + fmt.Sprintf(`
+		return disk(tenant, "inherits", diskName, "disk_offering = \"Custom\"\nsize = %d\nattach = "+
+			"true\nvirtual_machine_id = %q\ndevice_id = 1", size, vm) + fmt.Sprintf(`
 resource "cloudstack_volume" "v" {
   name             = %[1]q
   zone_id          = %[2]q
@@ -124,9 +137,11 @@ data "cloudstack_volume" "v" {
 	w.Check("cloudstack_disk.inherits", attributes{"project": project.Text("name"), "project_id": project.ID()})
 	w.Check("cloudstack_attach_volume.a", attributes{"id": id, "attached": volume(tenant, id).Text("attached")})
 	w.Check("data.cloudstack_volume.root", attributes{"attach": "true", "device_id": "0", "size": "2"})
-	w.Check("data.cloudstack_volume.v", attributes{"id": id, "name": name, "disk_offering_id": offeringID(tenant, "Small"), "device_id": "4"})
+	w.Check("data.cloudstack_volume.v",
+		attributes{"id": id, "name": name, "disk_offering_id": offeringID(tenant, "Small"), "device_id": "4"})
 	w.CheckImport(map[string]string{
-		"cloudstack_disk.inherits": w.ID("cloudstack_disk.inherits"), "cloudstack_volume.v": project.Text("name") + "/" + name,
+		"cloudstack_disk.inherits": w.ID("cloudstack_disk.inherits"), "cloudstack_volume.v": project.Text("name") +
+			"/" + name,
 		"cloudstack_attach_volume.a": project.ID() + "/" + name,
 	})
 
@@ -135,8 +150,10 @@ data "cloudstack_volume" "v" {
 
 	tenant.Do("detachVolume", api.Params{"id": id})
 	w.Write(config(name+"-disk", "Medium", 2)).Apply()
-	tenant.Check(volume(tenant, id), attributes{"size": gibibytes(20), "virtualmachineid": vm, "deviceid": "4", "projectid": project.ID()})
-	tenant.Check(volume(tenant, w.ID("cloudstack_disk.inherits")), attributes{"size": gibibytes(2), "virtualmachineid": vm})
+	tenant.Check(volume(tenant, id),
+		attributes{"size": gibibytes(20), "virtualmachineid": vm, "deviceid": "4", "projectid": project.ID()})
+	tenant.Check(volume(tenant, w.ID("cloudstack_disk.inherits")),
+		attributes{"size": gibibytes(2), "virtualmachineid": vm})
 
 	w.Destroy()
 	assert.Empty(t, volumes(tenant, api.Params{"keyword": name}))

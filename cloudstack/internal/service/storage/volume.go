@@ -14,7 +14,8 @@ import (
 // Volume is the cloudstack_volume resource.
 func Volume() *schema.Resource {
 	return tf.Resource{
-		Description: "A data volume, which `cloudstack_attach_volume` attaches to an instance. " + diskOrVolume + deletesData,
+		Description: "A data volume, which `cloudstack_attach_volume` attaches to an instance. " + diskOrVolume +
+			deletesData,
 		Schema: tf.Merge(volumeSchema(), tf.Schema{
 			"zone_id": {
 				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the zone.",
