@@ -102,7 +102,7 @@ resource "cloudstack_gpu_device" "d" {
   host_id         = %[6]q
   bus_address     = " %[7]s"
 }`, model.Text("vendorid"), strings.ToUpper(model.Text("deviceid")), model.ID(),
-strings.ToUpper(found.Text("vgpuprofilename")),
+		strings.ToUpper(found.Text("vgpuprofilename")),
 		found.Text("vgpuprofileid"), found.Text("hostid"), found.Text("busaddress"))
 	output := w.ApplyFails()
 	assert.Contains(t, output, "terraform import cloudstack_gpu_card.NAME "+model.ID())
@@ -132,7 +132,8 @@ data "cloudstack_gpu_card" "c" {
 	for _, message := range []string{
 		"name must not be empty", `vendor_id must be up to four letters and digits, not "0x10de"`,
 		"video_ram must be at least 0",
-		"max_heads must be at least 0", `"colour"`, "filter.value is not a regular expression",
+		"max_heads must be at least 0", `"colour" is not the name of a field. Use one of: device_id,`,
+		"filter.value is not a regular expression",
 		`host_id must be a UUID, not "kvm-07". Use the id of the cloudstack_host`, "bus_address must not be empty",
 		`vgpu_profile_id must be a UUID, not "sim-4q"`, "type must be one of PCI, MDEV, VGPUOnly",
 		"gpu_count must be at least 1",
@@ -180,7 +181,7 @@ import {
   to       = cloudstack_gpu_device.d
   id       = %q
 }`, devices[0].Text("hostid"), devices[0].Text("vgpuprofileid"), devices[0].ID()).
-Fails("plan", "-generate-config-out=new.tf")
+		Fails("plan", "-generate-config-out=new.tf")
 	assert.Equal(t, 4, strings.Count(output, "Other roles find GPUs with the cloudstack_service_offering data source"),
 		output)
 	assert.Contains(t, output, "Only root admins can count free GPUs")
