@@ -154,9 +154,43 @@ func (c *Cloud) Official(dir string, oldNew ...string) *Workdir {
 func (w *Workdir) OpensUnchanged() {
 	w.t.Helper()
 	w.cloud.Sim.ResetRequests()
-	w.NoChanges("-refresh=false")
+	w.noValueChanges("-refresh=false")
 	w.NoChanges()
 	w.Must("apply", "-auto-approve", "-refresh-only")
 	w.NoChanges("-refresh=false")
 	assert.Empty(w.t, w.cloud.Writes())
+}
+
+// noValueChanges demands a plan in which no value changes. Until a refresh, Terraform itself plans an update that only
+// marks attributes as sensitive, if the provider that wrote the state did not.
+func (w *Workdir) noValueChanges(args ...string) {
+	w.t.Helper()
+	if strings.Contains(w.Must(append([]string{"plan", "-out=saved"}, args...)...), "No changes.") {
+		return
+	}
+	content, err := w.Command("show", "-json", "saved").Output()
+	require.NoError(w.t, err)
+	type change struct {
+		Actions       []string
+		Before, After any
+	}
+	var plan struct {
+		Resources []struct {
+			Address string
+			Change  change
+		} `json:"resource_changes"`
+		Outputs map[string]change `json:"output_changes"`
+	}
+	require.NoError(w.t, json.Unmarshal(content, &plan))
+	changes := map[string]change{}
+	maps.Copy(changes, plan.Outputs)
+	for _, resource := range plan.Resources {
+		changes[resource.Address] = resource.Change
+	}
+	for address, c := range changes {
+		if !slices.Contains(c.Actions, "read") {
+			assert.Subset(w.t, []string{"no-op", "update"}, c.Actions, address)
+			assert.Equal(w.t, c.Before, c.After, address)
+		}
+	}
 }
