@@ -129,19 +129,44 @@ func TestAccFailedDestroyUndoesItsPreparations(t *testing.T) {
 	assert.Contains(t, s.Writes(), "updateVmNicIp")
 	s.Check(s.instances()[0], asBefore)
 	w.NoChanges()
+}
 
-	w.Env = append(w.Env, s.gate(func(command string, answer http.ResponseWriter, _ *http.Request) bool {
-		if command != "destroyVirtualMachine" {
-			return false
-		}
-		answer.WriteHeader(api.CodeForbidden)
-		_, _ = io.WriteString(answer, `{"destroyvirtualmachineresponse":{"errorcode":432,`+
-			`"errortext":"The API [destroyVirtualMachine] does not exist or is not available for the account."}}`)
-		return true
-	}))
-	s.Sim.ResetRequests()
+// forbidDestroy gives the tenant a role that may not destroy instances. The simulator has only the built-in roles, so
+// there a proxy gives the server's refusal.
+func (s *site) forbidDestroy(w *acctest.Workdir) {
+	const command = "destroyVirtualMachine"
+	if s.Sim != nil {
+		w.Env = append(w.Env, s.gate(func(sent string, answer http.ResponseWriter, _ *http.Request) bool {
+			if sent == command {
+				answer.WriteHeader(api.CodeForbidden)
+				_, _ = io.WriteString(answer, `{"destroyvirtualmachineresponse":{"errorcode":432,"errortext":`+
+					`"The API [destroyVirtualMachine] does not exist or is not available for the account."}}`)
+			}
+			return sent == command
+		}))
+		return
+	}
+	role := s.admin.Make("createRole", "role", api.Params{"name": acctest.Name(), "type": "User"}).ID()
+	s.admin.Later("deleteRole", api.Params{"id": role})
+	s.admin.Do("createRolePermission", api.Params{"roleid": role, "rule": command, "permission": "deny"})
+	account := s.One("listAccounts", "account", nil)
+	s.admin.Do("updateAccount", api.Params{"id": account.ID(), "roleid": role})
+	s.admin.Later("updateAccount", api.Params{"id": account.ID(), "roleid": account.Text("roleid")})
+}
+
+func TestAccForbiddenDestroyChangesNothing(t *testing.T) {
+	s := newTenantSite(t, acctest.New(t))
+	s.network("FRONT", 1)
+	s.offering("OFFERING", fixed, "", 0)
+	w := s.workdir(s.single(`ip_address = "10.90.1.50"`))
+	w.Must("apply", "-auto-approve")
+	before := s.instance(w.ID(vmAddress))
+	s.forbidDestroy(w)
 	assert.Contains(t, w.Fails("destroy", "-auto-approve"), "role may not call destroyVirtualMachine")
-	assert.Empty(t, s.Writes(), "a destroy that the role forbids is not prepared at all")
+	s.Check(s.instance(before.ID()), acctest.Attributes{
+		"state": "Running", "name": s.fill("@NAME@"), "ipaddress": "10.90.1.50",
+		"lastupdated": before.Text("lastupdated"),
+	})
 }
 
 func TestAccAddressesChangeInPlace(t *testing.T) {
