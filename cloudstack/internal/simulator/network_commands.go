@@ -249,8 +249,10 @@ func (n *network) moveRange(b *subnet, start, end string) error {
 	moved.first, _ = netip.ParseAddr(cmp.Or(start, b.first.String()))
 	moved.last, _ = netip.ParseAddr(cmp.Or(end, b.last.String()))
 	switch {
-	case !b.prefix.Contains(moved.first) || !b.prefix.Contains(moved.last):
-		return invalid("The start and end address of the IP range must be in the CIDR subnet.")
+	case !b.prefix.Contains(moved.first):
+		return invalid("The start address of the IP range is not in the CIDR subnet.")
+	case !b.prefix.Contains(moved.last):
+		return invalid("The end address of the IP range is not in the CIDR subnet.")
 	case moved.last.Less(moved.first):
 		return invalid("The start IP address must have a lower value than the end IP address.")
 	case b.gateway.Is4() && !b.gateway.Less(moved.first) && !moved.last.Less(b.gateway):

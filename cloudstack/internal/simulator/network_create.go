@@ -51,6 +51,9 @@ func createNetwork(c *call, p createNetworkParams) (reply, error) {
 		return reply{}, err
 	}
 	if n.offering.offers("Dns") {
+		if n.sharedWith != nil {
+			n.networkDomain = cmp.Or(n.networkDomain, "cs1cloud.internal") // That of the system account.
+		}
 		n.networkDomain = cmp.Or(n.networkDomain, o.defaultNetworkDomain())
 	}
 	if n.offering.dualStack {

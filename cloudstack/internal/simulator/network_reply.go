@@ -152,6 +152,7 @@ type ipRangeReply struct {
 	StartIPv6         string `json:"startipv6,omitempty"`
 	EndIPv6           string `json:"endipv6,omitempty"`
 	NetworkID         string `json:"networkid"`
+	PhysicalNetworkID string `json:"physicalnetworkid"`
 	ForSystemVMs      bool   `json:"forsystemvms"`
 	subnetFields
 	ownerFields
@@ -161,8 +162,11 @@ func (r *ipRange) reply() ipRangeReply {
 	n := r.network
 	fields := ipRangeReply{
 		ID: r.id, ZoneID: n.zone.id, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(),
-		NetworkID:    n.id,
+		NetworkID: n.id, PhysicalNetworkID: n.zone.guestNetwork.id,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
+	}
+	if n.sharedWith != nil {
+		fields.Account = "system"
 	}
 	if r.hasIPv6Range {
 		fields.StartIPv6, fields.EndIPv6 = n.ip6.first.String(), n.ip6.last.String()
