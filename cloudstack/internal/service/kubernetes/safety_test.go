@@ -132,3 +132,17 @@ func TestAccImportedClusterAdoptsWhatTheServerDoesNotReport(t *testing.T) {
 	w.WriteFile("terraform.tfstate", string(encoded))
 	w.NoChanges()
 }
+
+func TestAccClusterThatLostAControlNodeIsNotReplaced(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(clusterConfig("k", "k"))
+	w.Must("apply", "-auto-approve")
+	assert.Equal(t, acctest.Changes{address: "replace"},
+		w.Write(clusterConfig("k", "k", "control_nodes_size = 2")).Plan())
+
+	// With two in the state, the refresh sees that one has been removed.
+	state := acctest.ReadFile(t, w.Dir, "terraform.tfstate")
+	w.WriteFile("terraform.tfstate", strings.Replace(state, `"control_nodes_size": 1`, `"control_nodes_size": 2`, 1))
+	assert.Contains(t, w.ApplyFails(), "Error: control_nodes_size: CloudStack cannot add control nodes")
+	w.Destroy()
+}

@@ -149,3 +149,30 @@ resource "cloudstack_instance" "vm" {
 	assert.Contains(t, w.Fails("destroy", "-auto-approve"), fmt.Sprintf("%q (%s), which this run destroyed", name, id))
 	admin.Do("expungeVirtualMachine", api.Params{"id": id})
 }
+
+// The test edits the state and the configuration, so that the next refresh sees what an admin's migration would leave.
+func TestAccMigratedVPCAndRenumberedNetworkAreNotReplaced(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	const redundant = "Redundant VPC offering"
+	w := cloud.Workdir(networkConfig("n", acctest.IsolatedOffering, `cidr = "10.85.1.0/24"`)+`
+resource "cloudstack_vpc" "v" {
+  name         = "v"
+  zone         = "Sandbox-simulator"
+  cidr         = "10.84.0.0/16"
+  vpc_offering = %q
+}`, acctest.VPCOffering)
+	w.Must("apply", "-auto-approve")
+	actual := acctest.ReadFile(t, w.Dir, "main.tf")
+	earlier := strings.NewReplacer("10.85.1.", "10.85.2.", acctest.VPCOffering, redundant,
+		w.State()["cloudstack_vpc.v"]["vpc_offering_id"],
+		cloud.Named("listVPCOfferings", "vpcoffering", redundant).ID())
+	for _, name := range []string{"main.tf", "terraform.tfstate"} {
+		w.WriteFile(name, earlier.Replace(acctest.ReadFile(t, w.Dir, name)))
+	}
+	output := w.ApplyFails()
+	assert.Contains(t, output, "0 to add, 1 to change, 0 to destroy")
+	assert.Contains(t, output, `Error: cidr is now "10.85.1.0/24"`)
+	assert.Contains(t, output, `The VPC "v" has another offering`)
+	assert.NotContains(t, w.Plan(), "cloudstack_vpc.v")
+	w.Write(actual).NoChanges()
+}
