@@ -32,6 +32,11 @@ var (
 		Noun: "virtual router", Command: "listRouters", Key: "router",
 		Owned: true,
 	})
+	// Command is an API command that the caller's role allows.
+	Command = declare(api.Kind{
+		Noun: "API command", Command: "listApis", Key: "api",
+		NoIDFilter: true,
+	})
 	SecurityGroup = declare(api.Kind{
 		Noun: "security group", Command: "listSecurityGroups", Key: "securitygroup",
 		Resource: "cloudstack_security_group", Owned: true,

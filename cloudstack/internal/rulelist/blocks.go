@@ -56,21 +56,25 @@ func (l List[R]) stored(d tf.Getter, state tf.Config) []rules.Existing[R] {
 	return pair(all, slices.Repeat([]string{"stored"}, len(all)))
 }
 
+// checkNew refuses a block that is acceptable only for rules that exist already.
 func (l List[R]) checkNew(d tf.Getter, config tf.Config, existing []rules.Existing[R]) error {
 	for _, block := range config.Items(l.Block) {
 		if l.Format.CheckNew == nil || !block.Known("") {
 			continue
 		}
-		if problem := l.Format.CheckNew(block); problem != "" && slices.Contains(l.match(l.expand(d, []tf.Config{block}), existing).IDs, "") {
+		problem := l.Format.CheckNew(block)
+		if problem != "" && slices.Contains(l.match(l.expand(d, []tf.Config{block}), existing).IDs, "") {
 			return fmt.Errorf("%s.%s", l.Block, problem)
 		}
 	}
 	return nil
 }
 
-// save stores what exists. A block of source whose rules all exist stays as it was written, and other rules get new blocks.
-// A rule that is leaving gets none, and keeps only its ID.
-func (l List[R]) save(d *schema.ResourceData, project lookup.Ref, source tf.Config, existing, own []rules.Existing[R]) error {
+// save stores what exists. A block of source whose rules all exist stays as it was written, and other rules get new
+// blocks. A rule that the server is still deleting gets no block, and keeps only its ID.
+func (l List[R]) save(
+	d *schema.ResourceData, project lookup.Ref, source tf.Config, existing, own []rules.Existing[R],
+) error {
 	byID, byText := map[string]rules.Existing[R]{}, map[string]rules.Existing[R]{}
 	for _, e := range existing {
 		byID[e.ID] = e
@@ -88,12 +92,12 @@ func (l List[R]) save(d *schema.ResourceData, project lookup.Ref, source tf.Conf
 		}
 		if ids := idsOf(found); len(ids) > 0 && !slices.Contains(ids, "") {
 			blocks = append(blocks, tf.Merge(l.asWritten(block), l.Format.Computed(parts, found)))
-			maps.Copy(shown, idSet(ids))
+			maps.Copy(shown, IDSet(ids))
 		}
 	}
 	_, rest := split(rules.Staying(existing), shown)
 	return tf.Set(d, tf.Merge(tf.FlattenReference(d, "project", project), tf.Values{
-		l.Parent: d.Id(), l.Block: append(blocks, l.Format.Flatten(rest)...), ownedKey: idsOf(own),
+		l.Parent: d.Id(), l.Block: append(blocks, l.Format.Flatten(rest)...), rules.IDsKey: idsOf(own),
 	}))
 }
 
@@ -131,7 +135,9 @@ func recordedIDs(block tf.Config) []string {
 
 func (l List[R]) validate(config tf.Config) (found diag.Diagnostics) {
 	refuse := func(summary string) {
-		found = append(found, diag.Diagnostic{Severity: diag.Error, Summary: summary, AttributePath: cty.GetAttrPath(l.Block)})
+		found = append(found, diag.Diagnostic{
+			Severity: diag.Error, Summary: summary, AttributePath: cty.GetAttrPath(l.Block),
+		})
 	}
 	var sound []tf.Config
 	meanings := map[string]string{}
@@ -146,7 +152,8 @@ func (l List[R]) validate(config tf.Config) (found diag.Diagnostics) {
 		// The SDK makes one block of two that differ only in an omitted number and a 0.
 		spelling, meaning := fmt.Sprint(l.asWritten(block)), fmt.Sprint(l.Format.Expand(unread{}, block))
 		if twin, seen := meanings[spelling]; seen && twin != meaning {
-			problem = fmt.Sprintf("icmp_type or icmp_code is 0 in one block and left out in its twin: %s and %s. Write -1 for any", twin, meaning)
+			problem = fmt.Sprintf("icmp_type or icmp_code is 0 in one block and left out in an equal one: %s and %s. "+
+				"Write -1 for any", twin, meaning)
 		}
 		if meanings[spelling] = meaning; problem != "" {
 			refuse(l.Block + "." + problem)
@@ -161,8 +168,10 @@ func (l List[R]) validate(config tf.Config) (found diag.Diagnostics) {
 	}
 	wanted := l.expand(unread{}, sound)
 	for i, rule := range wanted {
-		if at := slices.IndexFunc(wanted[:i], func(earlier R) bool { return l.Format.Conflicts(rule, earlier) }); at >= 0 {
-			refuse(fmt.Sprintf("%s has both %s and %s, which overlap, and CloudStack refuses that. Merge them, or remove one", l.Block, wanted[at], rule))
+		at := slices.IndexFunc(wanted[:i], func(earlier R) bool { return l.Format.Conflicts(rule, earlier) })
+		if at >= 0 {
+			refuse(fmt.Sprintf("%s has both %s and %s, which overlap, and CloudStack refuses that. "+
+				"Merge them, or remove one", l.Block, wanted[at], rule))
 			break
 		}
 	}
@@ -204,7 +213,8 @@ func idsOf[R any](existing []rules.Existing[R]) []string {
 	return ids
 }
 
-func idSet(ids []string) map[string]bool {
+// IDSet returns a set of IDs.
+func IDSet(ids []string) map[string]bool {
 	set := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		set[id] = true

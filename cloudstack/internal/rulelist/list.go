@@ -25,8 +25,9 @@ type List[R fmt.Stringer] struct {
 	Parent, Block string
 	Schema        tf.Schema
 	Format        Format[R]
-	// ImportNames finds a parent by name. The zero value accepts IDs only.
-	ImportNames api.Kind
+	ParentKind    api.Kind
+	// Needs lists the objects that the blocks name.
+	Needs []tf.Need
 	// Open reads the parent. If that has gone, it returns a not-found error or [tf.ErrGone].
 	Open func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, parentID string) (Remote[R], error)
 }
@@ -58,7 +59,8 @@ type Remote[R any] struct {
 	Project lookup.Ref
 	// Values are further attributes of the resource.
 	Values tf.Values
-	List   func(context.Context) ([]rules.Existing[R], error)
+	// List returns the parent's rules. Those with the expected IDs are included even if they are hidden.
+	List func(ctx context.Context, expected ...string) ([]rules.Existing[R], error)
 	// Spare, if set, picks the rules of others that a managed list and an import leave alone.
 	Spare func(context.Context, []rules.Existing[R]) ([]rules.Existing[R], error)
 	// Complete, if set, adds to a missing rule what only the server knows. It runs before any write.
@@ -69,143 +71,89 @@ type Remote[R any] struct {
 	Delete func(context.Context, rules.Existing[R]) error
 }
 
-// ownedKey is the attribute with the IDs of the resource's own rules. The blocks cannot be trusted with them: after a
-// failed apply, the SDK may store the planned set in place of the real one.
-const ownedKey = rules.IDsKey
-
 // Build returns the resource as the SDK wants it.
 func (l List[R]) Build() *schema.Resource {
 	l.Schema[l.Block].DiffSuppressFunc = rules.SuppressWhen(func(d *schema.ResourceData) bool {
 		return d.Id() != "" && l.settled(d, tf.ConfigOf(d), tf.StateOf(d))
 	})
+	parent := tf.Need{Path: l.Parent, Kind: l.ParentKind, Ownership: tf.SameOwner}
 	return tf.Resource{
 		Description: l.Description,
-		Schema: tf.Merge(l.Schema, tf.ProjectSchema(), tf.Schema{ownedKey: {
+		// The blocks cannot be trusted with the IDs: after a failed apply, the SDK may store the planned blocks.
+		Schema: tf.Merge(l.Schema, tf.ProjectSchema(), tf.Schema{rules.IDsKey: {
 			Type: schema.TypeSet, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true,
-			Description: "IDs of the rules in CloudStack that belong to this resource.",
+			Description: "The IDs of the rules in CloudStack that belong to this resource.",
 		}}),
+		Needs:  append([]tf.Need{tf.ProjectNeed, parent}, l.Needs...),
 		Create: l.apply, Read: l.read, Update: l.apply, Delete: l.delete, Import: l.importAll,
-		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute,
+		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true,
 	}.Build()
 }
 
-// A survey is a parent with its rules, split into the resource's own and the rest.
-type survey[R any] struct {
-	Remote[R]
-	own, others []rules.Existing[R]
-	// spared holds the IDs that Spare picked. It is asked only where the list would take the rules of others.
-	spared map[string]bool
-}
-
-func (l List[R]) survey(ctx context.Context, d *schema.ResourceData, m *tf.Meta, parentID string, owned map[string]bool) (survey[R], error) {
-	remote, err := l.Open(ctx, d, m, parentID)
-	if err != nil {
-		return survey[R]{}, err
-	}
-	live, err := remote.List(ctx)
-	if err == nil {
-		err = tf.Set(d, remote.Values)
-	}
-	if err != nil {
-		return survey[R]{}, err
-	}
-	s := survey[R]{Remote: remote}
-	s.own, s.others = split(live, owned)
-	// A rule that was deleted and made again just as it was is still ours. Making it once more would conflict.
-	var lost []R
-	stored := l.expand(d, slices.DeleteFunc(tf.StateOf(d).Items(l.Block), func(block tf.Config) bool {
-		return slices.ContainsFunc(recordedIDs(block), func(id string) bool { return !owned[id] })
-	}))
-	for i, id := range l.match(stored, s.own).IDs {
-		if id == "" {
-			lost = append(lost, stored[i])
-		}
-	}
-	remade, others := split(s.others, idSet(l.match(lost, s.others).IDs))
-	s.own, s.others = append(s.own, remade...), others
-	if importing := owned == nil; s.Spare != nil && (importing || tf.Get[bool](d, "managed")) {
-		spared, err := s.Spare(ctx, s.others)
-		s.spared = idSet(idsOf(spared))
-		return s, err
-	}
-	return s, nil
-}
-
-// unspared returns the rules of others that the list may take.
-func (s survey[R]) unspared() []rules.Existing[R] {
-	_, rest := split(s.others, s.spared)
-	return rest
-}
-
-// governed returns the rules that the blocks answer for: all of them, if the list is managed.
-func (s survey[R]) governed(d tf.Getter) []rules.Existing[R] {
-	if tf.Get[bool](d, "managed") {
-		return slices.Concat(s.own, s.unspared())
-	}
-	return s.own
-}
-
-// owned returns the IDs of the resource's rules before this operation. The official provider has them in the blocks alone.
-func (l List[R]) owned(d *schema.ResourceData) map[string]bool {
-	state := tf.StateOf(d)
-	ids := state.Strings(ownedKey)
-	if !state.Has(ownedKey) {
-		for _, block := range state.Items(l.Block) {
-			ids = append(ids, recordedIDs(block)...)
-		}
-	}
-	return idSet(ids)
+func (l List[R]) handover() Handover {
+	return Handover{Parent: l.Parent, Block: l.Block, Describe: func(config tf.Config) string {
+		return fmt.Sprint(l.expand(unread{}, config.Items(l.Block)))
+	}}
 }
 
 func (l List[R]) read(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if tf.ConfigOf(d).Has(l.Parent) {
 		return nil // This follows apply, which has saved what exists.
 	}
-	s, err := l.survey(ctx, d, m, d.Id(), l.owned(d))
+	s, err := l.readRules(ctx, d, m, d.Id(), l.owned(d))
 	if err != nil {
 		return err
 	}
-	return l.save(d, s.Project, tf.StateOf(d), s.governed(d), s.own)
+	return l.save(d, s.Project, tf.StateOf(d), s.inScope(d), s.own)
 }
 
 func (l List[R]) apply(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if rules.Untouched(d) {
 		return nil
 	}
-	parentID := tf.Get[string](d, l.Parent)
+	parentID, owned := tf.Get[string](d, l.Parent), l.owned(d)
+	if err := cmp.Or(l.handover().Accept(d, m, owned), checkProject(ctx, d, m)); err != nil {
+		return err
+	}
 	unlock, err := Lock(ctx, m, parentID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	s, err := l.survey(ctx, d, m, parentID, l.owned(d))
-	if err == nil && d.Id() == "" {
-		err = tf.CheckInheritedProject(d, s.Project, l.Parent)
-	}
+	s, err := l.readRules(ctx, d, m, parentID, owned)
 	if err != nil {
 		return err
 	}
 	source, wanted := l.planned(d, s)
-	if err := cmp.Or(l.checkNew(d, source, s.governed(d)), l.complete(ctx, s, wanted, s.governed(d))); err != nil {
+	if err := cmp.Or(l.checkNew(d, source, s.inScope(d)), l.complete(ctx, s, wanted, s.inScope(d))); err != nil {
 		return err
 	}
-	result, err := l.reconciler(ctx, s).Apply(ctx, wanted, s.governed(d))
+	result, err := l.reconciler(ctx, s).Apply(ctx, wanted, s.inScope(d))
 	// Read back, since the server fills in what a block leaves open.
-	live, unread := s.List(ctx)
+	live, unread := s.List(ctx, slices.Concat(result.IDs, idsOf(result.Stale))...)
 	if unread != nil {
 		live = slices.Concat(pair(wanted, result.IDs), result.Stale)
 	}
-	_, undeleted := split(result.Stale, idSet(idsOf(s.others)))
-	s.own, s.others = split(live, idSet(append(idsOf(undeleted), result.IDs...)))
-	if err != nil && d.Id() == "" && len(s.own) == 0 {
+	_, undeleted := split(result.Stale, IDSet(idsOf(s.others)))
+	s.own, s.others = split(live, IDSet(append(idsOf(undeleted), result.IDs...)))
+	if err != nil && d.IsNewResource() && len(s.own) == 0 {
+		d.SetId("")
 		return err
 	}
 	d.SetId(parentID)
-	return tf.KeepState(errors.Join(err, l.save(d, s.Project, source, s.governed(d), s.own)))
+	return tf.KeepState(errors.Join(err, l.save(d, s.Project, source, s.inScope(d), s.own)))
+}
+
+// checkProject refuses a project that is not the parent's. The rules take their owner from the parent.
+func checkProject(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (err error) {
+	if d.IsNewResource() && tf.ConfigOf(d).Given("project") {
+		_, err = m.Owner(ctx, d)
+	}
+	return err
 }
 
 // planned returns the rules that an apply is to leave, and where their blocks are written.
-func (l List[R]) planned(d *schema.ResourceData, s survey[R]) (source tf.Config, wanted []R) {
+func (l List[R]) planned(d *schema.ResourceData, s parentRules[R]) (source tf.Config, wanted []R) {
 	if !rules.OnlyManaged(d, l.Block) {
 		return tf.ConfigOf(d), l.expand(d, tf.ConfigOf(d).Items(l.Block))
 	}
@@ -215,7 +163,7 @@ func (l List[R]) planned(d *schema.ResourceData, s survey[R]) (source tf.Config,
 	return tf.StateOf(d), wanted
 }
 
-func (l List[R]) complete(ctx context.Context, s survey[R], wanted []R, existing []rules.Existing[R]) error {
+func (l List[R]) complete(ctx context.Context, s parentRules[R], wanted []R, existing []rules.Existing[R]) error {
 	for i, id := range l.match(wanted, existing).IDs {
 		if id != "" || s.Complete == nil {
 			continue
@@ -229,8 +177,8 @@ func (l List[R]) complete(ctx context.Context, s survey[R], wanted []R, existing
 	return nil
 }
 
-func (l List[R]) reconciler(ctx context.Context, s survey[R]) rules.Reconciler[R] {
-	own := idSet(idsOf(s.own))
+func (l List[R]) reconciler(ctx context.Context, s parentRules[R]) rules.Reconciler[R] {
+	own := IDSet(idsOf(s.own))
 	return rules.Reconciler[R]{
 		Key: l.Format.Key, Tiers: l.tiers(), Conflicts: l.Format.Conflicts, Edits: l.Format.Edits,
 		Create: func(ctx context.Context, rule R) (string, error) {
@@ -240,9 +188,12 @@ func (l List[R]) reconciler(ctx context.Context, s survey[R]) rules.Reconciler[R
 			}
 			switch twin := l.match([]R{rule}, s.others).IDs[0]; {
 			case s.spared[twin]:
-				return id, fmt.Errorf("adding the rule %s: %w. A Kubernetes cluster has that rule already: leave it out", rule, err)
+				return id, fmt.Errorf("adding the rule %s: %w. A Kubernetes cluster has that rule already: "+
+					"leave it out", rule, err)
 			case twin != "":
-				return id, fmt.Errorf("adding the rule %s: %w. It exists already, as %s: import this resource, or delete that rule", rule, err, twin)
+				return id, fmt.Errorf("adding the rule %s: %w. It exists already, as %s. Delete that rule, or take "+
+					"over all rules of the %s with: terraform import ADDRESS %s",
+					rule, err, twin, l.ParentKind.Noun, s.id)
 			}
 			return id, fmt.Errorf("adding the rule %s: %w", rule, err)
 		},
@@ -257,7 +208,8 @@ func (l List[R]) reconciler(ctx context.Context, s survey[R]) rules.Reconciler[R
 				return fmt.Errorf("deleting the rule %s: %w", e.Rule, err)
 			}
 			if !own[e.ID] {
-				tf.Warn(ctx, "Deleted a rule that is not in the configuration", "managed is true, so the rule %s (%s) was deleted.", e.Rule, e.ID)
+				tf.Warn(ctx, "Deleted a rule that is not in the configuration",
+					"managed is true, so the rule %s (%s) was deleted.", e.Rule, e.ID)
 			}
 			return nil
 		},
@@ -265,25 +217,28 @@ func (l List[R]) reconciler(ctx context.Context, s survey[R]) rules.Reconciler[R
 }
 
 func (l List[R]) delete(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	if l.handover().Offer(ctx, d, m, l.owned(d)) {
+		return nil
+	}
 	unlock, err := Lock(ctx, m, d.Id())
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	s, err := l.survey(ctx, d, m, d.Id(), l.owned(d))
+	s, err := l.readRules(ctx, d, m, d.Id(), l.owned(d))
 	if err != nil {
 		return err
 	}
-	_, err = l.reconciler(ctx, s).Apply(ctx, nil, s.governed(d))
+	_, err = l.reconciler(ctx, s).Apply(ctx, nil, s.inScope(d))
 	return err
 }
 
 // importAll takes every rule of the parent that is not spared.
 func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.Import(l.ImportNames)(ctx, d, m); err != nil {
+	if err := tf.Import(l.ParentKind)(ctx, d, m); err != nil {
 		return err
 	}
-	s, err := l.survey(ctx, d, m, d.Id(), nil)
+	s, err := l.readRules(ctx, d, m, d.Id(), nil)
 	if err != nil {
 		return err
 	}
@@ -294,20 +249,15 @@ func (l List[R]) importAll(ctx context.Context, d *schema.ResourceData, m *tf.Me
 // and rules that are left from a failed deletion.
 func (l List[R]) plan(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
-	// A resource that was deleted elsewhere looks new too, and a failed plan would block a destroy. So its apply does the check.
-	if d.Id() != "" {
-		if err := tf.UnlessDrifted(ctx, d, l.checkNew(d, config, l.stored(d, state)), l.Block); err != nil {
-			return err
-		}
+	if d.Id() == "" {
+		return l.checkNew(d, config, nil)
 	}
-	leftovers := len(state.Items(ownedKey)) > len(l.expand(d, state.Items(l.Block)))
-	if d.Id() != "" && (!l.settled(d, config, state) || leftovers || d.HasChange("managed")) {
-		return d.SetNewComputed(ownedKey)
+	if err := tf.UnlessDrifted(ctx, d, l.checkNew(d, config, l.stored(d, state)), l.Block); err != nil {
+		return err
 	}
-	return d.Clear(ownedKey)
-}
-
-// Lock makes this provider's writes to the rules of one parent take turns.
-func Lock(ctx context.Context, m *tf.Meta, parentID string) (unlock func(), err error) {
-	return m.Client.Lock(ctx, "the rules of "+parentID)
+	leftovers := len(state.Items(rules.IDsKey)) > len(l.expand(d, state.Items(l.Block)))
+	if !l.settled(d, config, state) || leftovers || d.HasChange("managed") {
+		return d.SetNewComputed(rules.IDsKey)
+	}
+	return d.Clear(rules.IDsKey)
 }

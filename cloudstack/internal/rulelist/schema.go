@@ -9,7 +9,7 @@ import (
 // ParentSchema is the argument with the ID of an object that a resource cannot leave.
 func ParentSchema(noun, resource string) *schema.Schema {
 	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the " + noun + ".",
+		Type: schema.TypeString, Required: true, ForceNew: true, Description: "The ID of the " + noun + ".",
 		ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a " + resource)),
 	}
 }
@@ -22,12 +22,17 @@ func StringSet(problem func(string) string, description string) *schema.Schema {
 	}
 }
 
+// EmptyText is the DefaultFunc of an optional string in a set of blocks. The SDK stores "" for an omitted string but
+// would plan null, and so show every unchanged block as replaced.
+func EmptyText() (any, error) { return "", nil }
+
 // ParallelismSchema is the official provider's limit on concurrent requests.
 func ParallelismSchema() *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeInt, Optional: true, Default: 2,
 		DiffSuppressFunc: tf.AfterCreation,
-		Description:      "Has no effect: the rules of one parent are written one at a time.",
+		Description: "This argument has no effect, because rules are written one at a time. " +
+			"It is accepted for compatibility with the official provider.",
 	}
 }
 
@@ -35,6 +40,7 @@ func ParallelismSchema() *schema.Schema {
 func ManagedSchema(what string) *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeBool, Optional: true, Default: false,
-		Description: "Delete every " + what + " that is not in this resource, whoever made it. Defaults to `false`, which leaves those alone.",
+		Description: "If true, every " + what + " that is not in this resource shows in the plan and is deleted, " +
+			"whoever made it. The rules of an existing Kubernetes cluster stay. If false, other rules are ignored.",
 	}
 }

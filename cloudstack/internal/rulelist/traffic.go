@@ -2,6 +2,7 @@ package rulelist
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -29,7 +30,8 @@ func NewTraffic(protocol string, ports *rules.Ports, icmpType, icmpCode int) Tra
 	switch {
 	case t.Protocol == rules.ICMP:
 		t.ICMPType, t.ICMPCode = icmpType, icmpCode
-	case t.HasPorts() && ports != nil:
+	// The server drops the ports of a protocol that it got as a number.
+	case t.HasPorts() && ports != nil && strings.EqualFold(protocol, t.Protocol):
 		t.Ports, t.written = ports, ports.String()
 	}
 	return t
@@ -41,9 +43,6 @@ func (t Traffic) HasPorts() bool { return rules.HasPorts(t.Protocol) }
 // ExpandTraffic returns a block's traffic, port by port.
 func ExpandTraffic(block tf.Config) []Traffic {
 	t := Traffic{Protocol: rules.Protocol(block.String("protocol"))}
-	if block.Given("ports") {
-		t.Protocol = rules.Named(t.Protocol) // With a number, the server would drop the ports and open them all.
-	}
 	if t.Protocol == rules.ICMP {
 		t.ICMPType, t.typeOmitted = icmpField(block, "icmp_type")
 		t.ICMPCode, t.codeOmitted = icmpField(block, "icmp_code")
@@ -68,12 +67,20 @@ func icmpField(block tf.Config, name string) (value int, omitted bool) {
 	return block.Int(name), false
 }
 
-// Key is the protocol with its ports.
+// Key is the protocol with its ports. It is the same for a rule without ports and for one that names them all.
 func (t Traffic) Key() string {
-	if t.Ports == nil {
+	if t = t.WithAllPortsNamed(); t.Ports == nil {
 		return t.Protocol
 	}
 	return t.Protocol + " " + t.Ports.String()
+}
+
+// WithAllPortsNamed gives TCP or UDP traffic without ports the range of all ports, which a new rule has to name.
+func (t Traffic) WithAllPortsNamed() Traffic {
+	if t.HasPorts() && t.Ports == nil {
+		t.Ports, t.written = new(rules.AllPorts()), rules.AllPorts().String()
+	}
+	return t
 }
 
 // Accepts compares the ICMP fields. An omitted one also takes the 0 that the official provider sends for it.
@@ -94,14 +101,17 @@ func (t Traffic) Overlaps(other Traffic) bool {
 }
 
 func (t Traffic) String() string {
-	if t.Protocol == rules.ICMP {
+	switch {
+	case t.Protocol == rules.ICMP:
 		return fmt.Sprintf("icmp type %d code %d", t.ICMPType, t.ICMPCode)
+	case t.Ports == nil:
+		return t.Protocol
 	}
 	return t.Key()
 }
 
-// Slot is the rule's key in uuids.
-func (t Traffic) Slot() string {
+// IDKey is the rule's key in the uuids attribute.
+func (t Traffic) IDKey() string {
 	switch {
 	case t.Ports != nil:
 		return t.written
@@ -111,12 +121,12 @@ func (t Traffic) Slot() string {
 	return t.Protocol
 }
 
-// Kind is equal for rules that differ in their ports alone, and so can share a block.
-func (t Traffic) Kind() string {
+// BlockKey is equal for rules that differ in their ports alone, and so can share a block.
+func (t Traffic) BlockKey() string {
 	return fmt.Sprintln(t.Protocol, t.ICMPType, t.ICMPCode, t.Ports == nil)
 }
 
-// FlattenTraffic returns the arguments of a block for rules of one [Traffic.Kind].
+// FlattenTraffic returns the arguments of a block for rules of one [Traffic.BlockKey].
 func FlattenTraffic(group []Traffic) tf.Values {
 	ports := []string{}
 	for _, t := range group {
@@ -144,7 +154,7 @@ func (t Traffic) FlattenICMP(existing Traffic) tf.Values {
 func TrafficBlocks(attributes tf.Schema, description string) *schema.Schema {
 	block := &schema.Resource{Schema: attributes}
 	hash := schema.HashResource(block)
-	return &schema.Schema{Type: schema.TypeSet, Optional: true, Elem: block, Description: description, Set: func(item any) int {
+	set := func(item any) int {
 		values, _ := item.(tf.Values)
 		values = tf.Merge(values)
 		for _, name := range []string{"icmp_type", "icmp_code"} {
@@ -153,39 +163,61 @@ func TrafficBlocks(attributes tf.Schema, description string) *schema.Schema {
 			}
 		}
 		return hash(values)
-	}}
+	}
+	return &schema.Schema{Type: schema.TypeSet, Optional: true, Elem: block, Description: description, Set: set}
 }
 
 // CheckTraffic is the part of [Format.Check] for the arguments of [TrafficSchema].
 func CheckTraffic(block tf.Config) (problem, warning string) {
 	for _, t := range ExpandTraffic(block) {
-		switch {
+		switch isICMP := t.Protocol == rules.ICMP; {
 		case t.ICMPType == rules.AnyICMP && t.ICMPCode > 0:
 			return fmt.Sprintf("icmp_code is %d, which means nothing without a type. Set icmp_type", t.ICMPCode), ""
+		case !isICMP && max(block.Int("icmp_type"), block.Int("icmp_code")) > 0:
+			return fmt.Sprintf("icmp_type and icmp_code have no effect with protocol %q. Remove them", t.Protocol), ""
+		case isICMP && block.Given("ports"):
+			return "", "ports has no effect, because ICMP has no ports. Remove it"
 		case !t.HasPorts() && block.Given("ports"):
-			return "", fmt.Sprintf("ports has no effect with protocol %q. Remove it, or use tcp or udp", t.Protocol)
+			return fmt.Sprintf("ports cannot be used with protocol %q, because CloudStack would apply the rule to "+
+				"every port. Remove ports, or use tcp or udp", t.Protocol), ""
 		}
 	}
 	return "", ""
 }
 
-// TrafficSchema returns the attributes of a block that [ExpandTraffic] reads, and uuids.
-func TrafficSchema(protocol schema.SchemaValidateDiagFunc, protocols, ports, slots string) tf.Schema {
+// CheckNewTraffic is the [Format.CheckNew] for the arguments of [TrafficSchema]. It keeps a forgotten or emptied list
+// of ports from opening them all.
+func CheckNewTraffic(block tf.Config) string {
+	protocol := rules.Protocol(block.String("protocol"))
+	if !rules.HasPorts(protocol) || block.Given("ports") {
+		return ""
+	}
+	return fmt.Sprintf(`ports is missing or empty, which CloudStack reads as every %s port, so a new rule must name `+
+		`its ports. Write ports = ["1-65535"] for every port, or remove the block for none`, protocol)
+}
+
+// TrafficSchema returns the attributes of a block that [ExpandTraffic] reads, and uuids. protocols and idKeys are
+// sentences that describe the valid protocols and the keys of uuids.
+func TrafficSchema(protocol schema.SchemaValidateDiagFunc, protocols, idKeys string) tf.Schema {
 	icmp := func(noun string, limit int) *schema.Schema {
 		return &schema.Schema{
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, limit),
-			Description: "ICMP " + noun + ", or -1 for any. Left out, a new rule gets -1, and an existing rule with 0 stays.",
+			Description: "The ICMP " + noun + ", or -1 for any. If you leave it out, a new rule matches any " + noun +
+				", and an existing rule with the " + noun + " 0 stays as it is.",
 		}
 	}
 	return tf.Schema{
-		"protocol":  {Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(protocol), Description: protocols},
-		"ports":     StringSet(rules.PortsProblem, "TCP or UDP ports and ranges, such as `22` and `8000-8010`. "+ports),
+		"protocol": {
+			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(protocol), Description: protocols,
+		},
+		"ports": StringSet(rules.PortsProblem, "TCP or UDP ports and ranges, such as `22` and `8000-8010`. "+
+			"A new TCP or UDP rule must name its ports. For every port, write `1-65535`."),
 		"icmp_type": icmp("type", 255),
 		"icmp_code": icmp("code", 16),
 		icmpOmitted: tf.Computed(schema.TypeBool, "Whether the configuration leaves out the ICMP type or code."),
 		"uuids": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Computed: true,
-			Description: "IDs of the block's rules in CloudStack, by " + slots + ".",
+			Description: "The IDs of the block's rules in CloudStack. " + idKeys,
 		},
 	}
 }

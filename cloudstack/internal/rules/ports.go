@@ -9,6 +9,9 @@ import (
 // Ports is a range of ports, both ends included.
 type Ports struct{ Start, End int }
 
+// AllPorts is the range of every port.
+func AllPorts() Ports { return Ports{1, 65535} }
+
 // ParsePorts reads "80" or "8000-8010", with any spaces around the numbers. Its error follows an attribute's name.
 func ParsePorts(text string) (Ports, error) {
 	first, last, isRange := strings.Cut(text, "-")
@@ -19,7 +22,8 @@ func ParsePorts(text string) (Ports, error) {
 	end, badEnd := strconv.ParseUint(strings.TrimSpace(last), 10, 16)
 	switch {
 	case badStart != nil || badEnd != nil:
-		return Ports{}, fmt.Errorf(`must be one port up to 65535 or one range, such as "80" or "8000-8010", not %q`, text)
+		return Ports{}, fmt.Errorf(`must be one port up to 65535 or one range, such as "80" or "8000-8010", not %q`,
+			text)
 	case start > end:
 		return Ports{}, fmt.Errorf(`must start with the lower port: write "%d-%d", not %q`, end, start, text)
 	}

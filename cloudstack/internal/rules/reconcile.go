@@ -3,8 +3,9 @@ package rules
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 )
 
 // Reconciler changes a list of rules by creating, editing and deleting them.
@@ -24,71 +25,128 @@ type Reconciler[R any] struct {
 }
 
 // Apply creates the missing rules in their order and then deletes the stale ones, so that no traffic is dropped in
-// between. A rule that conflicts with stale ones takes their place after the others. Apply stops at the first error,
-// and the result always tells what exists.
+// between. Rules that conflict with stale ones take their place after the others. Apply stops at the first error, and
+// the result always tells what exists.
 func (r Reconciler[R]) Apply(ctx context.Context, wanted []R, existing []Existing[R]) (Result[R], error) {
-	result := Match(wanted, existing, r.Key, r.Tiers...)
-	var free, blocked []int
-	for i, rule := range wanted {
+	run := &reconciliation[R]{r, Match(wanted, existing, r.Key, r.Tiers...), wanted}
+	var blocked []int
+	for i := range wanted {
 		switch {
-		case result.IDs[i] != "":
-		case slices.ContainsFunc(result.Stale, r.blocks(rule)):
+		case run.IDs[i] != "":
+		case slices.ContainsFunc(run.Stale, run.blocksAny([]int{i})):
 			blocked = append(blocked, i)
 		default:
-			free = append(free, i)
+			if err := run.create(ctx, i); err != nil {
+				return run.Result, err
+			}
 		}
 	}
-	for _, i := range append(free, blocked...) {
-		var err error
-		if result.IDs[i], err = r.put(ctx, &result, wanted[i]); err != nil {
-			return result, err
+	for len(blocked) > 0 {
+		var group []int
+		group, blocked = run.nextGroup(blocked)
+		if err := run.exchange(ctx, group); err != nil {
+			return run.Result, err
 		}
 	}
-	err := r.deleteStale(ctx, &result, func(Existing[R]) bool { return true })
-	return result, err
+	_, err := run.deleteStale(ctx, func(Existing[R]) bool { return true })
+	return run.Result, err
 }
 
-// put makes a missing rule. A stale one that is in its way is edited into it, if it can be. Otherwise those in its way
-// are deleted first, and made again if the new rule fails.
-func (r Reconciler[R]) put(ctx context.Context, result *Result[R], wanted R) (string, error) {
-	inWay := slices.DeleteFunc(slices.Clone(result.Stale), func(e Existing[R]) bool { return !r.blocks(wanted)(e) })
-	if len(inWay) == 1 && !inWay[0].Leaving && r.Edits != nil && r.Edits(wanted, inWay[0].Rule) {
-		if err := r.Update(ctx, inWay[0].ID, wanted); err != nil {
-			return "", err
-		}
-		result.Stale = slices.DeleteFunc(result.Stale, r.blocks(wanted))
-		return inWay[0].ID, nil
-	}
-	if err := r.deleteStale(ctx, result, r.blocks(wanted)); err != nil {
-		return "", err
-	}
-	id, err := r.Create(ctx, wanted)
-	if err == nil {
-		return id, nil
-	}
-	for _, old := range Staying(inWay) {
-		restored, lost := r.Create(ctx, old.Rule)
-		if restored != "" {
-			result.Stale = append(result.Stale, Existing[R]{ID: restored, Rule: old.Rule})
-		}
-		if lost != nil {
-			err = errors.Join(err, fmt.Errorf("a rule that had to make way for it could not be put back: %w", lost))
-		}
-	}
-	return id, err
+// A reconciliation is one run of [Reconciler.Apply]. Wanted rules are referred to by their index.
+type reconciliation[R any] struct {
+	Reconciler[R]
+	Result[R]
+	wanted []R
 }
 
-func (r Reconciler[R]) blocks(wanted R) func(Existing[R]) bool {
-	return func(e Existing[R]) bool { return r.Conflicts != nil && r.Conflicts(wanted, e.Rule) }
+func (r *reconciliation[R]) create(ctx context.Context, i int) (err error) {
+	r.IDs[i], err = r.Create(ctx, r.wanted[i])
+	return err
 }
 
-func (r Reconciler[R]) deleteStale(ctx context.Context, result *Result[R], chosen func(Existing[R]) bool) (err error) {
-	result.Stale = slices.DeleteFunc(result.Stale, func(e Existing[R]) bool {
+// blocksAny returns a test for the existing rules that conflict with one of these wanted rules.
+func (r *reconciliation[R]) blocksAny(group []int) func(Existing[R]) bool {
+	return func(e Existing[R]) bool {
+		return r.Conflicts != nil && slices.ContainsFunc(group, func(i int) bool { return r.Conflicts(r.wanted[i], e.Rule) })
+	}
+}
+
+func (r *reconciliation[R]) inWayOf(group []int) []Existing[R] {
+	blocks := r.blocksAny(group)
+	return slices.DeleteFunc(slices.Clone(r.Stale), func(e Existing[R]) bool { return !blocks(e) })
+}
+
+// nextGroup returns the first blocked rule together with all that share a stale rule with the group. When a range is
+// split in two, both halves are needed to let through what the old range did.
+func (r *reconciliation[R]) nextGroup(blocked []int) (group, rest []int) {
+	group, rest = []int{blocked[0]}, blocked[1:]
+	for size := 0; size < len(group); {
+		size = len(group)
+		inWay := r.inWayOf(group)
+		rest = slices.DeleteFunc(rest, func(i int) bool {
+			joins := slices.ContainsFunc(inWay, r.blocksAny([]int{i}))
+			if joins {
+				group = append(group, i)
+			}
+			return joins
+		})
+	}
+	return group, rest
+}
+
+// exchange puts a group of wanted rules in the place of the stale ones that conflict with them. Unless an edit can do
+// that, ports are closed for a moment. So an interrupt does not cut it short, and a failure brings the old rules back.
+func (r *reconciliation[R]) exchange(ctx context.Context, group []int) error {
+	inWay, first := r.inWayOf(group), r.wanted[group[0]]
+	if len(group) == 1 && len(inWay) == 1 && !inWay[0].Leaving && r.Edits != nil && r.Edits(first, inWay[0].Rule) {
+		if err := r.Update(ctx, inWay[0].ID, first); err != nil {
+			return err
+		}
+		r.IDs[group[0]], r.Stale = inWay[0].ID, slices.DeleteFunc(r.Stale, r.blocksAny(group))
+		return nil
+	}
+	var deleted []Existing[R]
+	return api.FinishOrUndo(ctx, func(ctx context.Context) (err error) {
+		deleted, err = r.deleteStale(ctx, r.blocksAny(group))
+		for _, i := range group {
+			if err == nil {
+				err = r.create(ctx, i)
+			}
+		}
+		return err
+	}, func(ctx context.Context) error { return r.undoExchange(ctx, group, deleted) })
+}
+
+func (r *reconciliation[R]) undoExchange(ctx context.Context, group []int, deleted []Existing[R]) (err error) {
+	for _, i := range group {
+		if r.IDs[i] == "" {
+			continue
+		}
+		failure := r.Delete(ctx, Existing[R]{ID: r.IDs[i], Rule: r.wanted[i]})
+		if err = errors.Join(err, failure); failure == nil {
+			r.IDs[i] = ""
+		}
+	}
+	for _, old := range Staying(deleted) {
+		id, failure := r.Create(ctx, old.Rule)
+		if err = errors.Join(err, failure); id != "" {
+			r.Stale = append(r.Stale, Existing[R]{ID: id, Rule: old.Rule})
+		}
+	}
+	return err
+}
+
+func (r *reconciliation[R]) deleteStale(
+	ctx context.Context, chosen func(Existing[R]) bool,
+) (deleted []Existing[R], err error) {
+	r.Stale = slices.DeleteFunc(r.Stale, func(e Existing[R]) bool {
 		if err != nil || !chosen(e) {
 			return false
 		}
-		err = r.Delete(ctx, e)
+		if err = r.Delete(ctx, e); err == nil {
+			deleted = append(deleted, e)
+		}
 		return err == nil
 	})
-	return err
+	return deleted, err
 }

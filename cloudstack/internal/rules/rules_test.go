@@ -22,12 +22,19 @@ type fakeServer struct {
 	rules     map[string]Ports
 	exclusive bool
 	log       []string
-	// failAt is the number of the write that fails, from 1.
-	failAt, lastID int
+	// failAt is the number of the write that fails, from 1. interruptAt is that of the write that gets a Ctrl-C.
+	failAt, interruptAt, lastID int
+	interrupt                   func()
 }
 
-func (s *fakeServer) write(what string) error {
-	if s.log = append(s.log, what); len(s.log) == s.failAt {
+func (s *fakeServer) write(ctx context.Context, what string) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch s.log = append(s.log, what); len(s.log) {
+	case s.interruptAt:
+		s.interrupt()
+	case s.failAt:
 		return errInjected
 	}
 	return nil
@@ -40,19 +47,19 @@ func (s *fakeServer) apply(wanted []Ports) (Result[Ports], error) {
 	}
 	r := Reconciler[Ports]{
 		Key: Ports.String,
-		Create: func(_ context.Context, p Ports) (string, error) {
+		Create: func(ctx context.Context, p Ports) (string, error) {
 			if s.exclusive && slices.ContainsFunc(slices.Collect(maps.Values(s.rules)), p.Overlaps) {
 				return "", errors.New("conflict")
 			}
-			if err := s.write("+" + p.String()); err != nil {
+			if err := s.write(ctx, "+"+p.String()); err != nil {
 				return "", err
 			}
 			s.lastID++
 			s.rules[strconv.Itoa(s.lastID)] = p
 			return strconv.Itoa(s.lastID), nil
 		},
-		Delete: func(_ context.Context, e Existing[Ports]) error {
-			err := s.write("-" + e.Rule.String())
+		Delete: func(ctx context.Context, e Existing[Ports]) error {
+			err := s.write(ctx, "-"+e.Rule.String())
 			if err == nil {
 				delete(s.rules, e.ID)
 			}
@@ -62,8 +69,10 @@ func (s *fakeServer) apply(wanted []Ports) (Result[Ports], error) {
 	if s.exclusive {
 		r.Conflicts = Ports.Overlaps
 	}
-	s.log = nil
-	return r.Apply(context.Background(), wanted, existing)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	s.log, s.interrupt = nil, cancel
+	return r.Apply(ctx, wanted, existing)
 }
 
 // difference counts the rules that are missing or not wanted.
@@ -146,6 +155,19 @@ func TestARuleThatMadeWayComesBackIfItsSuccessorFails(t *testing.T) {
 	require.ErrorIs(t, err, errInjected)
 	assert.Equal(t, []string{"-80", "-81", "+80-90", "+80", "+81"}, server.log)
 	assert.Equal(t, server.rules, told(nil, Result[Ports]{Stale: result.Stale}))
+}
+
+func TestASplitRangeIsExchangedAsAWhole(t *testing.T) {
+	server := &fakeServer{rules: map[string]Ports{"a": {80, 90}}, exclusive: true, failAt: 3}
+	halves := []Ports{{80, 85}, {86, 90}}
+	_, err := server.apply(halves)
+	require.ErrorIs(t, err, errInjected)
+	assert.Equal(t, []string{"-80-90", "+80-85", "+86-90", "-80-85", "+80-90"}, server.log)
+
+	server.rules["b"], server.failAt, server.interruptAt = Ports{22, 22}, 0, 1
+	_, err = server.apply(append(halves, Ports{22, 23}))
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, []string{"-80-90", "+80-85", "+86-90"}, server.log)
 }
 
 func TestAnIDThatComesWithAnErrorIsKept(t *testing.T) {

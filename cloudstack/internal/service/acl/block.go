@@ -15,8 +15,6 @@ type block struct {
 	action, trafficType, protocol, description, port string
 	ports, cidrs                                     []string
 	icmpType, icmpCode                               *int
-	// listsPorts is true if ports is written, be it empty.
-	listsPorts bool
 	// number is that of the lowest port's rule. The others follow it.
 	number int
 	// ids holds the rules' IDs, under the keys of the uuids attribute.
@@ -46,14 +44,18 @@ func (b block) members() []member {
 			members = append(members, member{&r, text})
 		}
 	}
-	slices.SortStableFunc(members, func(a, b member) int { return cmp.Or(a.ports.Start-b.ports.Start, a.ports.End-b.ports.End) })
+	slices.SortStableFunc(members, func(a, b member) int {
+		return cmp.Or(a.ports.Start-b.ports.Start, a.ports.End-b.ports.End)
+	})
 	members = slices.CompactFunc(members, func(a, b member) bool { return a.ports == b.ports })
 	if len(members) == 0 {
 		key := "all_ports"
 		if common.protocol == rules.ICMP || common.protocol == rules.All {
 			key = common.protocol
 		}
-		common.emptyPorts = b.listsPorts && rules.HasPorts(rules.Named(common.protocol))
+		if rules.HasPorts(common.protocol) {
+			common.ports, common.hasPorts = rules.AllPorts(), true
+		}
 		members = []member{{&common, key}}
 	}
 	for i, m := range members {
@@ -88,8 +90,8 @@ func withIDs(blocks []block, ids []string) []block {
 // blockOf describes a rule that no block stands for.
 func blockOf(r *rule, withID bool) block {
 	b := block{
-		action: r.action, trafficType: r.trafficType, protocol: r.protocol, description: r.description, cidrs: tf.SplitList(r.cidrs),
-		icmpType: r.icmpType, icmpCode: r.icmpCode, number: r.number,
+		action: r.action, trafficType: r.trafficType, protocol: r.protocol, description: r.description,
+		cidrs: tf.SplitList(r.cidrs), icmpType: r.icmpType, icmpCode: r.icmpCode, number: r.number,
 	}
 	if r.hasPorts {
 		b.port = r.ports.String()
@@ -100,12 +102,12 @@ func blockOf(r *rule, withID bool) block {
 	return b
 }
 
-// refreshed returns what is left of a block on the server, in the form in which it was written. It trusts the block's
-// IDs but not their keys, and takes the rules that it accounts for out of unclaimed.
+// refreshed returns what is left of a block on the server, in the form in which it was written. It takes the rules that
+// it accounts for out of unclaimed. The keys of the block's IDs are ignored, since the official provider mixed them up.
 func (b block) refreshed(unclaimed map[string]*rule) (_ block, exists bool) {
 	held := map[rules.Ports]*rule{}
 	for _, key := range slices.Sorted(maps.Keys(b.ids)) {
-		if r := unclaimed[b.ids[key]]; r != nil && !r.doomed {
+		if r := unclaimed[b.ids[key]]; r != nil && !r.deleting {
 			held[r.ports] = r
 		}
 	}
@@ -143,10 +145,11 @@ func expandBlocks(config tf.Config, defaultICMP *int) []block {
 			return defaultICMP
 		}
 		blocks = append(blocks, block{
-			action: cmp.Or(item.String("action"), "allow"), trafficType: cmp.Or(item.String("traffic_type"), "ingress"),
-			protocol: item.String("protocol"), description: item.String("description"), port: item.String("port"),
-			ports: item.Strings("ports"), cidrs: item.Strings("cidr_list"), icmpType: icmp("icmp_type"), icmpCode: icmp("icmp_code"),
-			number: item.Int("rule_number"), listsPorts: item.Has("ports"),
+			action:      cmp.Or(item.String("action"), "allow"),
+			trafficType: cmp.Or(item.String("traffic_type"), "ingress"),
+			protocol:    item.String("protocol"), description: item.String("description"), port: item.String("port"),
+			ports: item.Strings("ports"), cidrs: item.Strings("cidr_list"), number: item.Int("rule_number"),
+			icmpType: icmp("icmp_type"), icmpCode: icmp("icmp_code"),
 		})
 	}
 	return blocks
@@ -167,8 +170,8 @@ func storedBlocks(state tf.Config) []block {
 // flatten returns the attributes that both resources' blocks have. noICMP is the type and code of other protocols.
 func (b block) flatten(noICMP int) tf.Values {
 	values := tf.Values{
-		"action": b.action, "traffic_type": b.trafficType, "protocol": b.protocol, "description": b.description, "port": b.port,
-		"cidr_list": b.cidrs, "rule_number": b.number, "icmp_type": noICMP, "icmp_code": noICMP,
+		"action": b.action, "traffic_type": b.trafficType, "protocol": b.protocol, "description": b.description,
+		"port": b.port, "cidr_list": b.cidrs, "rule_number": b.number, "icmp_type": noICMP, "icmp_code": noICMP,
 	}
 	if b.icmpType != nil && b.icmpCode != nil {
 		values["icmp_type"], values["icmp_code"] = *b.icmpType, *b.icmpCode

@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// An edit turns a resource's rules into the wanted ones. The listing follows every write, so it stays true if one fails.
+// An edit turns a resource's rules into the wanted ones. It updates its listing after every write, so the listing is
+// still true if a write fails.
 type edit struct {
 	*listing
 	client *api.Client
@@ -19,24 +21,72 @@ type edit struct {
 	ids []string
 	// mine holds the IDs of all rules that the resource answers for, stale ones too.
 	mine map[string]bool
-	// touched marks the wanted rules that are new, edited or renumbered. Only their place in the list is looked at.
-	touched []bool
+	// keepOrder leaves the existing rules at their numbers.
+	keepOrder bool
+}
+
+const maxAttempts = 4
+
+// runAndRetry starts afresh when the router was not ready, or when another writer, such as the Kubernetes service, has
+// taken a number in the meantime.
+func (e *edit) runAndRetry(ctx context.Context, managed bool) error {
+	router, started := &rulelist.Router{Client: e.client, VPCID: e.vpc.Id, ProjectID: e.vpc.Projectid}, false
+	run := func() error {
+		if started {
+			fresh, err := readListing(ctx, e.client, e.listID, e.vpc.Projectid)
+			if err != nil {
+				return err
+			}
+			e.listing = fresh
+		}
+		started = true
+		return e.run(ctx, managed)
+	}
+	e.ids = matchRules(e.wanted, e.owned(e.mine, managed), len(e.cluster)).IDs
+	for attempt := 1; ; attempt++ {
+		err := router.Write(ctx, run)
+		if attempt == maxAttempts || !api.Refused(err, 0, "already exists", "inconsistencies with the data") {
+			return err
+		}
+	}
 }
 
 // run creates, then rewrites, then deletes, so that what both the old and the new rules allow is never dropped.
 func (e *edit) run(ctx context.Context, managed bool) error {
-	match := matchRules(e.wanted, e.owned(e.mine, managed), len(e.cluster))
-	e.ids, e.touched = match.IDs, make([]bool, len(e.wanted))
-	for i, id := range e.ids {
-		e.touched[i] = id == ""
-	}
-	if err := checkNew(e.wanted, e.ids); err != nil {
+	// A rule that a failed write left half deleted still holds its number.
+	halfDeleted := slices.DeleteFunc(e.owned(e.mine, managed), func(r *rule) bool { return !r.deleting })
+	if err := e.removeAll(ctx, halfDeleted); err != nil {
 		return err
 	}
+	match := matchRules(e.wanted, e.owned(e.mine, managed), len(e.cluster))
+	e.ids = match.IDs
 	e.pairEdits(match.Stale)
 	for _, id := range e.ids {
 		if id != "" {
 			e.mine[id] = true
+		}
+	}
+	if err := e.arrangeWhole(ctx, managed); err != nil {
+		return err
+	}
+	kept := rulelist.IDSet(e.ids)
+	return e.removeAll(ctx, slices.DeleteFunc(e.owned(e.mine, managed), func(r *rule) bool { return kept[r.id] }))
+}
+
+// arrangeWhole keeps an interrupt from cutting the changes to existing rules short. Halfway through moves and rewrites,
+// the list can treat traffic like neither the old nor the new one.
+func (e *edit) arrangeWhole(ctx context.Context, managed bool) error {
+	if !slices.ContainsFunc(e.ids, func(id string) bool { return id != "" }) {
+		return e.arrange(ctx, managed)
+	}
+	return api.FinishOrUndo(ctx, func(ctx context.Context) error { return e.arrange(ctx, managed) }, nil)
+}
+
+// arrange creates, moves and rewrites rules.
+func (e *edit) arrange(ctx context.Context, managed bool) error {
+	if e.keepOrder {
+		for _, w := range e.wanted {
+			w.number = 0
 		}
 	}
 	if err := e.placeNumbered(ctx, managed); err != nil {
@@ -45,29 +95,31 @@ func (e *edit) run(ctx context.Context, managed bool) error {
 	if err := e.placeUnnumbered(ctx); err != nil {
 		return err
 	}
-	kept := make(map[string]bool, len(e.ids))
 	for i, w := range e.wanted {
-		if kept[e.ids[i]] = true; !w.satisfiedBy(e.existing(i)) {
+		if !w.satisfiedBy(e.existing(i)) {
 			if err := e.rewrite(ctx, e.existing(i), w); err != nil {
 				return err
 			}
 		}
 	}
-	return e.removeAll(ctx, slices.DeleteFunc(e.owned(e.mine, managed), func(r *rule) bool { return kept[r.id] }))
+	if e.keepOrder {
+		return nil
+	}
+	return e.checkOrder()
 }
 
 // existing returns the counterpart of a wanted rule, or nil.
 func (e *edit) existing(i int) *rule { return e.rules[e.ids[i]] }
 
-// pairEdits finds the stale rule that a missing one is an edit of. Rewriting it is one step, and keeps its ID and place.
+// pairEdits pairs missing rules with stale ones that can be rewritten into them. That keeps their IDs and places.
 func (e *edit) pairEdits(stale []rules.Existing[*rule]) {
-	stale = slices.DeleteFunc(stale, func(s rules.Existing[*rule]) bool { return s.Rule.doomed })
 	pair := func(isEdit func(wanted, old *rule) bool) (missing int) {
 		for i, w := range e.wanted {
 			if e.ids[i] != "" {
 				continue
 			}
-			if at := slices.IndexFunc(stale, func(s rules.Existing[*rule]) bool { return isEdit(w, s.Rule) }); at >= 0 {
+			at := slices.IndexFunc(stale, func(s rules.Existing[*rule]) bool { return isEdit(w, s.Rule) })
+			if at >= 0 {
 				e.ids[i] = stale[at].ID
 				stale = slices.Delete(stale, at, at+1)
 			} else {
@@ -76,13 +128,18 @@ func (e *edit) pairEdits(stale []rules.Existing[*rule]) {
 		}
 		return missing
 	}
+	pair(func(w, old *rule) bool {
+		repaired := *old
+		repaired.ports = w.ports
+		return old.lostPorts && w.satisfiedBy(&repaired)
+	})
 	pair(func(w, old *rule) bool { return w.target == old.target })
 	if missing := pair(func(w, old *rule) bool { return w.number == old.number }); missing == 1 && len(stale) == 1 {
 		pair(func(*rule, *rule) bool { return true })
 	}
 }
 
-// removeAll deletes rules, and makes sure of it: the server reports success for a rule that a router has not let go of.
+// removeAll deletes rules and then looks again, because the server reports success even if a router keeps a rule.
 func (e *edit) removeAll(ctx context.Context, stale []*rule) error {
 	if len(stale) == 0 {
 		return nil
@@ -98,28 +155,19 @@ func (e *edit) removeAll(ctx context.Context, stale []*rule) error {
 	}
 	for _, r := range stale {
 		if e.rules[r.id] != nil {
-			return fmt.Errorf("CloudStack reported the rule %q (%s) as deleted but still lists it. Check the VPC's router, and apply again", r, r.id)
+			return fmt.Errorf("CloudStack reported the rule %q (%s) as deleted but still lists it. "+
+				"Check the VPC's router, and apply again", r, r.id)
 		}
 	}
 	return nil
 }
 
-// contradictions lists the rules that stand before one that is written earlier and decides the same packets otherwise.
-func (e *edit) contradictions() (pairs []string) {
-	for i, earlier := range e.wanted {
-		for j := i + 1; j < len(e.wanted); j++ {
-			later := e.wanted[j]
-			if (earlier.number == 0 || later.number == 0) && e.existing(j).number < e.existing(i).number && earlier.contradicts(later) {
-				pairs = append(pairs, fmt.Sprintf("%q (number %d) comes before %q (number %d)", later, e.existing(j).number, earlier, e.existing(i).number))
-			}
-		}
+// checkOrder fails if a rule found no place before a numbered one that is written later.
+func (e *edit) checkOrder() error {
+	pairs := misordered(e.wanted, func(i int) int { return e.existing(i).number })
+	if len(pairs) == 0 {
+		return nil
 	}
-	return pairs
-}
-
-func (e *edit) warnOfContradictions(ctx context.Context) {
-	if pairs := e.contradictions(); len(pairs) > 0 {
-		tf.Warn(ctx, "The ACL's rules are not in the order written",
-			"The first rule that matches a packet decides, and in the list %s: %s. Give both a rule_number to choose their order.", e.listID, tf.Enumerate(pairs))
-	}
+	return fmt.Errorf("no free number puts %s, as the order of the blocks asks. Give each of these rules a rule_number",
+		tf.Enumerate(pairs))
 }

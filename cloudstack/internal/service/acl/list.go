@@ -70,8 +70,9 @@ func createList(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	name := tf.Get[string](d, "name")
 	p := api.SDK.NetworkACL.NewCreateNetworkACLListParams(name, tf.Get[string](d, "vpc_id"))
 	p.SetDescription(cmp.Or(tf.Get[string](d, "description"), name))
-	id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.NetworkACL.CreateNetworkACLList, p), aclLists.Key)
-	d.SetId(id)
+	_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.NetworkACLList]{
+		Kind: aclLists, Request: api.Build(api.SDK.NetworkACL.CreateNetworkACLList, p), Async: true,
+	})
 	return err
 }
 
@@ -111,13 +112,12 @@ func updateList(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.NetworkACL.NewUpdateNetworkACLListParams(d.Id())
 	p.SetName(tf.Get[string](d, "name"))
 	tf.SetGiven(p.SetDescription, tf.Get[string](d, "description"))
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.NetworkACL.UpdateNetworkACLList, p))
-	return err
+	return m.Client.Exec(ctx, api.Build(api.SDK.NetworkACL.UpdateNetworkACLList, p))
 }
 
 func deleteList(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.NetworkACL.NewDeleteNetworkACLListParams(d.Id())
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.NetworkACL.DeleteNetworkACLList, p))
+	err := m.Client.Exec(ctx, api.Build(api.SDK.NetworkACL.DeleteNetworkACLList, p))
 	if !api.Refused(err, 0, "still associated") {
 		return err
 	}

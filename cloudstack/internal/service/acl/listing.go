@@ -62,7 +62,9 @@ func (l *listing) sorted() []*rule { return slices.SortedFunc(maps.Values(l.rule
 // owned returns, by number, the rules that a resource may change: those with these IDs, or all if it is managed.
 // A cluster's rules are never among them.
 func (l *listing) owned(ids map[string]bool, managed bool) []*rule {
-	return slices.DeleteFunc(l.sorted(), func(r *rule) bool { return !managed && !ids[r.id] || slices.Contains(l.cluster, r.id) })
+	return slices.DeleteFunc(l.sorted(), func(r *rule) bool {
+		return !managed && !ids[r.id] || slices.Contains(l.cluster, r.id)
+	})
 }
 
 // servesCluster reports whether a tier with this list has a Kubernetes cluster. Where that cannot be told, it says yes:
@@ -74,12 +76,14 @@ func (l *listing) servesCluster(ctx context.Context, c *api.Client) (bool, error
 	owner := tf.Owner{ProjectID: l.vpc.Projectid, Account: l.vpc.Account, DomainID: l.vpc.Domainid}
 	found, hidden, err := rulelist.Clusters(ctx, c, owner.Scope())
 	return hidden || slices.ContainsFunc(l.vpc.Network, func(tier *cloudstack.Network) bool {
-		return tier.Aclid == l.listID && slices.ContainsFunc(found, func(k *rulelist.Cluster) bool { return k.NetworkID == tier.Id })
+		return tier.Aclid == l.listID &&
+			slices.ContainsFunc(found, func(k *rulelist.Cluster) bool { return k.NetworkID == tier.Id })
 	}), err
 }
 
-// describe returns the blocks that say what the server has: what is left of the known ones, and then one for every
-// other rule that the resource may change. Those for foreign and doomed rules have no ID, so they never look settled.
+// describe returns the blocks that say what the server has: what is left of the known ones, and one for every other
+// rule that the resource may change. A rule that was edited elsewhere takes the position of its old block. The blocks
+// of foreign rules, and of those that are being deleted, have no ID, so a plan never takes them for wanted ones.
 func (l *listing) describe(known []block, ids map[string]bool, managed bool) (blocks []block, ruleIDs []string) {
 	owned, unclaimed := l.owned(ids, managed), map[string]*rule{}
 	for _, r := range owned {
@@ -87,15 +91,25 @@ func (l *listing) describe(known []block, ids map[string]bool, managed bool) (bl
 			ruleIDs = append(ruleIDs, r.id)
 		}
 	}
-	for _, b := range known {
-		if left, exists := b.refreshed(unclaimed); exists {
-			blocks = append(blocks, left)
+	claim := func(id string) {
+		if r := unclaimed[id]; r != nil {
+			blocks = append(blocks, blockOf(r, ids[id] && !r.deleting))
+			delete(unclaimed, id)
+		}
+	}
+	left, exists := make([]block, len(known)), make([]bool, len(known))
+	for i, b := range known {
+		left[i], exists[i] = b.refreshed(unclaimed)
+	}
+	for i, b := range known {
+		if exists[i] {
+			blocks = append(blocks, left[i])
+		} else if len(b.ids) > 0 {
+			claim(b.ids[slices.Min(slices.Collect(maps.Keys(b.ids)))])
 		}
 	}
 	for _, r := range owned {
-		if unclaimed[r.id] != nil {
-			blocks = append(blocks, blockOf(r, ids[r.id] && !r.doomed))
-		}
+		claim(r.id)
 	}
 	return blocks, ruleIDs
 }

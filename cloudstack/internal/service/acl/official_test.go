@@ -76,6 +76,16 @@ func (s *sample) rule(address, listID string, index int, uuid string) {
 
 func (s *sample) open() *acctest.Workdir { return s.Official(s.dir, s.oldNew...) }
 
+// repairsTheDenyRuleAlone is for a sample with a deny rule without a port, which blocks nothing on the router.
+func (s *sample) repairsTheDenyRuleAlone(t *testing.T) {
+	t.Helper()
+	w := s.open()
+	s.Sim.ResetRequests()
+	w.NoChanges("-refresh=false")
+	assert.Contains(t, w.Apply(), `- port = "0" -> null`)
+	assert.Equal(t, []string{"updateNetworkACLItem"}, s.Writes())
+}
+
 func TestAccOfficialV050State(t *testing.T) {
 	s := openSample(t, "v0.5.0")
 	s.vpc("few", nil)
@@ -124,7 +134,8 @@ func TestAccOfficialV050State(t *testing.T) {
 	change(`["80", "443", "8000-8010"]`, `["80", "8000-8010"]`)
 	change(`ports        = ["53"]`, `ports = ["53", "123"]`)
 	w.Apply()
-	assert.Equal(t, []string{"createNetworkACL", "moveNetworkAclItem", "deleteNetworkACL"}, s.Writes())
+	assert.Equal(t, []string{"createNetworkACL", "moveNetworkAclItem", "updateNetworkACLItem", "deleteNetworkACL"},
+		s.Writes())
 	checkRules(t, s.Cloud, many, "Allow icmp -1", "Allow tcp 80", "Deny udp 53", "Deny udp 123", "Allow all", "Allow tcp 8000", "Allow icmp 8")
 }
 
@@ -136,7 +147,8 @@ func TestAccOfficialV060State(t *testing.T) {
 	for i, key := range []string{"8000-8010", "all_ports", "icmp", "all"} {
 		s.rule("cloudstack_network_acl_rule.many", many, i, "uuids."+key)
 	}
-	s.open().OpensUnchanged()
+	s.repairsTheDenyRuleAlone(t)
+	checkRules(t, s.Cloud, many, "Deny udp 1", "Allow tcp 8000 Web", "Allow icmp -1", "Allow all")
 }
 
 func TestAccOfficialMainState(t *testing.T) {
@@ -148,21 +160,22 @@ func TestAccOfficialMainState(t *testing.T) {
 	for i := range 5 {
 		s.rule("cloudstack_network_acl_ruleset.many", many, i, "uuid")
 	}
-	s.open().OpensUnchanged()
+	s.repairsTheDenyRuleAlone(t)
+	checkRules(t, s.Cloud, many, "Deny udp 1", "Allow icmp 8", "Allow icmp -1", "Allow tcp 8000 Web", "Allow all")
 }
 
 func TestOmittedICMPFieldsMatchTheOfficialZeros(t *testing.T) {
 	omitted := written("allow icmp")
-	stored := func(icmpType int) []*rule {
+	stored := func(icmpType int) storedRules {
 		b := omitted[0]
 		b.icmpType, b.icmpCode, b.ids = &icmpType, new(0), map[string]string{"icmp": "id"}
-		return rulesOf([]block{b})
+		return storedRules{rules: rulesOf([]block{b})}
 	}
-	assert.True(t, settled(rulesOf(omitted), stored(0), 0))
-	assert.False(t, settled(rulesOf(omitted), stored(8), 0))
+	assert.True(t, stored(0).settled(rulesOf(omitted)))
+	assert.False(t, stored(8).settled(rulesOf(omitted)))
 	explicit := slices.Clone(omitted)
 	explicit[0].icmpType = new(rules.AnyICMP)
-	assert.False(t, settled(rulesOf(explicit), stored(0), 0), "writing -1 opens every type")
+	assert.False(t, stored(0).settled(rulesOf(explicit)), "writing -1 opens every type")
 }
 
 // denyFirstState is how v0.5.0 stores a deny rule that is written first: sorted, so last. It takes the IDs of the list

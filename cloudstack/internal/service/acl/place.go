@@ -1,17 +1,16 @@
 package acl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"time"
-)
 
-// cleanUpTime bounds what is finished after an interrupt or a timeout.
-const cleanUpTime = 2 * time.Minute
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+)
 
 func (l *listing) holders() map[int]*rule {
 	holders := make(map[int]*rule, len(l.rules))
@@ -47,10 +46,14 @@ func (e *edit) targets(managed bool) (map[int]int, error) {
 		w, r, from := e.wanted[i], e.existing(i), max(number, previous+1)
 		if r != nil && r.number > previous && w.acceptsNumber(r.number, slack) {
 			previous = r.number
-		} else if previous = firstFree(from-1, func(n int) bool { return foreign[n] != nil }); !w.acceptsNumber(previous, slack) {
-			holder := foreign[previous-1]
-			return nil, fmt.Errorf("rule_number %d is not free for %q: the rule %q (%s), which is not this resource's, holds number %d. "+
-				"Choose another number, or delete that rule", number, w, holder, holder.id, holder.number)
+		} else {
+			previous = firstFree(from-1, func(n int) bool { return foreign[n] != nil })
+		}
+		if !w.acceptsNumber(previous, slack) {
+			other := foreign[previous-1]
+			return nil, fmt.Errorf("rule_number %d is not free for %q: the rule %q (%s), which is not this "+
+				"resource's, holds number %d. Choose another number, or delete that rule",
+				number, w, other, other.id, other.number)
 		}
 		targets[previous] = i
 	}
@@ -58,30 +61,28 @@ func (e *edit) targets(managed bool) (map[int]int, error) {
 }
 
 // placeNumbered gives the rules that ask for a number that number. No two rules can share one even briefly, so a rule
-// waits until its number is free, and where none can go on, a holder steps aside.
+// waits until its number is free. If all of them wait for each other, one gets a spare number for a moment.
 func (e *edit) placeNumbered(ctx context.Context, managed bool) error {
 	targets, err := e.targets(managed)
 	if err != nil {
 		return err
 	}
 	waiting := slices.Sorted(maps.Keys(targets))
-	waiting = slices.DeleteFunc(waiting, func(n int) bool { return e.existing(targets[n]) != nil && e.existing(targets[n]).number == n })
+	waiting = slices.DeleteFunc(waiting, func(n int) bool {
+		return e.existing(targets[n]) != nil && e.existing(targets[n]).number == n
+	})
 	for len(waiting) > 0 && err == nil {
 		holders := e.holders()
 		at := slices.IndexFunc(waiting, func(n int) bool { return holders[n] == nil })
 		if at < 0 {
 			aside := holders[waiting[0]]
-			if i := slices.Index(e.ids, aside.id); i >= 0 {
-				e.touched[i] = true
-			}
 			err = e.renumber(ctx, aside, firstFree(aside.number, func(n int) bool {
 				_, isTarget := targets[n]
 				return isTarget || holders[n] != nil
 			}))
 			continue
 		}
-		i := targets[waiting[at]]
-		e.touched[i], err = true, e.put(ctx, i, waiting[at])
+		err = e.put(ctx, targets[waiting[at]], waiting[at])
 		waiting = slices.Delete(waiting, at, at+1)
 	}
 	return err
@@ -102,7 +103,8 @@ func (e *edit) put(ctx context.Context, i, number int) error {
 // A window is the numbers between two rules, both excluded. before is math.MaxInt at the end of the list.
 type window struct{ after, before int }
 
-// window returns where a rule goes: after those written earlier and before those written later, of the ones that count.
+// window returns where a rule goes: after those written earlier and before those written later, among the rules for
+// which counts is true.
 func (e *edit) window(i int, counts func(j int) bool) window {
 	w := window{before: math.MaxInt}
 	for j := range e.wanted {
@@ -117,29 +119,42 @@ func (e *edit) window(i int, counts func(j int) bool) window {
 	return w
 }
 
-// placeUnnumbered creates the other rules in the order written. An existing rule moves only if a touched one that is
-// written earlier and contradicts it would otherwise come after it.
-func (e *edit) placeUnnumbered(ctx context.Context) error {
-	for i, w := range e.wanted {
+// bounds returns, for each rule without a number, the numbered rule that it must stay above, or -1. That rule may be
+// one that it does not contradict itself, if a rule in between contradicts both.
+func (e *edit) bounds() []int {
+	bounds := slices.Repeat([]int{-1}, len(e.wanted))
+	for i, w := range slices.Backward(e.wanted) {
 		if w.number != 0 {
+			bounds[i] = i
 			continue
 		}
-		contradicts := func(j int) bool { return w.contradicts(e.wanted[j]) }
+		for j := i + 1; j < len(e.wanted); j++ {
+			tighter := bounds[j] >= 0 && (bounds[i] < 0 || e.wanted[bounds[j]].number < e.wanted[bounds[i]].number)
+			if tighter && w.contradicts(e.wanted[j]) {
+				bounds[i] = bounds[j]
+			}
+		}
+	}
+	return bounds
+}
+
+// placeUnnumbered creates the rules without a number in the order written, and moves an existing one if it is on the
+// wrong side of a rule that contradicts it.
+func (e *edit) placeUnnumbered(ctx context.Context) error {
+	bounds := e.bounds()
+	for i, w := range e.wanted {
 		r := e.existing(i)
-		switch {
-		case r == nil:
-		case !e.touched[i] || w.satisfiedBy(r):
-			if e.window(i, func(j int) bool { return j < i && e.touched[j] && contradicts(j) }).after < r.number {
-				continue
-			}
-		default:
-			if needed := e.window(i, contradicts); needed.after < r.number && r.number < needed.before {
-				continue
-			}
+		if w.number != 0 || r != nil && e.keepOrder {
+			continue
+		}
+		needed := e.window(i, func(j int) bool { return j == bounds[i] || w.contradicts(e.wanted[j]) })
+		if r != nil && needed.after < r.number && r.number < needed.before {
+			continue
+		}
+		if r != nil && !w.satisfiedBy(r) {
 			e.ids[i] = "" // An edit in the wrong place: the old rule serves until a new one exists.
 		}
-		e.touched[i] = true
-		if err := e.place(ctx, i, e.window(i, contradicts)); err != nil {
+		if err := e.place(ctx, i, needed); err != nil {
 			return err
 		}
 	}
@@ -147,7 +162,7 @@ func (e *edit) placeUnnumbered(ctx context.Context) error {
 }
 
 // place puts a rule between its neighbours in the configuration if a number is free there, and else anywhere in the
-// window that it needs. Only if that is full do other rules get new numbers, and never those that ask for theirs.
+// window that it needs. Only if that is full do other rules get new numbers. Those with a rule_number never do.
 func (e *edit) place(ctx context.Context, i int, needed window) error {
 	holders := e.holders()
 	taken := func(n int) bool { return holders[n] != nil }
@@ -161,30 +176,49 @@ func (e *edit) place(ctx context.Context, i int, needed window) error {
 	}
 	gap := firstFree(needed.before, taken)
 	for j, w := range e.wanted {
-		if w.number != 0 && needed.before <= e.existing(j).number && e.existing(j).number < gap {
-			return e.put(ctx, i, gap)
+		if w.number == 0 || e.existing(j).number < needed.before || e.existing(j).number >= gap {
+			continue
 		}
+		// Pushing the rules below down would renumber w, so the rules above make room instead.
+		if made, err := e.makeRoomAbove(ctx, needed.before); err != nil || !made {
+			return cmp.Or(err, errors.New(noRoom(e.wanted[i], w)))
+		}
+		return e.put(ctx, i, needed.before-1)
 	}
 	return e.squeezeIn(ctx, i, holders[needed.before-1], holders[needed.before])
 }
 
+// makeRoomAbove frees the number just before this one, by moving the rules above it up into the nearest gap. It moves
+// only the resource's own rules that ask for no number.
+func (e *edit) makeRoomAbove(ctx context.Context, number int) (made bool, err error) {
+	holders, gap := e.holders(), number-1
+	for ; holders[gap] != nil; gap-- {
+		i := slices.Index(e.ids, holders[gap].id)
+		if !e.mine[holders[gap].id] || i >= 0 && e.wanted[i].number != 0 {
+			return false, nil
+		}
+	}
+	for n := gap; gap > 0 && n < number-1 && err == nil; n++ {
+		err = e.renumber(ctx, holders[n+1], n)
+	}
+	return gap > 0, err
+}
+
 // squeezeIn puts a rule between two that have no number between them. A new rule starts at the end of the list. If it
-// cannot be moved from there it is deleted again, since the next plan would take it for done.
+// cannot be moved from there it is deleted again, since it could do harm in the wrong place.
 func (e *edit) squeezeIn(ctx context.Context, i int, previous, next *rule) error {
-	if r := e.existing(i); r != nil {
-		return e.move(ctx, r, previous, next)
-	}
-	err := e.create(ctx, i, 0)
-	if err == nil {
-		err = e.move(ctx, e.existing(i), previous, next)
-	}
-	if err == nil || e.existing(i) == nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
-	defer cancel()
-	if left := e.remove(ctx, e.existing(i)); left != nil {
-		return errors.Join(err, fmt.Errorf("the new rule may be at the end of the list, where it has no effect. Delete it, and apply again: %w", left))
-	}
-	return err
+	isNew := e.existing(i) == nil
+	return api.FinishOrUndo(ctx, func(ctx context.Context) error {
+		if isNew {
+			if err := e.create(ctx, i, 0); err != nil {
+				return err
+			}
+		}
+		return e.move(ctx, e.existing(i), previous, next)
+	}, func(ctx context.Context) error {
+		if !isNew || e.existing(i) == nil {
+			return nil
+		}
+		return e.remove(ctx, e.existing(i))
+	})
 }

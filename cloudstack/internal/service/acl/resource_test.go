@@ -160,27 +160,88 @@ func TestAccACLRulesHonourIgnoreChanges(t *testing.T) {
 	w.NoChanges()
 }
 
-func TestAccRemovingTheLastPortOpensNone(t *testing.T) {
-	cloud := acctest.New(t)
-	list := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": acctest.Name()}).ID()
-	cloud.Later("deleteNetworkACLList", api.Params{"id": list})
-	w := cloud.Workdir("")
-	write := func(ports string) *acctest.Workdir {
-		return w.Write("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}", list,
-			hcl("tcp", "rule_number = 1", "ports = "+ports)+hcl("udp", "rule_number = 2", "ports = "+strings.ReplaceAll(ports, "22", "53")))
-	}
-	const refusal = `Error: rule "allow ingress tcp 10.0.0.0/8" has an empty list of ports`
-	write("[22]").Must("apply", "-auto-approve")
-	assert.Contains(t, write("[]").Fails("plan"), refusal)
+// newList makes a global list, which needs no VPC.
+func newList(cloud *acctest.Cloud) string {
+	id := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": acctest.Name()}).ID()
+	cloud.Later("deleteNetworkACLList", api.Params{"id": id})
+	return id
+}
 
-	// Generated configuration writes an existing rule without ports that way.
-	write("null").Must("apply", "-auto-approve")
-	write("[]").NoChanges()
-	cloud.Do("deleteNetworkACL", api.Params{"id": checkRules(t, cloud, list, "Allow tcp", "Allow udp")[0]})
-	assert.Contains(t, w.ApplyFails(), refusal)
-	checkRules(t, cloud, list, "Allow udp")
-	w.Destroy()
-	checkRules(t, cloud, list)
+// onList takes the ID of a list and the rest of the resource's body.
+const onList = "resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}"
+
+func TestAccACLRulesDoWhatTheySay(t *testing.T) {
+	cloud := acctest.New(t)
+	list := newList(cloud)
+	https, denyTCP := hcl("6", `port = "443"`), hcl("tcp", `action = "deny"`)
+	rest := hcl("17", `action = "deny"`) + hcl("1", "icmp_type = 8")
+	w := cloud.Workdir(onList, list, https+denyTCP+rest)
+	w.Apply()
+	want := []string{"Allow tcp 443", "Deny tcp 1", "Deny udp 1", "Allow icmp 8"}
+	ids := checkRules(t, cloud, list, want...)
+	cloud.Check(cloud.One("listNetworkACLs", "networkacl", api.Params{"id": ids[1]}), attributes{"endport": "65535"})
+
+	// The server lists each of these edits as harmless, but the router would get another rule.
+	cloud.Do("updateNetworkACLItem", api.Params{"id": ids[0], "protocol": "6"})
+	cloud.Do("updateNetworkACLItem", api.Params{"id": ids[3], "protocol": "ICMP"})
+	cloud.Do("updateNetworkACLItem", api.Params{
+		"id": ids[1], "partialupgrade": "false", "protocol": "tcp", "action": "deny", "traffictype": "ingress",
+		"cidrlist": "10.0.0.0/8",
+	})
+	shown := w.Apply()
+	assert.Contains(t, shown, `~ port = "1-65535" -> "443"`)
+	assert.Contains(t, shown, "(1 unchanged block hidden)")
+	assert.Equal(t, ids, checkRules(t, cloud, list, want...))
+
+	assert.Contains(t, w.Write(onList, list, denyTCP+https+rest).Apply(),
+		`the apply puts "deny ingress tcp 1-65535 10.0.0.0/8" before "allow ingress tcp 443 10.0.0.0/8"`)
+	want[0], want[1] = want[1], want[0]
+	assert.ElementsMatch(t, ids, checkRules(t, cloud, list, want...))
+	cloud.Do("updateNetworkACLItem", api.Params{"id": ids[1], "number": "99"})
+	w.Apply()
+	checkRules(t, cloud, list, want...)
+}
+
+func TestAccRulesetPlanShowsOnlyWhatChanges(t *testing.T) {
+	cloud := acctest.New(t)
+	list, config := newList(cloud), strings.Replace(onList, "acl_rule", "acl_ruleset", 1)
+	kept := "managed = true\n" + hcl("udp", "rule_number = 10", `port = "5353"`) + hcl("icmp", "rule_number = 20")
+	w := cloud.Workdir(config, list, kept+hcl("47", "rule_number = 30", `description = "GRE"`))
+	w.Apply()
+	cloud.Do("createNetworkACL", api.Params{"aclid": list, "protocol": "tcp", "startport": "9"})
+	blocks := func(shown string) []int {
+		return []int{strings.Count(shown, "- rule {"), strings.Count(shown, "+ rule {")}
+	}
+	shown := w.Apply()
+	assert.Equal(t, []int{1, 0}, blocks(shown), shown)
+	shown = w.Write(config, list, kept+hcl("47", "rule_number = 30")).Apply()
+	assert.Equal(t, []int{1, 1}, blocks(shown), shown)
+	checkRules(t, cloud, list, "Allow udp 5353", "Allow icmp -1", "Allow 47")
+}
+
+func TestAccAFailedCreateKeepsItsRules(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	list := newList(cloud)
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createNetworkACL", Skip: 2})
+	w := cloud.Workdir(onList, list, hcl("tcp", "ports = [22, 80, 443]"))
+	w.ApplyFails()
+	cloud.Sim.ResetRequests()
+	w.Apply()
+	assert.Equal(t, []string{"createNetworkACL"}, cloud.Writes())
+	w.Check(ruleAddress, attributes{"rule_ids.#": "3"})
+}
+
+func TestAccACLRulesWaitForTheRouter(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	vpc := cloud.VPC(nil).ID()
+	list := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": "l", "vpcid": vpc}).ID()
+	tier := cloud.Network(api.Params{"vpcid": vpc, "aclid": list})
+	cloud.Instance(tier, api.Params{"startvm": "true"})
+	finish, err := cloud.Sim.StartRouter(tier.ID())
+	require.NoError(t, err)
+	cloud.After("listRouters", 2, finish)
+	cloud.Workdir(onList, list, hcl("tcp", "rule_number = 5", `port = "22"`)).Apply()
+	checkRules(t, cloud, list, "Allow tcp 22")
 }
 
 func TestAccACLRulesUnderFaults(t *testing.T) {
@@ -254,14 +315,18 @@ func TestAccACLRuleKeepsItsIDWhenTheWaitEnds(t *testing.T) {
 func TestAccACLRulesRefuseBadInput(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	cases := map[string]string{
-		hcl("tcp", `port = "80,443"`):                    "must be one port up to 65535 or one range",
-		hcl("tcp", `ports = ["90-80"]`):                  `write "80-90"`,
-		hcl("tcp", `cidr_list = ["10.0.0.1"]`):           `write "10.0.0.1/32"`,
-		hcl("tcp", `cidr_list = [null]`):                 "has a null in cidr_list",
-		hcl("tcp", `ports = []`):                         "has an empty list of ports",
-		hcl("gre"):                                       "must be tcp, udp, icmp, all or a number",
-		hcl("all", `port = "22"`):                        "has ports, which the protocol all does not",
-		hcl("udp", "icmp_type = 8"):                      "has icmp_type or icmp_code",
+		hcl("tcp", `port = "80,443"`):                                  "must be one port up to 65535 or one range",
+		hcl("tcp", `ports = ["90-80"]`):                                `write "80-90"`,
+		hcl("tcp", `cidr_list = ["10.0.0.1"]`):                         `write "10.0.0.1/32"`,
+		hcl("tcp", `cidr_list = [null]`):                               "has a null in cidr_list",
+		hcl("tcp", `ports = []`):                                       "an empty list of ports",
+		hcl("udp", `port = ""`):                                        `"allow ingress udp 1-65535 10.0.0.0/8" has an empty port`,
+		hcl("132", `port = "22"`):                                      `"allow ingress 132 22 10.0.0.0/8" has ports`,
+		hcl("icmp", "icmp_code = 3"):                                   "means nothing without a type",
+		hcl("all", `action = "deny"`) + hcl("icmp", "rule_number = 1"): "no number is free",
+		hcl("gre"):                  "must be tcp, udp, icmp, all or a number",
+		hcl("all", `port = "22"`):   "applies only to tcp and udp",
+		hcl("udp", "icmp_type = 8"): "has icmp_type or icmp_code",
 		strings.Repeat(hcl("udp", "rule_number = 4"), 2): "rule_number 4 is used by both",
 	}
 	config := ""

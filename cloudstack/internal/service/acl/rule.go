@@ -3,7 +3,6 @@ package acl
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -28,32 +27,44 @@ type rule struct {
 	icmpType, icmpCode *int
 	// number is 0 for a wanted rule that does not ask for one.
 	number int
-	// emptyPorts marks a wanted rule from an empty list of ports. Generated configuration writes that for an existing rule
-	// without ports, but taking the last port away must not make one.
-	emptyPorts bool
 
 	id string
-	// doomed marks a rule that the server is still trying to delete, and clusterLike one that may be a Kubernetes cluster's.
-	doomed, clusterLike bool
+	// deleting marks a rule that the server is still trying to delete.
+	deleting bool
+	// lostPorts marks a TCP or UDP rule for which the router gets no ports, or port 0 in their place.
+	lostPorts bool
+	// clusterLike marks a rule that looks like one that the Kubernetes service makes.
+	clusterLike bool
 }
 
 func normalWord(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
+// ruleOf returns what a listed rule does on the router, which is not always what the server lists.
 func ruleOf(row *cloudstack.NetworkACL) *rule {
 	r := &rule{
 		target: target{trafficType: normalWord(row.Traffictype), protocol: rules.Protocol(row.Protocol)},
-		action: normalWord(row.Action), cidrs: rules.CIDRs(tf.SplitList(row.Cidrlist)), description: row.Reason, number: row.Number,
-		id: row.Id, doomed: row.State == "Deleting" || row.State == "Revoke",
+		action: normalWord(row.Action), cidrs: rules.CIDRs(tf.SplitList(row.Cidrlist)), description: row.Reason,
+		number: row.Number, id: row.Id, deleting: row.State == "Deleting" || row.State == "Revoke",
 	}
-	if ports, err := rules.ParsePorts(row.Startport + "-" + cmp.Or(row.Endport, row.Startport)); err == nil {
-		r.ports, r.hasPorts = ports, true
-	}
-	if r.protocol == rules.ICMP {
+	switch byName := normalWord(row.Protocol) == r.protocol; {
+	case rules.HasPorts(r.protocol) && byName:
+		// A rule without ports reaches the router as one for port 0.
+		r.ports, _ = rules.ParsePorts(row.Startport + "-" + cmp.Or(row.Endport, row.Startport))
+		r.hasPorts, r.lostPorts = true, row.Startport == ""
+	case rules.HasPorts(r.protocol):
+		// The router gets no ports for a protocol number.
+		r.ports, r.hasPorts, r.lostPorts = rules.AllPorts(), true, true
+	case row.Protocol == rules.ICMP:
 		r.icmpType, r.icmpCode = &row.Icmptype, &row.Icmpcode
+	case r.protocol == rules.ICMP && byName:
+		r.icmpType, r.icmpCode = new(0), new(0) // With a capital letter, the type and code are lost on the way.
+	case r.protocol == rules.ICMP:
+		r.icmpType, r.icmpCode = new(rules.AnyICMP), new(rules.AnyICMP)
 	}
 	// This provider sends protocols in lower case, which tells its rules from those of the Kubernetes service.
 	r.clusterLike = row.Protocol == "TCP" && r.action == "allow" && r.trafficType == "ingress" && r.description == "" &&
-		slices.Contains([]string{"22", "6443", "2379"}, r.ports.String()) && slices.Contains([]string{"0.0.0.0/0,::/0", "0.0.0.0/0", ""}, r.cidrs)
+		slices.Contains([]string{"22", "6443", "2379"}, r.ports.String()) &&
+		slices.Contains([]string{"0.0.0.0/0,::/0", "0.0.0.0/0", ""}, r.cidrs)
 	return r
 }
 
@@ -63,20 +74,6 @@ func (r *rule) String() string {
 		traffic += " " + r.ports.String()
 	}
 	return fmt.Sprintf("%s %s %s %s", r.action, r.trafficType, traffic, r.cidrs)
-}
-
-func (r *rule) emptyPortsError() error {
-	return fmt.Errorf(`rule %q has an empty list of ports, which a new rule cannot have. Remove the block to close them, or write port = "1-65535" for all`, r)
-}
-
-// checkNew refuses the wanted rules that have no ID yet and may not be made.
-func checkNew(wanted []*rule, ids []string) error {
-	for i, w := range wanted {
-		if w.emptyPorts && ids[i] == "" {
-			return w.emptyPortsError()
-		}
-	}
-	return nil
 }
 
 func byNumber(a, b *rule) int { return cmp.Compare(a.number, b.number) }
@@ -89,7 +86,8 @@ func orAnyICMP(value *int) int {
 }
 
 func (r *rule) sameICMP(existing *rule) bool {
-	return orAnyICMP(r.icmpType) == orAnyICMP(existing.icmpType) && orAnyICMP(r.icmpCode) == orAnyICMP(existing.icmpCode)
+	return orAnyICMP(r.icmpType) == orAnyICMP(existing.icmpType) &&
+		orAnyICMP(r.icmpCode) == orAnyICMP(existing.icmpCode)
 }
 
 // acceptsICMP also lets an omitted type or code stand for the 0 that the official provider sent in its place.
@@ -104,63 +102,23 @@ func (r *rule) satisfiedBy(existing *rule) bool {
 		r.description == existing.description && r.acceptsICMP(existing)
 }
 
-// acceptsNumber reports whether a rule may stand at that number. Each rule of a Kubernetes cluster, of which there
-// are slack, may have pushed it down by one.
-func (r *rule) acceptsNumber(number, slack int) bool {
-	return r.number == 0 || r.number <= number && number <= r.number+slack
+// acceptsNumber reports whether a rule may stand at that number. Each of the list's Kubernetes rules may have pushed
+// it down by one.
+func (r *rule) acceptsNumber(number, clusterRules int) bool {
+	return r.number == 0 || r.number <= number && number <= r.number+clusterRules
 }
 
-// contradicts reports whether the two rules decide some packet differently, so that their order matters.
-func (r *rule) contradicts(other *rule) bool {
-	if r.action == other.action || r.trafficType != other.trafficType || r.hasPorts && other.hasPorts && !r.ports.Overlaps(other.ports) {
-		return false
-	}
-	if a, b := rules.Named(r.protocol), rules.Named(other.protocol); a != b && a != rules.All && b != rules.All {
-		return false
-	}
-	return slices.ContainsFunc(tf.SplitList(r.cidrs), func(a string) bool {
-		return slices.ContainsFunc(tf.SplitList(other.cidrs), func(b string) bool { return parsePrefix(a).Overlaps(parsePrefix(b)) })
-	})
-}
-
-// matchRules pairs rules that treat traffic alike, preferring those that need no write.
-func matchRules(wanted, existing []*rule, slack int) rules.Result[*rule] {
+// matchRules pairs rules that treat traffic alike, preferring those that need no write. existing is in the order in
+// which it applies.
+func matchRules(wanted, existing []*rule, clusterRules int) rules.Result[*rule] {
 	candidates := make([]rules.Existing[*rule], len(existing))
 	for i, e := range existing {
-		candidates[i] = rules.Existing[*rule]{ID: e.id, Rule: e, Leaving: e.doomed}
+		candidates[i] = rules.Existing[*rule]{ID: e.id, Rule: e, Leaving: e.deleting}
 	}
-	inPlace := func(w, e *rule) bool { return w.number != 0 && w.acceptsNumber(e.number, slack) }
+	inPlace := func(w, e *rule) bool { return w.number != 0 && w.acceptsNumber(e.number, clusterRules) }
 	return rules.Match(wanted, candidates, (*rule).String,
 		func(w, e *rule) bool { return w.satisfiedBy(e) && inPlace(w, e) },
 		func(w, e *rule) bool { return w.satisfiedBy(e) && w.sameICMP(e) },
 		(*rule).satisfiedBy,
 		(*rule).acceptsICMP)
-}
-
-// settled reports whether the existing rules are the wanted ones. Of their order, only what numbers ask for counts.
-func settled(wanted, existing []*rule, slack int) bool {
-	if len(wanted) != len(existing) || slices.ContainsFunc(existing, func(e *rule) bool { return e.id == "" }) {
-		return false
-	}
-	wanted, existing = slices.SortedStableFunc(slices.Values(wanted), byNumber), slices.SortedStableFunc(slices.Values(existing), byNumber)
-	byID := make(map[string]*rule, len(existing))
-	for _, e := range existing {
-		byID[e.id] = e
-	}
-	previous := 0
-	for i, id := range matchRules(wanted, existing, slack).IDs {
-		w, e := wanted[i], byID[id]
-		if e == nil || !w.satisfiedBy(e) || !w.acceptsNumber(e.number, slack) || w.number != 0 && e.number <= previous {
-			return false
-		}
-		if w.number != 0 {
-			previous = e.number
-		}
-	}
-	return true
-}
-
-func parsePrefix(cidr string) netip.Prefix {
-	prefix, _ := netip.ParsePrefix(cidr)
-	return prefix
 }

@@ -1,12 +1,8 @@
 package acl
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
-	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
@@ -14,70 +10,82 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const rulesDescription = "The first rule that matches a packet decides, and incoming traffic that none matches is dropped.\n\n" +
-	"An apply writes only the rules that change. It creates new ones first, then edits in place, and deletes last. " +
-	"Another spelling of the same rules, or another order of the blocks, is no change. " +
-	"Several resources can share a list unless one is `managed`.\n\n" +
+const howRulesWork = "The first rule that matches a packet decides. Incoming traffic that matches no rule is dropped. " +
+	"Set `managed = true` to see and remove rules that were made by hand. Without it, such rules are invisible to " +
+	"Terraform, and several resources can share one list.\n\n" +
+	howToChoose + "\n\n" +
+	"An apply writes only the rules that change. It first creates the new rules, then edits rules in place, and " +
+	"deletes old rules last. If it fails, the next apply keeps the rules that were made.\n\n" +
+	"A refresh shows what a rule does on the router, even if CloudStack lists something else. A rule that was made " +
+	"elsewhere with protocol `6` or `17` applies to every port. One with `tcp` or `udp` and no port applies to port " +
+	"0 only. An apply repairs both.\n\n" +
 	"A Kubernetes cluster on a tier puts its own rules at the top of the list, and CloudStack renumbers the others. " +
-	"Those rules are left alone, and a `rule_number` that they have pushed down is not a change."
+	"The cluster's rules are left alone, and a `rule_number` that they have pushed down does not count as a change."
 
-// Rules is cloudstack_network_acl_rule.
+// Rules is the cloudstack_network_acl_rule resource.
 func Rules() *schema.Resource {
-	k := dialect{ordered: true, flatten: func(b block) tf.Values {
+	k := ruleResource{ordered: true, flatten: func(b block) tf.Values {
 		return tf.Merge(b.flatten(0), tf.Values{"ports": b.ports, "uuids": b.ids})
 	}}
-	inner := blockSchema(schema.TypeList)
+	inner := tf.Merge(blockSchema(schema.TypeList), tf.Schema{
+		"ports": rulelist.StringSet(rules.PortsProblem,
+			"Several ports or ranges, each written like `port`. Each becomes a separate rule in CloudStack."),
+		"rule_number": {
+			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(1, maxRuleNumber),
+			Description: "The place of the rule in the list. A lower number applies first. A block with several " +
+				"ports takes consecutive numbers, from its lowest port up.",
+		},
+		"uuids": {
+			Type: schema.TypeMap, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
+			Description: "The IDs of the block's rules. The key is the port as it is written, " +
+				"or else `icmp`, `all` or `all_ports`.",
+		},
+	})
 	inner["icmp_type"].Computed, inner["icmp_code"].Computed = true, true
-	return k.resource("Rules of an ACL list, created in the order written. A rule that is inserted later goes before the ones written below it "+
-		"wherever that affects traffic. To reorder existing rules, set `rule_number`. "+rulesDescription,
-		tf.Merge(k.schema(schema.TypeList, tf.Merge(inner, tf.Schema{
-			"ports": rulelist.StringSet(rules.PortsProblem,
-				"Ports or ranges, like `port`. Each becomes a rule of its own. A new TCP or UDP rule cannot have an empty list."),
-			"rule_number": {
-				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.Between(1, maxRuleNumber),
-				Description: "The rule's place in the list. Several ports take consecutive numbers, from the lowest port up.",
-			},
-			"uuids": {
-				Type: schema.TypeMap, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
-				Description: "IDs of the block's rules, under each port as written, or under `icmp`, `all` or `all_ports`.",
-			},
-		})), tf.Schema{"parallelism": rulelist.ParallelismSchema()}))
+	return k.build("The rules of an ACL list, in the order of the blocks. If you insert or move a block, the rules in "+
+		"CloudStack are reordered wherever the order decides what traffic passes. Between two blocks that both have "+
+		"a `rule_number`, the numbers decide.\n\n"+howRulesWork,
+		tf.Merge(k.schema(schema.TypeList, inner), tf.Schema{"parallelism": rulelist.ParallelismSchema()}))
 }
 
-// Ruleset is cloudstack_network_acl_ruleset.
+// Ruleset is the cloudstack_network_acl_ruleset resource.
 func Ruleset() *schema.Resource {
-	k := dialect{defaultICMP: new(rules.AnyICMP), flatten: func(b block) tf.Values {
+	k := ruleResource{defaultICMP: new(rules.AnyICMP), flatten: func(b block) tf.Values {
 		return tf.Merge(b.flatten(rules.AnyICMP), tf.Values{"uuid": b.members()[0].id})
 	}}
-	inner := blockSchema(schema.TypeSet)
-	inner["icmp_type"].Default, inner["icmp_code"].Default = rules.AnyICMP, rules.AnyICMP
-	return k.resource("Rules of an ACL list, each with its own number. "+rulesDescription, k.schema(schema.TypeSet, tf.Merge(inner, tf.Schema{
+	inner := tf.Merge(blockSchema(schema.TypeSet), tf.Schema{
 		"rule_number": {
 			Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(tf.Between(1, maxRuleNumber)),
-			Description: "The rule's place in the list, unique across both directions.",
+			Description: "The place of the rule in the list. A lower number applies first. Incoming and outgoing " +
+				"rules cannot share a number.",
 		},
-		"uuid": tf.Computed(schema.TypeString, "ID of the rule."),
-	})))
+		"uuid": tf.Computed(schema.TypeString, "The ID of the rule."),
+	})
+	inner["icmp_type"].Default, inner["icmp_code"].Default = rules.AnyICMP, rules.AnyICMP
+	inner["description"].DefaultFunc, inner["port"].DefaultFunc = rulelist.EmptyText, rulelist.EmptyText
+	return k.build("The rules of an ACL list, each with its own number. The order of the blocks does not matter.\n\n"+
+		howRulesWork, k.schema(schema.TypeSet, inner))
 }
 
-func (k dialect) schema(blocks schema.ValueType, inner tf.Schema) tf.Schema {
+func (k ruleResource) schema(blocks schema.ValueType, inner tf.Schema) tf.Schema {
 	ids := func(description string) *schema.Schema {
-		return &schema.Schema{Type: schema.TypeList, Computed: true, Elem: &schema.Schema{Type: schema.TypeString}, Description: description}
+		return &schema.Schema{
+			Type: schema.TypeList, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
+			Description: description,
+		}
 	}
 	return tf.Merge(tf.ProjectSchema(), tf.Schema{
-		"acl_id": rulelist.ParentSchema("ACL list", "cloudstack_network_acl"),
-		"managed": {
-			Type: schema.TypeBool, Optional: true, Default: false,
-			Description: "Delete every other rule of the list, except those of a live Kubernetes cluster.",
-		},
+		"acl_id":  rulelist.ParentSchema("ACL list", "cloudstack_network_acl"),
+		"managed": rulelist.ManagedSchema("rule of the list"),
 		"rule": {
-			Type: blocks, Optional: true, Elem: &schema.Resource{Schema: inner}, Description: "The rules.",
+			Type: blocks, Optional: true, Elem: &schema.Resource{Schema: inner},
+			Description: "Traffic to allow or to deny.",
 			DiffSuppressFunc: rules.SuppressWhen(func(d *schema.ResourceData) bool {
 				return d.Id() != "" && k.upToDate(tf.ConfigOf(d), tf.StateOf(d))
 			}),
 		},
-		"rule_ids":            ids("IDs of this resource's rules, in the order in which they apply."),
-		"kubernetes_rule_ids": ids("IDs of the rules that a live Kubernetes cluster has added to the list."),
+		rules.IDsKey:          ids("The IDs of this resource's rules, in the order in which they apply."),
+		"kubernetes_rule_ids": ids("The IDs of the rules that an existing Kubernetes cluster has added to the list."),
 	})
 }
 
@@ -85,65 +93,43 @@ func (k dialect) schema(blocks schema.ValueType, inner tf.Schema) tf.Schema {
 const maxRuleNumber = math.MaxInt32 - 1<<16
 
 func blockSchema(cidrs schema.ValueType) tf.Schema {
+	icmp := func(noun string, limit int) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, limit),
+			Description: "The ICMP " + noun + ", or -1 for any. If you leave it out, a new rule matches any " + noun + ".",
+		}
+	}
 	return tf.Schema{
 		"action": {
-			Type: schema.TypeString, Optional: true, Default: "allow", ValidateDiagFunc: tf.OneOf("allow", "deny"), Description: "`allow` or `deny`.",
+			Type: schema.TypeString, Optional: true, Default: "allow", ValidateDiagFunc: tf.OneOf("allow", "deny"),
+			Description: "Whether to `allow` or to `deny` the traffic.",
 		},
 		"traffic_type": {
-			Type: schema.TypeString, Optional: true, Default: "ingress", ValidateDiagFunc: tf.OneOf("ingress", "egress"), Description: "`ingress` or `egress`.",
+			Type: schema.TypeString, Optional: true, Default: "ingress", ValidateDiagFunc: tf.OneOf("ingress", "egress"),
+			Description: "`ingress` for traffic that enters the tier, or `egress` for traffic that leaves it.",
 		},
 		"protocol": {
 			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(rules.ProtocolProblem)),
-			Description: "`tcp`, `udp`, `icmp`, `all`, or a protocol number.",
+			Description: "`tcp`, `udp`, `icmp`, `all`, or a protocol number. The numbers 6, 17 and 1 mean the same " +
+				"as `tcp`, `udp` and `icmp`.",
 		},
 		"cidr_list": {
-			Type: cidrs, Required: true, MinItems: 1, Description: "Sources of incoming traffic, or destinations of outgoing traffic.",
-			Elem: &schema.Schema{Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Check(rules.CIDRProblem))},
+			Type: cidrs, Required: true, MinItems: 1,
+			Elem: &schema.Schema{
+				Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.Check(rules.CIDRProblem)),
+			},
+			Description: "The sources of incoming traffic, or the destinations of outgoing traffic.",
 		},
 		"port": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(rules.PortsProblem),
-			Description: "A port or a range, such as `22` or `8000-8010`. For every port, write `1-65535`.",
+			Description: "A TCP or UDP port or range, such as `22` or `8000-8010`. A TCP or UDP rule that names " +
+				"no port applies to every port.",
 		},
-		"icmp_type": {
-			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, 255), Description: "ICMP type. A new rule defaults to -1, which is any.",
+		"icmp_type": icmp("type", 255),
+		"icmp_code": icmp("code", 16),
+		"description": {
+			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(descriptionProblem),
+			Description: "A note that says why the rule exists.",
 		},
-		"icmp_code": {
-			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, 16), Description: "ICMP code. A new rule defaults to -1, which is any.",
-		},
-		"description": {Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(descriptionProblem), Description: "Why the rule exists."},
 	}
-}
-
-// validateRules checks what concerns several arguments. What is not known yet is checked again at apply time.
-func validateRules(config tf.Config) (problems diag.Diagnostics) {
-	refuse := func(format string, args ...any) {
-		problems = append(problems, diag.Diagnostic{Severity: diag.Error, Summary: fmt.Sprintf(format, args...), AttributePath: cty.GetAttrPath("rule")})
-	}
-	numbered := map[int]*rule{}
-	items := config.Items("rule")
-	for i, b := range expandBlocks(config, nil) {
-		item, members := items[i], b.members()
-		switch first := members[0]; {
-		case slices.ContainsFunc(slices.Concat(item.Items("cidr_list"), item.Items("ports")), func(c tf.Config) bool { return !c.Has("") }):
-			refuse("rule %q has a null in cidr_list or ports. Remove it, for example with compact()", first.rule)
-		// Generated configuration has a number.
-		case first.emptyPorts && !item.Given("ports") && !item.Given("port"):
-			if item.Given("rule_number") {
-				problems = append(problems, tf.Warning("rule", first.emptyPortsError().Error(), ""))
-			} else {
-				refuse("%s", first.emptyPortsError())
-			}
-		case first.hasPorts && (first.protocol == rules.ICMP || first.protocol == rules.All):
-			refuse("rule %q has ports, which the protocol %s does not. Remove them, or use tcp or udp", first.rule, first.protocol)
-		case first.protocol != "" && first.protocol != rules.ICMP && max(orAnyICMP(b.icmpType), orAnyICMP(b.icmpCode)) > 0:
-			refuse("rule %q has icmp_type or icmp_code, which only icmp does. Remove them", first.rule)
-		}
-		for _, m := range members {
-			if other := numbered[m.number]; other != nil && m.number != 0 {
-				refuse("rule_number %d is used by both %q and %q. Give each its own; a block takes one number per port", m.number, other, m.rule)
-			}
-			numbered[m.number] = m.rule
-		}
-	}
-	return problems
 }

@@ -48,32 +48,19 @@ func (e *edit) create(ctx context.Context, i, number int) error {
 	tf.SetGiven(p.SetNumber, number)
 	expandRule(p, w)
 	keep := func(r *rule) { e.ids[i], e.rules[r.id], e.mine[r.id] = r.id, r, true }
-	job, err := e.client.Start(ctx, api.Build(api.SDK.NetworkACL.CreateNetworkACL, p))
+	created, err := api.Creation[cloudstack.NetworkACL]{
+		Kind: aclItems, Request: api.Build(api.SDK.NetworkACL.CreateNetworkACL, p), Async: true,
+		Save: func(id string) {
+			started := *w
+			started.id = id
+			keep(&started)
+		},
+	}.Run(ctx, e.client)
 	if err != nil {
 		return fmt.Errorf("creating the rule %q: %w", w, err)
 	}
-	if job.ObjectID != "" {
-		started := *w
-		started.id = job.ObjectID
-		keep(&started)
-	}
-	created, err := decodeRule(job.Wait(ctx))
-	if err != nil {
-		return fmt.Errorf("creating the rule %q: %w", w, err)
-	}
-	keep(created)
+	keep(ruleOf(created))
 	return nil
-}
-
-func decodeRule(reply api.Reply, err error) (*rule, error) {
-	if err != nil {
-		return nil, err
-	}
-	row, err := api.Decode[cloudstack.NetworkACL](reply, aclItems.Key)
-	if err != nil {
-		return nil, err
-	}
-	return ruleOf(row), nil
 }
 
 // rewrite sends every field, because a partial update can clear none and a full one resets what it is not sent.
@@ -96,22 +83,23 @@ func (e *edit) renumber(ctx context.Context, r *rule, number int) error {
 }
 
 func (e *edit) update(ctx context.Context, r *rule, p *cloudstack.UpdateNetworkACLItemParams) error {
-	updated, err := decodeRule(e.client.RunJob(ctx, api.Build(api.SDK.NetworkACL.UpdateNetworkACLItem, p)))
+	request := api.Build(api.SDK.NetworkACL.UpdateNetworkACLItem, p)
+	updated, err := api.Call[cloudstack.NetworkACL](ctx, e.client, request, aclItems.Key)
 	if err != nil {
 		return fmt.Errorf("changing the rule %q: %w", r, err)
 	}
-	e.rules[r.id] = updated
+	e.rules[r.id] = ruleOf(updated)
 	return nil
 }
 
-// move gives a rule the number of next, and the server pushes the rules from there on down. previous is nil at the top.
+// move gives a rule the number of next. The server pushes the following rules down. previous is nil at the top.
 func (e *edit) move(ctx context.Context, r, previous, next *rule) error {
 	p := api.SDK.NetworkACL.NewMoveNetworkAclItemParams(r.id)
 	p.SetNextaclruleid(next.id)
 	if previous != nil {
 		p.SetPreviousaclruleid(previous.id)
 	}
-	if _, err := e.client.RunJob(ctx, api.Build(api.SDK.NetworkACL.MoveNetworkAclItem, p)); err != nil {
+	if err := e.client.Exec(ctx, api.Build(api.SDK.NetworkACL.MoveNetworkAclItem, p)); err != nil {
 		return fmt.Errorf("moving the rule %q before %q: %w", r, next, err)
 	}
 	holders := e.holders()
@@ -120,11 +108,13 @@ func (e *edit) move(ctx context.Context, r, previous, next *rule) error {
 	for n := r.number; holders[n] != nil; n++ {
 		holders[n].number++
 	}
-	return nil
+	// Older servers do not send a move to the router, and no server does for a global list. An update sends the list.
+	return e.renumber(ctx, r, r.number)
 }
 
 func (e *edit) remove(ctx context.Context, r *rule) error {
-	_, err := e.client.RunJob(ctx, api.Build(api.SDK.NetworkACL.DeleteNetworkACL, api.SDK.NetworkACL.NewDeleteNetworkACLParams(r.id)))
+	p := api.SDK.NetworkACL.NewDeleteNetworkACLParams(r.id)
+	err := e.client.Exec(ctx, api.Build(api.SDK.NetworkACL.DeleteNetworkACL, p))
 	if err != nil && !api.IsNotFound(err, r.id) {
 		return fmt.Errorf("deleting the rule %q: %w", r, err)
 	}

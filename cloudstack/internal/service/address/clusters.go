@@ -11,18 +11,21 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// The ports that the Kubernetes service opens. Each node has a public port for SSH, counted up from the first of its kind.
+// The ports that the Kubernetes service opens. The public SSH ports of the nodes count up from 2222, and those of the
+// etcd nodes from 50000.
 const clusterAPIPort, sshPort, firstNodePort, firstEtcdNodePort = 6443, 22, 2222, 50000
 
-const sparesClusters = "The rules of a live Kubernetes cluster are neither deleted by `managed` nor imported."
+const sparesClusters = "The rules of an existing Kubernetes cluster are neither deleted by `managed` nor imported."
 
-// A clusterRule can tell whether it is one that the Kubernetes service makes for a cluster, or with nil for any cluster.
+// A clusterRule can tell whether the Kubernetes service makes such a rule for a cluster. nil stands for any cluster.
 type clusterRule interface {
 	serves(*rulelist.Cluster) bool
 }
 
 // spareClusters is the [rulelist.Remote.Spare] of an address.
-func spareClusters[R clusterRule](m *tf.Meta, ip *cloudstack.PublicIpAddress) func(context.Context, []rules.Existing[R]) ([]rules.Existing[R], error) {
+func spareClusters[R clusterRule](
+	m *tf.Meta, ip *cloudstack.PublicIpAddress,
+) func(context.Context, []rules.Existing[R]) ([]rules.Existing[R], error) {
 	return func(ctx context.Context, foreign []rules.Existing[R]) ([]rules.Existing[R], error) {
 		alike := slices.DeleteFunc(slices.Clone(foreign), func(e rules.Existing[R]) bool { return !e.Rule.serves(nil) })
 		// Outside a VPC, a cluster uses the source NAT address.
@@ -44,11 +47,13 @@ func (r firewallRule) serves(k *rulelist.Cluster) bool {
 	}
 	port := r.Ports.Start
 	ofNode := func(first int) bool { return first <= port && (k == nil || port < first+len(k.Nodes)) }
-	return port == firstNodePort || port == r.Ports.End && (port == clusterAPIPort || ofNode(firstNodePort) || ofNode(firstEtcdNodePort))
+	return port == firstNodePort ||
+		port == r.Ports.End && (port == clusterAPIPort || ofNode(firstNodePort) || ofNode(firstEtcdNodePort))
 }
 
 func (f forward) serves(k *rulelist.Cluster) bool {
-	toSSH, toAPI := f.private.End == sshPort && f.public.Start >= firstNodePort, f.private.End == clusterAPIPort && f.public.Start == clusterAPIPort
+	toSSH := f.private.End == sshPort && f.public.Start >= firstNodePort
+	toAPI := f.private.End == clusterAPIPort && f.public.Start == clusterAPIPort
 	if f.protocol != rules.TCP || !toSSH && !toAPI {
 		return false
 	}

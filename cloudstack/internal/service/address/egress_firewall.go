@@ -3,6 +3,7 @@ package address
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -17,28 +18,39 @@ import (
 
 var egressRules = api.ListerOf[firewallRow](kinds.EgressRule)
 
-// EgressFirewall is the resource cloudstack_egress_firewall.
+// EgressFirewall is the cloudstack_egress_firewall resource.
 func EgressFirewall() *schema.Resource {
 	block := tf.Merge(tf.Schema{
-		"cidr_list": rulelist.StringSet(rules.CIDRProblem,
-			"CIDRs inside the network that the traffic comes from. Left out, empty, or as `0.0.0.0/0`, it is the whole network."),
-		"dest_cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic goes to. Left out or empty, it is anywhere."),
-	}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp", "all"),
-		"`tcp`, `udp`, `icmp` or `all`.", "Left out, the rule is for all ports. A new rule cannot have an empty list.", "port, `icmp`, `all` or `all_ports`"))
+		"cidr_list": rulelist.StringSet(rules.CIDRProblem, "The CIDRs inside the network that the traffic comes from. "+
+			"No value, an empty list and `0.0.0.0/0` all mean the whole network."),
+		"dest_cidr_list": rulelist.StringSet(rules.CIDRProblem,
+			"The CIDRs that the traffic goes to. No value and an empty list mean any destination."),
+	}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp", "all"), "`tcp`, `udp`, `icmp` or `all`.",
+		"The key is the port as it is written, or else `icmp`, `all` or `all_ports`."))
 	return rulelist.List[firewallRule]{
-		Description: "Rules for traffic that leaves an isolated network outside a VPC. They allow that traffic, or block it if the network's " +
-			"offering allows egress by default. Each port is a rule of its own in CloudStack, so adding or removing one leaves the others " +
-			"alone. An import takes every egress rule of the network.",
-		Parent: "network_id", Block: "rule", ImportNames: kinds.Network,
+		Description: "Rules for traffic that leaves an isolated network outside a VPC. Normally the rules allow that " +
+			"traffic. If the network's offering allows all outgoing traffic by default, the rules block it instead. " +
+			howPortsChange + "\n\nAn import takes every egress rule of the network.",
+		Parent: "network_id", ParentKind: kinds.Network, Block: "rule",
 		Schema: tf.Schema{
-			"network_id":   rulelist.ParentSchema("network", "cloudstack_network"),
-			"network_cidr": tf.Computed(schema.TypeString, "CIDR of the network, which a rule without `cidr_list` stands for."),
-			"managed":      rulelist.ManagedSchema("egress rule of the network"),
-			"parallelism":  rulelist.ParallelismSchema(),
-			"rule":         rulelist.TrafficBlocks(block, "Outgoing traffic."),
+			"network_id": rulelist.ParentSchema("network", "cloudstack_network"),
+			"network_cidr": tf.Computed(schema.TypeString,
+				"The CIDR of the network. A rule without `cidr_list` applies to it."),
+			"managed":     rulelist.ManagedSchema("egress rule of the network"),
+			"parallelism": rulelist.ParallelismSchema(),
+			"rule":        rulelist.TrafficBlocks(block, "Outgoing traffic to allow, or to block."),
 		},
-		Format: firewallFormat(expandEgressRules, rulelist.CheckTraffic), Open: openEgress,
+		Format: firewallFormat(expandEgressRules, checkEgress), Open: openEgress,
 	}.Build()
+}
+
+func checkEgress(block tf.Config) (problem, warning string) {
+	destinations := tf.SplitList(rules.CIDRs(block.Strings("dest_cidr_list")))
+	if len(destinations) > 1 && slices.Contains(destinations, everywhere) {
+		return `dest_cidr_list has "0.0.0.0/0" beside other CIDRs, and the router then applies only the others. ` +
+			`Remove either "0.0.0.0/0" or the others`, ""
+	}
+	return rulelist.CheckTraffic(block)
 }
 
 // expandEgressRules spells "the whole network" as the server stores it.
@@ -55,27 +67,35 @@ func expandEgressRules(d tf.Getter, block tf.Config) []firewallRule {
 	return expandFirewallRules(block, sources)
 }
 
-func openEgress(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (rulelist.Remote[firewallRule], error) {
+func openEgress(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string,
+) (rulelist.Remote[firewallRule], error) {
 	network, err := networks.GetIn(ctx, m.Client, id, tf.Get[string](d, "project_id"))
 	if err != nil {
 		return rulelist.Remote[firewallRule]{}, err
 	}
+	router := &rulelist.Router{Client: m.Client, NetworkID: id, ProjectID: network.Projectid}
+	filters := within(network.Projectid).With(api.Params{"networkid": id})
 	return rulelist.Remote[firewallRule]{
-		Project: lookup.Ref{ID: network.Projectid, Name: network.Project}, Values: tf.Values{"network_cidr": network.Cidr},
-		List: func(ctx context.Context) ([]rules.Existing[firewallRule], error) {
-			existing, err := listFirewall(ctx, m, egressRules, within(network.Projectid).With(api.Params{"networkid": id}))
+		Project: lookup.Ref{ID: network.Projectid, Name: network.Project},
+		Values:  tf.Values{"network_cidr": network.Cidr},
+		List: func(ctx context.Context, expected ...string) ([]rules.Existing[firewallRule], error) {
+			existing, err := listFirewall(ctx, m, egressRules, filters, expected)
 			for i, e := range existing {
-				existing[i].Rule.sources = cmp.Or(e.Rule.sources, network.Cidr) // An empty list is stored as it was sent.
+				// The server stores an empty list as it was sent.
+				existing[i].Rule.sources = cmp.Or(e.Rule.sources, network.Cidr)
 			}
 			return existing, err
 		},
 		Create: func(ctx context.Context, r firewallRule) (string, error) {
 			p := api.SDK.Firewall.NewCreateEgressFirewallRuleParams(id, r.Protocol)
-			return m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreateEgressFirewallRule, p).With(r.params()), egressRules.Key)
+			request := api.Build(api.SDK.Firewall.CreateEgressFirewallRule, p).With(r.params())
+			return rulelist.Create(ctx, router, egressRules, request)
 		},
 		Delete: func(ctx context.Context, e rules.Existing[firewallRule]) error {
 			p := api.SDK.Firewall.NewDeleteEgressFirewallRuleParams(e.ID)
-			return egressRules.Delete(ctx, m.Client, e.ID, network.Projectid, api.Build(api.SDK.Firewall.DeleteEgressFirewallRule, p))
+			request := api.Build(api.SDK.Firewall.DeleteEgressFirewallRule, p)
+			return rulelist.Delete(ctx, router, egressRules, e.ID, request)
 		},
 	}, nil
 }

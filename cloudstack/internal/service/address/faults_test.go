@@ -71,65 +71,6 @@ func TestAccAddressThatWasNotAcquiredIsNotKept(t *testing.T) {
 	assert.Len(t, w.State(), 1, "replacing a tainted resource would release the address that its sibling got next")
 }
 
-const twoBlocks = `
-resource "cloudstack_firewall" "in" {
-  ip_address_id = %q
-  dynamic "rule" {
-    for_each = %s
-    content {
-      cidr_list = ["0.0.0.0/0"]
-      protocol  = "tcp"
-      ports     = [rule.value]
-    }
-  }
-}`
-
-func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
-	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
-	ip := s.addAddress()
-	w := s.Workdir(twoBlocks, ip, "[22, 80]")
-	w.Must("apply", "-auto-approve")
-	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "deleteFirewallRule"})
-	assert.Contains(t, w.Write(twoBlocks, ip, "[80]").ApplyFails(), "deleting the rule tcp 22 from 0.0.0.0/0")
-	stuck := s.ingress(ip)["tcp 22 22 0.0.0.0/0"]
-	s.Check(s.One("listFirewallRules", "firewallrule", api.Params{"id": stuck}),
-		acctest.Attributes{"state": "Deleting"})
-	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "2"})
-	w.Apply()
-	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
-
-	// A rule that is on its way out does not do for one that is wanted again.
-	stuck = s.ingress(ip)["tcp 80 80 0.0.0.0/0"]
-	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "deleteFirewallRule"})
-	w.Fails("destroy", "-auto-approve")
-	w.Apply()
-	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
-	assert.NotEqual(t, stuck, s.ingress(ip)["tcp 80 80 0.0.0.0/0"])
-
-	// A rule that had to make way for an overlapping one comes back if that fails.
-	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createFirewallRule"})
-	w.Write(twoBlocks, ip, `["80-90"]`).ApplyFails()
-	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
-	w.Check("cloudstack_firewall.in",
-		acctest.Attributes{"rule_ids.#": "1", "rule_ids.0": s.ingress(ip)["tcp 80 80 0.0.0.0/0"]})
-
-	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "22"})
-	assert.Contains(t, w.Write(twoBlocks, ip, "[22, 80]").ApplyFails(), "import this resource, or delete that rule")
-	w.Destroy()
-	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
-}
-
-func TestAccFirewallInterrupted(t *testing.T) {
-	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
-	ip := s.addAddress()
-	w := s.Workdir(twoBlocks, ip, "[22, 80]")
-	s.Sim.Inject(simulator.Fault{Kind: simulator.Stall, Command: "queryAsyncJobResult"})
-	assert.True(t, w.Interrupt("queryAsyncJobResult"))
-	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
-	w.Write(twoBlocks, ip, "[200]").Apply()
-	hasKeys(t, s.ingress(ip), "tcp 200 200 0.0.0.0/0")
-}
-
 func TestAccAddressesRefuseBadInput(t *testing.T) {
 	output := acctest.Simulated(t, simulator.Options{}).Workdir(`
 resource "cloudstack_ipaddress" "nowhere" {}
@@ -189,7 +130,7 @@ resource "cloudstack_loadbalancer_rule" "plain" {
 	for _, message := range []string{
 		"Set network_id or vpc_id", "tcp 70-90 from 10.0.0.0/8 and tcp 80 from 10.0.0.0/8, which overlap",
 		"rule.cidr_list is empty",
-		"every udp port is opened", `network_id must be a UUID, not "office"`, `write "10.0.0.1/32"`, `not "gre"`,
+		"as every udp port", `network_id must be a UUID, not "office"`, `write "10.0.0.1/32"`, `not "gre"`,
 		`write "80-90"`,
 		"Write -1 for any", "can remap single ports only", `certificate_id works only with protocol = "ssl"`,
 	} {

@@ -2,7 +2,7 @@ package address
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -16,62 +16,74 @@ import (
 
 var ingressRules = api.ListerOf[firewallRow](kinds.FirewallRule)
 
-// Firewall is the resource cloudstack_firewall.
+// Firewall is the cloudstack_firewall resource.
 func Firewall() *schema.Resource {
-	sources := rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic may come from.")
+	sources := rulelist.StringSet(rules.CIDRProblem, "The CIDRs that the traffic may come from.")
 	sources.Optional, sources.Required = false, true
 	block := tf.Merge(tf.Schema{"cidr_list": sources}, rulelist.TrafficSchema(tf.OneOf("tcp", "udp", "icmp"),
-		"`tcp`, `udp` or `icmp`.", "Left out, all ports are opened. A new rule cannot have an empty list.", "port, `icmp` or `all_ports`"))
+		"`tcp`, `udp` or `icmp`.", "The key is the port as it is written, or else `icmp` or `all_ports`."))
 	return rulelist.List[firewallRule]{
-		Description: "Rules that let traffic in to a public IP address of a network. Each port is a rule of its own in CloudStack, " +
-			"so adding or removing one leaves the others alone. An import takes every rule of the address. " +
-			sparesClusters,
-		Parent: "ip_address_id", Block: "rule", ImportNames: kinds.PublicAddress,
+		Description: "Rules that let traffic in to a public IP address of a network outside a VPC. " + howPortsChange +
+			"\n\nAn import takes every rule of the address. " + sparesClusters,
+		Parent: "ip_address_id", ParentKind: kinds.PublicAddress, Block: "rule",
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed":     rulelist.ManagedSchema("firewall rule of the address"),
 			"parallelism": rulelist.ParallelismSchema(),
 			"rule":        rulelist.TrafficBlocks(block, "Traffic to let in."),
 		}),
-		Format: firewallFormat(func(_ tf.Getter, block tf.Config) []firewallRule {
-			return expandFirewallRules(block, block.Strings("cidr_list"))
-		}, checkIngress),
-		Open: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (rulelist.Remote[firewallRule], error) {
-			ip, err := heldAddress(ctx, d, m, id)
-			if err != nil {
-				return rulelist.Remote[firewallRule]{}, err
-			}
-			return ingressOf(m, ip), nil
-		},
+		Format: firewallFormat(expandIngressRules, checkIngress), Open: openIngress,
 	}.Build()
+}
+
+func expandIngressRules(_ tf.Getter, block tf.Config) []firewallRule {
+	return expandFirewallRules(block, block.Strings("cidr_list"))
 }
 
 func checkIngress(block tf.Config) (problem, warning string) {
 	if !block.Given("cidr_list") {
-		return `cidr_list is empty, which CloudStack would read as everyone. Name a CIDR, such as "0.0.0.0/0", or remove the rule`, ""
-	}
-	if traffic := rulelist.ExpandTraffic(block); len(traffic) == 1 && traffic[0].HasPorts() && !block.Has("ports") {
-		return "", `ports is left out, so every ` + traffic[0].Protocol + ` port is opened. If that is meant, write ports = ["1-65535"]`
+		return `cidr_list is empty, which CloudStack would read as everyone. ` +
+			`Name a CIDR, such as "0.0.0.0/0", or remove the rule`, ""
 	}
 	return rulelist.CheckTraffic(block)
 }
 
+func openIngress(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string,
+) (rulelist.Remote[firewallRule], error) {
+	ip, err := heldAddress(ctx, d, m, id)
+	if err != nil {
+		return rulelist.Remote[firewallRule]{}, err
+	}
+	return ingressOf(m, ip), nil
+}
+
+// routerOf returns the router that carries out the rules of an address.
+func routerOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
+	return &rulelist.Router{
+		Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid,
+	}
+}
+
 func ingressOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) rulelist.Remote[firewallRule] {
+	router, filters := routerOf(m, ip), within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id})
 	return rulelist.Remote[firewallRule]{
 		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[firewallRule](m, ip),
-		List: func(ctx context.Context) ([]rules.Existing[firewallRule], error) {
-			return listFirewall(ctx, m, ingressRules, within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id}))
+		List: func(ctx context.Context, expected ...string) ([]rules.Existing[firewallRule], error) {
+			return listFirewall(ctx, m, ingressRules, filters, expected)
 		},
 		Create: func(ctx context.Context, r firewallRule) (string, error) {
 			p := api.SDK.Firewall.NewCreateFirewallRuleParams(ip.Id, r.Protocol)
-			id, err := m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreateFirewallRule, p).With(r.params()), ingressRules.Key)
+			request := api.Build(api.SDK.Firewall.CreateFirewallRule, p).With(r.params())
+			id, err := rulelist.Create(ctx, router, ingressRules, request)
 			if ip.Vpcid != "" && api.Refused(err, api.CodeInvalid) {
-				err = errors.Join(err, errors.New("the address belongs to a VPC: filter its traffic with the tier's cloudstack_network_acl"))
+				err = fmt.Errorf("%w. The address belongs to a VPC: filter its traffic with the tier's "+
+					"cloudstack_network_acl", err)
 			}
 			return id, err
 		},
 		Delete: func(ctx context.Context, e rules.Existing[firewallRule]) error {
 			p := api.SDK.Firewall.NewDeleteFirewallRuleParams(e.ID)
-			return ingressRules.Delete(ctx, m.Client, e.ID, ip.Projectid, api.Build(api.SDK.Firewall.DeleteFirewallRule, p))
+			return rulelist.Delete(ctx, router, ingressRules, e.ID, api.Build(api.SDK.Firewall.DeleteFirewallRule, p))
 		},
 	}
 }

@@ -15,6 +15,12 @@ import (
 
 const everywhere = "0.0.0.0/0"
 
+const howPortsChange = "Each port is a separate rule in CloudStack, so adding or removing one leaves the others " +
+	"alone. If an apply fails, the next apply keeps the rules that were made.\n\n" +
+	"CloudStack refuses two rules that overlap and share a CIDR. If a changed rule overlaps its old version in this " +
+	"way, the old rule is deleted just before the new one is made. An interrupt waits for both steps, and a failure " +
+	"puts the old rule back."
+
 // A firewallRule is one ingress or egress rule. Its CIDRs are in the form of [rules.CIDRs].
 type firewallRule struct {
 	rulelist.Traffic
@@ -46,18 +52,21 @@ type firewallRow struct {
 // stateDeleting is the state of a rule whose deletion has not reached the router.
 const stateDeleting = "Deleting"
 
-func listFirewall(ctx context.Context, m *tf.Meta, kind api.Lister[firewallRow], filters api.Params) ([]rules.Existing[firewallRule], error) {
-	rows, err := kind.List(ctx, m.Client, filters)
+func listFirewall(
+	ctx context.Context, m *tf.Meta, kind api.Lister[firewallRow], filters api.Params, expected []string,
+) ([]rules.Existing[firewallRule], error) {
+	rows, err := rulelist.ListRows(ctx, m.Client, kind, filters, expected, func(r *firewallRow) string { return r.ID })
 	var existing []rules.Existing[firewallRule]
 	for _, row := range rows {
 		var ports *rules.Ports
 		if row.StartPort != nil {
 			ports = &rules.Ports{Start: *row.StartPort, End: row.EndPort}
 		}
-		existing = append(existing, rules.Existing[firewallRule]{ID: row.ID, Leaving: row.State == stateDeleting, Rule: firewallRule{
+		rule := firewallRule{
 			Traffic: rulelist.NewTraffic(row.Protocol, ports, row.ICMPType, row.ICMPCode),
 			sources: rules.CIDRs(tf.SplitList(row.CIDRList)), destinations: rules.CIDRs(tf.SplitList(row.DestCIDRList)),
-		}})
+		}
+		existing = append(existing, rules.Existing[firewallRule]{ID: row.ID, Rule: rule, Leaving: row.State == stateDeleting})
 	}
 	return existing, err
 }
@@ -86,14 +95,27 @@ func expandFirewallRules(block tf.Config, sources []string) (expanded []firewall
 }
 
 func flattenFirewallRules(existing []rules.Existing[firewallRule]) (blocks []tf.Values) {
-	for _, group := range rulelist.Group(existing, func(e rules.Existing[firewallRule]) string {
-		return e.Rule.Kind() + e.Rule.sources + " " + e.Rule.destinations
+	// Generated code can create a rule for all ports again only if it names them. That range must not overlap another.
+	named := slices.Clone(existing)
+	for i, e := range existing {
+		if e.Rule.Ports != nil {
+			continue
+		}
+		e.Rule.Traffic = e.Rule.WithAllPortsNamed()
+		overlaps := func(other rules.Existing[firewallRule]) bool { return e.Rule.conflictsWith(other.Rule) }
+		if !slices.ContainsFunc(existing, overlaps) {
+			named[i] = e
+		}
+	}
+	for _, group := range rulelist.Group(named, func(e rules.Existing[firewallRule]) string {
+		return e.Rule.BlockKey() + e.Rule.sources + " " + e.Rule.destinations
 	}) {
 		traffic, uuids := make([]rulelist.Traffic, len(group)), map[string]string{}
 		for i, e := range group {
-			traffic[i], uuids[e.Rule.Slot()] = e.Rule.Traffic, e.ID
+			traffic[i], uuids[e.Rule.IDKey()] = e.Rule.Traffic, e.ID
 		}
-		block := tf.Merge(rulelist.FlattenTraffic(traffic), tf.Values{"cidr_list": tf.SplitList(group[0].Rule.sources), "uuids": uuids})
+		block := rulelist.FlattenTraffic(traffic)
+		block["cidr_list"], block["uuids"] = tf.SplitList(group[0].Rule.sources), uuids
 		if destinations := group[0].Rule.destinations; destinations != "" {
 			block["dest_cidr_list"] = tf.SplitList(destinations)
 		}
@@ -102,13 +124,15 @@ func flattenFirewallRules(existing []rules.Existing[firewallRule]) (blocks []tf.
 	return blocks
 }
 
-func firewallFormat(expand func(tf.Getter, tf.Config) []firewallRule, check func(tf.Config) (problem, warning string)) rulelist.Format[firewallRule] {
+func firewallFormat(
+	expand func(tf.Getter, tf.Config) []firewallRule, check func(tf.Config) (problem, warning string),
+) rulelist.Format[firewallRule] {
 	return rulelist.Format[firewallRule]{
-		Expand: expand, Flatten: flattenFirewallRules, Check: check, CheckNew: emptyPortsProblem,
+		Expand: expand, Flatten: flattenFirewallRules, Check: check, CheckNew: rulelist.CheckNewTraffic,
 		Computed: func(wanted []firewallRule, found []rules.Existing[firewallRule]) tf.Values {
 			uuids := map[string]string{}
 			for i, rule := range wanted {
-				uuids[rule.Slot()] = found[i].ID
+				uuids[rule.IDKey()] = found[i].ID
 			}
 			return tf.Merge(wanted[0].FlattenICMP(found[0].Rule.Traffic), tf.Values{"uuids": uuids})
 		},
@@ -116,20 +140,14 @@ func firewallFormat(expand func(tf.Getter, tf.Config) []firewallRule, check func
 		Accepts: func(wanted, existing firewallRule) bool {
 			return wanted.Accepts(existing.Traffic) && (wanted.sources == existing.sources || wanted.sources == "")
 		},
-		Conflicts: func(a, b firewallRule) bool {
-			return a.Overlaps(b.Traffic) && shareCIDR(a.sources, b.sources) && shareCIDR(a.destinations, b.destinations)
-		},
+		Conflicts: firewallRule.conflictsWith,
 	}
 }
 
-// emptyPortsProblem keeps the removal of the last port from opening them all. It is for new rules only, because
-// generated configuration writes [] for a rule that has no ports.
-func emptyPortsProblem(block tf.Config) string {
-	if !block.Has("ports") || block.Given("ports") || !rulelist.ExpandTraffic(block)[0].HasPorts() {
-		return ""
-	}
-	return `ports is an empty list, which CloudStack reads as every port, so a new rule cannot have it. ` +
-		`Remove the block for none, or write ports = ["1-65535"] for all`
+// conflictsWith reports whether the server refuses one rule beside the other.
+func (r firewallRule) conflictsWith(other firewallRule) bool {
+	return r.Overlaps(other.Traffic) && shareCIDR(r.sources, other.sources) &&
+		shareCIDR(r.destinations, other.destinations)
 }
 
 // shareCIDR compares as the server does: by text, and with two empty lists sharing one.

@@ -44,36 +44,22 @@ func (f forward) key() string {
 
 func (f forward) String() string { return strings.TrimSuffix(f.key()+" at "+f.guestIP, " at ") }
 
-// PortForward is the resource cloudstack_port_forward.
+// PortForward is the cloudstack_port_forward resource.
 func PortForward() *schema.Resource {
-	instanceID := rulelist.ParentSchema("instance", "cloudstack_instance")
-	instanceID.ForceNew = false
-	block := tf.Schema{
-		"protocol":     {Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf("tcp", "udp")), Description: "`tcp` or `udp`."},
-		"public_port":  {Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(validPort), Description: "Port on the public address."},
-		"private_port": {Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(validPort), Description: "Port on the instance."},
-		"public_end_port": {
-			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validPort,
-			Description: "Last public port of a range. A range must be the same on both sides.",
-		},
-		"private_end_port":   {Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validPort, Description: "Last private port of a range."},
-		"virtual_machine_id": instanceID,
-		// Computed only because the SDK would otherwise plan null for the stored "", and show untouched blocks as replaced.
-		"vm_guest_ip": {
-			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: validIPv4,
-			Description: "The instance's address to forward to. Defaults to its main address in the network.",
-		},
-		"is_secondary_ip": tf.Computed(schema.TypeBool, "Whether the traffic goes to a secondary address of the instance."),
-		"uuid":            tf.Computed(schema.TypeString, "ID of the rule in CloudStack."),
-	}
 	return rulelist.List[forward]{
-		Description: "Forwards ports of a public IP address to instances. It never opens the firewall: add a `cloudstack_firewall`, " +
-			"or in a VPC a rule in the tier's ACL. Changing one `forward` leaves the others alone. Its instance, guest address and private port " +
-			"change in place, and a new public port works before the old one goes. An import takes every port forward of the address. " + sparesClusters,
-		Parent: "ip_address_id", Block: "forward", ImportNames: kinds.PublicAddress,
+		Description: "Forwards ports of a public IP address to instances. It never opens the firewall, so add a " +
+			"`cloudstack_firewall` too, or in a VPC a rule in the tier's ACL.\n\n" +
+			"Changing one `forward` leaves the others alone. Its instance, guest address and private port change in " +
+			"place. If its public port changes, the new port works before the old one is removed.\n\n" +
+			"An import takes every port forward of the address. " + sparesClusters,
+		Parent: "ip_address_id", ParentKind: kinds.PublicAddress, Block: "forward",
+		Needs: []tf.Need{{Path: "forward.*.virtual_machine_id", Kind: kinds.Instance}},
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed": rulelist.ManagedSchema("port forward of the address"),
-			"forward": {Type: schema.TypeSet, Required: true, Elem: &schema.Resource{Schema: block}, Description: "A port, or a range, to forward."},
+			"forward": {
+				Type: schema.TypeSet, Required: true, Elem: &schema.Resource{Schema: forwardSchema()},
+				Description: "A port, or a range of ports, to forward.",
+			},
 		}),
 		Format: rulelist.Format[forward]{
 			Expand:  func(_ tf.Getter, block tf.Config) []forward { return []forward{expandForward(block)} },
@@ -88,11 +74,46 @@ func PortForward() *schema.Resource {
 				return a.protocol == b.protocol && a.public.Overlaps(b.public) || a.inOtherNetwork(b)
 			},
 			Edits: func(wanted, existing forward) bool {
-				return wanted.protocol == existing.protocol && wanted.public == existing.public && !wanted.inOtherNetwork(existing)
+				return wanted.protocol == existing.protocol && wanted.public == existing.public &&
+					!wanted.inOtherNetwork(existing)
 			},
 		},
 		Open: openForwards,
 	}.Build()
+}
+
+func forwardSchema() tf.Schema {
+	port := func(description string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.NonZero(validPort), Description: description,
+		}
+	}
+	endPort := func(side string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validPort,
+			Description: "The last " + side + " port of a range. The public and the private range must be the same.",
+		}
+	}
+	instanceID := rulelist.ParentSchema("instance", "cloudstack_instance")
+	instanceID.ForceNew = false
+	return tf.Schema{
+		"protocol": {
+			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf("tcp", "udp")),
+			Description: "`tcp` or `udp`.",
+		},
+		"public_port":        port("The port on the public address, or the first port of a range."),
+		"private_port":       port("The port on the instance, or the first port of a range."),
+		"public_end_port":    endPort("public"),
+		"private_end_port":   endPort("private"),
+		"virtual_machine_id": instanceID,
+		"vm_guest_ip": {
+			Type: schema.TypeString, Optional: true, DefaultFunc: rulelist.EmptyText, ValidateDiagFunc: validIPv4,
+			Description: "The address of the instance that gets the traffic. If you leave it out, the instance's " +
+				"main address in the network is used.",
+		},
+		"is_secondary_ip": tf.Computed(schema.TypeBool, "Whether the traffic goes to a secondary address of the instance."),
+		"uuid":            tf.Computed(schema.TypeString, "The ID of the rule in CloudStack."),
+	}
 }
 
 func expandForward(block tf.Config) forward {
@@ -102,7 +123,8 @@ func expandForward(block tf.Config) forward {
 	}
 	return forward{
 		protocol: strings.ToLower(block.String("protocol")), instanceID: block.String("virtual_machine_id"),
-		public: ports("public"), private: ports("private"), guestIP: block.String("vm_guest_ip"), secondary: block.Bool("is_secondary_ip"),
+		public: ports("public"), private: ports("private"),
+		guestIP: block.String("vm_guest_ip"), secondary: block.Bool("is_secondary_ip"),
 	}
 }
 
@@ -110,8 +132,8 @@ func flattenForwards(existing []rules.Existing[forward]) (blocks []tf.Values) {
 	for _, e := range existing {
 		f := e.Rule
 		block := tf.Values{
-			"protocol": f.protocol, "public_port": f.public.Start, "private_port": f.private.Start, "virtual_machine_id": f.instanceID,
-			"vm_guest_ip": f.guestIP, "is_secondary_ip": f.secondary, "uuid": e.ID,
+			"protocol": f.protocol, "public_port": f.public.Start, "private_port": f.private.Start,
+			"virtual_machine_id": f.instanceID, "vm_guest_ip": f.guestIP, "is_secondary_ip": f.secondary, "uuid": e.ID,
 		}
 		if f.public.End != f.public.Start {
 			block["public_end_port"], block["private_end_port"] = f.public.End, f.private.End
@@ -126,40 +148,53 @@ func checkForward(block tf.Config) (problem, warning string) {
 	case f.public.End < f.public.Start:
 		problem = fmt.Sprintf("public_end_port is %d, below public_port. Swap them", f.public.End)
 	case (f.public.Start != f.public.End || f.private.Start != f.private.End) && f.public != f.private:
-		problem = fmt.Sprintf("private_port and private_end_port give %s for the public %s, but CloudStack can remap single ports only. "+
-			"Use the same range on both sides", f.private, f.public)
+		problem = fmt.Sprintf("private_port and private_end_port give %s for the public %s, but CloudStack can "+
+			"remap single ports only. Use the same range on both sides", f.private, f.public)
 	}
 	return problem, ""
 }
 
-func openForwards(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string) (rulelist.Remote[forward], error) {
+func openForwards(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, id string,
+) (rulelist.Remote[forward], error) {
 	ip, err := heldAddress(ctx, d, m, id)
 	if err != nil {
 		return rulelist.Remote[forward]{}, err
 	}
+	router := routerOf(m, ip)
 	return rulelist.Remote[forward]{
 		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[forward](m, ip),
-		List: func(ctx context.Context) ([]rules.Existing[forward], error) { return listForwards(ctx, m, ip) },
+		List: func(ctx context.Context, expected ...string) ([]rules.Existing[forward], error) {
+			return listForwards(ctx, m, ip, expected)
+		},
 		Complete: func(ctx context.Context, f forward) (_ forward, err error) {
 			f.networkID, err = networkTo(ctx, m, ip, f.instanceID, f.guestIP)
 			return f, err
 		},
-		Create: func(ctx context.Context, f forward) (string, error) { return createForward(ctx, m, ip, f) },
-		Update: func(ctx context.Context, id string, f forward) error { return updateForward(ctx, m, id, f) },
+		Create: func(ctx context.Context, f forward) (string, error) {
+			return rulelist.Create(ctx, router, forwards, createForwardRequest(ip.Id, f))
+		},
+		Update: func(ctx context.Context, id string, f forward) error {
+			return router.Write(ctx, func() error { return m.Client.Exec(ctx, updateForwardRequest(id, f)) })
+		},
 		Delete: func(ctx context.Context, e rules.Existing[forward]) error {
 			p := api.SDK.Firewall.NewDeletePortForwardingRuleParams(e.ID)
-			return forwards.Delete(ctx, m.Client, e.ID, ip.Projectid, api.Build(api.SDK.Firewall.DeletePortForwardingRule, p))
+			return rulelist.Delete(ctx, router, forwards, e.ID, api.Build(api.SDK.Firewall.DeletePortForwardingRule, p))
 		},
 	}, nil
 }
 
-func listForwards(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress) ([]rules.Existing[forward], error) {
-	rows, err := forwards.List(ctx, m.Client, within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id}))
+func listForwards(
+	ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, expected []string,
+) ([]rules.Existing[forward], error) {
+	rows, err := rulelist.ListRows(ctx, m.Client, forwards, within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id}),
+		expected, func(row *cloudstack.PortForwardingRule) string { return row.Id })
 	if err != nil {
 		return nil, err
 	}
 	var existing []rules.Existing[forward]
-	for _, group := range rulelist.Group(rows, func(row *cloudstack.PortForwardingRule) string { return row.Virtualmachineid }) {
+	instanceOf := func(row *cloudstack.PortForwardingRule) string { return row.Virtualmachineid }
+	for _, group := range rulelist.Group(rows, instanceOf) {
 		nics, err := nicsOf(ctx, m, group[0].Virtualmachineid)
 		if err != nil {
 			return nil, err
@@ -170,11 +205,12 @@ func listForwards(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddres
 			if err := cmp.Or(badPublic, badPrivate); err != nil {
 				return nil, fmt.Errorf("a port of the port forward %s %w", row.Id, err)
 			}
-			existing = append(existing, rules.Existing[forward]{ID: row.Id, Leaving: row.State == stateDeleting, Rule: forward{
-				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public, private: private, guestIP: row.Vmguestip,
+			f := forward{
+				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public, private: private,
+				guestIP: row.Vmguestip, networkID: row.Networkid, sources: row.Cidrlist,
 				secondary: slices.ContainsFunc(nics, func(n nicRow) bool { return n.hasSecondary(row.Vmguestip) }),
-				networkID: row.Networkid, sources: row.Cidrlist,
-			}})
+			}
+			existing = append(existing, rules.Existing[forward]{ID: row.Id, Rule: f, Leaving: row.State == stateDeleting})
 		}
 	}
 	return existing, nil
@@ -195,8 +231,9 @@ func nicsOf(ctx context.Context, m *tf.Meta, instanceID string) ([]nicRow, error
 	return vm.NICs, nil
 }
 
-func createForward(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, f forward) (string, error) {
-	p := api.SDK.Firewall.NewCreatePortForwardingRuleParams(ip.Id, f.private.Start, f.protocol, f.public.Start, f.instanceID)
+func createForwardRequest(addressID string, f forward) api.Request {
+	p := api.SDK.Firewall.NewCreatePortForwardingRuleParams(
+		addressID, f.private.Start, f.protocol, f.public.Start, f.instanceID)
 	p.SetPublicendport(f.public.End)
 	p.SetPrivateendport(f.private.End)
 	p.SetOpenfirewall(false)
@@ -205,15 +242,14 @@ func createForward(ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddre
 	if f.sources != "" {
 		p.SetCidrlist(tf.SplitList(f.sources))
 	}
-	return m.Client.RunCreateJob(ctx, api.Build(api.SDK.Firewall.CreatePortForwardingRule, p), forwards.Key)
+	return api.Build(api.SDK.Firewall.CreatePortForwardingRule, p)
 }
 
-func updateForward(ctx context.Context, m *tf.Meta, id string, f forward) error {
+func updateForwardRequest(id string, f forward) api.Request {
 	p := api.SDK.Firewall.NewUpdatePortForwardingRuleParams(id)
 	p.SetVirtualmachineid(f.instanceID)
 	p.SetPrivateport(f.private.Start)
 	p.SetPrivateendport(f.private.End)
 	tf.SetGiven(p.SetVmguestip, f.guestIP)
-	_, err := m.Client.RunJob(ctx, api.Build(api.SDK.Firewall.UpdatePortForwardingRule, p))
-	return err
+	return api.Build(api.SDK.Firewall.UpdatePortForwardingRule, p)
 }

@@ -35,6 +35,7 @@ resource "cloudstack_egress_firewall" "out" {
   network_id = NETWORK
   rule {
     protocol = "udp"
+    ports    = ["123"]
   }
   rule {
     protocol       = "tcp"
@@ -80,7 +81,7 @@ func TestAccRuleLists(t *testing.T) {
 	ip := w.ID("cloudstack_ipaddress.ip")
 	in, out, forwards := s.ingress(ip), s.egress(), s.forwards(ip)
 	hasKeys(t, in, "tcp 22 22"+fromOffices, "tcp 8000 8010"+fromOffices, "icmp -1 -1 0.0.0.0/0", "udp 53 53 0.0.0.0/0")
-	hasKeys(t, out, "udp 10.77.0.0/24", "tcp 443 443 10.77.0.0/24 198.51.100.0/24", "all 10.77.0.128/25")
+	hasKeys(t, out, "udp 123 123 10.77.0.0/24", "tcp 443 443 10.77.0.0/24 198.51.100.0/24", "all 10.77.0.128/25")
 	hasKeys(t, forwards, "tcp 7000 7005 7000 10.77.0.10", "tcp 2222 2222 22 10.77.0.21")
 	w.Check("cloudstack_firewall.in", acctest.Attributes{
 		"id": ip, "rule_ids.#": "4", "rule.0.icmp_type": "-1", "rule.0.uuids.icmp": in["icmp -1 -1 0.0.0.0/0"],
@@ -99,15 +100,15 @@ func TestAccRuleLists(t *testing.T) {
 	for _, kept := range []string{"tcp 22 22" + fromOffices, "icmp -1 -1 0.0.0.0/0", "udp 53 53 0.0.0.0/0"} {
 		assert.Equal(t, in[kept], after[kept], kept)
 	}
-	hasKeys(t, s.egress(), "udp 10.77.0.0/24", "tcp 443 443 10.77.0.0/24 198.51.100.0/24", "all 10.77.0.0/25")
-	assert.Equal(t, out["udp 10.77.0.0/24"], s.egress()["udp 10.77.0.0/24"])
+	hasKeys(t, s.egress(), "udp 123 123 10.77.0.0/24", "tcp 443 443 10.77.0.0/24 198.51.100.0/24", "all 10.77.0.0/25")
+	assert.Equal(t, out["udp 123 123 10.77.0.0/24"], s.egress()["udp 123 123 10.77.0.0/24"])
 	hasKeys(t, s.forwards(ip), "tcp 7000 7005 7000 10.77.0.10", "tcp 2222 2222 22 10.77.0.11")
 	assert.Equal(t, forwards["tcp 7000 7005 7000 10.77.0.10"], s.forwards(ip)["tcp 7000 7005 7000 10.77.0.10"])
 	assert.Equal(t, forwards["tcp 2222 2222 22 10.77.0.21"], s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"], "an edit keeps the rule")
 
 	// Drift in every list is repaired, and managed removes the foreign rule.
 	s.Do("deleteFirewallRule", api.Params{"id": after["tcp 443 443"+fromOffices]})
-	s.Do("deleteEgressFirewallRule", api.Params{"id": out["udp 10.77.0.0/24"]})
+	s.Do("deleteEgressFirewallRule", api.Params{"id": out["udp 123 123 10.77.0.0/24"]})
 	s.Do("updatePortForwardingRule", api.Params{"id": s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"], "privateport": "23"})
 	w.Write(s.config(ruleLists, `"22", "443", "8000-8020"`, "managed = true", "10.77.0.0/25", toMain))
 	assert.Contains(t, w.Apply(), "the rule tcp 9 from 0.0.0.0/0 ("+foreign+") was deleted")

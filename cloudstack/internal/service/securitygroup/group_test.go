@@ -104,7 +104,8 @@ func testLifeCycle(t *testing.T, cloud *acctest.Cloud, scope api.Params, project
 	cloud.Do("revokeSecurityGroupIngress", api.Params{"id": before["ingress tcp 22 22 "+name+"-peer"]})
 	cloud.Do("authorizeSecurityGroupEgress", api.Params{"securitygroupid": id, "cidrlist": "192.0.2.0/24"})
 	assert.Equal(t, acctest.Changes{"cloudstack_security_group_rule.web": "update"}, w.Plan())
-	w.Write(config, name, project, `"443", "22"`).Apply()
+	shown := w.Write(config, name, project, `"443", "22"`).Apply()
+	assert.Contains(t, shown, "(4 unchanged blocks hidden)")
 	after := rulesOf(cloud, scope, id)
 	assert.ElementsMatch(t, append(wantedRules(name, "22 22", "443 443"), "egress all 0 0 192.0.2.0/24"), slices.Collect(maps.Keys(after)))
 	for _, kept := range append(wantedRules(name), "ingress tcp 22 22 203.0.113.0/24") {
@@ -123,7 +124,9 @@ func TestAccSecurityGroupFaults(t *testing.T) {
 	w.ApplyFails()
 	id := w.ID("cloudstack_security_group.web")
 	w.Check("cloudstack_security_group_rule.web", acctest.Attributes{"rule_ids.#": strconv.Itoa(len(rulesOf(cloud, nil, id)))})
+	cloud.Sim.ResetRequests()
 	w.Apply()
+	assert.NotContains(t, cloud.Writes(), "revokeSecurityGroupIngress", "the rules that were made stay")
 	assert.ElementsMatch(t, wantedRules("web", "22 22"), slices.Collect(maps.Keys(rulesOf(cloud, nil, id))))
 
 	cloud.Do("deleteSecurityGroup", api.Params{"id": id})
@@ -138,7 +141,8 @@ resource "cloudstack_security_group_rule" "bad" {
     protocol = "all"
   }
   rule {
-    protocol  = "udp"
+    protocol  = "132"
+    ports     = ["22"]
     cidr_list = ["0.0.0.0/0"]
   }
   rule {
@@ -146,9 +150,68 @@ resource "cloudstack_security_group_rule" "bad" {
     cidr_list = ["0.0.0.0/0"]
   }
 }`, id).Fails("validate")
-	for _, message := range []string{"the rule would allow nothing", "ports is required for udp", `a number up to 255, not "gre"`} {
+	for _, message := range []string{
+		"the rule would allow nothing", `a number up to 255, not "gre"`, `ports cannot be used with protocol "132"`,
+	} {
 		assert.Contains(t, refused, message)
 	}
+}
+
+func TestAccARuleWithAProtocolNumberKeepsToItsPorts(t *testing.T) {
+	cloud := acctest.New(t)
+	id := cloud.Make("createSecurityGroup", "securitygroup", api.Params{"name": acctest.Name()}).ID()
+	cloud.Later("deleteSecurityGroup", api.Params{"id": id})
+	const config = `
+resource "cloudstack_security_group_rule" "r" {
+  security_group_id = %q
+  rule {
+    protocol  = "6"
+    cidr_list = ["10.0.0.0/8"]
+    ports     = %s
+  }
+}`
+	w := cloud.Workdir(config, id, "null")
+	assert.Contains(t, w.Fails("plan"), "Error: rule.ports is missing or empty")
+
+	// The server drops the ports of such a rule.
+	cloud.Do("authorizeSecurityGroupIngress", api.Params{
+		"securitygroupid": id, "protocol": "6", "startport": "443", "endport": "443", "cidrlist": "10.0.0.0/8",
+	})
+	w.Write(config, id, "[443]").Must("import", "cloudstack_security_group_rule.r", id)
+	assert.Contains(t, w.Apply(), `- "1-65535"`)
+	assert.Equal(t, []string{"ingress tcp 443 443 10.0.0.0/8"}, slices.Collect(maps.Keys(rulesOf(cloud, nil, id))))
+}
+
+const namedGroup = "resource \"cloudstack_security_group\" \"g\" {\nname = %q\ndescription = %q\n}"
+
+func TestAccOnlyAUsersRenameReplacesAGroup(t *testing.T) {
+	admin, name := acctest.New(t), acctest.Name()
+	w := admin.Workdir(namedGroup, name, "Old")
+	w.Must("apply", "-auto-approve")
+	id := w.ID("cloudstack_security_group.g")
+	assert.Contains(t, w.Write(namedGroup, name+"-2", "New").Apply(), "keeps its description")
+	w.Check("cloudstack_security_group.g", acctest.Attributes{"id": id, "name": name + "-2", "description": "Old"})
+
+	user, _ := admin.Account(admin.Domain(), acctest.PlainUser)
+	w = user.Workdir(namedGroup, name, "Old")
+	w.Must("apply", "-auto-approve")
+	w.Write(namedGroup, name+"-2", "New").Apply()
+	w.Check("cloudstack_security_group.g", acctest.Attributes{"name": name + "-2", "description": "New"})
+}
+
+func TestAccAGroupWithInstancesIsNotReplaced(t *testing.T) {
+	admin := acctest.Simulated(t, simulator.Options{})
+	offering := admin.Named("listNetworkOfferings", "networkoffering", "DefaultSharedNetworkOfferingWithSGService")
+	network := admin.Network(api.Params{
+		"networkofferingid": offering.ID(), "vlan": "900", "startip": "10.1.1.10", "endip": "10.1.1.99",
+	})
+	user, _ := admin.Account(admin.Domain(), acctest.PlainUser)
+	w := user.Workdir(namedGroup, "web", "Web")
+	w.Must("apply", "-auto-approve")
+	user.Instance(network, api.Params{"securitygroupnames": "web"})
+	assert.Contains(t, w.Write(namedGroup, "www", "Web").Fails("plan"), "cannot delete while it has instances. It has 1")
+	assert.Contains(t, w.Write(namedGroup, "web", "Web").Fails("destroy", "-auto-approve"),
+		"in use by virtual machines. A destroyed instance counts until it is expunged")
 }
 
 func TestAccOfficialSecurityGroupState(t *testing.T) {

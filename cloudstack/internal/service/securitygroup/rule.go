@@ -34,31 +34,25 @@ func (r rule) peerKey() string {
 
 func (r rule) String() string { return r.direction + " " + r.Traffic.String() + " for " + r.peerKey() }
 
-// Rules is the resource cloudstack_security_group_rule.
+// Rules is the cloudstack_security_group_rule resource.
 func Rules() *schema.Resource {
-	block := tf.Merge(tf.Schema{
-		"cidr_list": rulelist.StringSet(rules.CIDRProblem, "CIDRs that the traffic comes from, or for `egress` goes to."),
-		"user_security_group_list": rulelist.StringSet(func(name string) string { return tf.TextProblem(name, tf.MaxText) },
-			"Names of security groups of the same owner, whose instances the traffic comes from or goes to."),
-		"traffic_type": {
-			Type: schema.TypeString, Optional: true, Default: ingress, ValidateDiagFunc: tf.OneOf(ingress, egress),
-			Description: "`ingress` (the default) or `egress`.",
-		},
-	}, rulelist.TrafficSchema(tf.Check(rules.ProtocolProblem), "`tcp`, `udp`, `icmp`, `all`, or a protocol number.",
-		"Required for those protocols.", "CIDR or group name followed by the port or the protocol"))
-	blocks := rulelist.TrafficBlocks(block, "Traffic to allow.")
+	blocks := rulelist.TrafficBlocks(blockSchema(), "Traffic to allow.")
 	blocks.Optional, blocks.Required = false, true
 	return rulelist.List[rule]{
-		Description: "Rules of a security group. Each pair of a port and a CIDR or group is a rule of its own in CloudStack, so adding or " +
-			"removing one leaves the others alone. Rules made elsewhere are left alone too. An import takes every rule of the group.",
-		Parent: "security_group_id", Block: "rule", ImportNames: kinds.SecurityGroup,
+		Description: "The rules of a security group. Each pair of a port and a CIDR or group is a separate rule in " +
+			"CloudStack, so adding or removing one leaves the others alone. Rules that were made elsewhere are " +
+			"left alone too. If an apply fails, the next apply keeps the rules that were made.\n\n" +
+			"An import takes every rule of the group.",
+		Parent: "security_group_id", ParentKind: kinds.SecurityGroup, Block: "rule",
+		Needs: []tf.Need{{Path: "rule.*.user_security_group_list", Kind: kinds.SecurityGroup}},
 		Schema: tf.Schema{
 			"security_group_id": rulelist.ParentSchema("security group", "cloudstack_security_group"),
 			"parallelism":       rulelist.ParallelismSchema(),
 			"rule":              blocks,
 		},
 		Format: rulelist.Format[rule]{
-			Expand: expandRules, Flatten: flattenRules, Computed: flattenComputed, Check: checkRule,
+			Expand: expandRules, Flatten: flattenRules, Computed: flattenComputed,
+			Check: checkRule, CheckNew: rulelist.CheckNewTraffic,
 			Key:     func(r rule) string { return r.direction + " " + r.Key() + " " + r.peerKey() },
 			Accepts: func(wanted, existing rule) bool { return wanted.Accepts(existing.Traffic) },
 		},
@@ -66,15 +60,31 @@ func Rules() *schema.Resource {
 	}.Build()
 }
 
+func blockSchema() tf.Schema {
+	return tf.Merge(tf.Schema{
+		"cidr_list": rulelist.StringSet(rules.CIDRProblem,
+			"The sources of incoming traffic, or the destinations of outgoing traffic."),
+		"user_security_group_list": rulelist.StringSet(peerProblem, "The names of security groups of the same owner. "+
+			"Their instances are sources of incoming traffic, or destinations of outgoing traffic."),
+		"traffic_type": {
+			Type: schema.TypeString, Optional: true, Default: ingress, ValidateDiagFunc: tf.OneOf(ingress, egress),
+			Description: "`ingress` for traffic to the group's instances, or `egress` for traffic from them.",
+		},
+	}, rulelist.TrafficSchema(tf.Check(rules.ProtocolProblem),
+		"`tcp`, `udp`, `icmp`, `all`, or a protocol number. The numbers 6, 17 and 1 mean the same as `tcp`, `udp` "+
+			"and `icmp`.",
+		"The key is the CIDR or the group's name, followed by the port or the protocol."))
+}
+
+func peerProblem(name string) string { return tf.TextProblem(name, tf.MaxText) }
+
 func checkRule(block tf.Config) (problem, warning string) {
 	if !block.Given("cidr_list") && !block.Given("user_security_group_list") {
-		return "cidr_list and user_security_group_list are both empty, so the rule would allow nothing. Fill one, or remove the rule", ""
+		return "cidr_list and user_security_group_list are both empty, so the rule would allow nothing. " +
+			"Fill one, or remove the rule", ""
 	}
 	for _, t := range rulelist.ExpandTraffic(block) {
-		switch {
-		case t.HasPorts() && t.Ports == nil:
-			return `ports is required for ` + t.Protocol + `. For every port, write ports = ["1-65535"]`, ""
-		case t.ICMPType == rules.AnyICMP && t.ICMPCode != rules.AnyICMP:
+		if t.ICMPType == rules.AnyICMP && t.ICMPCode != rules.AnyICMP {
 			return "icmp_code must be -1 when the type is any. Leave it out, or set icmp_type", ""
 		}
 	}
@@ -100,14 +110,20 @@ func expandRules(_ tf.Getter, block tf.Config) (expanded []rule) {
 func flattenComputed(wanted []rule, found []rules.Existing[rule]) tf.Values {
 	uuids := map[string]string{}
 	for i, r := range wanted {
-		uuids[r.peer+r.Slot()] = found[i].ID
+		uuids[r.peer+r.IDKey()] = found[i].ID
 	}
 	return tf.Merge(wanted[0].FlattenICMP(found[0].Rule.Traffic), tf.Values{"uuids": uuids})
 }
 
 // flattenRules gathers each peer's ports, and then makes one block for the peers that have the same ones.
 func flattenRules(existing []rules.Existing[rule]) (blocks []tf.Values) {
-	perPeer := rulelist.Group(existing, func(e rules.Existing[rule]) string { return e.Rule.direction + e.Rule.Kind() + e.Rule.peerKey() })
+	existing = slices.Clone(existing)
+	for i, e := range existing {
+		existing[i].Rule.Traffic = e.Rule.WithAllPortsNamed()
+	}
+	perPeer := rulelist.Group(existing, func(e rules.Existing[rule]) string {
+		return e.Rule.direction + e.Rule.BlockKey() + e.Rule.peerKey()
+	})
 	for _, peers := range rulelist.Group(perPeer, func(peer []rules.Existing[rule]) string {
 		texts := make([]string, len(peer))
 		for i, e := range peer {
@@ -122,14 +138,15 @@ func flattenRules(existing []rules.Existing[rule]) (blocks []tf.Values) {
 		}
 		cidrs, names, uuids := []string{}, []string{}, map[string]string{}
 		for _, e := range slices.Concat(peers...) {
-			if uuids[e.Rule.peer+e.Rule.Slot()] = e.ID; e.Rule.isGroup {
+			if uuids[e.Rule.peer+e.Rule.IDKey()] = e.ID; e.Rule.isGroup {
 				names = append(names, e.Rule.peer)
 			} else {
 				cidrs = append(cidrs, e.Rule.peer)
 			}
 		}
 		blocks = append(blocks, tf.Merge(rulelist.FlattenTraffic(traffic), tf.Values{
-			"traffic_type": peers[0][0].Rule.direction, "cidr_list": cidrs, "user_security_group_list": names, "uuids": uuids,
+			"traffic_type": peers[0][0].Rule.direction, "cidr_list": cidrs,
+			"user_security_group_list": names, "uuids": uuids,
 		}))
 	}
 	return blocks

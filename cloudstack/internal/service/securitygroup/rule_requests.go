@@ -29,7 +29,7 @@ func openGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id strin
 	unused := group
 	return rulelist.Remote[rule]{
 		Project: projectOf(group),
-		List: func(ctx context.Context) (_ []rules.Existing[rule], err error) {
+		List: func(ctx context.Context, _ ...string) (_ []rules.Existing[rule], err error) {
 			current := unused
 			if unused = nil; current == nil {
 				if current, err = groups.GetIn(ctx, m.Client, id, group.Projectid); err != nil {
@@ -45,8 +45,9 @@ func openGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id strin
 
 func rulesOf(group *cloudstack.SecurityGroup) (existing []rules.Existing[rule]) {
 	for i, row := range slices.Concat(group.Ingressrule, group.Egressrule) {
+		ports := rules.Ports{Start: row.Startport, End: row.Endport}
 		r := rule{
-			Traffic:   rulelist.NewTraffic(row.Protocol, &rules.Ports{Start: row.Startport, End: row.Endport}, row.Icmptype, row.Icmpcode),
+			Traffic:   rulelist.NewTraffic(row.Protocol, &ports, row.Icmptype, row.Icmpcode),
 			direction: ingress, peer: cmp.Or(row.Cidr, row.Securitygroupname), isGroup: row.Cidr == "",
 		}
 		if i >= len(group.Ingressrule) {
@@ -63,15 +64,11 @@ func authorize(ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup,
 	if err != nil {
 		return "", err
 	}
-	job, err := m.Client.Start(ctx, request)
-	if err != nil {
-		return "", err
-	}
-	reply, err := job.WaitOut(ctx)
-	if err != nil {
-		return "", err
-	}
-	result, err := api.Decode[cloudstack.SecurityGroup](reply, groups.Key)
+	var result *cloudstack.SecurityGroup
+	err = api.FinishOrUndo(ctx, func(ctx context.Context) (err error) {
+		result, err = api.Call[cloudstack.SecurityGroup](ctx, m.Client, request, groups.Key)
+		return err
+	}, nil)
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +80,9 @@ func authorize(ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup,
 	return "", errors.New("the job succeeded, but its result does not hold the rule")
 }
 
-func expandAuthorization(ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup, r rule) (api.Request, error) {
+func expandAuthorization(
+	ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup, r rule,
+) (api.Request, error) {
 	params := api.Params{"securitygroupid": group.Id, "protocol": r.Protocol}
 	if r.Ports != nil {
 		params["startport"], params["endport"] = strconv.Itoa(r.Ports.Start), strconv.Itoa(r.Ports.End)
@@ -117,11 +116,11 @@ func accountOf(ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup)
 }
 
 func revoke(ctx context.Context, m *tf.Meta, e rules.Existing[rule]) error {
-	request := api.Build(api.SDK.SecurityGroup.RevokeSecurityGroupIngress, api.SDK.SecurityGroup.NewRevokeSecurityGroupIngressParams(e.ID))
+	command := "revokeSecurityGroupIngress"
 	if e.Rule.direction == egress {
-		request = api.Build(api.SDK.SecurityGroup.RevokeSecurityGroupEgress, api.SDK.SecurityGroup.NewRevokeSecurityGroupEgressParams(e.ID))
+		command = "revokeSecurityGroupEgress"
 	}
-	if _, err := m.Client.RunJob(ctx, request); !api.IsNotFound(err, e.ID) {
+	if err := m.Client.Exec(ctx, api.Command(command, api.Params{"id": e.ID})); !api.IsNotFound(err, e.ID) {
 		return err
 	}
 	return nil

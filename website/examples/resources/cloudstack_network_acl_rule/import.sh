@@ -1,4 +1,4 @@
 # By the ID or name of the list, with PROJECT/ in front if it is in a project.
-# The resource takes every rule but those of a live Kubernetes cluster.
+# The resource takes every rule but those of an existing Kubernetes cluster.
 terraform import cloudstack_network_acl_rule.workers workers
 terraform import cloudstack_network_acl_rule.workers research/workers

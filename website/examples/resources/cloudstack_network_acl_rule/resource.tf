@@ -13,6 +13,9 @@ resource "cloudstack_network_acl" "workers" {
 resource "cloudstack_network_acl_rule" "workers" {
   acl_id = cloudstack_network_acl.workers.id
 
+  # Without this, a rule that someone adds by hand never shows in a plan.
+  managed = true
+
   rule {
     description = "The guest tier stays out"
     action      = "deny"

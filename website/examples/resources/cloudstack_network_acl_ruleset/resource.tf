@@ -11,7 +11,9 @@ resource "cloudstack_network_acl" "workers" {
 }
 
 resource "cloudstack_network_acl_ruleset" "workers" {
-  acl_id  = cloudstack_network_acl.workers.id
+  acl_id = cloudstack_network_acl.workers.id
+
+  # Without this, a rule that someone adds by hand never shows in a plan.
   managed = true
 
   rule {
