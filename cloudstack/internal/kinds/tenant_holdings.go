@@ -18,10 +18,6 @@ var (
 	AutoScaleCondition = declare(api.Kind{
 		Noun: "autoscale condition", Command: "listConditions", Key: "condition", Owned: true,
 	})
-	GlobalLoadBalancerRule = declare(api.Kind{
-		Noun: "global load balancer rule", Command: "listGlobalLoadBalancerRules", Key: "globalloadbalancerrule",
-		Owned: true,
-	})
 	InstanceSnapshot = declare(api.Kind{
 		Noun: "instance snapshot", Command: "listVMSnapshot", Key: "vmSnapshot", Owned: true, NoIDFilter: true,
 	})
@@ -32,14 +28,18 @@ var (
 	VPNCustomerGateway = declare(api.Kind{
 		Noun: "VPN customer gateway", Command: "listVpnCustomerGateways", Key: "vpncustomergateway", Owned: true,
 	})
-	Webhook = declare(api.Kind{Noun: "webhook", Command: "listWebhooks", Key: "webhook", Owned: true})
-	KMSKey  = declare(api.Kind{Noun: "KMS key", Command: "listKMSKeys", Key: "kmskey", Owned: true})
+	Webhook = declare(api.Kind{
+		Noun: "webhook", Command: "listWebhooks", Key: "webhook", Owned: true, Since: "4.20",
+	})
+	KMSKey = declare(api.Kind{Noun: "KMS key", Command: "listKMSKeys", Key: "kmskey", Owned: true, Since: "4.23"})
 )
 
 // Kinds that a root admin can dedicate to a tenant. Deleting the tenant ends the dedication.
 var (
-	IPv4Subnet = declare(api.Kind{Noun: "IPv4 subnet", Command: "listIpv4SubnetsForZone", Key: "zoneipv4subnet"})
-	BGPPeer    = declare(api.Kind{Noun: "BGP peer", Command: "listBgpPeers", Key: "bgppeer"})
+	IPv4Subnet = declare(api.Kind{
+		Noun: "IPv4 subnet", Command: "listIpv4SubnetsForZone", Key: "zoneipv4subnet", Since: "4.20",
+	})
+	BGPPeer = declare(api.Kind{Noun: "BGP peer", Command: "listBgpPeers", Key: "bgppeer", Since: "4.20"})
 
 	DedicatedVLANRange = declare(api.Kind{
 		Noun: "dedicated VLAN range", Command: "listDedicatedGuestVlanRanges", Key: "dedicatedguestvlanrange",

@@ -3,6 +3,7 @@ package simulator
 // families lists what the server is made of. Inventories are seeded from the top down, and an owner's resources are
 // cleaned up from the bottom up, so a family stands below those that it builds on.
 var families = []*family{
+	&unmodelledFamily,
 	&configurationFamily,
 	&jobFamily,
 	&identityFamily,

@@ -13,26 +13,32 @@ var isoFamily = family{
 type iso struct {
 	record
 	owner
-	name string
+	name, url string
+	zone      *zone
+	bootable  bool
 }
 
-type ownedISOReply struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	ownerFields
+func (i *iso) reply() isoReply {
+	return isoReply{
+		ID: i.id, Name: i.name, DisplayText: i.name, Created: date(i.created), IsReady: true, Format: "ISO",
+		Bootable: i.bootable, OSTypeID: noOSTypeID, OSTypeName: "None", ownerFields: i.ownerFields(),
+		ZoneID: i.zone.id, ZoneName: i.zone.name, Size: downloadedSize, PhysicalSize: downloadedSize,
+		Arch: "x86_64", Bits: 64, URL: i.url, Tags: []tagReply{},
+	}
 }
-
-func (i *iso) reply() ownedISOReply { return ownedISOReply{i.id, i.name, i.ownerFields()} }
 
 func registerISO(c *call, p struct {
 	ownerParams
 	Name, URL string `param:",required"`
+	Zone      *zone  `param:"zoneid,required"`
+	Bootable  *bool
 }) (reply, error) {
 	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return reply{}, err
 	}
-	return listOf("iso", 1, []ownedISOReply{insert(c, &iso{owner: o, name: p.Name}).reply()}), nil
+	made := insert(c, &iso{owner: o, name: p.Name, url: p.URL, zone: p.Zone, bootable: valueOr(p.Bootable, true)})
+	return listOf("iso", 1, []isoReply{made.reply()}), nil
 }
 
 func listISOs(c *call, p struct {

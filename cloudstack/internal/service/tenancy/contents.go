@@ -69,7 +69,7 @@ var (
 	dedications = []contentKind{
 		{kind: kinds.IPRange, rootOnly: true},
 		{kind: kinds.IPv4Subnet, rootOnly: true},
-		{kind: kinds.BGPPeer, rootOnly: true},
+		{kind: kinds.BGPPeer.With(api.Params{"isdedicated": "true"}), rootOnly: true},
 		{kind: kinds.DedicatedVLANRange, rootOnly: true},
 		{kind: kinds.DedicatedZone, rootOnly: true},
 		{kind: kinds.DedicatedPod, rootOnly: true},
@@ -77,8 +77,9 @@ var (
 		{kind: kinds.DedicatedHost, rootOnly: true},
 	}
 
-	// ownerContents is what AccountManagerImpl.cleanupAccount deletes with an account or a project. It also deletes
-	// instance groups, which are only labels: a deployment makes them, and they stay when their instances are gone.
+	// ownerContents is what AccountManagerImpl.cleanupAccount deletes with an account or a project. Two kinds are
+	// left out. Instance groups are only labels: a deployment makes them, and they stay when their instances are gone.
+	// Global load balancer rules are listed to nobody but their own account.
 	ownerContents = append([]contentKind{
 		{kind: kinds.Instance, skip: isExpunging},
 		{kind: kinds.KubernetesCluster},
@@ -103,7 +104,6 @@ var (
 		{kind: kinds.AutoScaleProfile},
 		{kind: kinds.AutoScalePolicy},
 		{kind: kinds.AutoScaleCondition},
-		{kind: kinds.GlobalLoadBalancerRule},
 		{kind: kinds.RemoteAccessVPN},
 		{kind: kinds.VPNUser},
 		{kind: kinds.VPNCustomerGateway},

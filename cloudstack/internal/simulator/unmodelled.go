@@ -1,0 +1,37 @@
+package simulator
+
+// unmodelledFamily answers the lists of kinds that cannot be created here, so that they are always empty.
+var unmodelledFamily = family{commands: []command{
+	syncCommand("listSnapshots", anyone, listNothing),
+	syncCommand("listVMSnapshot", anyone, listNothing),
+	syncCommand("listAutoScaleVmGroups", anyone, listNothing),
+	syncCommand("listAutoScaleVmProfiles", anyone, listNothing),
+	syncCommand("listAutoScalePolicies", anyone, listNothing),
+	syncCommand("listConditions", anyone, listNothing),
+	syncCommand("listRemoteAccessVpns", anyone, listNothing),
+	syncCommand("listVpnUsers", anyone, listNothing),
+	syncCommand("listVpnCustomerGateways", anyone, listNothing),
+	syncCommand("listWebhooks", anyone, listNothing).addedIn("4.20"),
+	syncCommand("listKMSKeys", anyone, listNothing).addedIn("4.23"),
+
+	syncCommand("listIpv4SubnetsForZone", rootAdmin, listNothing).addedIn("4.20"),
+	syncCommand("listBgpPeers", rootAdmin, listBGPPeers).addedIn("4.20"),
+	syncCommand("listDedicatedGuestVlanRanges", rootAdmin, listNothing),
+	syncCommand("listDedicatedZones", rootAdmin, listNothing),
+	syncCommand("listDedicatedPods", rootAdmin, listNothing),
+	syncCommand("listDedicatedClusters", rootAdmin, listNothing),
+	syncCommand("listDedicatedHosts", rootAdmin, listNothing),
+}}
+
+func listNothing(*call, struct{}) (reply, error) { return listOf[struct{}]("", 0, nil), nil }
+
+func listBGPPeers(c *call, p struct {
+	ownerParams
+	Zone        *zone `param:"zoneid"`
+	IsDedicated *bool
+}) (reply, error) {
+	if p.IsDedicated == nil && p.Zone == nil && (p.Account != nil || p.Project != nil) {
+		return reply{}, invalid("zoneId is required when list BGP peers for an account.")
+	}
+	return listNothing(c, struct{}{})
+}
