@@ -46,7 +46,11 @@ type Group struct {
 }
 
 // Groups returns every resource and data source.
-func Groups() []Group {
+func Groups() []Group { return append(groups(), more...) }
+
+var more []Group
+
+func groups() []Group {
 	return []Group{
 		{
 			Subcategory: "GPUs",
