@@ -55,7 +55,7 @@ func TestAccModuleInstallScenario(t *testing.T) {
 	fleet := strings.Replace(acctest.ReadFile(t, "testdata/install/fleet.tf"), "../../../modules/", "./", 1)
 	w := withModule(t, cloud, acctest.ReadFile(t, "testdata/scenarios/gpu-offering/main.tf")+fleet)
 
-	assert.Contains(t, w.Apply(), "check_capacity and check_quota have no effect")
+	w.Apply()
 	w.Check("output", acctest.Attributes{"fleet_gpu.card": "Simulator Graphics Card Basic", "fleet_gpu.count": "1"})
 	assert.Len(t, runningWithGPUs(cloud, nil), 2)
 	w.Destroy()

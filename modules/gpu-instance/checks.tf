@@ -12,10 +12,3 @@ resource "terraform_data" "checks" {
     }
   }
 }
-
-check "gpu_checks" {
-  assert {
-    condition     = !var.check_capacity && var.check_quota == null
-    error_message = "check_capacity and check_quota have no effect, so remove them. The provider holds every plan against the free GPUs and the GPU quota, and warns if it does not fit."
-  }
-}

@@ -277,16 +277,3 @@ variable "max_unavailable" {
     error_message = "max_unavailable must be a whole number of at least 1, or null for no limit."
   }
 }
-
-variable "check_capacity" {
-  description = "Deprecated and without effect. The provider warns of every plan that needs more GPUs than are free."
-  type        = bool
-  default     = false
-  nullable    = false
-}
-
-variable "check_quota" {
-  description = "Deprecated and without effect. The provider warns of every plan that goes over the GPU quota."
-  type        = string
-  default     = null
-}

@@ -15,7 +15,6 @@ module "fleet" {
   zone           = "Sandbox-simulator"
   template       = "CentOS 5.6 (64-bit) no GUI (Simulator)"
   network_id     = cloudstack_network.fleet.id
-  check_capacity = true
 
   new_offering = {
     cpu_number = 1

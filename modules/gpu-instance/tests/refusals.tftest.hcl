@@ -227,14 +227,3 @@ run "fixed_address_for_two" {
 
   expect_failures = [terraform_data.checks]
 }
-
-# This one only warns.
-run "deprecated_check" {
-  command = plan
-
-  variables {
-    check_capacity = true
-  }
-
-  expect_failures = [check.gpu_checks]
-}
