@@ -1,5 +1,5 @@
 ADDRESS ?= localdomain/provider/cloudstack
-VERSION ?= 0.1.0
+VERSION ?= 0.2.0
 # What to test, and further flags for go test, such as TESTARGS='-run Offering -v'.
 TEST ?= ./...
 TESTARGS ?=
