@@ -87,9 +87,7 @@ func groups() []Group {
 		{
 			Subcategory: "Infrastructure",
 			Sources: types{
-				"cloudstack_zone":  infrastructure.ZoneSource(),
-				"cloudstack_host":  infrastructure.HostSource(),
-				"cloudstack_hosts": infrastructure.HostsSource(),
+				"cloudstack_zone": infrastructure.ZoneSource(),
 			},
 		},
 		{

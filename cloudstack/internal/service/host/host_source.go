@@ -1,4 +1,4 @@
-package infrastructure
+package host
 
 import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
@@ -10,13 +10,13 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// HostSource is the cloudstack_host data source.
-func HostSource() *schema.Resource {
+// Source is the cloudstack_host data source.
+func Source() *schema.Resource {
 	return hostSource().Singular("Finds one hypervisor host. Only root admins may use it.")
 }
 
-// HostsSource is the cloudstack_hosts data source.
-func HostsSource() *schema.Resource {
+// PluralSource is the cloudstack_hosts data source.
+func PluralSource() *schema.Resource {
 	return hostSource().Plural("hosts", "Lists hypervisor hosts. Only root admins may use it.")
 }
 
@@ -28,7 +28,7 @@ func hostSource() datasource.Source[cloudstack.Host] {
 	}
 	return datasource.Source[cloudstack.Host]{
 		Kind: api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"details": ""})),
-		Attributes: tf.Merge(gpuTotals(), tf.Schema{
+		Attributes: tf.Schema{
 			"name":       text("Name of the host."),
 			"ip_address": text("Management IP address of the host."),
 			"state":      text("State of the host's connection, such as `Up` or `Disconnected`."),
@@ -46,7 +46,11 @@ func hostSource() datasource.Source[cloudstack.Host] {
 			"cpu_number":   tf.Computed(schema.TypeInt, "Number of CPU cores."),
 			"cpu_speed":    tf.Computed(schema.TypeInt, "Speed of each core in MHz."),
 			"memory":       tf.Computed(schema.TypeInt, "Memory in MiB."),
-		}),
+			"gpu_total": tf.Computed(schema.TypeInt, "Number of GPUs and vGPUs of all profiles. This is "+
+				"CloudStack's own count, which can stay too high after a rename or a delete. For exact counts, use "+
+				"`cloudstack_gpu_capacity`."),
+			"gpu_used": tf.Computed(schema.TypeInt, "Number of those GPUs and vGPUs that instances hold."),
+		},
 		Keys: map[string]string{
 			"name": "name", "zone_id": "zoneid", "pod_id": "podid", "cluster_id": "clusterid",
 			"state": "state", "resource_state": "resourcestate", "hypervisor": "hypervisor",
@@ -67,3 +71,5 @@ func flattenHost(host *cloudstack.Host) tf.Values {
 		"gpu_total": host.Gputotal, "gpu_used": host.Gpuused,
 	}
 }
+
+func text(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }
