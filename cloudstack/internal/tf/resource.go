@@ -172,6 +172,9 @@ func (r Resource) adapt(operation Operation) func(context.Context, *schema.Resou
 }
 
 func (r Resource) create(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+	if err := m.awaitZone(ctx, ConfigOf(d)); err != nil {
+		return err
+	}
 	if err := r.Create(ctx, d, m); err != nil {
 		return err
 	}
