@@ -26,7 +26,7 @@ func (c *call) checkACLChange(list *aclList) error {
 
 func (c *call) checkACLAccess(list *aclList) error {
 	switch {
-	case list.removed:
+	case list.Removed:
 		return invalid("Unable to find specified ACL")
 	case list.vpc != nil:
 		return c.checkAccess(list.vpc.account)
@@ -46,9 +46,9 @@ type aclListReply struct {
 }
 
 func (c *call) aclListReply(l *aclList) aclListReply {
-	r := aclListReply{ID: l.id, Name: l.name, Description: l.description, Display: c.isRoot()}
+	r := aclListReply{ID: l.ID, Name: l.name, Description: l.description, Display: c.isRoot()}
 	if l.vpc != nil {
-		r.VPCID, r.VPCName = l.vpc.id, l.vpc.name
+		r.VPCID, r.VPCName = l.vpc.ID, l.vpc.name
 	}
 	return r
 }
@@ -58,15 +58,15 @@ func createNetworkACLList(c *call, p struct {
 	Description string
 	VPC         *vpc `param:"vpcid"`
 }) (work, error) {
-	if p.VPC != nil && p.VPC.removed {
-		return work{}, invalid("Unable to find VPC with ID [%d].", p.VPC.num)
+	if p.VPC != nil && p.VPC.Removed {
+		return work{}, invalid("Unable to find VPC with ID [%d].", p.VPC.Num)
 	}
 	list := &aclList{name: p.Name, description: p.Description, vpc: p.VPC}
 	if err := c.checkACLChange(list); err != nil {
 		return work{}, err
 	}
 	insert(c, list)
-	return work{id: list.id, instanceType: "NetworkAcl", run: func() (reply, error) { return one("networkacllist", c.aclListReply(list)), nil }}, nil
+	return work{ID: list.ID, InstanceType: "NetworkAcl", Run: func() (reply, error) { return one("networkacllist", c.aclListReply(list)), nil }}, nil
 }
 
 // seenACLLists returns the test for which lists the scope takes in. Global ones are in every scope.
@@ -127,7 +127,7 @@ func deleteNetworkACLList(c *call, p struct {
 		return reply{}, err
 	}
 	if tiers := where(c, func(n *network) bool { return n.acl == p.List }); len(tiers) > 0 {
-		return reply{}, internal("ACL is still associated with %d tier(s). Cannot delete network ACL: %s", len(tiers), p.List.id)
+		return reply{}, internal("ACL is still associated with %d tier(s). Cannot delete network ACL: %s", len(tiers), p.List.ID)
 	}
 	c.removeACLList(p.List)
 	return success, nil
@@ -138,14 +138,14 @@ func replaceNetworkACLList(c *call, p struct {
 	Network *network `param:"networkid,required"`
 }) (reply, error) {
 	switch n := p.Network; {
-	case n.removed:
+	case n.Removed:
 		return reply{}, invalid("Unable to find specified Network")
-	case p.List.removed:
+	case p.List.Removed:
 		return reply{}, invalid("Unable to find specified NetworkACL")
 	case n.vpc == nil:
-		return reply{}, invalid("Network is not part of a VPC: %s", n.id)
+		return reply{}, invalid("Network is not part of a VPC: %s", n.ID)
 	case cmp.Or(p.List.vpc, n.vpc) != n.vpc:
-		return reply{}, invalid("Network: %s and ACL: %s do not belong to the same VPC", n, p.List.id)
+		return reply{}, invalid("Network: %s and ACL: %s do not belong to the same VPC", n, p.List.ID)
 	}
 	if err := c.checkAccess(p.Network.account); err != nil {
 		return reply{}, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type aclRuleReply struct {
@@ -37,8 +39,8 @@ func (c *call) aclRuleReply(r *aclRule) aclRuleReply {
 		state = "Add"
 	}
 	return aclRuleReply{
-		ID: r.id, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType, State: state,
-		CIDRList: r.cidrList, ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("NetworkACL", r), ACLID: r.list.id,
+		ID: r.ID, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType, State: state,
+		CIDRList: r.cidrList, ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("NetworkACL", r), ACLID: r.list.ID,
 		ACLName: r.list.name, Number: r.number, Action: r.action, Display: c.isRoot(), Reason: r.reason,
 	}
 }
@@ -76,7 +78,7 @@ func (r *aclRule) merge(p aclRuleParams) {
 	r.icmpType, r.icmpCode = cmp.Or(p.ICMPType, r.icmpType), cmp.Or(p.ICMPCode, r.icmpCode)
 }
 
-var errNoTrafficType = nullPointer("com.cloud.network.vpc.NetworkACLItem$TrafficType.toString()",
+var errNoTrafficType = engine.NullPointer("com.cloud.network.vpc.NetworkACLItem$TrafficType.toString()",
 	`the return value of "com.cloud.network.vpc.NetworkACLItem.getTrafficType()"`)
 
 func (r *aclRule) validate() error {
@@ -105,9 +107,9 @@ func (r *aclRule) validate() error {
 	case r.startPort == nil && r.endPort == nil:
 		return nil
 	case r.startPort == nil:
-		return nullPointer("java.lang.Integer.intValue()", `"sourcePortStart"`)
+		return engine.NullPointer("java.lang.Integer.intValue()", `"sourcePortStart"`)
 	case r.endPort == nil:
-		return nullPointer("java.lang.Integer.intValue()", `"sourcePortEnd"`)
+		return engine.NullPointer("java.lang.Integer.intValue()", `"sourcePortEnd"`)
 	case *r.startPort < 0 || *r.endPort > 65535:
 		return invalid("Start or end public port is an invalid value: %d, %d", *r.startPort, *r.endPort)
 	case *r.startPort > *r.endPort:
@@ -128,7 +130,7 @@ func (s *Server) checkACLNumber(list *aclList, number *int, self *aclRule) error
 	case *number < 1:
 		return invalid("Invalid number. Number cannot be < 1")
 	case first(s, func(r *aclRule) bool { return r.list == list && r.number == *number && r != self }) != nil:
-		return invalid("ACL item with number %d already exists in ACL: %s", *number, list.id)
+		return invalid("ACL item with number %d already exists in ACL: %s", *number, list.ID)
 	}
 	return nil
 }
@@ -143,7 +145,7 @@ func createNetworkACL(c *call, p struct {
 	}
 	switch {
 	case p.Protocol == "":
-		return work{}, c.badParam("missing parameter protocol")
+		return work{}, c.BadParam("missing parameter protocol")
 	case p.List == nil:
 		return work{}, invalid("Cannot create Network ACL Item. ACL Id or network Id is required")
 	case p.Protocol == "1":
@@ -160,8 +162,8 @@ func createNetworkACL(c *call, p struct {
 		r.cidrList = strings.Join(p.CIDRList, ",") // An empty list stays empty.
 	}
 	return work{
-		id: r.id, instanceType: "NetworkAclItem", abort: func() { erase(c, r) },
-		run: func() (reply, error) {
+		ID: r.ID, InstanceType: "NetworkAclItem", Abort: func() { erase(c, r) },
+		Run: func() (reply, error) {
 			if !c.pushACL(r.list) {
 				r.revoked = true // The attempt to take the rule back fails too.
 				return reply{}, internal("Failed to create network ACL Item")
@@ -172,7 +174,7 @@ func createNetworkACL(c *call, p struct {
 }
 
 func (c *call) checkACLRule(r *aclRule) error {
-	if r == nil || r.removed {
+	if r == nil || r.Removed {
 		return invalid("Unable to find ACL rule")
 	}
 	return c.checkACLChange(r.list)
@@ -201,9 +203,9 @@ func updateNetworkACLItem(c *call, p struct {
 	switch {
 	case partial:
 	case p.Protocol == "":
-		return reply{}, nullPointer("String.equalsIgnoreCase(String)", `the return value of "com.cloud.network.vpc.NetworkACLItemVO.getProtocol()"`)
+		return reply{}, engine.NullPointer("String.equalsIgnoreCase(String)", `the return value of "com.cloud.network.vpc.NetworkACLItemVO.getProtocol()"`)
 	case p.CIDRList == nil:
-		changed.cidrList, changed.unapplied, late = p.Rule.cidrList, true, nullPointer("java.util.List.size()", `"cidrs"`)
+		changed.cidrList, changed.unapplied, late = p.Rule.cidrList, true, engine.NullPointer("java.util.List.size()", `"cidrs"`)
 	case p.TrafficType == "":
 		changed.trafficType, changed.unapplied, late = "", true, errNoTrafficType
 	}
@@ -212,7 +214,7 @@ func updateNetworkACLItem(c *call, p struct {
 	}
 	if !c.pushACL(changed.list) {
 		p.Rule.unapplied = true
-		return reply{}, internal("Failed to apply Network ACL rule: %s", changed.id)
+		return reply{}, internal("Failed to apply Network ACL rule: %s", changed.ID)
 	}
 	answer := c.aclRuleReply(&changed)
 	answer.State = "Add"

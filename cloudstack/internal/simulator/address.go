@@ -43,16 +43,16 @@ type guestTarget struct {
 }
 
 func (ip *publicIP) String() string {
-	return fmt.Sprintf(`IPAddress {"address":%q,"dataCenterId":%d,"id":%d,"uuid":%q}`, ip.address, ip.vlan.zone.num,
-		ip.num, ip.id)
+	return fmt.Sprintf(`IPAddress {"address":%q,"dataCenterId":%d,"id":%d,"uuid":%q}`, ip.address, ip.vlan.zone.Num,
+		ip.Num, ip.ID)
 }
 
-func (ip *publicIP) ready() bool { return !ip.removed && !ip.allocating }
+func (ip *publicIP) ready() bool { return !ip.Removed && !ip.allocating }
 
 func seedPublicIPs(s *Server) {
-	vlan := insert(s, &publicVLAN{zone: s.zone, networkID: newUUID(), physicalNetworkID: s.zone.guestNetwork.id})
+	vlan := insert(s, &publicVLAN{zone: s.zone, networkID: newUUID(), physicalNetworkID: s.zone.guestNetwork.ID})
 	for last := byte(2); last <= 200; last++ {
-		insert(s, &publicIP{record: record{removed: true}, vlan: vlan,
+		insert(s, &publicIP{record: record{Removed: true}, vlan: vlan,
 			address: netip.AddrFrom4([4]byte{192, 168, 2, last})})
 	}
 }
@@ -63,14 +63,14 @@ func (s *Server) allocatePublicIP(o owner, z *zone, requested string) (*publicIP
 		return nil, err
 	}
 	free := withRemoved(s, func(ip *publicIP) bool {
-		return ip.removed && ip.portable == nil && ip.vlan.zone == z &&
+		return ip.Removed && ip.portable == nil && ip.vlan.zone == z &&
 			(requested == "" || requested == ip.address.String())
 	})
 	if len(free) == 0 {
 		return nil, failure(codeInsufficientCapacity, "Insufficient address capacity")
 	}
 	ip := free[0] // So what was just released is often the next to be handed out.
-	ip.removed, ip.owner, ip.since = false, o, s.now()
+	ip.Removed, ip.owner, ip.since = false, o, s.Now()
 	return ip, nil
 }
 
@@ -79,8 +79,8 @@ func (s *Server) releasePublicIP(ip *publicIP) {
 	for _, r := range s.rulesOn(ip) {
 		s.removeAddressRule(r)
 	}
-	*ip = publicIP{record: ip.record, vlan: ip.vlan, address: ip.address, since: s.now(), portable: ip.portable}
-	ip.removed = true
+	*ip = publicIP{record: ip.record, vlan: ip.vlan, address: ip.address, since: s.Now(), portable: ip.portable}
+	ip.Removed = true
 }
 
 // detachPublicIPs releases the addresses of a network or a VPC that goes. Portable ones stay with their owner.
@@ -176,10 +176,10 @@ func (s *Server) hasRulesTo(vm *instance, guestIP netip.Addr) bool {
 func (ip *publicIP) ruleNetwork(named *network, service string) (*network, error) {
 	n := cmp.Or(ip.network, named)
 	switch {
-	case ip.removed || n == nil:
+	case ip.Removed || n == nil:
 		return nil, invalid("Unable to create rule for the ipAddress id=%d as ip is not associated with any network "+
-			"and no networkId is passed in", ip.num)
-	case n.removed, ip.network == nil && (ip.vpc == nil || n.vpc != ip.vpc):
+			"and no networkId is passed in", ip.Num)
+	case n.Removed, ip.network == nil && (ip.vpc == nil || n.vpc != ip.vpc):
 		return nil, invalid("Ip address %s is not assigned to the network", ip)
 	case !n.offering.offers(service):
 		return nil, invalid("There is no new provider for IP %s of service %s!", ip.address, service)

@@ -30,10 +30,10 @@ type balancerReply struct {
 
 func (c *call) balancerReply(r *addressRule) balancerReply {
 	return balancerReply{
-		ID: r.id, Name: r.name, Description: r.description, PublicIPID: r.ip.id, PublicIP: r.ip.address.String(),
+		ID: r.ID, Name: r.name, Description: r.description, PublicIPID: r.ip.ID, PublicIP: r.ip.address.String(),
 		PublicPort: strconv.Itoa(r.ports.start), PrivatePort: strconv.Itoa(r.private.start), Algorithm: r.algorithm,
-		NetworkID: r.network.id, CIDRList: r.cidrText, ownerFields: r.ownerFields(), State: r.state(),
-		ZoneID:   r.network.zone.id,
+		NetworkID: r.network.ID, CIDRList: r.cidrText, ownerFields: r.ownerFields(), State: r.state(),
+		ZoneID:   r.network.zone.ID,
 		ZoneName: r.network.zone.name, Protocol: r.lbProtocol, Tags: tagReplies("LoadBalancer", r),
 		ForDisplay: c.isRoot(),
 	}
@@ -81,8 +81,8 @@ func createLoadBalancerRule(c *call, p struct {
 	if p.IP == nil {
 		return work{}, failure(codeInvalid, "Either networkId or zoneId or publicIpId has to be specified")
 	}
-	if !p.IP.removed && p.IP.network == nil && p.Network == nil {
-		return work{}, failure(codeInvalid, "IP address ID=%d is not associated with any Network", p.IP.num)
+	if !p.IP.Removed && p.IP.network == nil && p.Network == nil {
+		return work{}, failure(codeInvalid, "IP address ID=%d is not associated with any Network", p.IP.Num)
 	}
 	n, err := c.usableRuleNetwork(p.IP, p.Network, "Lb")
 	if err != nil {
@@ -119,8 +119,8 @@ func createLoadBalancerRule(c *call, p struct {
 
 // checkBalancer refuses a rule that is no load balancer of the caller's.
 func (c *call) checkBalancer(r *addressRule) error {
-	if r.removed || r.purpose != purposeBalancer {
-		return invalid("Unable to find load balancer rule %d", r.num)
+	if r.Removed || r.purpose != purposeBalancer {
+		return invalid("Unable to find load balancer rule %d", r.Num)
 	}
 	return c.checkAccess(r.account)
 }
@@ -214,7 +214,7 @@ func (c *call) addMembers(r *addressRule, vms []*instance) error {
 			return err
 		}
 		if slices.Contains(r.members, member) {
-			return invalid("VM %d with %s is already mapped to load balancer.", vm.num, member.ip)
+			return invalid("VM %d with %s is already mapped to load balancer.", vm.Num, member.ip)
 		}
 		members = append(members, member)
 	}
@@ -234,8 +234,8 @@ func removeFromLoadBalancerRule(c *call, p memberParams) (reply, error) {
 }
 
 func listLoadBalancerRuleInstances(c *call, p ruleID) (reply, error) {
-	if p.Rule.removed {
-		return reply{}, internal("Unable to find the load balancer with ID [%d].", p.Rule.num)
+	if p.Rule.Removed {
+		return reply{}, internal("Unable to find the load balancer with ID [%d].", p.Rule.Num)
 	}
 	if err := c.checkBalancer(p.Rule); err != nil {
 		return reply{}, err

@@ -25,8 +25,8 @@ func (s *Server) balancersWith(cert *sslCertificate) []*addressRule {
 }
 
 func (s *Server) certificateReply(cert *sslCertificate) certificateReply {
-	rules := each(s.balancersWith(cert), func(r *addressRule) string { return r.id })
-	return certificateReply{cert.id, cert.name, cert.pem, rules, cert.ownerFields()}
+	rules := each(s.balancersWith(cert), func(r *addressRule) string { return r.ID })
+	return certificateReply{cert.ID, cert.name, cert.pem, rules, cert.ownerFields()}
 }
 
 func uploadSSLCert(c *call, p struct {
@@ -46,8 +46,8 @@ func uploadSSLCert(c *call, p struct {
 }
 
 func (c *call) checkCertificate(cert *sslCertificate) error {
-	if cert.removed {
-		return invalid("Invalid certificate id: %d", cert.num)
+	if cert.Removed {
+		return invalid("Invalid certificate id: %d", cert.Num)
 	}
 	return c.checkAccess(cert.account)
 }
@@ -104,7 +104,7 @@ func assignCertToLoadBalancer(c *call, p struct {
 	case err != nil:
 		return reply{}, err
 	case p.Rule.owner != p.Cert.owner:
-		return reply{}, invalid("Access denied for Account %d", p.Cert.account.num)
+		return reply{}, invalid("Access denied for Account %d", p.Cert.account.Num)
 	case p.Rule.certificate != nil && !p.Forced:
 		return reply{}, invalid("Another certificate is already bound to the LB")
 	case valueOr(p.Rule.lbProtocol, "") != "ssl":
@@ -121,7 +121,7 @@ func removeCertFromLoadBalancer(c *call, p struct {
 		return reply{}, err
 	}
 	if p.Rule.certificate == nil {
-		return reply{}, invalid("No certificate is bound to lb with id: %d", p.Rule.num)
+		return reply{}, invalid("No certificate is bound to lb with id: %d", p.Rule.Num)
 	}
 	p.Rule.certificate = nil
 	return success, nil

@@ -45,7 +45,7 @@ type targetFields struct {
 }
 
 func (t guestTarget) fields() targetFields {
-	return targetFields{t.vm.id, t.vm.name, cmp.Or(t.vm.displayName, t.vm.name)}
+	return targetFields{t.vm.ID, t.vm.name, cmp.Or(t.vm.displayName, t.vm.name)}
 }
 
 type staticNATFields struct {
@@ -56,9 +56,9 @@ type staticNATFields struct {
 // addStaticNAT shows a public address on the instance that it is mapped to, and on that NIC.
 func (s *Server) addStaticNAT(r *instanceReply, vm *instance) {
 	for _, ip := range where(s, func(ip *publicIP) bool { return ip.staticNAT.vm == vm }) {
-		r.staticNATFields = staticNATFields{ip.id, ip.address.String()}
+		r.staticNATFields = staticNATFields{ip.ID, ip.address.String()}
 		if at := slices.IndexFunc(r.NICs,
-			func(card nicReply) bool { return card.NetworkID == ip.network.id }); at >= 0 {
+			func(card nicReply) bool { return card.NetworkID == ip.network.ID }); at >= 0 {
 			r.NICs[at].staticNATFields = r.staticNATFields
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Server) addStaticNAT(r *instanceReply, vm *instance) {
 
 func (ip *publicIP) state() string {
 	switch {
-	case ip.removed:
+	case ip.Removed:
 		return "Free"
 	case ip.allocating:
 		return "Allocating"
@@ -76,7 +76,7 @@ func (ip *publicIP) state() string {
 
 func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 	r := publicIPReply{
-		ID: ip.id, IPAddress: ip.address.String(), ZoneID: ip.vlan.zone.id, ZoneName: ip.vlan.zone.name,
+		ID: ip.ID, IPAddress: ip.address.String(), ZoneID: ip.vlan.zone.ID, ZoneName: ip.vlan.zone.name,
 		SourceNAT:         ip.sourceNAT,
 		ForVirtualNetwork: true, NetworkID: ip.vlan.networkID, State: ip.state(),
 		PhysicalNetworkID: ip.vlan.physicalNetworkID,
@@ -84,19 +84,19 @@ func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 		HasRules: len(c.rulesOn(ip)) > 0,
 	}
 	if c.isRoot() {
-		r.VLANID, r.VLANName = ip.vlan.id, "vlan://50"
+		r.VLANID, r.VLANName = ip.vlan.ID, "vlan://50"
 		if ip.portable != nil {
-			r.VLANID, r.VLANName = ip.portable.id, ip.portable.vlan
+			r.VLANID, r.VLANName = ip.portable.ID, ip.portable.vlan
 		}
 	}
-	if !ip.removed {
+	if !ip.Removed {
 		r.Allocated, r.ownerFields = date(ip.since), ip.ownerFields()
 	}
 	if ip.network != nil {
-		r.GuestNetworkID, r.GuestNetworkName = ip.network.id, ip.network.name
+		r.GuestNetworkID, r.GuestNetworkName = ip.network.ID, ip.network.name
 	}
 	if ip.vpc != nil {
-		r.VPCID, r.VPCName = ip.vpc.id, ip.vpc.name
+		r.VPCID, r.VPCName = ip.vpc.ID, ip.vpc.name
 	}
 	if ip.staticNAT.vm != nil {
 		r.StaticNAT, r.targetFields, r.VMType, r.VMAddress = true, ip.staticNAT.fields(), "User",
@@ -121,9 +121,9 @@ func (c *call) placeAddress(p *associateParams) (owner, error) {
 	switch {
 	case err != nil:
 		return o, err
-	case p.Network != nil && p.Network.removed:
+	case p.Network != nil && p.Network.Removed:
 		return o, invalid("Unable to find Network by network id specified")
-	case p.VPC != nil && p.VPC.removed:
+	case p.VPC != nil && p.VPC.Removed:
 		return o, invalid("Can't find enabled VPC by ID specified")
 	case p.VPC != nil:
 		p.Zone, p.Network = p.VPC.zone, nil
@@ -172,8 +172,8 @@ func associateIPAddress(c *call, p associateParams) (work, error) {
 		return work{}, err
 	}
 	ip.allocating = !p.IsPortable
-	return work{id: ip.id, instanceType: "IpAddress", abort: func() { c.releasePublicIP(ip) },
-		run: func() (reply, error) {
+	return work{ID: ip.ID, InstanceType: "IpAddress", Abort: func() { c.releasePublicIP(ip) },
+		Run: func() (reply, error) {
 			if err := c.attachAddress(ip, p.Network, p.VPC); err != nil {
 				c.releasePublicIP(ip)
 				return reply{}, err
@@ -188,7 +188,7 @@ func associateIPAddress(c *call, p associateParams) (work, error) {
 
 func (s *Server) attachAddress(ip *publicIP, n *network, v *vpc) error {
 	switch {
-	case v != nil && v.removed, n != nil && n.removed, ip.removed:
+	case v != nil && v.Removed, n != nil && n.Removed, ip.Removed:
 		return invalid("Invalid network id is given")
 	case v != nil && v.owner != ip.owner, n != nil && n.owner != ip.owner:
 		return invalid("The owner of the network is not the same as owner of the IP")
@@ -208,15 +208,15 @@ func disassociateIPAddress(c *call, p struct {
 	IP *publicIP `param:"id,required"`
 }) (work, error) {
 	ip := p.IP
-	if ip.removed && ip.portable != nil {
-		return work{}, invalid("Unable to find IP address by ID=%d", ip.num)
+	if ip.Removed && ip.portable != nil {
+		return work{}, invalid("Unable to find IP address by ID=%d", ip.Num)
 	}
-	if ip.removed {
+	if ip.Removed {
 		return work{}, internal("Unable to persist on DB, due to: Data truncation: Out of range value for column " +
 			"'account_id' at row 1")
 	}
-	return work{instanceType: "IpAddress", instanceID: ip.id, run: func() (reply, error) {
-		if ip.removed {
+	return work{InstanceType: "IpAddress", InstanceID: ip.ID, Run: func() (reply, error) {
+		if ip.Removed {
 			return success, nil
 		}
 		if err := c.checkAccess(ip.account); err != nil {
@@ -247,7 +247,7 @@ func listPublicIPAddresses(c *call, p struct {
 	}
 	free, keyword := c.isRoot() && !valueOr(p.AllocatedOnly, valueOr(p.State, "") != "Free"), like(p.Keyword)
 	rows := withRemoved(c, func(ip *publicIP) bool {
-		return is(p.ID, ip) && (ip.removed && ip.portable == nil && free || !ip.removed && visible(ip.account)) &&
+		return is(p.ID, ip) && (ip.Removed && ip.portable == nil && free || !ip.Removed && visible(ip.account)) &&
 			is(p.Zone, ip.vlan.zone) && is(p.Network, ip.network) && is(p.VPC, ip.vpc) &&
 			nameIs(p.IPAddress, ip.address.String()) && nameIs(p.State, ip.state()) && keyword(ip.address.String()) &&
 			equals(p.IsSourceNAT, ip.sourceNAT) && equals(p.IsStaticNAT, ip.staticNAT.vm != nil) && ip.hasAnyTag(p.Tags)
@@ -257,8 +257,8 @@ func listPublicIPAddresses(c *call, p struct {
 
 // targetIn returns where in the network an instance is reached: at the given address of its NIC, or else its main one.
 func (c *call) targetIn(n *network, vm *instance, guestIP string) (guestTarget, error) {
-	if vm.removed || vm.state == instanceDestroyed {
-		return guestTarget{}, invalid("Invalid user vm: %s", vm.id)
+	if vm.Removed || vm.state == instanceDestroyed {
+		return guestTarget{}, invalid("Invalid user vm: %s", vm.ID)
 	}
 	at := slices.IndexFunc(vm.nics, func(card *nic) bool { return card.network == n })
 	if at < 0 {
@@ -280,7 +280,7 @@ func enableStaticNAT(c *call, p struct {
 	VMGuestIP string
 }) (reply, error) {
 	ip := p.IP
-	if ip.portable != nil && !ip.removed && c.checkAccess(ip.account) == nil {
+	if ip.portable != nil && !ip.Removed && c.checkAccess(ip.account) == nil {
 		if err := c.transferPortableIP(ip, p.Network); err != nil {
 			return reply{}, err
 		}
@@ -306,12 +306,12 @@ func enableStaticNAT(c *call, p struct {
 			"Failed to enable static nat for the ip address %s as it already has %s rules assigned", ip, busy.purpose)
 	case ip.staticNAT.vm != nil && ip.staticNAT.vm != p.VM:
 		return reply{}, failure(codeRuleConflict, "Failed to enable static for the ip address %s and vm id=%d as it's "+
-			"already assigned to another vm", ip, p.VM.num)
+			"already assigned to another vm", ip, p.VM.Num)
 	case other != nil:
 		return reply{}, invalid("Failed to enable static nat on the  ip %s with Id %s as the vm %s with Id %s is "+
 			"already associated with another public ip %s with id "+
-			"%s", ip.address, ip.id, p.VM.instanceName(), p.VM.id, other.address,
-			other.id)
+			"%s", ip.address, ip.ID, p.VM.instanceName(), p.VM.ID, other.address,
+			other.ID)
 	case c.routerStarting(n):
 		return reply{}, failure(codeInternal, "Failed to enable static NAT")
 	}
@@ -331,7 +331,7 @@ func (c *call) usableRuleNetwork(ip *publicIP, named *network, service string) (
 func disableStaticNAT(c *call, p struct {
 	IP *publicIP `param:"ipaddressid,required"`
 }) (reply, error) {
-	if p.IP.removed {
+	if p.IP.Removed {
 		return reply{},
 			invalid("Unable to create ip forwarding rule on address %s, invalid IP address specified.", p.IP.address)
 	}

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type firewallRuleReply struct {
@@ -27,7 +29,7 @@ type firewallRuleReply struct {
 
 func (c *call) firewallReply(r *addressRule) firewallRuleReply {
 	out := firewallRuleReply{
-		ID: r.id, Protocol: r.protocol, NetworkID: r.network.id, State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
+		ID: r.ID, Protocol: r.protocol, NetworkID: r.network.ID, State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
 		ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("FirewallRule", r), ForDisplay: c.isRoot(),
 		DestCIDRList: sortedCIDRs(r.destinations), TrafficType: "Egress", EndPort: r.loneEndPort,
 	}
@@ -35,7 +37,7 @@ func (c *call) firewallReply(r *addressRule) firewallRuleReply {
 		out.StartPort, out.EndPort = &r.ports.start, &r.ports.end
 	}
 	if r.ip != nil {
-		out.IPAddressID, out.IPAddress, out.TrafficType = r.ip.id, r.ip.address.String(), "Ingress"
+		out.IPAddressID, out.IPAddress, out.TrafficType = r.ip.ID, r.ip.address.String(), "Ingress"
 	}
 	return out
 }
@@ -82,14 +84,14 @@ func (p firewallParams) rule(n *network, protocols ...string) (*addressRule, err
 	}
 	switch {
 	case !slices.Contains(protocols, r.protocol):
-		return nil, invalid("Protocol %s is not supported in zone %d", p.Protocol, n.zone.num)
+		return nil, invalid("Protocol %s is not supported in zone %d", p.Protocol, n.zone.Num)
 	case r.protocol != "icmp" && (p.ICMPType != nil || p.ICMPCode != nil):
 		return nil, invalid("Can specify icmpCode and icmpType for ICMP protocol only")
 	case r.protocol == "icmp" && r.ports != nil:
 		return nil, invalid("Can't specify start/end port when protocol is ICMP")
 	case r.protocol == "all" && r.ports != nil:
 		return nil, invalid("Unable to create firewall rule for the network id=[%d] due to: ports must not be informed to protocol ALL, "+
-			"as it does not require them.", n.num)
+			"as it does not require them.", n.Num)
 	case r.protocol == "icmp":
 		r.icmpType, r.icmpCode = new(valueOr(p.ICMPType, -1)), new(valueOr(p.ICMPCode, -1))
 	}
@@ -119,8 +121,8 @@ func (c *call) startRule(r *addressRule, openFirewall bool, result func() reply)
 			return work{}, err
 		}
 	}
-	return work{id: r.id, instanceType: "FirewallRule", abort: func() { c.removeAddressRule(r) }, run: func() (reply, error) {
-		if r.removed {
+	return work{ID: r.ID, InstanceType: "FirewallRule", Abort: func() { c.removeAddressRule(r) }, Run: func() (reply, error) {
+		if r.Removed {
 			return reply{}, internal("Failed to create rule")
 		}
 		if c.routerStarting(r.network) {
@@ -162,11 +164,11 @@ func createEgressFirewallRule(c *call, p struct {
 }) (work, error) {
 	n := p.Network
 	switch {
-	case n.removed:
+	case n.Removed:
 		return work{}, invalid("Unable to find network by id")
 	case n.vpc != nil:
 		return work{}, invalid("Unable to create firewall rule for the network id=[%d] as firewall egress rule can be created "+
-			"only for non VPC networks.", n.num)
+			"only for non VPC networks.", n.Num)
 	case !n.offering.offers("Firewall"):
 		return work{}, invalid("Egress firewall rules are not supported for %s  networks", n.offering.guestType)
 	case p.CIDRList == nil:
@@ -189,7 +191,7 @@ func createEgressFirewallRule(c *call, p struct {
 
 // rewrapped is for a command that catches a conflict and throws it again without its cause.
 func rewrapped(w work, err error) (work, error) {
-	if err != nil && asAPIError(err).code == codeRuleConflict {
+	if err != nil && engine.AsError(err).Code == codeRuleConflict {
 		return w, failure(codeRuleConflict, "%s", err)
 	}
 	return w, err
@@ -201,11 +203,11 @@ type ruleID struct {
 
 // deleteRule returns the job that deletes a rule, or refuses at once with missing if there is none of that purpose.
 func (c *call) deleteRule(r *addressRule, purpose string, missing error) (work, error) {
-	if r.removed || r.purpose != purpose {
+	if r.Removed || r.purpose != purpose {
 		return work{}, missing
 	}
-	return work{instanceType: "FirewallRule", instanceID: r.id, abort: func() { r.revoked = true }, run: func() (reply, error) {
-		if r.removed {
+	return work{InstanceType: "FirewallRule", InstanceID: r.ID, Abort: func() { r.revoked = true }, Run: func() (reply, error) {
+		if r.Removed {
 			return reply{}, missing
 		}
 		if err := c.checkAccess(r.account); err != nil {
@@ -222,7 +224,7 @@ func (c *call) deleteRule(r *addressRule, purpose string, missing error) (work, 
 }
 
 func deleteFirewallRule(c *call, p ruleID) (work, error) {
-	return c.deleteRule(p.Rule, purposeFirewall, invalid("Unable to find firewall rule by ID=%d", p.Rule.num))
+	return c.deleteRule(p.Rule, purposeFirewall, invalid("Unable to find firewall rule by ID=%d", p.Rule.Num))
 }
 
 func deleteEgressFirewallRule(c *call, p ruleID) (work, error) {
@@ -241,7 +243,7 @@ type ruleListParams struct {
 func (c *call) listAddressRules(p ruleListParams, noun string, match func(*addressRule) bool) ([]*addressRule, error) {
 	if p.IP != nil {
 		if !p.IP.ready() {
-			return nil, invalid("Ip address id=%d not ready for %s rules yet", p.IP.num, noun)
+			return nil, invalid("Ip address id=%d not ready for %s rules yet", p.IP.Num, noun)
 		}
 		if err := c.checkAccess(p.IP.account); err != nil {
 			return nil, err

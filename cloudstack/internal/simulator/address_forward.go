@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type forwardReply struct {
@@ -27,10 +29,10 @@ type forwardReply struct {
 
 func (c *call) forwardReply(r *addressRule) forwardReply {
 	return forwardReply{
-		ID: r.id, PrivatePort: strconv.Itoa(r.private.start), PrivateEndPort: strconv.Itoa(r.private.end), Protocol: r.protocol,
+		ID: r.ID, PrivatePort: strconv.Itoa(r.private.start), PrivateEndPort: strconv.Itoa(r.private.end), Protocol: r.protocol,
 		PublicPort: strconv.Itoa(r.ports.start), PublicEndPort: strconv.Itoa(r.ports.end), targetFields: r.target.fields(),
-		IPAddressID: r.ip.id, IPAddress: r.ip.address.String(), State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
-		Tags: tagReplies("PortForwardingRule", r), VMGuestIP: r.target.ip.String(), NetworkID: r.network.id, NetworkName: r.network.name,
+		IPAddressID: r.ip.ID, IPAddress: r.ip.address.String(), State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
+		Tags: tagReplies("PortForwardingRule", r), VMGuestIP: r.target.ip.String(), NetworkID: r.network.ID, NetworkName: r.network.name,
 		ForDisplay: c.isRoot(),
 	}
 }
@@ -70,7 +72,7 @@ func createPortForwardingRule(c *call, p struct {
 	case p.IP.staticNAT.vm != nil:
 		return work{}, invalid("Unable to create port forwarding rule; ip %s has static nat enabled", p.IP)
 	case r.protocol != "tcp" && r.protocol != "udp":
-		return work{}, invalid("Protocol %s is not supported in zone %d", p.Protocol, n.zone.num)
+		return work{}, invalid("Protocol %s is not supported in zone %d", p.Protocol, n.zone.Num)
 	case r.ports.end-r.ports.start != r.private.end-r.private.start:
 		return work{}, invalid("Source port and destination port ranges should be of equal sizes.")
 	case r.ports.start != r.ports.end && *r.ports != r.private:
@@ -90,8 +92,8 @@ func updatePortForwardingRule(c *call, p struct {
 	CIDRList                    []string
 }) (reply, error) {
 	r := p.Rule
-	if r.removed || r.purpose != purposeForward {
-		return reply{}, invalid("Unable to find %d", r.num)
+	if r.Removed || r.purpose != purposeForward {
+		return reply{}, invalid("Unable to find %d", r.Num)
 	}
 	private, target := r.private, r.target
 	if start := cmp.Or(p.PrivatePort, p.PrivateEndPort); start != nil {
@@ -118,7 +120,7 @@ func updatePortForwardingRule(c *call, p struct {
 }
 
 func deletePortForwardingRule(c *call, p ruleID) (work, error) {
-	return c.deleteRule(p.Rule, purposeForward, nullPointer("com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)", `"rule"`))
+	return c.deleteRule(p.Rule, purposeForward, engine.NullPointer("com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)", `"rule"`))
 }
 
 func listPortForwardingRules(c *call, p ruleListParams) (reply, error) {

@@ -31,11 +31,11 @@ func createPortableIPRange(c *call, p portableRangeParams) (work, error) {
 			from, to, p.RegionID)
 	}
 	r := insert(c, &portableRange{first: from, last: to, vlan: p.VLAN})
-	return work{id: r.id, instanceType: "PortableIpAddress", run: func() (reply, error) {
+	return work{ID: r.ID, InstanceType: "PortableIpAddress", Run: func() (reply, error) {
 		return one("portableiprange", struct {
 			ID string `json:"id"`
 			portableRangeParams
-		}{r.id, p}), nil
+		}{r.ID, p}), nil
 	}}, nil
 }
 
@@ -55,7 +55,7 @@ func (s *Server) allocatePortableIP(o owner, z *zone) (*publicIP, error) {
 	for _, r := range all[*portableRange](s) {
 		for address := r.first; address.IsValid() && !r.last.Less(address); address = address.Next() {
 			if first(s, func(ip *publicIP) bool { return ip.address == address }) == nil {
-				return insert(s, &publicIP{owner: o, vlan: public, address: address, since: s.now(), portable: r}), nil
+				return insert(s, &publicIP{owner: o, vlan: public, address: address, since: s.Now(), portable: r}), nil
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func (s *Server) allocatePortableIP(o owner, z *zone) (*publicIP, error) {
 
 // transferPortableIP moves an idle portable address to the network that a static NAT names.
 func (s *Server) transferPortableIP(ip *publicIP, to *network) error {
-	if to == nil || to.removed || to == ip.network {
+	if to == nil || to.Removed || to == ip.network {
 		return nil
 	}
 	if ip.staticNAT.vm != nil || len(s.rulesOn(ip)) > 0 {

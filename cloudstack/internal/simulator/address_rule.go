@@ -3,6 +3,8 @@ package simulator
 import (
 	"fmt"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // Values of a rule's purpose.
@@ -69,7 +71,7 @@ func (r *addressRule) state() string {
 
 func (r *addressRule) String() string {
 	return fmt.Sprintf(`FirewallRule {"id":%d,"networkId":%d,"purpose":%q,"state":%q,"uuid":%q}`,
-		r.num, r.network.num, r.purpose, r.state(), r.id)
+		r.Num, r.network.Num, r.purpose, r.state(), r.ID)
 }
 
 // rulesOn returns the address's rules of every purpose, oldest first.
@@ -121,8 +123,8 @@ func (s *Server) addLoadBalancer(ip *publicIP, n *network, name string, port int
 // removeAddressRule deletes a rule and the firewall rule that was opened for it.
 func (s *Server) removeAddressRule(r *addressRule) {
 	for _, gone := range where(s, func(other *addressRule) bool { return other == r || other.openedFor == r }) {
-		gone.removed, gone.tags = true, nil
-		if gone.purpose != purposeBalancer && !s.atLeast("4.23") {
+		gone.Removed, gone.tags = true, nil
+		if gone.purpose != purposeBalancer && !s.AtLeast("4.23") {
 			erase(s, gone)
 		}
 	}
@@ -142,7 +144,7 @@ func (s *Server) pushRules(r *addressRule) {
 
 func ruleConflict(format string, args ...any) error {
 	const causeConflict = 4360
-	return &apiError{codeRuleConflict, causeConflict, fmt.Sprintf(format, args...)}
+	return &engine.Error{Code: codeRuleConflict, Cause: causeConflict, Text: fmt.Sprintf(format, args...)}
 }
 
 // conflictWith compares a new rule with an older one of the same address or network.

@@ -33,8 +33,8 @@ func (s *Server) membersOf(g *affinityGroup) []*instance {
 }
 
 func (s *Server) affinityGroupReply(g *affinityGroup) affinityGroupReply {
-	members := each(s.membersOf(g), func(vm *instance) string { return vm.id })
-	return affinityGroupReply{g.id, g.name, g.description, g.kind, members, g.ownerFields()}
+	members := each(s.membersOf(g), func(vm *instance) string { return vm.ID })
+	return affinityGroupReply{g.ID, g.name, g.description, g.kind, members, g.ownerFields()}
 }
 
 func createAffinityGroup(c *call, p struct {
@@ -55,7 +55,7 @@ func createAffinityGroup(c *call, p struct {
 		return work{}, invalid("Unable to create affinity group, a group with name %s already exists.", p.Name)
 	}
 	g := insert(c, &affinityGroup{owner: o, name: p.Name, description: p.Description, kind: p.Type})
-	return work{id: g.id, instanceType: "AffinityGroup", run: func() (reply, error) {
+	return work{ID: g.ID, InstanceType: "AffinityGroup", Run: func() (reply, error) {
 		return one("affinitygroup", c.affinityGroupReply(g)), nil
 	}}, nil
 }
@@ -76,7 +76,7 @@ func deleteAffinityGroup(c *call, p struct {
 		}
 		g = c.findAffinityGroup(o.account, p.Name)
 	}
-	if g == nil || g.removed {
+	if g == nil || g.Removed {
 		return reply{}, invalid("Unable to find affinity group %s", p.Name)
 	}
 	if err := c.checkAccess(g.account); err != nil {

@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"crypto/hmac"
-	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -18,10 +17,8 @@ const (
 )
 
 var (
-	errCredentials = &apiError{code: codeUnauthorized, text: "unable to verify user credentials and/or request signature"}
+	errCredentials = &engine.Error{Code: engine.CodeUnauthorized, Text: "unable to verify user credentials and/or request signature"}
 	readingCommand = regexp.MustCompile(`^(get|list|query|find)`)
-	// javaEscapes turns Go's form encoding into the one that the server signs.
-	javaEscapes = strings.NewReplacer("+", "%20", "~", "%7E", "%2A", "*")
 )
 
 // authenticate checks a request in the server's order: expiry, key, role, and only then the signature.
@@ -34,7 +31,7 @@ func (s *Server) authenticate(method string, sent map[string]string) (*call, str
 	if cmd == nil {
 		return nil, errorEnvelope, errCredentials
 	}
-	strict := s.atLeast("4.21") && s.settingBool("enforce.post.requests.and.timestamps")
+	strict := s.AtLeast("4.21") && s.settingBool("enforce.post.requests.and.timestamps")
 	if strict && method != http.MethodPost && !readingCommand.MatchString(cmd.name) {
 		return nil, cmd.envelope, failure(http.StatusBadRequest,
 			"State changing command %s needs to be sent using POST request.", cmd.name)
@@ -44,12 +41,13 @@ func (s *Server) authenticate(method string, sent map[string]string) (*call, str
 		folded[strings.ToLower(key)] = value
 	}
 	keys := first(s, func(k *apiKeyPair) bool { return k.apiKey == folded["apikey"] })
-	if keys == nil || folded["signature"] == "" || !keys.usable(s.now()) || !s.inTime(folded, strict) {
+	if keys == nil || folded["signature"] == "" || !keys.usable(s.Now()) || !s.inTime(folded, strict) {
 		return nil, cmd.envelope, errCredentials
 	}
 	c := &call{Server: s, command: cmd, user: keys.user, caller: keys.user.account}
+	c.Call = s.NewCall(cmd.envelope, c.isRoot())
 	if !c.mayCall(find[*project](s, folded["projectid"])) {
-		return nil, errorEnvelope, failure(codeForbiddenCommand,
+		return nil, errorEnvelope, failure(engine.CodeForbiddenCommand,
 			"The API [%s] does not exist or is not available for the account %s.", cmd.name, c.caller.name)
 	}
 	if err := c.throttle(); err != nil {
@@ -74,7 +72,7 @@ func (c *call) mayCall(in *project) bool {
 	if c.caller.rank() < c.command.role || c.caller.role.readOnly && !readingCommand.MatchString(c.command.name) {
 		return false
 	}
-	return c.isAdmin() || in == nil || in.removed || in.memberFor(c.user) != nil
+	return c.isAdmin() || in == nil || in.Removed || in.memberFor(c.user) != nil
 }
 
 // A callWindow counts an account's calls until it ends.
@@ -88,16 +86,11 @@ func (c *call) throttle() error {
 		return nil
 	}
 	window := &c.caller.window
-	if !c.now().Before(window.end) {
-		*window = callWindow{end: c.now().Add(time.Duration(c.settingInt("api.throttling.interval")) * time.Second)}
+	if !c.Now().Before(window.end) {
+		*window = callWindow{end: c.Now().Add(time.Duration(c.settingInt("api.throttling.interval")) * time.Second)}
 	}
 	if window.calls++; window.calls > c.settingInt("api.throttling.max") {
-		return throttled(window.end.Sub(c.now()))
+		return engine.TooManyCalls(window.end.Sub(c.Now()))
 	}
 	return nil
-}
-
-func throttled(wait time.Duration) *apiError {
-	return &apiError{codeThrottled, causeAPI, fmt.Sprintf(
-		"The given user has reached his/her account api limit, please retry after [%d] ms.", wait.Milliseconds())}
 }

@@ -59,10 +59,10 @@ func listCapabilities(c *call, _ struct{}) (reply, error) {
 		InstanceLeaseEnabled:             c.settingBool("instance.lease.enabled"),
 		DynamicScalingEnabled:            c.settingBool("enable.dynamic.scale.vm"),
 	}
-	if c.atLeast("4.22") {
+	if c.AtLeast("4.22") {
 		r.AdditionalConfigEnabled = new(c.settingBool("enable.additional.vm.configuration", c.caller))
 	}
-	if c.atLeast("4.23") {
+	if c.AtLeast("4.23") {
 		r.SnapshotShowChainSize = new(false)
 	}
 	if c.settingBool("expose.cloudstack.version.api.list.capabilities") {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +48,7 @@ func (c *testClient) as(name, roleName, domainID string) *testClient {
 func (c *testClient) wait(d time.Duration) {
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
-	c.server.skew += d
+	c.server.Advance(d)
 }
 
 // signed returns the form of a request.
@@ -78,7 +79,7 @@ func (c *testClient) send(command string, params ...string) (int, object) {
 func (c *testClient) exchange(command string, params ...string) object {
 	c.t.Helper()
 	status, body := c.send(command, params...)
-	answer := object{"status": json.Number(encode(flat(status))), "reply": body}
+	answer := object{"status": json.Number(strconv.Itoa(status)), "reply": body}
 	jobID, async := only(body)["jobid"].(string)
 	if !async || command == "queryAsyncJobResult" {
 		return answer
@@ -141,7 +142,7 @@ func (c *testClient) column(field, command string, params ...string) []string {
 func (c *testClient) refused(code int, fragment, command string, params ...string) {
 	c.t.Helper()
 	result := c.result(command, params...)
-	require.Equal(c.t, json.Number(encode(flat(code))), result["errorcode"], "%s %v: %v", command, params, result)
+	require.Equal(c.t, json.Number(strconv.Itoa(code)), result["errorcode"], "%s %v: %v", command, params, result)
 	require.Contains(c.t, result["errortext"], fragment)
 }
 

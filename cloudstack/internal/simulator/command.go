@@ -3,6 +3,8 @@ package simulator
 import (
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // A family is a group of commands with the state behind them. Every field is optional.
@@ -38,27 +40,22 @@ type command struct {
 // A call is one authenticated request. A job keeps the call that started it.
 type call struct {
 	*Server
+	*engine.Call
 	command *command
 	user    *user
 	caller  *account
-	// params holds the values as sent, under lowercase names; maps holds the name[i].field ones.
-	params map[string]string
-	maps   map[string]paramMap
-	paging paging
-	// jobID is set once an asynchronous command has its job.
-	jobID string
 }
 
 func newCommand(name string, role rank) command {
 	return command{name: name, role: role, envelope: strings.ToLower(name) + "response"}
 }
 
-// syncCommand declares a command that answers at once. P is its parameter struct, filled by bind.
+// syncCommand declares a command that answers at once. P is its parameter struct, filled by [engine.Call.Bind].
 func syncCommand[P any](name string, role rank, handle func(*call, P) (reply, error)) command {
 	cmd := newCommand(name, role)
 	cmd.run = func(c *call) (reply, error) {
 		var p P
-		if err := c.bind(&p); err != nil {
+		if err := c.Bind(&p); err != nil {
 			return reply{}, err
 		}
 		return handle(c, p)
@@ -72,7 +69,7 @@ func asyncCommand[P any](name string, role rank, begin func(*call, P) (work, err
 	cmd.class = "org.apache.cloudstack.api.command." + strings.ToUpper(name[:1]) + name[1:] + "Cmd"
 	cmd.start = func(c *call) (work, error) {
 		var p P
-		if err := c.bind(&p); err != nil {
+		if err := c.Bind(&p); err != nil {
 			return work{}, err
 		}
 		return begin(c, p)
@@ -83,7 +80,7 @@ func asyncCommand[P any](name string, role rank, begin func(*call, P) (work, err
 // jobCommand declares an asynchronous command with no first phase: only parameter errors come back at once.
 func jobCommand[P any](name string, role rank, handle func(*call, P) (reply, error)) command {
 	return asyncCommand(name, role, func(c *call, p P) (work, error) {
-		return work{run: func() (reply, error) { return handle(c, p) }}, nil
+		return work{Run: func() (reply, error) { return handle(c, p) }}, nil
 	})
 }
 

@@ -66,7 +66,7 @@ func (s *Server) settingInt(name string, scopes ...entity) int64 {
 
 func (v *setting) in(scopes []entity) string {
 	for _, scope := range scopes {
-		if value, ok := v.scoped[scope.base().id]; ok {
+		if value, ok := v.scoped[scope.Base().ID]; ok {
 			return value
 		}
 	}
@@ -92,7 +92,7 @@ type settingScope struct {
 // resolve returns the scope that the parameters name, if any. A domain admin is held to their own domains.
 func (p settingScope) resolve(c *call) ([]entity, error) {
 	switch {
-	case p.Account != nil && !p.Account.removed:
+	case p.Account != nil && !p.Account.Removed:
 		return []entity{p.Account}, c.checkAccess(p.Account)
 	case p.Domain != nil:
 		return []entity{p.Domain}, c.checkDomain(p.Domain)
@@ -155,7 +155,7 @@ func updateConfiguration(c *call, p struct {
 		if v.scoped == nil {
 			v.scoped = map[string]string{}
 		}
-		v.scoped[scopes[0].base().id] = p.Value
+		v.scoped[scopes[0].Base().ID] = p.Value
 	}
 	return one("configuration", v.reply(scopes)), nil
 }

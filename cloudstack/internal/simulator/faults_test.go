@@ -5,12 +5,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // overTCP serves the client's cloud on loopback, and returns a function that posts one request to it.
@@ -93,7 +94,7 @@ func TestAwayResetsConnectionsUntilItEnds(t *testing.T) {
 func hits(c *testClient, requests int) (pattern string) {
 	for range requests {
 		status, _ := c.send("listZones")
-		pattern += map[int]string{http.StatusOK: ".", codeThrottled: "x"}[status]
+		pattern += map[int]string{http.StatusOK: ".", engine.CodeThrottled: "x"}[status]
 	}
 	return pattern
 }
@@ -136,11 +137,4 @@ func TestRequestLog(t *testing.T) {
 	require.Len(t, requests, 1)
 	assert.Equal(t, "listHosts", requests[0].Command)
 	assert.Equal(t, "min", requests[0].Params.Get("details"))
-
-	for range maxRequests {
-		c.server.traffic.admit(url.Values(nil), false)
-	}
-	requests = c.server.Requests()
-	assert.Len(t, requests, maxRequests)
-	assert.Empty(t, requests[0].Command, "the oldest request is dropped")
 }

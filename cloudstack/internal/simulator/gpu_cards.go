@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var alphanumeric = regexp.MustCompile(`^[a-zA-Z0-9]+$`)
@@ -19,18 +21,18 @@ type cardReply struct {
 }
 
 func (g *gpuCard) reply() cardReply {
-	return cardReply{g.id, g.deviceID, g.deviceName, g.name, g.vendorName, g.vendorID}
+	return cardReply{g.ID, g.deviceID, g.deviceName, g.name, g.vendorName, g.vendorID}
 }
 
 func (g *gpuCard) String() string {
 	return fmt.Sprintf(
 		`GPUCard {"deviceId":%q,"deviceName":%q,"id":%d,"name":%q,"uuid":%q,"vendorId":%q,"vendorName":%q}`,
-		g.deviceID, g.deviceName, g.num, g.name, g.id, g.vendorID, g.vendorName)
+		g.deviceID, g.deviceName, g.Num, g.name, g.ID, g.vendorID, g.vendorName)
 }
 
 func (g *gpuCard) checkExists() error {
-	if g != nil && g.removed {
-		return invalid("GPU card with ID %d not found", g.num)
+	if g != nil && g.Removed {
+		return invalid("GPU card with ID %d not found", g.Num)
 	}
 	return nil
 }
@@ -131,7 +133,7 @@ func listGpuCards(c *call, p struct {
 }) (reply, error) {
 	if p.Keyword != nil {
 		return reply{},
-			syntaxError(fmt.Sprintf(")  ORDER BY gpu_card.id ASC  LIMIT %d, %d", c.paging.offset, c.paging.size))
+			engine.SyntaxError(fmt.Sprintf(")  ORDER BY gpu_card.id ASC  LIMIT %d, %d", c.Paging.Offset, c.Paging.Size))
 	}
 	rows := narrow(c, p.ID, func(g *gpuCard) bool {
 		return nameIs(p.VendorID, g.vendorID) && nameIs(p.VendorName, g.vendorName) && nameIs(p.DeviceID, g.deviceID) &&

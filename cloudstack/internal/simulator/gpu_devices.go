@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type deviceReply struct {
@@ -27,9 +29,9 @@ type deviceReply struct {
 }
 
 func (c *call) deviceReply(d *gpuDevice) deviceReply {
-	r := deviceReply{ID: d.id, CardName: d.card.name, ProfileName: d.profile.name}
+	r := deviceReply{ID: d.ID, CardName: d.card.name, ProfileName: d.profile.name}
 	if d.holder != nil {
-		r.InstanceID = d.holder.base().id
+		r.InstanceID = d.holder.Base().ID
 		r.InstanceName, r.VMState = d.holder.gpuHolderStatus()
 	}
 	if !c.isRoot() {
@@ -37,24 +39,24 @@ func (c *call) deviceReply(d *gpuDevice) deviceReply {
 	}
 	r.BusAddress, r.Type, r.NUMANode, r.State, r.ManagedState = d.busAddress, d.deviceType, &d.numaNode, d.state,
 		"Managed"
-	r.HostID, r.HostName, r.CardID, r.ProfileID = d.host.id, d.host.name, d.card.id, d.profile.id
+	r.HostID, r.HostName, r.CardID, r.ProfileID = d.host.ID, d.host.name, d.card.ID, d.profile.ID
 	if d.unmanaged {
 		r.ManagedState = "Unmanaged"
 	}
-	if d.parent != nil && !d.parent.removed {
-		r.ParentID = d.parent.id
+	if d.parent != nil && !d.parent.Removed {
+		r.ParentID = d.parent.ID
 	}
 	return r
 }
 
 func (d *gpuDevice) String() string {
-	if d.removed {
-		return d.id
+	if d.Removed {
+		return d.ID
 	}
 	return fmt.Sprintf(
 		`GpuDevice {"busAddress":%q,"cardId":%d,"hostId":%d,"id":%d,`+
-`"numaNode":%q,"state":%q,"uuid":%q,"vgpuProfileId":%d}`,
-		d.busAddress, d.card.num, d.host.num, d.num, d.numaNode, d.state, d.id, d.profile.num)
+			`"numaNode":%q,"state":%q,"uuid":%q,"vgpuProfileId":%d}`,
+		d.busAddress, d.card.Num, d.host.Num, d.Num, d.numaNode, d.state, d.ID, d.profile.Num)
 }
 
 // deviceParams are what create and update share.
@@ -79,8 +81,8 @@ func (p deviceParams) apply(d *gpuDevice, card *gpuCard, profile *vgpuProfile) e
 	case profile != nil && profile.card != card:
 		return invalid("vGPU profile %s does not belong to GPU card %s", profile.name, card.name)
 	case p.Parent == nil:
-	case p.Parent.removed:
-		return invalid("Parent GPU device with ID %d not found", p.Parent.num)
+	case p.Parent.Removed:
+		return invalid("Parent GPU device with ID %d not found", p.Parent.Num)
 	case p.Parent.host != d.host:
 		return invalid("Parent GPU device must be on the same host")
 	case p.Parent == d:
@@ -100,8 +102,8 @@ func createGpuDevice(c *call, p struct {
 }) (reply, error) {
 	d := &gpuDevice{host: p.Host, busAddress: strings.TrimSpace(p.BusAddress), deviceType: devicePCI, state: deviceFree}
 	switch {
-	case p.Host.removed:
-		return reply{}, invalid("Host with ID %d not found", p.Host.num)
+	case p.Host.Removed:
+		return reply{}, invalid("Host with ID %d not found", p.Host.Num)
 	case d.busAddress == "":
 		return reply{}, invalid("Bus address cannot be empty")
 	case c.findDevice(p.Host, d.busAddress) != nil:
@@ -120,7 +122,7 @@ func updateGpuDevice(c *call, p struct {
 	Profile *vgpuProfile `param:"vgpuprofileid"`
 	deviceParams
 }) (reply, error) {
-	if err := p.Device.checkIdle("update GPU device "+p.Device.id, "currently allocated to"); err != nil {
+	if err := p.Device.checkIdle("update GPU device "+p.Device.ID, "currently allocated to"); err != nil {
 		return reply{}, err
 	}
 	if err := p.apply(p.Device, p.Card, p.Profile); err != nil {
@@ -132,10 +134,10 @@ func updateGpuDevice(c *call, p struct {
 // checkIdle refuses a device that an instance holds.
 func (d *gpuDevice) checkIdle(action, relation string) error {
 	switch {
-	case d.removed:
-		return invalid("GPU device with ID %d not found", d.num)
+	case d.Removed:
+		return invalid("GPU device with ID %d not found", d.Num)
 	case d.holder != nil:
-		return invalid("Cannot %s as it is %s VM %d", action, relation, d.holder.base().num)
+		return invalid("Cannot %s as it is %s VM %d", action, relation, d.holder.Base().Num)
 	}
 	return nil
 }
@@ -150,7 +152,7 @@ func deleteGpuDevice(c *call, p deviceListParams) (reply, error) {
 		return reply{}, invalid("No GPU devices found for the provided IDs")
 	}
 	for _, d := range devices {
-		if err := d.checkIdle("delete GPU device "+d.id, "currently allocated to"); err != nil {
+		if err := d.checkIdle("delete GPU device "+d.ID, "currently allocated to"); err != nil {
 			return reply{}, err
 		}
 		erase(c, d)
@@ -191,7 +193,7 @@ func listGpuDevices(c *call, p struct {
 	Keyword  *string
 }) (reply, error) {
 	if p.Keyword != nil {
-		return reply{}, uncaughtError{failure(codeInternal, "Index 0 out of bounds for length 0")}
+		return reply{}, engine.Uncaught(failure(codeInternal, "Index 0 out of bounds for length 0"))
 	}
 	rows := narrow(c, p.ID, func(d *gpuDevice) bool {
 		return is(p.Host, d.host) && is(p.Card, d.card) && is(p.Profile, d.profile) &&
@@ -203,8 +205,8 @@ func listGpuDevices(c *call, p struct {
 func discoverGpuDevices(c *call, p struct {
 	Host *host `param:"id,required"`
 }) (reply, error) {
-	if p.Host.removed {
-		return reply{}, invalid("Host with ID %d not found", p.Host.num)
+	if p.Host.Removed {
+		return reply{}, invalid("Host with ID %d not found", p.Host.Num)
 	}
 	c.discover(p.Host)
 	return page(c, "gpudevice", c.devicesOn(p.Host), c.deviceReply), nil

@@ -66,7 +66,7 @@ func simulatedHardware() []gpuReport {
 }
 
 func seedGPUs(s *Server) {
-	if !s.atLeast(gpuRelease) {
+	if !s.AtLeast(gpuRelease) {
 		return
 	}
 	hosts := all[*host](s)
@@ -81,7 +81,7 @@ func seedGPUs(s *Server) {
 			}
 		}
 		if !s.options.QuietHosts {
-			s.after(statsInterval, statsPass)
+			s.After(statsInterval, statsPass)
 		}
 	}
 	statsPass()

@@ -16,14 +16,14 @@ type profileReply struct {
 }
 
 func (v *vgpuProfile) reply() profileReply {
-	r := profileReply{v.description, v.card.id, v.card.name, v.perGPU, v.gpuDisplay, v.card.reply()}
-	r.ID, r.Name = v.id, v.name
+	r := profileReply{v.description, v.card.ID, v.card.name, v.perGPU, v.gpuDisplay, v.card.reply()}
+	r.ID, r.Name = v.ID, v.name
 	return r
 }
 
 func (v *vgpuProfile) checkExists() error {
-	if v != nil && v.removed {
-		return invalid("vGPU profile with ID %d not found", v.num)
+	if v != nil && v.Removed {
+		return invalid("vGPU profile with ID %d not found", v.Num)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func deleteVgpuProfile(c *call, p struct {
 	}
 	if c.profileHasDevices(p.Profile) {
 		return reply{},
-			invalid("Cannot delete vGPU profile with ID %d as it is in use by one or more GPU devices", p.Profile.num)
+			invalid("Cannot delete vGPU profile with ID %d as it is in use by one or more GPU devices", p.Profile.Num)
 	}
 	return success, c.eraseProfiles(p.Profile)
 }

@@ -64,7 +64,7 @@ func TestAnExpungedInstanceBlocksItsProfileUntilItIsPurged(t *testing.T) {
 	profile := c.column("id", "listVgpuProfiles", "gpucardid="+card)[0]
 	offering := c.create("createServiceOffering", "name=x", "cpunumber=1", "cpuspeed=100", "memory=64",
 		"vgpuprofileid="+profile, "purgeresources=true")
-	zone := "zoneid=" + c.server.zone.id
+	zone := "zoneid=" + c.server.zone.ID
 	network := c.create("createNetwork", "name=x", zone,
 		"networkofferingid="+c.column("id", "listNetworkOfferings", "name=DefaultL2NetworkOffering")[0])
 	vm := c.create("deployVirtualMachine", zone, "serviceofferingid="+offering, "networkids="+network, "startvm=false",

@@ -4,7 +4,7 @@ import "slices"
 
 // systemAccount returns the owner of what comes with the server.
 func (s *Server) systemAccount() *account {
-	return withRemoved(s, func(a *account) bool { return a.num == 1 })[0]
+	return withRemoved(s, func(a *account) bool { return a.Num == 1 })[0]
 }
 
 // An osType is a guest operating system.

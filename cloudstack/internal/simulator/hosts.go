@@ -96,10 +96,10 @@ func (c *call) hostReply(h *host, details []string) hostReply {
 			slices.ContainsFunc(details, func(d string) bool { return d == "all" || slices.Contains(parts, d) })
 	}
 	r := hostReply{
-		ID: h.id, Name: h.name, State: "Up", Type: "Routing", IPAddress: h.address, placeFields: h.cluster.place(),
+		ID: h.ID, Name: h.name, State: "Up", Type: "Routing", IPAddress: h.address, placeFields: h.cluster.place(),
 		ClusterType: h.cluster.clusterType, Version: c.options.Version, Hypervisor: h.cluster.hypervisor.name,
-		CPUNumber: h.cpuNumber, CPUSpeed: h.cpuSpeed, Capabilities: "hvm", LastPinged: date(c.now()),
-		Created: date(h.created), ResourceState: "Enabled",
+		CPUNumber: h.cpuNumber, CPUSpeed: h.cpuSpeed, Capabilities: "hvm", LastPinged: date(c.Now()),
+		Created: date(h.Created), ResourceState: "Enabled",
 	}
 	if !wants("capacity", "core", "events", "stats") {
 		r.ZoneName, r.PodName, r.ClusterName, r.ClusterType = "", "", "", ""

@@ -66,7 +66,7 @@ func (d *domain) contains(other *domain) bool {
 }
 
 func (d *domain) String() string {
-	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":"%s","uuid":%q}`, d.num, d.name, strings.ReplaceAll(d.storedPath(), "/", `\/`), d.id)
+	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":"%s","uuid":%q}`, d.Num, d.name, strings.ReplaceAll(d.storedPath(), "/", `\/`), d.ID)
 }
 
 // An account owns resources. A project owns its resources through an account of its own, which has no role or users.
@@ -93,7 +93,7 @@ func (a *account) rank() rank {
 }
 
 func (a *account) String() string {
-	return fmt.Sprintf(`Account [{"accountName":%q,"id":%d,"uuid":%q}]`, a.name, a.num, a.id)
+	return fmt.Sprintf(`Account [{"accountName":%q,"id":%d,"uuid":%q}]`, a.name, a.Num, a.ID)
 }
 
 type user struct {
@@ -107,7 +107,7 @@ type user struct {
 func (u *user) ownerAccount() *account { return u.account }
 
 func (u *user) String() string {
-	return fmt.Sprintf(`User {"id":%d,"username":%q,"uuid":%q}.`, u.num, u.name, u.id)
+	return fmt.Sprintf(`User {"id":%d,"username":%q,"uuid":%q}.`, u.Num, u.name, u.ID)
 }
 
 type apiKeyPair struct {
@@ -130,7 +130,7 @@ func (s *Server) newAPIKeyPair(u *user) *apiKeyPair {
 
 func (k *apiKeyPair) usable(now time.Time) bool {
 	u := k.user
-	return !u.removed && !u.disabled && !u.account.removed && !u.account.disabled &&
+	return !u.Removed && !u.disabled && !u.account.Removed && !u.account.disabled &&
 		!now.Before(k.start) && (k.end.IsZero() || now.Before(k.end))
 }
 
@@ -152,7 +152,7 @@ type projectMember struct {
 }
 
 func projectAccountName(name string, d *domain) string {
-	return fmt.Sprintf("PrjAcct-%s-%d", name, d.num)
+	return fmt.Sprintf("PrjAcct-%s-%d", name, d.Num)
 }
 
 // newProject stores a project with its internal account and no members.
@@ -186,7 +186,7 @@ func seedIdentities(s *Server) {
 
 	s.root = insert(s, &domain{name: "ROOT"})
 	// The system account is row 1 and is in no list.
-	s.root.account = insert(s, &account{record: record{removed: true}, name: "system", domain: s.root, role: adminRole})
+	s.root.account = insert(s, &account{record: record{Removed: true}, name: "system", domain: s.root, role: adminRole})
 	s.admin = insert(s, &account{name: "admin", domain: s.root, role: adminRole})
 	s.adminKeys = s.newAPIKeyPair(insert(s, &user{account: s.admin, name: "admin", firstName: "Admin", lastName: "User", email: "admin@example.com"}))
 }

@@ -15,9 +15,9 @@ func TestListsFollowASecondZone(t *testing.T) {
 	k.arch, k.allocationState = "aarch64", "Disabled"
 	s.addHost(k, "172.16.15.99")
 
-	inEdge := "zoneid=" + edge.id
+	inEdge := "zoneid=" + edge.ID
 	assert.Equal(t, []string{"900-909"}, c.column("vlan", "listPhysicalNetworks", inEdge))
-	assert.Equal(t, []string{"edge-pnet"}, c.column("name", "listPhysicalNetworks", "id="+edge.guestNetwork.id))
+	assert.Equal(t, []string{"edge-pnet"}, c.column("name", "listPhysicalNetworks", "id="+edge.guestNetwork.ID))
 	assert.Equal(t, []string{"edge-pod"}, c.column("name", "listPods", inEdge))
 	assert.Equal(t, []string{"KVM"}, c.column("hypervisortype", "listClusters", "allocationstate=Disabled"))
 	assert.Equal(t, []string{"aarch64"}, c.column("arch", "listHosts", "hypervisor=KVM"))
@@ -27,10 +27,10 @@ func TestListsFollowASecondZone(t *testing.T) {
 func TestInstancesStartOnlyWhereAClusterTakesThem(t *testing.T) {
 	c := newTestClient(t, Options{})
 	s, clusters := c.server, all[*cluster](c.server)
-	network := c.create("createNetwork", "name=n", "zoneid="+s.zone.id,
+	network := c.create("createNetwork", "name=n", "zoneid="+s.zone.ID,
 		"networkofferingid="+c.column("id", "listNetworkOfferings", "name=DefaultL2NetworkOffering")[0])
 	deploy := []string{
-		"zoneid=" + s.zone.id, "networkids=" + network,
+		"zoneid=" + s.zone.ID, "networkids=" + network,
 		"templateid=" + c.column("id", "listTemplates", "templatefilter=featured")[0],
 		"serviceofferingid=" + c.column("id", "listServiceOfferings", "name=Small Instance")[0],
 	}

@@ -77,14 +77,14 @@ func (p instanceParam) target() *instance { return p.VM }
 func instanceJob[P interface{ target() *instance }](name string, handle func(*call, P) (reply, error)) command {
 	return asyncCommand(name, anyone, func(c *call, p P) (work, error) {
 		vm := p.target()
-		if !vm.removed {
+		if !vm.Removed {
 			if err := c.checkAccess(vm.account); err != nil {
 				return work{}, err
 			}
 		}
-		return work{instanceType: "VirtualMachine", instanceID: vm.id, run: func() (reply, error) {
-			if text := expungedTexts[name]; vm.removed && text != "" {
-				return reply{}, invalid("%s", strings.ReplaceAll(text, "#", strconv.FormatInt(vm.num, 10)))
+		return work{InstanceType: "VirtualMachine", InstanceID: vm.ID, Run: func() (reply, error) {
+			if text := expungedTexts[name]; vm.Removed && text != "" {
+				return reply{}, invalid("%s", strings.ReplaceAll(text, "#", strconv.FormatInt(vm.Num, 10)))
 			}
 			if err := c.checkInstance(vm); err != nil {
 				return reply{}, err
@@ -102,8 +102,8 @@ var expungedTexts = map[string]string{
 
 // checkInstance refuses an instance that is expunged or is not the caller's.
 func (c *call) checkInstance(vm *instance) error {
-	if vm.removed {
-		return invalid("unable to find a virtual machine with id %d", vm.num)
+	if vm.Removed {
+		return invalid("unable to find a virtual machine with id %d", vm.Num)
 	}
 	return c.checkAccess(vm.account)
 }
@@ -171,13 +171,13 @@ type secondaryIP struct {
 }
 
 // instanceName is the name under which the hypervisor knows the instance.
-func (vm *instance) instanceName() string { return fmt.Sprintf("i-%d-%d-VM", vm.account.num, vm.num) }
+func (vm *instance) instanceName() string { return fmt.Sprintf("i-%d-%d-VM", vm.account.Num, vm.Num) }
 
 func (vm *instance) gpuHolderStatus() (name, state string) { return vm.instanceName(), vm.state }
 
 func (vm *instance) String() string {
-	return fmt.Sprintf(`VM instance {"id":%d,"instanceName":%q,"state":%q,"type":"User","uuid":%q}`, vm.num,
-		vm.instanceName(), vm.state, vm.id)
+	return fmt.Sprintf(`VM instance {"id":%d,"instanceName":%q,"state":%q,"type":"User","uuid":%q}`, vm.Num,
+		vm.instanceName(), vm.state, vm.ID)
 }
 
 // live is false for an instance that is destroyed or failed to deploy, which counts toward no limit.

@@ -66,7 +66,7 @@ func (s *Server) createInstance(spec instanceSpec) (*instance, error) {
 		scalable: spec.template.dynamicallyScalable && spec.offering.dynamicScaling &&
 			s.settingBool("enable.dynamic.scale.vm", spec.zone),
 	})
-	vm.name = cmp.Or(spec.name, "VM-"+vm.id)
+	vm.name = cmp.Or(spec.name, "VM-"+vm.ID)
 	if err := s.addFirstNICs(vm, spec.nics); err != nil {
 		erase(s, vm)
 		return nil, err
@@ -122,7 +122,7 @@ func (s *Server) checkCustomSize(o *serviceOffering, details map[string]string) 
 		text, sent := details[key]
 		switch value := bound(text, -1); {
 		case fixed != nil && sent:
-			return invalid("The %s of this offering id:%s is not customizable. This is predefined as %d.", what, o.id,
+			return invalid("The %s of this offering id:%s is not customizable. This is predefined as %d.", what, o.ID,
 				*fixed)
 		case fixed == nil && (value < least || value > most):
 			return invalid("Invalid %s value, specify a value between %d and %d", what, least, most)
@@ -149,7 +149,7 @@ var hostNamePattern = regexp.MustCompile(`^[a-zA-Z]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9
 // checkHostNameForm is the server's check of a name parameter.
 func (c *call) checkHostNameForm(name *string) error {
 	if name != nil && !hostNamePattern.MatchString(*name) {
-		return c.badParam(`invalid value. Invalid value provided for API arg: name - it can contain ASCII letters ` +
+		return c.BadParam(`invalid value. Invalid value provided for API arg: name - it can contain ASCII letters ` +
 			`'a' through 'z', the digits '0' through '9', and the hyphen ('-'), must be between 1 and 63 characters ` +
 			`long, and can't start or end with "-" and can't start with digit`)
 	}

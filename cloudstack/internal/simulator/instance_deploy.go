@@ -58,8 +58,8 @@ func deployVirtualMachine(c *call, p deployParams) (work, error) {
 	if start {
 		vm.state = instanceStarting
 	}
-	return work{id: vm.id, instanceType: "VirtualMachine", abort: func() { c.failInstance(vm) },
-		run: func() (reply, error) {
+	return work{ID: vm.ID, InstanceType: "VirtualMachine", Abort: func() { c.failInstance(vm) },
+		Run: func() (reply, error) {
 			if !start {
 				return c.instanceAnswer(vm), nil
 			}
@@ -103,7 +103,7 @@ func (p deployParams) spec(c *call) (spec instanceSpec, err error) {
 }
 
 func (p deployParams) details() (map[string]string, error) {
-	details := p.Details.merged()
+	details := p.Details.Merged()
 	for key := range details {
 		if strings.HasPrefix(strings.ToLower(key), "extraconfig") {
 			return nil, invalid("detail name should not start with extraconfig")
@@ -128,29 +128,29 @@ func (p deployParams) details() (map[string]string, error) {
 func (spec instanceSpec) checkSources() error {
 	o, t := spec.offering, spec.template
 	switch {
-	case spec.zone.removed:
-		return invalid("Unable to find zone by id=%d", spec.zone.num)
-	case o.removed:
-		return invalid("Unable to find service offering: %d", o.num)
+	case spec.zone.Removed:
+		return invalid("Unable to find zone by id=%d", spec.zone.Num)
+	case o.Removed:
+		return invalid("Unable to find service offering: %d", o.Num)
 	case o.inactive:
-		return invalid("Service offering is inactive: [%s].", o.id)
+		return invalid("Service offering is inactive: [%s].", o.ID)
 	case !o.customized && hasSizeDetail(spec.details):
 		return invalid("cpuNumber or cpuSpeed or memory should not be specified for static service offering")
 	case !o.offeredTo(spec.account.domain) && spec.account.rank() != rootAdmin, !o.offeredIn(spec.zone):
-		return denied("There's no way to confirm %s has access to service offering %s", spec.account, o.id)
-	case t.removed:
-		return invalid("Unable to use template %d", t.num)
+		return denied("There's no way to confirm %s has access to service offering %s", spec.account, o.ID)
+	case t.Removed:
+		return invalid("Unable to use template %d", t.Num)
 	case !t.usableBy(spec.account) && spec.account.rank() != rootAdmin:
-		return denied("%s does not have permission to launch instances from template %s", spec.account, t.id)
+		return denied("%s does not have permission to launch instances from template %s", spec.account, t.ID)
 	case !t.availableIn(spec.zone):
-		return invalid("The template %s is not available for use", t.id)
+		return invalid("The template %s is not available for use", t.ID)
 	case spec.rootOffering != nil && o.strictDisk:
 		return invalid("Cannot override disk offering id %d since provided service offering is strictly mapped to its "+
-			"disk offering", spec.rootOffering.num)
+			"disk offering", spec.rootOffering.Num)
 	}
 	for _, d := range []*diskOffering{spec.rootOffering, spec.dataOffering} {
-		if d != nil && (d.removed || d.inactive) {
-			return invalid("Unable to find disk offering %d", d.num)
+		if d != nil && (d.Removed || d.inactive) {
+			return invalid("Unable to find disk offering %d", d.Num)
 		}
 	}
 	return nil
@@ -168,7 +168,7 @@ func (p deployParams) equipment(c *call, spec instanceSpec) (func(*instance), er
 	main := spec.nics[0].network
 	if (len(keys) > 0 || data.userData != "" || spec.template.passwordEnabled) && !main.offering.offers("UserData") {
 		return nil, invalid("Unable to deploy VM as UserData, SSH keypairs or a password are provided while deploying "+
-			"the VM, but there is no support for UserData service in the default network %s", main.id)
+			"the VM, but there is no support for UserData service in the default network %s", main.ID)
 	}
 	if !slices.ContainsFunc(spec.nics, func(n nicSpec) bool { return n.network.hasSecurityGroups() }) {
 		if len(p.SecurityGroupIDs) > 0 {

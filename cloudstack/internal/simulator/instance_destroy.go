@@ -13,7 +13,7 @@ func (s *Server) failInstance(vm *instance) {
 	if !vm.live() {
 		return
 	}
-	vm.state, vm.updated, vm.affinityGroups = instanceError, s.now(), nil
+	vm.state, vm.updated, vm.affinityGroups = instanceError, s.Now(), nil
 	s.expungeVolumes(vm)
 	s.expungeLater(vm)
 }
@@ -31,7 +31,7 @@ func (s *Server) destroyInstance(vm *instance) {
 	} else {
 		vm.state = instanceDestroyed
 	}
-	vm.updated = s.now()
+	vm.updated = s.Now()
 	for _, r := range all[*addressRule](s) {
 		r.members = slices.DeleteFunc(r.members, func(m guestTarget) bool { return m.vm == vm })
 	}
@@ -40,7 +40,7 @@ func (s *Server) destroyInstance(vm *instance) {
 
 func (s *Server) expungeLater(vm *instance) {
 	since := vm.updated
-	s.after(time.Duration(s.settingInt("expunge.delay"))*time.Second, func() {
+	s.After(time.Duration(s.settingInt("expunge.delay"))*time.Second, func() {
 		if !vm.live() && vm.updated.Equal(since) {
 			s.expungeInstance(vm)
 		}
@@ -49,7 +49,7 @@ func (s *Server) expungeLater(vm *instance) {
 
 // expungeInstance removes an instance in any state, with its NICs and its root volume.
 func (s *Server) expungeInstance(vm *instance) {
-	if vm.removed {
+	if vm.Removed {
 		return
 	}
 	s.destroyInstance(vm)
@@ -58,9 +58,9 @@ func (s *Server) expungeInstance(vm *instance) {
 		s.removeNIC(n)
 	}
 	s.expungeVolumes(vm)
-	vm.state, vm.removed, vm.tags, vm.affinityGroups, vm.securityGroups = instanceExpunging, true, nil, nil, nil
+	vm.state, vm.Removed, vm.tags, vm.affinityGroups, vm.securityGroups = instanceExpunging, true, nil, nil, nil
 	if vm.offering.purge {
-		s.after(purgeDelay, func() { erase(s, vm) })
+		s.After(purgeDelay, func() { erase(s, vm) })
 	}
 }
 
@@ -71,7 +71,7 @@ func (c *call) mayExpunge() bool {
 func (vm *instance) checkDestroyable() error {
 	switch {
 	case vm.isProtected:
-		return invalid("Instance [id = %s, name = %s] has delete protection enabled and cannot be deleted.", vm.id,
+		return invalid("Instance [id = %s, name = %s] has delete protection enabled and cannot be deleted.", vm.ID,
 			vm.instanceName())
 	case vm.size().cpuNumber == 0:
 		return internal("Failed to destroy vm with specified vmId")
@@ -138,11 +138,11 @@ func recoverVirtualMachine(c *call, p instanceParam) (reply, error) {
 		return reply{}, denied("Recovering a vm can only be done by an Admin. Or when the " +
 			"allow.user.expunge.recover.vm key is set.")
 	case vm.state != instanceDestroyed:
-		return reply{}, invalid("Vm with id %s is not in the right state", vm.id)
+		return reply{}, invalid("Vm with id %s is not in the right state", vm.ID)
 	}
 	if err := c.checkLimits(vm.account, instanceAmounts(vm.offering, vm.size())); err != nil {
 		return reply{}, err
 	}
-	vm.state, vm.updated, vm.details[detailCapacityFreed] = instanceStopped, c.now(), "false"
+	vm.state, vm.updated, vm.details[detailCapacityFreed] = instanceStopped, c.Now(), "false"
 	return c.instanceAnswer(vm), nil
 }

@@ -32,7 +32,7 @@ func (p affinityGroupParams) affinityGroups(c *call, a *account) ([]*affinityGro
 	}
 	for _, g := range groups {
 		if g.account != a {
-			return nil, denied("Affinity Group %s does not belong to the VM's account", g.id)
+			return nil, denied("Affinity Group %s does not belong to the VM's account", g.ID)
 		}
 	}
 	return groups, nil

@@ -26,7 +26,7 @@ type userDataParams struct {
 // guestData combines the parameters with what is linked to the template.
 func (p userDataParams) guestData(c *call, t *template) (guestData, error) {
 	data := guestData{userData: p.UserData, registered: p.Registered}
-	if variables := p.UserDataDetails.merged(); len(variables) > 0 {
+	if variables := p.UserDataDetails.Merged(); len(variables) > 0 {
 		pairs := each(slices.Sorted(maps.Keys(variables)),
 			func(key string) string { return key + "=" + variables[key] })
 		data.variables = "{" + strings.Join(pairs, ", ") + "}"

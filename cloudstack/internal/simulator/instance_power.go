@@ -24,8 +24,8 @@ func (p placementParams) check(c *call) error {
 		return nil
 	case !c.isRoot():
 		return denied("Parameter hostid can only be specified by a Root Admin, permission denied")
-	case p.Host.removed:
-		return invalid("Unable to find the host to deploy the VM, host id=%d", p.Host.num)
+	case p.Host.Removed:
+		return invalid("Unable to find the host to deploy the VM, host id=%d", p.Host.Num)
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
 // mayJoin applies the instance's affinity groups, or only the strict ones among them.
 func (vm *instance) mayJoin(h *host, others []*instance, strictOnly bool) bool {
 	for _, g := range vm.affinityGroups {
-		if g.removed || strictOnly && strings.HasPrefix(g.kind, "non-strict") {
+		if g.Removed || strictOnly && strings.HasPrefix(g.kind, "non-strict") {
 			continue
 		}
 		apart := strings.HasSuffix(g.kind, "anti-affinity")
@@ -108,7 +108,7 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 		return internal("Unable to orchestrate the start of %s", vm)
 	}
 	s.provisionVolumes(vm, h)
-	vm.state, vm.host, vm.lastHost, vm.updated = instanceRunning, h, h, s.now()
+	vm.state, vm.host, vm.lastHost, vm.updated = instanceRunning, h, h, s.Now()
 	delete(vm.details, detailNeverStarted)
 	vm.details["cpuOvercommitRatio"] = strconv.Itoa(h.cluster.cpuOvercommit) + ".0"
 	vm.details["memoryOvercommitRatio"] = strconv.Itoa(h.cluster.memoryOvercommit) + ".0"
@@ -117,7 +117,7 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 
 // releaseIdleGPUs frees the devices of an instance that runs without a GPU, once its host reports that.
 func (s *Server) releaseIdleGPUs(vm *instance) {
-	s.after(statsInterval, func() {
+	s.After(statsInterval, func() {
 		if vm.state == instanceRunning && vm.offering.profile == nil {
 			s.freeGPUs(vm)
 		}
@@ -129,7 +129,7 @@ func (vm *instance) noCapacity() error {
 	switch {
 	case vm.lastHost != nil:
 		return internal("Unable to start a VM [%s] due to [Unable to create a deployment for %s after 2 attempts].",
-			vm.id, vm)
+			vm.ID, vm)
 	case len(vm.affinityGroups) > 0:
 		return failure(codeInsufficientCapacity, "No destination found for a deployment for %s, Please check the "+
 			"affinity groups provided, there may not be sufficient capacity to follow them", vm)
@@ -142,7 +142,7 @@ func (c *call) startAndAnswer(vm *instance, within placementParams, password str
 	first := vm.lastHost == nil
 	if err := c.startInstance(vm, within); err != nil {
 		if !c.isRoot() && strings.Contains(err.Error(), "Unable to create a deployment") {
-			err = internal("Unable to start a VM [%s] due to insufficient capacity", vm.id)
+			err = internal("Unable to start a VM [%s] due to insufficient capacity", vm.ID)
 		}
 		return reply{}, err
 	}
@@ -158,7 +158,7 @@ func (s *Server) stopInstance(vm *instance) {
 	if vm.state != instanceRunning {
 		return
 	}
-	vm.state, vm.host, vm.updated = instanceStopped, nil, s.now()
+	vm.state, vm.host, vm.updated = instanceStopped, nil, s.Now()
 	vm.details[detailCapacityFreed] = "false"
 	if s.settingBool("gpu.detach.on.stop", vm.account.domain) {
 		s.freeGPUs(vm)
@@ -173,12 +173,12 @@ func startVirtualMachine(c *call, p struct {
 	case err != nil:
 		return reply{}, err
 	case p.VM.state == instanceRunning:
-		return reply{}, invalid("The virtual machine %s (%s) is already running", p.VM.id, p.VM.displayName)
+		return reply{}, invalid("The virtual machine %s (%s) is already running", p.VM.ID, p.VM.displayName)
 	case p.VM.state == instanceError && c.place(p.VM, p.placementParams) == nil:
 		return reply{}, p.VM.noCapacity() // A host is sought before the state is looked at.
 	case p.VM.state != instanceStopped:
 		return reply{}, internal(`Unable to orchestrate the start of VM instance {"instanceName":%q,"uuid":%q}.`,
-			p.VM.instanceName(), p.VM.id)
+			p.VM.instanceName(), p.VM.ID)
 	}
 	return c.startAndAnswer(p.VM, p.placementParams, rand.Text()[:6])
 }
@@ -191,7 +191,7 @@ func stopVirtualMachine(c *call, p instanceParam) (reply, error) {
 func rebootVirtualMachine(c *call, p instanceParam) (reply, error) {
 	vm, o := p.VM, p.VM.offering
 	if vm.state != instanceRunning {
-		return reply{}, invalid("The Instance %s (%s) is not running, unable to reboot it", vm.id, vm.displayName)
+		return reply{}, invalid("The Instance %s (%s) is not running, unable to reboot it", vm.ID, vm.displayName)
 	}
 	if o.profile != nil && c.allocateGPUs(vm.host, o.profile, o.gpus(), vm) == nil {
 		return reply{}, internal("Not enough GPU devices available for %s", vm)

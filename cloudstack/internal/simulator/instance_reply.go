@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // An instanceView says which optional parts of an instance a reply has.
@@ -137,8 +139,8 @@ func (c *call) instanceAnswer(vm *instance, parts ...string) reply {
 // instanceInJob renders an instance that names the running job, if there is one, as still pending.
 func (c *call) instanceInJob(vm *instance, parts ...string) instanceReply {
 	r := c.instanceReply(vm, instanceView{parts: parts})
-	if c.jobID != "" {
-		r.JobID, r.JobStatus = c.jobID, new(jobPending)
+	if c.JobID != "" {
+		r.JobID, r.JobStatus = c.JobID, new(engine.JobPending)
 	}
 	return r
 }
@@ -146,18 +148,18 @@ func (c *call) instanceInJob(vm *instance, parts ...string) instanceReply {
 func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	t := vm.template
 	r := instanceReply{
-		ID: vm.id, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(),
-		Created: date(vm.created),
-		State:   vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.id, ZoneName: vm.zone.name,
+		ID: vm.ID, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(),
+		Created: date(vm.Created),
+		State:   vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.ID, ZoneName: vm.zone.name,
 		Hypervisor: vm.template.hypervisor,
-		GuestOSID:  t.osType.id, OSTypeID: t.osType.id, OSDisplayName: t.osType.name, Scalable: vm.scalable,
+		GuestOSID:  t.osType.ID, OSTypeID: t.osType.ID, OSDisplayName: t.osType.name, Scalable: vm.scalable,
 		VMType: vm.vmType, instanceLists: vm.lists(view),
 	}
 	if c.isRoot() {
 		r.DisplayVM = new(!vm.hidden)
 	}
 	if vm.creator != nil {
-		r.UserID, r.UserName = vm.creator.id, vm.creator.name
+		r.UserID, r.UserName = vm.creator.ID, vm.creator.name
 	}
 	if !vm.updated.IsZero() {
 		r.LastUpdated = date(vm.updated)
@@ -168,7 +170,7 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	if c.isRoot() && !view.restricted {
 		r.InstanceName, r.Arch = vm.instanceName(), t.arch
 		if vm.host != nil {
-			r.HostID, r.HostName = vm.host.id, vm.host.name
+			r.HostID, r.HostName = vm.host.ID, vm.host.name
 		}
 	}
 	c.addStaticNAT(&r, vm)
@@ -194,15 +196,15 @@ func (vm *instance) lists(view instanceView) instanceLists {
 		lists.NICs = each(vm.nics, (*nic).reply)
 	}
 	for _, g := range vm.affinityGroups {
-		if view.has("affgrp") && !g.removed {
+		if view.has("affgrp") && !g.Removed {
 			lists.AffinityGroups = append(lists.AffinityGroups,
-				membershipReply{g.id, g.name, g.description, vm.account.name})
+				membershipReply{g.ID, g.name, g.description, vm.account.name})
 		}
 	}
 	for _, g := range vm.securityGroups {
-		if view.has("secgrp") && !g.removed {
+		if view.has("secgrp") && !g.Removed {
 			lists.SecurityGroups = append(lists.SecurityGroups,
-				membershipReply{g.id, g.name, valueOr(g.description, ""), vm.ownerFields().Account})
+				membershipReply{g.ID, g.name, valueOr(g.description, ""), vm.ownerFields().Account})
 		}
 	}
 	return lists
@@ -210,18 +212,18 @@ func (vm *instance) lists(view instanceView) instanceLists {
 
 func (c *call) addInstanceParts(r *instanceReply, vm *instance, view instanceView) {
 	if view.has("group") && vm.group != nil {
-		r.instanceGroupFields = &instanceGroupFields{vm.group.id, vm.group.name}
+		r.instanceGroupFields = &instanceGroupFields{vm.group.ID, vm.group.name}
 	}
 	if t := vm.template; view.has("tmpl") {
 		r.instanceTemplateFields = &instanceTemplateFields{
-			t.id, t.name, t.kind, t.format, t.displayText, t.passwordEnabled,
+			t.ID, t.name, t.kind, t.format, t.displayText, t.passwordEnabled,
 		}
 	}
 	if view.has("iso") {
 		r.ISOs, r.ISOMaxCount = []string{}, 1
 	}
 	if view.has("servoff") {
-		r.ServiceOfferingID, r.ServiceOfferingName = vm.offering.id, vm.offering.name
+		r.ServiceOfferingID, r.ServiceOfferingName = vm.offering.ID, vm.offering.name
 	}
 	if view.has("servoff", "stats") {
 		r.instanceSizeFields = c.instanceSizeFields(vm)
@@ -230,7 +232,7 @@ func (c *call) addInstanceParts(r *instanceReply, vm *instance, view instanceVie
 		r.UserData = vm.userData
 	}
 	if u := vm.registered; u != nil {
-		r.UserDataID, r.UserDataName, r.UserDataDetails = u.id, u.name, vm.variables
+		r.UserDataID, r.UserDataName, r.UserDataDetails = u.ID, u.name, vm.variables
 	}
 }
 
@@ -242,7 +244,7 @@ func (c *call) instanceSizeFields(vm *instance) *instanceSizeFields {
 	if p := vm.offering.profile; p != nil {
 		fields.CardName, fields.ProfileName, fields.VGPU, fields.gpuDisplay = p.card.name, p.name, p.name, p.gpuDisplay
 		if c.isRoot() {
-			fields.CardID, fields.ProfileID = p.card.id, p.id
+			fields.CardID, fields.ProfileID = p.card.ID, p.ID
 		}
 	}
 	return fields
@@ -255,7 +257,7 @@ func (c *call) addInstanceVolumes(r *instanceReply, vm *instance, view instanceV
 	}
 	for _, v := range c.volumesOf(vm) {
 		if view.has("diskoff") && r.DiskOfferingID == "" && !v.offering.computeOnly {
-			r.DiskOfferingID, r.DiskOfferingName = v.offering.id, v.offering.name
+			r.DiskOfferingID, r.DiskOfferingName = v.offering.ID, v.offering.name
 		}
 		if v.pool != nil {
 			r.PoolType = "NetworkFilesystem"

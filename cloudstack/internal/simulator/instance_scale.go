@@ -18,7 +18,7 @@ func changeServiceForVirtualMachine(c *call, p scaleParams) (reply, error) {
 	if p.VM.state != instanceStopped {
 		return reply{}, p.VM.mustBeStopped()
 	}
-	if err := c.scaleInstance(p.VM, p.Offering, p.Details.merged()); err != nil {
+	if err := c.scaleInstance(p.VM, p.Offering, p.Details.Merged()); err != nil {
 		return reply{}, err
 	}
 	return c.instanceAnswer(p.VM), nil
@@ -29,7 +29,7 @@ func (vm *instance) mustBeStopped() error {
 }
 
 func scaleVirtualMachine(c *call, p scaleParams) (reply, error) {
-	details, size := p.Details.merged(), p.VM.size()
+	details, size := p.Details.Merged(), p.VM.size()
 	keep := func(key string, fixed *int, current int) {
 		if _, sent := details[key]; fixed == nil && !sent {
 			details[key] = strconv.Itoa(current)
@@ -77,8 +77,8 @@ func (s *Server) scaleInstance(vm *instance, to *serviceOffering, details map[st
 func (s *Server) checkScale(vm *instance, to *serviceOffering, details map[string]string) error {
 	from := vm.offering
 	switch {
-	case to.removed || to.inactive:
-		return invalid("Unable to upgrade Instance %s with an inactive service offering %s", vm.id, to.id)
+	case to.Removed || to.inactive:
+		return invalid("Unable to upgrade Instance %s with an inactive service offering %s", vm.ID, to.ID)
 	case vm.state != instanceStopped && vm.state != instanceRunning:
 		return vm.mustBeStopped()
 	case vm.size().cpuNumber == 0:
@@ -92,7 +92,7 @@ func (s *Server) checkScale(vm *instance, to *serviceOffering, details map[strin
 		return invalid("Unable to upgrade virtual machine %s, cannot switch between local storage and shared storage "+
 			"service offerings", vm)
 	case !to.offeredTo(vm.account.domain) && vm.account.rank() != rootAdmin:
-		return denied("There's no way to confirm %s has access to service offering %s", vm.account, to.id)
+		return denied("There's no way to confirm %s has access to service offering %s", vm.account, to.ID)
 	}
 	if to.customized {
 		if err := s.checkCustomSize(to, details); err != nil {

@@ -21,9 +21,9 @@ type updateInstanceParams struct {
 }
 
 func updateVirtualMachine(c *call, p updateInstanceParams) (reply, error) {
-	if p.VM.removed {
+	if p.VM.Removed {
 		return reply{}, internal("Failed to update Instance, due to: unable to find virtual machine with id: %d",
-			p.VM.num)
+			p.VM.Num)
 	}
 	if err := cmp.Or(c.checkHostNameForm(p.Name), c.checkInstance(p.VM)); err != nil {
 		return reply{}, err
@@ -50,7 +50,7 @@ func (p updateInstanceParams) apply(c *call) error {
 	}
 	if groups != nil && slices.ContainsFunc(vm.nics, func(n *nic) bool { return n.network.hasSecurityGroups() }) {
 		if vm.state != instanceStopped {
-			return invalid("VM %s must be stopped prior to update security groups", vm.id)
+			return invalid("VM %s must be stopped prior to update security groups", vm.ID)
 		}
 		vm.securityGroups = groups
 	}

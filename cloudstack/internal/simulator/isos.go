@@ -20,9 +20,9 @@ type iso struct {
 
 func (i *iso) reply() isoReply {
 	return isoReply{
-		ID: i.id, Name: i.name, DisplayText: i.name, Created: date(i.created), IsReady: true, Format: "ISO",
+		ID: i.ID, Name: i.name, DisplayText: i.name, Created: date(i.Created), IsReady: true, Format: "ISO",
 		Bootable: i.bootable, OSTypeID: noOSTypeID, OSTypeName: "None", ownerFields: i.ownerFields(),
-		ZoneID: i.zone.id, ZoneName: i.zone.name, Size: downloadedSize, PhysicalSize: downloadedSize,
+		ZoneID: i.zone.ID, ZoneName: i.zone.name, Size: downloadedSize, PhysicalSize: downloadedSize,
 		Arch: "x86_64", Bits: 64, URL: i.url, Tags: []tagReply{},
 	}
 }

@@ -1,11 +1,11 @@
 package simulator
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
-	"time"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var jobFamily = family{commands: []command{
@@ -14,37 +14,10 @@ var jobFamily = family{commands: []command{
 	syncCommand("listApis", anyone, listApis),
 }}
 
-// Values of jobstatus.
-const (
-	jobPending = iota
-	jobSucceeded
-	jobFailed
-)
-
-// jobRetention is how long a finished job can be queried.
-const jobRetention = 24 * time.Hour
-
-// work is what the first phase of an asynchronous command leaves to its job.
-type work struct {
-	// id is the object that the first phase created. It is returned beside the job's ID.
-	id string
-	// instanceType and instanceID name the job's object, such as a "VirtualMachine". instanceID defaults to id.
-	instanceType, instanceID string
-	// run is the job's body. Other requests may have run since the first phase.
-	run func() (reply, error)
-	// abort, if set, runs in place of run when a fault fails the job. It leaves what a failed job leaves.
-	abort func()
-}
-
 type asyncJob struct {
-	record
+	engine.Job
 	owner
-	user                     *user
-	class                    string
-	instanceType, instanceID string
-	status, resultCode       int
-	result                   json.RawMessage
-	completed                time.Time
+	user *user
 }
 
 // submit runs the first phase of an asynchronous command and schedules its job.
@@ -53,49 +26,11 @@ func (c *call) submit(fail bool) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	// The server looks at customjobid only now, so a refused one leaves behind what the first phase made.
-	id, custom := c.params["customjobid"]
-	switch {
-	case custom && !uuidPattern.MatchString(id):
-		return reply{}, invalid("UUID: %s doesn't follow the UUID format", id)
-	case custom && find[*asyncJob](c, id) != nil:
-		return reply{}, failure(codeInternal, "Entity already exists ")
-	}
-	job := insert(c, &asyncJob{
-		record: record{id: id}, owner: owner{c.caller}, user: c.user, class: c.command.class,
-		instanceType: w.instanceType, instanceID: cmp.Or(w.instanceID, w.id),
-	})
-	c.jobID = job.id
 	if fail {
-		w.run = func() (reply, error) {
-			if w.abort != nil {
-				w.abort()
-			}
-			return reply{}, internal("Command failed due to Internal Server Error")
-		}
+		w = w.Failing()
 	}
-	c.after(c.options.JobDuration, func() {
-		job.finish(w.run())
-		job.completed = c.now()
-		c.after(jobRetention, func() { erase(c, job) })
-	})
-	return flat(struct {
-		ID    string `json:"id,omitempty"`
-		JobID string `json:"jobid"`
-	}{w.id, job.id}), nil
-}
-
-func (j *asyncJob) finish(result reply, err error) {
-	j.status = jobSucceeded
-	if err != nil {
-		e := asAPIError(err)
-		if e.cause != causeInvalid && e.cause != causeAPI {
-			e.code = codeInternal
-		}
-		j.status, j.resultCode = jobFailed, e.code
-		result = flat(errorReply{Code: e.code, Text: e.text})
-	}
-	j.result = encode(result)
+	job := &asyncJob{Job: engine.Job{Class: c.command.class}, owner: owner{c.caller}, user: c.user}
+	return engine.Submit(c.Call, job, w, c.options.JobDuration)
 }
 
 type jobReply struct {
@@ -119,16 +54,16 @@ type jobReply struct {
 
 func (j *asyncJob) reply() jobReply {
 	r := jobReply{
-		AccountID: j.account.id, Account: j.account.name,
-		DomainID: j.account.domain.id, DomainPath: j.account.domain.path(),
-		UserID: j.user.id, Cmd: j.class, Status: j.status, ResultCode: j.resultCode, Result: j.result,
-		InstanceType: j.instanceType, InstanceID: j.instanceID, Created: date(j.created), JobID: j.id,
+		AccountID: j.account.ID, Account: j.account.name,
+		DomainID: j.account.domain.ID, DomainPath: j.account.domain.path(),
+		UserID: j.user.ID, Cmd: j.Class, Status: j.Status, ResultCode: j.ResultCode, Result: j.Result,
+		InstanceType: j.InstanceType, InstanceID: j.InstanceID, Created: date(j.Created), JobID: j.ID,
 	}
-	if j.instanceType == kubernetesJobType {
+	if j.InstanceType == kubernetesJobType {
 		r.InstanceID = ""
 	}
-	if j.status != jobPending {
-		r.ResultType, r.Completed = "object", date(j.completed)
+	if j.Status != engine.JobPending {
+		r.ResultType, r.Completed = "object", date(j.Completed)
 	}
 	return r
 }
@@ -136,14 +71,14 @@ func (j *asyncJob) reply() jobReply {
 func queryAsyncJobResult(c *call, p struct {
 	Job *asyncJob `param:"jobid,required"`
 }) (reply, error) {
-	if p.Job.removed {
-		return reply{}, invalid("Unable to find a job by id %d", p.Job.num)
+	if p.Job.Removed {
+		return reply{}, invalid("Unable to find a job by id %d", p.Job.Num)
 	}
 	if c.isAdmin() && !c.canAccess(p.Job.account) {
 		return reply{}, denied("Caller does not have permission to operate with provided resource.")
 	}
 	if !c.canAccess(p.Job.account) {
-		return reply{}, denied("Account %s is not authorized to see job id=%d", c.caller, p.Job.num)
+		return reply{}, denied("Account %s is not authorized to see job id=%d", c.caller, p.Job.Num)
 	}
 	return flat(p.Job.reply()), nil
 }
@@ -160,8 +95,8 @@ func listAsyncJobs(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := where(c, func(j *asyncJob) bool {
-		return j.status == jobPending && visible(j.account) && keyword(j.class) &&
-			nameIs(p.ResourceID, j.instanceID) && nameIs(p.ResourceType, j.instanceType)
+		return j.Status == engine.JobPending && visible(j.account) && keyword(j.Class) &&
+			nameIs(p.ResourceID, j.InstanceID) && nameIs(p.ResourceType, j.InstanceType)
 	})
 	return page(c, "asyncjobs", rows, (*asyncJob).reply), nil
 }
@@ -178,7 +113,7 @@ func listApis(c *call, p struct{ Name *string }) (reply, error) {
 	// From 4.23 on, asking for a command that the caller may not use lists all that it may.
 	if p.Name != nil && slices.Contains(names, *p.Name) {
 		names = []string{*p.Name}
-	} else if p.Name != nil && !c.atLeast("4.23") {
+	} else if p.Name != nil && !c.AtLeast("4.23") {
 		names = nil
 	}
 	if len(names) == 0 {

@@ -153,9 +153,9 @@ func (k *kubernetesCluster) allNodesRun() bool {
 
 // watchKubernetesCluster is the server's scanner, which compares a cluster's state with that of its nodes.
 func (s *Server) watchKubernetesCluster(k *kubernetesCluster) {
-	s.after(30*time.Second, func() {
+	s.After(30*time.Second, func() {
 		switch {
-		case k.removed:
+		case k.Removed:
 			return
 		case k.state == kubernetesRunning && !k.allNodesRun():
 			k.state = kubernetesAlert
@@ -188,7 +188,7 @@ func kubernetesJob[P interface{ target() *kubernetesCluster }](name, missing str
 	plan func(*call, P) (kubernetesStep, error)) command {
 	return asyncCommand(name, anyone, func(c *call, p P) (work, error) {
 		k, step, err := p.target(), kubernetesStep{}, invalid("%s", missing)
-		if !k.removed {
+		if !k.Removed {
 			err = c.checkAccess(k.account)
 		}
 		if err == nil && k.external && name != "deleteKubernetesCluster" {
@@ -198,8 +198,8 @@ func kubernetesJob[P interface{ target() *kubernetesCluster }](name, missing str
 			step, err = plan(c, p)
 		}
 		if err != nil {
-			return work{instanceType: kubernetesJobType,
-				run: func() (reply, error) { return reply{}, failure(codeInternal, "%s", err) }}, nil
+			return work{InstanceType: kubernetesJobType,
+				Run: func() (reply, error) { return reply{}, failure(codeInternal, "%s", err) }}, nil
 		}
 		return c.beginKubernetesStep(k, step), nil
 	})
@@ -208,7 +208,7 @@ func kubernetesJob[P interface{ target() *kubernetesCluster }](name, missing str
 func (c *call) beginKubernetesStep(k *kubernetesCluster, step kubernetesStep) work {
 	k.state = cmp.Or(step.during, k.state)
 	abort := func() { k.state = cmp.Or(step.failed, k.state) }
-	return work{instanceType: kubernetesJobType, instanceID: k.id, abort: abort, run: func() (reply, error) {
+	return work{InstanceType: kubernetesJobType, InstanceID: k.ID, Abort: abort, Run: func() (reply, error) {
 		if step.run != nil {
 			if err := step.run(); err != nil {
 				abort()

@@ -67,12 +67,12 @@ func createKubernetesCluster(c *call, p kubernetesCreateParams) (work, error) {
 		}
 	}
 	w := c.beginKubernetesStep(insert(c, k), step)
-	w.id = k.id
-	if !c.atLeast("4.20") {
+	w.ID = k.ID
+	if !c.AtLeast("4.20") {
 		// The job takes the cluster's row number for that of an instance, and so names an unrelated one.
-		w.instanceType, w.instanceID = "VirtualMachine", newUUID()
+		w.InstanceType, w.InstanceID = "VirtualMachine", newUUID()
 		if vm := first(c, func(*instance) bool { return true }); vm != nil {
-			w.instanceID = vm.id
+			w.InstanceID = vm.ID
 		}
 	}
 	return w, nil
@@ -123,7 +123,7 @@ func byNodeType[T interface {
 		if !slices.Contains(nodeTypes, nodeType) {
 			return nil, invalid("The provided value '%s' for Node Type is invalid", entry["node"])
 		}
-		if row == missing || row.base().removed {
+		if row == missing || row.Base().Removed {
 			return nil, invalid("Cannot find a %s with ID %s", field, entry[field])
 		}
 		rows[nodeType] = row
@@ -147,13 +147,13 @@ func (k *kubernetesCluster) checkOfferings() error {
 	for _, nodeType := range nodeTypes {
 		switch o := k.offeringFor(nodeType); {
 		case k.counts[nodeType] == 0:
-		case o == nil || o.removed:
+		case o == nil || o.Removed:
 			return invalid("When serviceofferingid is not specified, service offerings for each node type must be " +
 				"specified in the nodeofferings parameter.")
 		case k.version.checkOffering(o) != nil:
 			return invalid("Given service offering ID: %s for %s nodes is not suitable for the Kubernetes cluster "+
 				"version %s - %s",
-				o.id, strings.ToUpper(nodeType), k.version.name, k.version.checkOffering(o))
+				o.ID, strings.ToUpper(nodeType), k.version.name, k.version.checkOffering(o))
 		}
 	}
 	return nil
@@ -234,7 +234,7 @@ var notInHostName = regexp.MustCompile(`[^a-z0-9-]`)
 func (s *Server) addKubernetesNodes(k *kubernetesCluster, nodeType string, count int) error {
 	prefix := strings.ToLower(k.name)
 	if !hostNamePattern.MatchString(prefix) {
-		prefix = "k8s-" + cmp.Or(notInHostName.ReplaceAllString(prefix, ""), k.id)
+		prefix = "k8s-" + cmp.Or(notInHostName.ReplaceAllString(prefix, ""), k.ID)
 	}
 	details := map[string]string{detailRootSize: strconv.FormatInt(k.rootSize, 10)}
 	if k.keyPair != nil {
@@ -242,7 +242,7 @@ func (s *Server) addKubernetesNodes(k *kubernetesCluster, nodeType string, count
 	}
 	for range count {
 		// The suffix is the time in milliseconds.
-		suffix := s.now().UnixMilli()
+		suffix := s.Now().UnixMilli()
 		if len(k.nodes) > 0 {
 			last := k.nodes[len(k.nodes)-1].name
 			taken, _ := strconv.ParseInt(last[strings.LastIndex(last, "-")+1:], 16, 64) // A renamed node counts as 0.

@@ -20,9 +20,9 @@ func (s *Server) BreakLink(url, reason string) {
 func (s *Server) download(v *kubernetesVersion) {
 	switch link := first(s, func(l *brokenLink) bool { return l.url == v.url }); {
 	case link != nil:
-		s.after(s.options.JobDuration, func() { v.downloadError = link.reason })
+		s.After(s.options.JobDuration, func() { v.downloadError = link.reason })
 	case s.options.JobDuration > 0:
-		s.after(s.options.JobDuration, func() { v.ready = true })
+		s.After(s.options.JobDuration, func() { v.ready = true })
 	default:
 		v.ready = true
 	}
@@ -66,11 +66,11 @@ const noOSTypeID, imageStoreID = "5f0c1d7e-8a52-4b36-9e41-7c2d6a3b9f10", "a3e6b2
 
 func (c *call) isoReply(v *kubernetesVersion) isoReply {
 	r := isoReply{
-		ID: v.isoID, Name: v.isoName(), DisplayText: v.isoName(), IsPublic: true, Created: date(v.created),
+		ID: v.isoID, Name: v.isoName(), DisplayText: v.isoName(), IsPublic: true, Created: date(v.Created),
 		IsReady: v.ready, Format: "ISO",
 		CrossZones: v.zone == nil, OSTypeID: noOSTypeID, OSTypeName: "None",
 		ownerFields: owner{c.systemAccount()}.ownerFields(),
-		ZoneID:      c.zone.id, ZoneName: c.zone.name, Arch: v.arch, Bits: 64, DirectDownload: v.directDownload,
+		ZoneID:      c.zone.ID, ZoneName: c.zone.name, Arch: v.arch, Bits: 64, DirectDownload: v.directDownload,
 		Tags: []tagReply{},
 	}
 	status, state, percent := "0% Downloaded", "DOWNLOAD_IN_PROGRESS", "0"

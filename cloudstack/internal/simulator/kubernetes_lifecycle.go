@@ -1,6 +1,10 @@
 package simulator
 
-import "slices"
+import (
+	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
+)
 
 func upgradeKubernetesCluster(_ *call, p struct {
 	kubernetesParam
@@ -18,7 +22,7 @@ func upgradeKubernetesCluster(_ *call, p struct {
 }
 
 func (k *kubernetesCluster) checkUpgrade(to *kubernetesVersion) error {
-	switch old, wanted := releaseNumbers(k.version.semantic), releaseNumbers(to.semantic); {
+	switch old, wanted := engine.ReleaseNumbers(k.version.semantic), engine.ReleaseNumbers(to.semantic); {
 	case k.state != kubernetesRunning:
 		return invalid("Kubernetes cluster : %s is not in running state", k.name)
 	case to.checkUsable(k.zone) != nil:
@@ -98,11 +102,11 @@ func (s *Server) removeKubernetesCluster(k *kubernetesCluster) {
 		s.expungeInstance(n.instance)
 	}
 	switch {
-	case k.removed || k.external:
+	case k.Removed || k.external:
 	case k.ownsNetwork:
 		s.removeNetwork(k.network)
 	default:
 		s.closeKubernetesPorts(k)
 	}
-	k.removed = true
+	k.Removed = true
 }

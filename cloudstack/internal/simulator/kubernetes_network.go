@@ -14,7 +14,7 @@ var errKubernetesNotConfigured = internal("Kubernetes service has not been confi
 
 // suitsKubernetes is the first thing that a create checks. The server does not say what is missing.
 func (n *network) suitsKubernetes() bool {
-	return !n.removed && (n.offering.guestType == guestShared || n.offering.offers("SourceNat") &&
+	return !n.Removed && (n.offering.guestType == guestShared || n.offering.offers("SourceNat") &&
 		(n.vpc != nil || n.offering.egressAllowed))
 }
 
@@ -26,13 +26,13 @@ func (s *Server) checkKubernetesNetwork(k *kubernetesCluster) error {
 		if k.counts[nodeControl] > 1 && k.balancerAddress == "" {
 			return invalid("Multi-control nodes, HA Kubernetes cluster with Shared network ID: %s needs an external "+
 				"load balancer IP address. externalloadbalanceripaddress parameter can be "+
-				"used", n.id)
+				"used", n.ID)
 		}
 		return nil
 	case first(s, func(other *kubernetesCluster) bool { return other.network == n }) != nil:
-		return invalid("Network ID: %s is already under use by another Kubernetes cluster", n.id)
+		return invalid("Network ID: %s is already under use by another Kubernetes cluster", n.ID)
 	case !n.usableBy(k.account):
-		return denied("Unable to use network with id= %s, permission denied", n.id)
+		return denied("Unable to use network with id= %s, permission denied", n.ID)
 	case n.state == networkAllocated:
 		return nil
 	case n.vpc == nil:
@@ -40,7 +40,7 @@ func (s *Server) checkKubernetesNetwork(k *kubernetesCluster) error {
 	case n.acl == nil:
 		return internal("Command failed due to Internal Server Error")
 	case n.acl.builtIn && n.acl.name == aclDefaultDeny:
-		return invalid("Network ID: %s can not be used for Kubernetes cluster as it uses default deny ACL", n.id)
+		return invalid("Network ID: %s can not be used for Kubernetes cluster as it uses default deny ACL", n.ID)
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (s *Server) provideKubernetesAddress(k *kubernetesCluster) (err error) {
 
 // hasAddress is false on a shared network, and once somebody has released the cluster's address.
 func (k *kubernetesCluster) hasAddress() bool {
-	return k.ip != nil && !k.ip.removed && k.ip.account == k.account && k.ip.vpc == k.network.vpc
+	return k.ip != nil && !k.ip.Removed && k.ip.account == k.account && k.ip.vpc == k.network.vpc
 }
 
 func (k *kubernetesCluster) targets(types ...string) []guestTarget {

@@ -68,13 +68,13 @@ func (k *kubernetesCluster) clusterType() string {
 
 func (c *call) kubernetesReply(k *kubernetesCluster) kubernetesReply {
 	r := kubernetesReply{
-		ID: k.id, Name: k.name, Description: k.description, ZoneID: k.zone.id, ZoneName: k.zone.name,
+		ID: k.ID, Name: k.name, Description: k.description, ZoneID: k.zone.ID, ZoneName: k.zone.name,
 		ownerFields: k.ownerFields(),
 		EtcdNodes:   k.counts[nodeEtcd], MasterNodes: k.counts[nodeControl], ControlNodes: k.counts[nodeControl],
 		Size:  k.counts[nodeWorker],
 		State: k.state, Endpoint: k.endpoint, Autoscaling: k.maxSize > 0, MinSize: k.minSize, MaxSize: k.maxSize,
 		CSI:         k.csi,
-		ClusterType: k.clusterType(), KeyPair: k.keyPairName, Created: date(k.created),
+		ClusterType: k.clusterType(), KeyPair: k.keyPairName, Created: date(k.Created),
 		Nodes: each(k.nodes, func(n kubernetesNode) kubernetesNodeReply {
 			return kubernetesNodeReply{
 				c.instanceReply(n.instance, instanceView{parts: []string{"nics", "affgrp"}}), false,
@@ -85,13 +85,13 @@ func (c *call) kubernetesReply(k *kubernetesCluster) kubernetesReply {
 	k.addOfferings(&r)
 	c.addKubernetesNetwork(&r, k)
 	if !k.external {
-		r.TemplateID, r.TemplateName = c.systemTemplate().id, c.systemTemplate().name
+		r.TemplateID, r.TemplateName = c.systemTemplate().ID, c.systemTemplate().name
 	}
 	if k.version != nil {
-		r.VersionID, r.VersionName = k.version.id, k.version.name
+		r.VersionID, r.VersionName = k.version.ID, k.version.name
 	}
 	if k.cni != nil {
-		r.CNIID, r.CNIName = k.cni.id, k.cni.name
+		r.CNIID, r.CNIName = k.cni.ID, k.cni.name
 	}
 	return r
 }
@@ -101,7 +101,7 @@ func (k *kubernetesCluster) addOfferings(r *kubernetesReply) {
 		if o == nil {
 			return "", ""
 		}
-		return o.id, o.name
+		return o.ID, o.name
 	}
 	r.OfferingID, r.OfferingName = named(k.offering)
 	r.WorkerOfferingID, r.WorkerOfferingName = named(k.offerings[nodeWorker])
@@ -122,15 +122,15 @@ func (s *Server) addKubernetesNetwork(r *kubernetesReply, k *kubernetesCluster) 
 	if k.network == nil {
 		return
 	}
-	r.NetworkID, r.NetworkName = k.network.id, k.network.name
+	r.NetworkID, r.NetworkName = k.network.ID, k.network.name
 	if ip := s.sourceNATOf(k.network); ip != nil {
-		r.IPAddress, r.IPAddressID = ip.address.String(), ip.id
+		r.IPAddress, r.IPAddressID = ip.address.String(), ip.ID
 	}
 	if len(k.nodes) > 0 {
 		r.EtcdIPs = map[string]string{}
 	}
 	if k.counts[nodeEtcd] > 0 && k.endpoint != "" && k.hasAddress() {
-		r.EtcdIPs[k.ip.id] = k.ip.address.String()
+		r.EtcdIPs[k.ip.ID] = k.ip.address.String()
 	}
 }
 
@@ -154,7 +154,7 @@ func listKubernetesClusters(c *call, p struct {
 
 func getKubernetesClusterConfig(c *call, p struct{ ID *kubernetesCluster }) (reply, error) {
 	switch k := p.ID; {
-	case k == nil || k.removed:
+	case k == nil || k.Removed:
 		return reply{}, invalid("Invalid Kubernetes cluster ID specified")
 	case !c.canAccess(k.account):
 		return reply{}, c.checkAccess(k.account)
@@ -164,7 +164,7 @@ func getKubernetesClusterConfig(c *call, p struct{ ID *kubernetesCluster }) (rep
 	case k.kubeconfig == "":
 		return reply{}, internal("Config not found for Kubernetes cluster : %s", k.name)
 	}
-	return one("clusterconfig", map[string]string{"id": p.ID.id, "name": p.ID.name, "configdata": p.ID.kubeconfig}), nil
+	return one("clusterconfig", map[string]string{"id": p.ID.ID, "name": p.ID.name, "configdata": p.ID.kubeconfig}), nil
 }
 
 // kubeconfigFor returns a file of the shape that kubeadm writes. Its certificates and key hold random text.

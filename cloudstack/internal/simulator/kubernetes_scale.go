@@ -207,7 +207,7 @@ func (s *Server) resizeKubernetesCluster(p kubernetesScaleParams, named map[stri
 	for _, vm := range leaving {
 		s.expungeInstance(vm)
 	}
-	k.nodes = slices.DeleteFunc(k.nodes, func(n kubernetesNode) bool { return n.removed })
+	k.nodes = slices.DeleteFunc(k.nodes, func(n kubernetesNode) bool { return n.Removed })
 	if failure != nil {
 		return failure
 	}

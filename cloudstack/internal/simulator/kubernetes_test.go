@@ -11,7 +11,7 @@ import (
 // kubernetesParams returns what every create needs, for a cluster with one worker.
 func kubernetesParams(c *testClient, more ...string) []string {
 	return append([]string{
-		"name=k", "size=1", "zoneid=" + c.server.zone.id,
+		"name=k", "size=1", "zoneid=" + c.server.zone.ID,
 		"kubernetesversionid=" + c.column("id", "listKubernetesSupportedVersions")[0],
 		"serviceofferingid=" + c.column("id", "listServiceOfferings", "name=CKS")[0],
 	}, more...)
@@ -43,7 +43,7 @@ func TestKubernetesJobsOfAPlainUserFailEachOther(t *testing.T) {
 
 func TestKubernetesOnAnIsolatedNetwork(t *testing.T) {
 	c := newTestClient(t, Options{})
-	network := c.create("createNetwork", "name=n", "zoneid="+c.server.zone.id,
+	network := c.create("createNetwork", "name=n", "zoneid="+c.server.zone.ID,
 		"networkofferingid="+c.column("id", "listNetworkOfferings",
 			"name=DefaultNetworkOfferingforKubernetesService")[0])
 	id := "id=" + c.create("createKubernetesCluster", kubernetesParams(c, "networkid="+network)...)

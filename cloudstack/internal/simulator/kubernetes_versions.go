@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type kubernetesVersion struct {
@@ -21,20 +23,20 @@ type kubernetesVersion struct {
 var semanticVersionPattern = regexp.MustCompile(`^\d+(\.\d+)*$`)
 
 func (v *kubernetesVersion) atLeast(semantic string) bool {
-	return slices.Compare(releaseNumbers(v.semantic), releaseNumbers(semantic)) >= 0
+	return slices.Compare(engine.ReleaseNumbers(v.semantic), engine.ReleaseNumbers(semantic)) >= 0
 }
 
 // checkUsable refuses a version that a new or upgraded cluster in the zone cannot have.
 func (v *kubernetesVersion) checkUsable(z *zone) error {
 	switch {
-	case v == nil || v.removed:
+	case v == nil || v.Removed:
 		return invalid("Unable to find given Kubernetes version in supported versions")
 	case v.disabled:
-		return invalid("Kubernetes version ID: %s is in Disabled state", v.id)
+		return invalid("Kubernetes version ID: %s is in Disabled state", v.ID)
 	case !is(v.zone, z):
-		return invalid("Kubernetes version ID: %s is not available for zone ID: %s", v.id, z.id)
+		return invalid("Kubernetes version ID: %s is not available for zone ID: %s", v.ID, z.ID)
 	case !v.ready:
-		return invalid("ISO associated with version ID: %s is not in Ready state for datacenter ID: %s", v.id, z.id)
+		return invalid("ISO associated with version ID: %s is not in Ready state for datacenter ID: %s", v.ID, z.ID)
 	}
 	return nil
 }
@@ -44,11 +46,11 @@ func (v *kubernetesVersion) checkOffering(o *serviceOffering) error {
 	switch size := sizeOn(o, nil); {
 	case o.customized:
 		return invalid("Custom service offerings are not supported for creating clusters, service offering ID: %s",
-			o.id)
+			o.ID)
 	case size.cpuNumber < v.minCPUs || size.memory < v.minMemory:
 		return invalid("Kubernetes cluster cannot be created with service offering ID: %s, Kubernetes cluster "+
 			"Template needs minimum %d vCPUs and %d MB RAM",
-			o.id, v.minCPUs, v.minMemory)
+			o.ID, v.minCPUs, v.minMemory)
 	}
 	return nil
 }
@@ -78,10 +80,10 @@ const highAvailabilityVersion = "1.16.0"
 
 func (c *call) kubernetesVersionReply(v *kubernetesVersion) kubernetesVersionReply {
 	r := kubernetesVersionReply{
-		ID: v.id, Name: v.name, SemanticVersion: v.semantic, ISOID: v.isoID, ISOName: v.isoName(), ISOState: "Creating",
+		ID: v.ID, Name: v.name, SemanticVersion: v.semantic, ISOID: v.isoID, ISOName: v.isoName(), ISOState: "Creating",
 		Arch: v.arch, SupportsHA: v.atLeast(highAvailabilityVersion),
 		SupportsAutoscaling: v.atLeast(highAvailabilityVersion), State: "Enabled",
-		MinCPUs: v.minCPUs, MinMemory: v.minMemory, Created: date(v.created), DirectDownload: v.directDownload,
+		MinCPUs: v.minCPUs, MinMemory: v.minMemory, Created: date(v.Created), DirectDownload: v.directDownload,
 	}
 	if v.ready {
 		r.ISOState = "Ready"
@@ -93,9 +95,9 @@ func (c *call) kubernetesVersionReply(v *kubernetesVersion) kubernetesVersionRep
 		r.State = "Disabled"
 	}
 	if v.zone != nil {
-		r.ZoneID, r.ZoneName = v.zone.id, v.zone.name
+		r.ZoneID, r.ZoneName = v.zone.ID, v.zone.name
 	}
-	if c.isRoot() && c.atLeast("4.22") {
+	if c.isRoot() && c.AtLeast("4.22") {
 		r.ISOURL = v.url
 	}
 	return r
@@ -116,9 +118,9 @@ func listKubernetesSupportedVersions(c *call, p struct {
 	})
 	// The minimum is applied after paging and counting.
 	count := len(rows)
-	rows = rows[min(c.paging.offset, count):]
-	if c.paging.size >= 0 {
-		rows = rows[:min(c.paging.size, len(rows))]
+	rows = rows[min(c.Paging.Offset, count):]
+	if c.Paging.Size >= 0 {
+		rows = rows[:min(c.Paging.Size, len(rows))]
 	}
 	rows = slices.DeleteFunc(rows, func(v *kubernetesVersion) bool { return !v.atLeast(p.MinimumSemanticVersion) })
 	return listOf("kubernetessupportedversion", count, each(rows, c.kubernetesVersionReply)), nil
@@ -153,7 +155,7 @@ func addKubernetesSupportedVersion(c *call, p struct {
 	case !v.atLeast("1.11.0"):
 		return reply{}, failure(codeInternal, "New supported Kubernetes version cannot be added as 1.11.0 is minimum "+
 			"version supported by Kubernetes Service")
-	case v.zone != nil && v.zone.removed:
+	case v.zone != nil && v.zone.Removed:
 		return reply{}, failure(codeInternal, "Invalid zone specified")
 	case v.url == "":
 		return reply{}, failure(codeInternal, "Invalid URL for ISO specified, null")
@@ -177,7 +179,7 @@ func updateKubernetesSupportedVersion(c *call, p struct {
 	State string             `param:",required"`
 }) (reply, error) {
 	switch {
-	case p.ID.removed:
+	case p.ID.Removed:
 		return reply{}, invalid("Invalid Kubernetes version id specified")
 	case p.State != "Enabled" && p.State != "Disabled":
 		return reply{}, invalid("Invalid value for state parameter")
@@ -190,12 +192,12 @@ func deleteKubernetesSupportedVersion(c *call, p struct {
 	ID *kubernetesVersion `param:",required"`
 }) (reply, error) {
 	switch {
-	case p.ID.removed:
+	case p.ID.Removed:
 		return reply{}, invalid("Invalid Kubernetes version id specified")
 	case first(c, func(k *kubernetesCluster) bool { return k.version == p.ID }) != nil:
 		return reply{}, internal("Unable to delete Kubernetes version ID: %s. Existing clusters currently using the "+
-			"version.", p.ID.id)
+			"version.", p.ID.ID)
 	}
-	p.ID.removed = true
+	p.ID.Removed = true
 	return success, nil
 }

@@ -81,3 +81,8 @@ func assign[T any](field, sent *T) {
 		*field = *sent
 	}
 }
+
+// joined renders rows as one comma-separated value.
+func joined[T any](rows []T, render func(T) string) string {
+	return strings.Join(each(rows, render), ",")
+}

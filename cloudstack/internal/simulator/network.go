@@ -114,8 +114,8 @@ type network struct {
 }
 
 func (n *network) String() string {
-	return fmt.Sprintf(`Network {"id": %d, "name": %q, "uuid": %q, "networkofferingid": %d}`, n.num, n.name, n.id,
-		n.offering.num)
+	return fmt.Sprintf(`Network {"id": %d, "name": %q, "uuid": %q, "networkofferingid": %d}`, n.Num, n.name, n.ID,
+		n.offering.Num)
 }
 
 // usableBy reports whether the account's instances may join the network.
@@ -223,7 +223,7 @@ func (o owner) defaultNetworkDomain() string {
 			return d.networkDomain
 		}
 	}
-	return fmt.Sprintf("cs%xcloud.internal", o.account.num)
+	return fmt.Sprintf("cs%xcloud.internal", o.account.Num)
 }
 
 // networkInUse reports whether deleteNetwork would fail.
@@ -240,7 +240,7 @@ func (s *Server) removeNetwork(n *network) {
 		}
 	}
 	s.releaseIPv6Subnet(n)
-	n.removed, n.tags = true, nil
+	n.Removed, n.tags = true, nil
 }
 
 func (s *Server) networkOfferingNamed(name string) *networkOffering {

@@ -54,7 +54,7 @@ func (s *Server) networksOf(a *account) []*network {
 // seenNetworks returns the test for which networks a list shows. Unlike other lists, it gives an ID no wider scope.
 func (c *call) seenNetworks(p scopeParams) (func(*network) bool, error) {
 	viewer := c.caller
-	if p.Project != nil && !p.Project.removed {
+	if p.Project != nil && !p.Project.Removed {
 		viewer = p.Project.account
 	}
 	// A plain user's own networks come with those of all their projects, and an admin sees every account.
@@ -110,7 +110,7 @@ func updateNetwork(c *call, p struct {
 	resolverParams
 }) (reply, error) {
 	n := p.Network
-	if n.removed {
+	if n.Removed {
 		return reply{}, invalid("Couldn't find network by ID")
 	}
 	offering := cmp.Or(p.Offering, n.offering)
@@ -120,7 +120,7 @@ func updateNetwork(c *call, p struct {
 		return reply{}, err
 	}
 	if p.NetworkDomain != nil && !offering.offers("Dns") {
-		return reply{}, invalid("Domain name change is not supported by the network offering %s", offering.id)
+		return reply{}, invalid("Domain name change is not supported by the network offering %s", offering.ID)
 	}
 	if err := n.reserveAllBut(p.GuestVMCIDR); err != nil {
 		return reply{}, err
@@ -164,14 +164,14 @@ func (n *network) reserveAllBut(cidr string) error {
 
 func (n *network) checkOfferingChange(to *networkOffering, forced bool) error {
 	switch from := n.offering; {
-	case to.removed:
+	case to.Removed:
 		return invalid("Unable to find network offering with specified id")
 	case to.forVPC && n.vpc == nil:
 		return invalid("Can't update as the new offering is a vpc offering ")
 	case !to.forVPC && n.vpc != nil:
 		return invalid("Provider of type VirtualRouter is not supported for network offerings that can be used in VPC")
 	case to.guestType != from.guestType || to.specifyVLAN != from.specifyVLAN:
-		return invalid("Can't upgrade from network offering %s to %s; check logs for more information", from.id, to.id)
+		return invalid("Can't upgrade from network offering %s to %s; check logs for more information", from.ID, to.ID)
 	case !forced && !offersAll(to.services, from.services):
 		return internal("The new offering:%s will remove services along with all the related configuration currently "+
 			"in use. will not proceed with the network update.set forced parameter to true for forcing an "+
@@ -184,14 +184,14 @@ func deleteNetwork(c *call, p struct {
 	Network *network `param:"id,required"`
 }) (work, error) {
 	n := p.Network
-	if n.removed {
-		return work{}, invalid("Network ID=%d doesn't exist", n.num)
+	if n.Removed {
+		return work{}, invalid("Network ID=%d doesn't exist", n.Num)
 	}
-	return work{instanceType: "Network", instanceID: n.id, run: func() (reply, error) {
+	return work{InstanceType: "Network", InstanceID: n.ID, Run: func() (reply, error) {
 		if err := c.checkAccess(n.account); err != nil {
 			return reply{}, err
 		}
-		if n.removed || c.networkInUse(n) {
+		if n.Removed || c.networkInUse(n) {
 			return reply{}, failure(codeInternal, "Failed to delete network")
 		}
 		c.removeNetwork(n)
@@ -214,7 +214,7 @@ func listVlanIPRanges(c *call, p struct {
 }) (reply, error) {
 	// A project selects the public ranges that are dedicated to it, and there are none.
 	rows := narrow(c, p.ID,
-		func(r *ipRange) bool { return !r.network.removed && is(p.Network, r.network) && p.Project == nil })
+		func(r *ipRange) bool { return !r.network.Removed && is(p.Network, r.network) && p.Project == nil })
 	return page(c, "vlaniprange", rows, (*ipRange).reply), nil
 }
 

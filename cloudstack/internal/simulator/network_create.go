@@ -27,7 +27,7 @@ type createNetworkParams struct {
 }
 
 func createNetwork(c *call, p createNetworkParams) (reply, error) {
-	if p.Zone.removed || p.Offering.removed || p.Offering.disabled {
+	if p.Zone.Removed || p.Offering.Removed || p.Offering.disabled {
 		return reply{}, invalid("Unable to find the zone or the network offering by specified id")
 	}
 	o, err := c.resolveOwner(p.ownerParams)
@@ -172,12 +172,12 @@ func (c *call) joinVPC(n *network, _ createNetworkParams) error {
 	case v == nil:
 		n.acl = nil
 		return nil
-	case v.removed:
+	case v.Removed:
 		return invalid("Unable to find Enabled VPC ")
 	case !n.offering.forVPC:
 		return invalid("Network offering can't be used for VPC networks")
 	case n.acl != nil && n.acl.vpc != nil && n.acl.vpc != v:
-		return invalid("ACL [%s] does not belong to the VPC [%s].", n.acl.id, v.id)
+		return invalid("ACL [%s] does not belong to the VPC [%s].", n.acl.ID, v.ID)
 	case n.account != v.account && !c.isAdmin():
 		return cmp.Or(c.checkAccess(v.account),
 			invalid("VPC owner does not have access to account [%s].", n.account.name))
@@ -221,7 +221,7 @@ func (c *call) setVLAN(n *network, p createNetworkParams) error {
 	case c.vlanHolder(vlan) != nil:
 		return invalid(`Network with vlan %s already exists or overlaps with other network vlans in zone `+
 			`Zone {"id": "%d", "name": %q, "uuid": %q}`,
-			vlan, n.zone.num, n.zone.name, n.zone.id)
+			vlan, n.zone.Num, n.zone.name, n.zone.ID)
 	}
 	n.vlan, n.state = vlan, networkSetup
 	return nil

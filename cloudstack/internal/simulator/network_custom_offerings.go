@@ -39,8 +39,8 @@ func updateNetworkOffering(_ *call, p struct {
 	State             string
 }) (reply, error) {
 	o := p.Offering
-	if o.removed {
-		return reply{}, invalid("Cannot find network offering %d", o.num)
+	if o.Removed {
+		return reply{}, invalid("Cannot find network offering %d", o.Num)
 	}
 	assign(&o.name, p.Name)
 	assign(&o.displayText, p.DisplayText)
@@ -53,16 +53,16 @@ func deleteNetworkOffering(c *call, p struct {
 }) (reply, error) {
 	o := p.Offering
 	switch users := len(where(c, func(n *network) bool { return n.offering == o })); {
-	case o.removed:
-		return reply{}, invalid("unable to find network offering %d", o.num)
+	case o.Removed:
+		return reply{}, invalid("unable to find network offering %d", o.Num)
 	case !o.custom:
 		return reply{}, invalid("Default network offering can't be deleted")
 	case users > 0:
 		return reply{},
 			invalid(`Can't delete network offering `+
 				`NetworkOffering {"id":%d,"name":%q,"trafficType":"Guest","uuid":%q} as its used by %d networks. `+
-				"To make the network offering unavailable, disable it", o.num, o.name, o.id, users)
+				"To make the network offering unavailable, disable it", o.Num, o.name, o.ID, users)
 	}
-	o.removed = true
+	o.Removed = true
 	return success, nil
 }

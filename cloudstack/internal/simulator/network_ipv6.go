@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // A guestPrefix is the block from which a zone's dual-stack networks each get a /64.
@@ -43,7 +45,7 @@ func createGuestNetworkIPv6Prefix(c *call, p struct {
 		Available uint64 `json:"availablesubnets"`
 		Total     uint64 `json:"totalsubnets"`
 		Created   string `json:"created"`
-	}{added.id, p.Prefix, p.Zone.id, 0, added.size(), added.size(), date(added.created)}), nil
+	}{added.ID, p.Prefix, p.Zone.ID, 0, added.size(), added.size(), date(added.Created)}), nil
 }
 
 func deleteGuestNetworkIPv6Prefix(c *call, p struct {
@@ -51,7 +53,7 @@ func deleteGuestNetworkIPv6Prefix(c *call, p struct {
 }) (reply, error) {
 	if slices.ContainsFunc(p.Prefix.holders, func(n *network) bool { return n != nil }) {
 		return reply{},
-			internal("Unable to delete guest network IPv6 prefix ID: %s. Prefix subnets are in use.", p.Prefix.id)
+			internal("Unable to delete guest network IPv6 prefix ID: %s. Prefix subnets are in use.", p.Prefix.ID)
 	}
 	erase(c, p.Prefix)
 	return success, nil
@@ -71,7 +73,7 @@ func (s *Server) assignIPv6Subnet(n *network) error {
 			return nil
 		}
 	}
-	return &apiError{codeLimitExceeded, causeAllocation, "Unable to allocate IPv6 network"}
+	return &engine.Error{Code: codeLimitExceeded, Cause: engine.CauseAllocation, Text: "Unable to allocate IPv6 network"}
 }
 
 // releaseIPv6Subnet frees one subnet only. A network that lost IPv6 and got it back holds two, and the second is lost

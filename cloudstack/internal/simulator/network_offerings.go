@@ -154,7 +154,7 @@ func (o *networkOffering) internetProtocol() string {
 
 func (o *networkOffering) reply() networkOfferingReply {
 	return networkOfferingReply{
-		ID: o.id, Name: o.name, DisplayText: o.displayText, Created: date(o.created), TrafficType: "Guest",
+		ID: o.ID, Name: o.name, DisplayText: o.displayText, Created: date(o.Created), TrafficType: "Guest",
 		IsDefault:   !o.custom,
 		SpecifyVLAN: o.specifyVLAN, ConserveMode: o.conserveMode, SpecifyIPRanges: o.specifyIPRanges,
 		Availability: o.availability(),
@@ -209,7 +209,7 @@ type vpcOfferingReply struct {
 
 func (o *vpcOffering) reply() vpcOfferingReply {
 	return vpcOfferingReply{
-		ID: o.id, Name: o.name, DisplayText: o.name, Created: date(o.created), IsDefault: true, State: "Enabled",
+		ID: o.ID, Name: o.name, DisplayText: o.name, Created: date(o.Created), IsDefault: true, State: "Enabled",
 		Services: serviceReplies(o.services, true), InternetProtocol: "IPv4",
 	}
 }

@@ -90,17 +90,17 @@ func (n *network) aclType() string {
 func (c *call) networkReply(n *network) networkReply {
 	o := n.offering
 	r := networkReply{
-		ID: n.id, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest",
-		ZoneID: n.zone.id, PhysicalNetworkID: n.zone.guestNetwork.id,
-		ZoneName: n.zone.name, OfferingID: o.id, OfferingName: o.name, OfferingDisplayText: o.displayText,
-		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.id,
+		ID: n.ID, Name: n.name, DisplayText: n.displayText, BroadcastDomainType: "Vlan", TrafficType: "Guest",
+		ZoneID: n.zone.ID, PhysicalNetworkID: n.zone.guestNetwork.ID,
+		ZoneName: n.zone.name, OfferingID: o.ID, OfferingName: o.name, OfferingDisplayText: o.displayText,
+		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.ID,
 		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1,
 		IP6DNS2: n.resolvers.ip6DNS2,
 		Type:    o.guestType, ACLType: n.aclType(), Services: o.serviceReplies(), NetworkDomain: n.networkDomain,
 		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),
-		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.created), PublicMTU: defaultMTU,
+		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.Created), PublicMTU: defaultMTU,
 		PrivateMTU:   defaultMTU,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
 	}
@@ -117,15 +117,15 @@ func (c *call) networkReply(n *network) networkReply {
 		r.NetworkCIDR, r.ReservedRange = n.whole.String(), n.reservedRange()
 	}
 	if d := n.sharedWith; d != nil {
-		r.SubdomainAccess, r.ownerFields = true, ownerFields{DomainID: d.id, Domain: d.name, DomainPath: d.path()}
+		r.SubdomainAccess, r.ownerFields = true, ownerFields{DomainID: d.ID, Domain: d.name, DomainPath: d.path()}
 	}
 	if n.vpc != nil {
-		r.VPCID, r.VPCName = n.vpc.id, n.vpc.name
+		r.VPCID, r.VPCName = n.vpc.ID, n.vpc.name
 	} else if o.guestType == guestIsolated {
 		r.EgressAllowed, r.KeepMACAddress = &o.egressAllowed, c.isRoot()
 	}
 	if n.acl != nil {
-		r.ACLID, r.ACLName = n.acl.id, n.acl.name
+		r.ACLID, r.ACLName = n.acl.ID, n.acl.name
 	}
 	return r
 }
@@ -161,8 +161,8 @@ type ipRangeReply struct {
 func (r *ipRange) reply() ipRangeReply {
 	n := r.network
 	fields := ipRangeReply{
-		ID: r.id, ZoneID: n.zone.id, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(),
-		NetworkID: n.id, PhysicalNetworkID: n.zone.guestNetwork.id,
+		ID: r.ID, ZoneID: n.zone.ID, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(),
+		NetworkID: n.ID, PhysicalNetworkID: n.zone.guestNetwork.ID,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
 	}
 	if n.sharedWith != nil {

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // A nicSpec is a NIC to create. The server chooses the addresses that are "".
@@ -20,10 +22,10 @@ type nicSpec struct {
 
 func (spec nicSpec) checkNetwork(a *account) error {
 	switch {
-	case spec.network.removed:
-		return invalid("Unable to find network by id %d", spec.network.num)
+	case spec.network.Removed:
+		return invalid("Unable to find network by id %d", spec.network.Num)
 	case !spec.network.usableBy(a):
-		return denied("Unable to use network with id= %s, permission denied", spec.network.id)
+		return denied("Unable to use network with id= %s, permission denied", spec.network.ID)
 	}
 	return nil
 }
@@ -57,7 +59,7 @@ func (s *Server) addNIC(vm *instance, spec nicSpec) (*nic, error) {
 		}
 		n.mac = mac.String()
 		if first(s, func(other *nic) bool { return other.network == n.network && other.mac == n.mac }) != nil {
-			return nil, internal("A NIC with this MAC address exists for network: %s", n.network.id)
+			return nil, internal("A NIC with this MAC address exists for network: %s", n.network.ID)
 		}
 	}
 	if err := n.takeAddresses(spec); err != nil {
@@ -67,7 +69,7 @@ func (s *Server) addNIC(vm *instance, spec nicSpec) (*nic, error) {
 		n.deviceID++
 	}
 	vm.nics = slices.Insert(vm.nics, n.deviceID, insert(s, n))
-	n.mac = cmp.Or(n.mac, fmt.Sprintf("02:01:00:%02x:%02x:%02x", n.network.num&0xff, n.num>>8&0xff, n.num&0xff))
+	n.mac = cmp.Or(n.mac, fmt.Sprintf("02:01:00:%02x:%02x:%02x", n.network.Num&0xff, n.Num>>8&0xff, n.Num&0xff))
 	return n, nil
 }
 
@@ -80,12 +82,10 @@ func (n *nic) takeAddresses(spec nicSpec) error {
 	if err != nil || err6 != nil {
 		n.network.releaseIP(ip)
 		n.network.releaseIP(ip6)
-		return uncaughtError{
-			&apiError{
-				codeInternal, causeUnlisted, fmt.Sprintf("Unable to acquire Guest IP address for network %s",
-					n.network),
-			},
-		}
+		return engine.Uncaught(&engine.Error{
+			Code: codeInternal, Cause: engine.CauseUnlisted, Text: fmt.Sprintf("Unable to acquire Guest IP address for network %s",
+				n.network),
+		})
 	}
 	n.ip, _ = netip.ParseAddr(ip) // "" is no address.
 	n.ip6, _ = netip.ParseAddr(ip6)
@@ -99,7 +99,7 @@ func (s *Server) removeNIC(n *nic) {
 	n.network.releaseIP(addressText(n.ip))
 	n.network.releaseIP(addressText(n.ip6))
 	n.instance.nics = slices.DeleteFunc(n.instance.nics, func(other *nic) bool { return other == n })
-	n.removed = true
+	n.Removed = true
 }
 
 type nicReply struct {
@@ -131,7 +131,7 @@ type nicReply struct {
 func (n *nic) reply() nicReply {
 	in := n.network
 	r := nicReply{
-		ID: n.id, NetworkID: in.id, NetworkName: in.name, TrafficType: "Guest", Type: in.offering.guestType,
+		ID: n.ID, NetworkID: in.ID, NetworkName: in.name, TrafficType: "Guest", Type: in.offering.guestType,
 		IsDefault:  n.isDefault,
 		MACAddress: n.mac, Secondaries: each(n.secondaries, (*secondaryIP).reply), DHCPOptions: []string{},
 		DeviceID: strconv.Itoa(n.deviceID), Enabled: true,
@@ -146,7 +146,7 @@ func (n *nic) reply() nicReply {
 		r.IsolationURI, r.BroadcastURI = "vlan://"+in.vlan, "vlan://"+in.vlan
 	}
 	if in.vpc != nil {
-		r.VPCID, r.VPCName = in.vpc.id, in.vpc.name
+		r.VPCID, r.VPCName = in.vpc.ID, in.vpc.name
 	}
 	return r
 }
@@ -176,23 +176,23 @@ func addNicToVirtualMachine(c *call, p struct {
 	case err != nil:
 		return reply{}, err
 	case vm.nicOn(p.Network) != nil:
-		return reply{}, internal("A NIC already exists for VM:%s in network: %s", vm.instanceName(), p.Network.id)
+		return reply{}, internal("A NIC already exists for VM:%s in network: %s", vm.instanceName(), p.Network.ID)
 	case c.checkHostName(vm.name, []*network{p.Network}) != nil:
 		return reply{}, internal("Network %s already has an Instance with host name: %s", p.Network.name, vm.name)
 	case vm.state != instanceRunning && vm.state != instanceStopped:
 		return reply{}, internal("Unable to add NIC to %[1]s: com.cloud.exception.ResourceUnavailableException: "+
 			"Resource [DataCenter:%[2]d] is unreachable: Unable to add vm %[1]s to network, is not in the right state",
-			vm, vm.zone.num)
+			vm, vm.zone.Num)
 	}
 	if vm.state == instanceRunning {
 		if err := c.implementNetwork(p.Network); err != nil {
 			return reply{}, err
 		}
 	}
-	if _, err := c.addNIC(vm, spec); err != nil && asAPIError(err).cause == causeUnlisted {
+	if _, err := c.addNIC(vm, spec); err != nil && engine.AsError(err).Cause == engine.CauseUnlisted {
 		return reply{}, internal("Insufficient capacity when adding NIC to %s: "+
 			"com.cloud.exception.InsufficientVirtualNetworkCapacityException: %vScope=interface "+
-			"com.cloud.dc.DataCenter; id=%d", vm, err, vm.zone.num)
+			"com.cloud.dc.DataCenter; id=%d", vm, err, vm.zone.Num)
 	} else if err != nil {
 		return reply{}, err
 	}
@@ -206,10 +206,10 @@ type nicParams struct {
 
 func (p nicParams) check() error {
 	switch {
-	case p.NIC.removed:
-		return invalid("Unable to find a NIC with ID %d", p.NIC.num)
+	case p.NIC.Removed:
+		return invalid("Unable to find a NIC with ID %d", p.NIC.Num)
 	case p.NIC.instance != p.VM:
-		return invalid("NIC %s is not a NIC on %s", p.NIC.id, p.VM)
+		return invalid("NIC %s is not a NIC on %s", p.NIC.ID, p.VM)
 	}
 	return nil
 }
@@ -250,8 +250,8 @@ func updateVMNicIP(c *call, p struct {
 	IPAddress string
 }) (reply, error) {
 	n := p.NIC
-	if n.removed {
-		return reply{}, invalid("There is no nic for the %d", n.num)
+	if n.Removed {
+		return reply{}, invalid("There is no nic for the %d", n.Num)
 	}
 	switch err := c.checkAccess(n.instance.account); {
 	case err != nil:
@@ -263,7 +263,7 @@ func updateVMNicIP(c *call, p struct {
 	}
 	text, err := n.network.allocateIP(p.IPAddress)
 	if err != nil {
-		return reply{}, invalid("Allocating IP to guest NIC %s failed, please choose another IP", n.id)
+		return reply{}, invalid("Allocating IP to guest NIC %s failed, please choose another IP", n.ID)
 	}
 	n.network.releaseIP(n.ip.String())
 	from := guestTarget{n.instance, n.ip}
@@ -294,7 +294,7 @@ func listNics(c *call, p struct {
 	NIC     *nic     `param:"nicid"`
 	Network *network `param:"networkid"`
 }) (reply, error) {
-	if p.VM.removed {
+	if p.VM.Removed {
 		return reply{}, failure(codeInternal, "Virtual machine id does not exist")
 	}
 	if err := c.checkAccess(p.VM.account); err != nil {
@@ -304,7 +304,7 @@ func listNics(c *call, p struct {
 		func(n *nic) bool { return !is(p.NIC, n) || !is(p.Network, n.network) })
 	return page(c, "nic", rows, func(n *nic) nicReply {
 		r := n.reply()
-		r.InstanceID = p.VM.id
+		r.InstanceID = p.VM.ID
 		return r
 	}), nil
 }

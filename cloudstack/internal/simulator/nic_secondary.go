@@ -13,7 +13,7 @@ type secondaryIPReply struct {
 }
 
 func (a *secondaryIP) reply() secondaryIPReply {
-	return secondaryIPReply{ID: a.id, IPAddress: a.ip.String()}
+	return secondaryIPReply{ID: a.ID, IPAddress: a.ip.String()}
 }
 
 func addIPToNic(c *call, p struct {
@@ -21,8 +21,8 @@ func addIPToNic(c *call, p struct {
 	IPAddress string
 }) (work, error) {
 	n := p.NIC
-	if n.removed {
-		return work{}, invalid("There is no NIC with the ID:  %d", n.num)
+	if n.Removed {
+		return work{}, invalid("There is no NIC with the ID:  %d", n.Num)
 	}
 	if err := c.checkAccess(n.instance.account); err != nil {
 		return work{}, err
@@ -33,15 +33,15 @@ func addIPToNic(c *call, p struct {
 	}
 	added := insert(c, &secondaryIP{nic: n, ip: netip.MustParseAddr(text)})
 	n.secondaries = append(n.secondaries, added)
-	return work{id: added.id, instanceType: "IpAddress", run: func() (reply, error) {
-		return one("nicsecondaryip", secondaryIPReply{added.id, text, n.id, n.network.id}), nil
+	return work{ID: added.ID, InstanceType: "IpAddress", Run: func() (reply, error) {
+		return one("nicsecondaryip", secondaryIPReply{added.ID, text, n.ID, n.network.ID}), nil
 	}}, nil
 }
 
 func removeIPFromNic(c *call, p struct {
 	ID *secondaryIP `param:",required"`
 }) (reply, error) {
-	if p.ID.removed {
+	if p.ID.Removed {
 		return reply{}, failure(codeInternal, "Invalid IP id is passed")
 	}
 	if err := c.checkAccess(p.ID.nic.instance.account); err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 const diskOfferingKind = "disk offering"
@@ -40,8 +42,8 @@ func (c *call) diskOfferingReply(d *diskOffering) diskOfferingReply {
 		}
 	}
 	return diskOfferingReply{
-		ID: d.id, offeringScopeFields: d.scopeFields((*domain).storedPath), Name: d.name, State: d.stateFor(c),
-		DisplayText: d.displayText, DiskSize: d.size, Created: date(d.created), IsCustomized: d.customized,
+		ID: d.ID, offeringScopeFields: d.scopeFields((*domain).storedPath), Name: d.name, State: d.stateFor(c),
+		DisplayText: d.displayText, DiskSize: d.size, Created: date(d.Created), IsCustomized: d.customized,
 		Tags:        d.tags,
 		StorageType: d.storageType, ProvisioningType: d.provisioningType, diskQoS: d.diskQoS,
 		DisplayOffering: !d.hidden, StrictSize: d.strictSize, Encrypt: d.encrypt, Details: details,
@@ -75,7 +77,7 @@ func createDiskOffering(c *call, p struct {
 	if err != nil {
 		return reply{}, err
 	}
-	d.offering, d.details = common, storedDetails(p.Details.merged())
+	d.offering, d.details = common, storedDetails(p.Details.Merged())
 	d.customized, d.strictSize, d.encrypt, d.hidden = p.Customized, p.DiskSizeStrictness, p.Encrypt,
 		!valueOr(p.DisplayOffering, true)
 	d.policy = p.Policy
@@ -89,14 +91,14 @@ func createDiskOffering(c *call, p struct {
 func storedDetails(sent map[string]string) map[string]string {
 	details := make(map[string]string, len(sent))
 	for key, value := range sent {
-		details[truncate(key, defaultMaxLength)] = truncate(value, defaultMaxLength)
+		details[truncate(key, engine.DefaultMaxLength)] = truncate(value, engine.DefaultMaxLength)
 	}
 	return details
 }
 
 func (d *diskOffering) checkExists() error {
-	if d.removed {
-		return invalid("Unable to find disk offering by id %d", d.num)
+	if d.Removed {
+		return invalid("Unable to find disk offering by id %d", d.Num)
 	}
 	return nil
 }

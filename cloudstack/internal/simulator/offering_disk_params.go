@@ -24,7 +24,7 @@ func (p diskParams) checkNames(c *call) error {
 	switch {
 	case !strings.EqualFold(storageType, "shared") && !strings.EqualFold(storageType, "local"):
 		return invalid("Invalid storage type %s specified, valid types are: 'local' and 'shared'", storageType)
-	case p.Policy != nil && p.Policy.removed:
+	case p.Policy != nil && p.Policy.Removed:
 		return invalid("Please specify a valid vSphere storage policy id")
 	case !slices.Contains([]string{"thin", "sparse", "fat"}, valueOr(p.ProvisioningType, "thin")):
 		return failure(codeInternal, "Code is not implemented")
@@ -34,7 +34,7 @@ func (p diskParams) checkNames(c *call) error {
 
 func (s *Server) checkCacheMode(mode *string) error {
 	modes := []string{"none", "writeback", "writethrough"}
-	if s.atLeast("4.22") {
+	if s.AtLeast("4.22") {
 		modes = append(modes, "hypervisor_default")
 	}
 	if mode != nil && !slices.Contains(modes, strings.ToLower(*mode)) {
@@ -116,7 +116,7 @@ func (c *call) checkBursts(sent diskRates) error {
 	rates := sent.fields()
 	for i, label := range rateLabels {
 		base, burst := *rates[3*i], *rates[3*i+1]
-		if name := rateParam(label); c.params[name] != "" && c.params[name+"max"] != "" && burst < base {
+		if name := rateParam(label); c.Params[name] != "" && c.Params[name+"max"] != "" && burst < base {
 			return invalid("%[1]s rate (%[2]d) cannot be greater than %[1]s maximum rate (%[3]d)", label, base, burst)
 		}
 	}
@@ -126,7 +126,7 @@ func (c *call) checkBursts(sent diskRates) error {
 func (c *call) sentAnyRate() bool {
 	return slices.ContainsFunc(rateLabels, func(label string) bool {
 		name := rateParam(label)
-		return c.params[name]+c.params[name+"max"]+c.params[name+"maxlength"] != ""
+		return c.Params[name]+c.Params[name+"max"]+c.Params[name+"maxlength"] != ""
 	})
 }
 

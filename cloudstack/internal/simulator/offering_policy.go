@@ -33,12 +33,12 @@ type storagePolicyReply struct {
 func listStoragePolicies(c *call, p struct {
 	Zone *zone `param:"zoneid"`
 }) (reply, error) {
-	if p.Zone == nil || p.Zone.removed {
+	if p.Zone == nil || p.Zone.Removed {
 		return reply{}, failure(codeInvalid, "Unable to find zone by ID: null")
 	}
 	rows := each(where(c, func(v *storagePolicy) bool { return v.zone == p.Zone }),
 		func(v *storagePolicy) storagePolicyReply {
-			return storagePolicyReply{v.id, v.zone.id, v.vCenterID, v.name}
+			return storagePolicyReply{v.ID, v.zone.ID, v.vCenterID, v.name}
 		})
 	return listOf("StoragePolicy", len(rows), rows), nil
 }
@@ -48,6 +48,6 @@ func (c *call) showPolicy(o *offering, details map[string]string) string {
 	if o.policy == nil || !c.isAdmin() {
 		return ""
 	}
-	details[storagePolicyKey] = strconv.FormatInt(o.policy.num, 10)
+	details[storagePolicyKey] = strconv.FormatInt(o.policy.Num, 10)
 	return o.policy.name
 }

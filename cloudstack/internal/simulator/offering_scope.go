@@ -20,7 +20,7 @@ func (o *offering) common() *offering { return o }
 // stateFor returns the state as replies give it. Before 4.19.1 they give none.
 func (o *offering) stateFor(c *call) string {
 	switch {
-	case !c.atLeast("4.19.1"):
+	case !c.AtLeast("4.19.1"):
 		return ""
 	case o.inactive:
 		return "Inactive"
@@ -42,8 +42,8 @@ func (o *offering) scopeFields(domainLabel func(*domain) string) offeringScopeFi
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ",")
 	}
 	return offeringScopeFields{
-		list(each(o.domains, func(d *domain) string { return d.id })), list(each(o.domains, domainLabel)),
-		list(each(o.zones, func(z *zone) string { return z.id })),
+		list(each(o.domains, func(d *domain) string { return d.ID })), list(each(o.domains, domainLabel)),
+		list(each(o.zones, func(z *zone) string { return z.ID })),
 		list(each(o.zones, func(z *zone) string { return z.name })),
 	}
 }
@@ -54,10 +54,10 @@ func (o *offering) detailsFor(c *call) map[string]string {
 	maps.Copy(details, o.details)
 	if c.isAdmin() {
 		for _, z := range o.zones {
-			details["zoneid"] = strconv.FormatInt(z.num, 10)
+			details["zoneid"] = strconv.FormatInt(z.Num, 10)
 		}
 		for _, d := range o.domains {
-			details["domainid"] = strconv.FormatInt(d.num, 10)
+			details["domainid"] = strconv.FormatInt(d.Num, 10)
 		}
 	}
 	return details
@@ -65,10 +65,10 @@ func (o *offering) detailsFor(c *call) map[string]string {
 
 // setScope stores the zones and domains, without duplicates and without domains below another one of them.
 func (o *offering) setScope(zones []*zone, domains []*domain) error {
-	if slices.ContainsFunc(domains, func(d *domain) bool { return d.removed }) {
+	if slices.ContainsFunc(domains, func(d *domain) bool { return d.Removed }) {
 		return invalid("Please specify a valid domain id")
 	}
-	if slices.ContainsFunc(zones, func(z *zone) bool { return z.removed }) {
+	if slices.ContainsFunc(zones, func(z *zone) bool { return z.Removed }) {
 		return invalid("Please specify a valid zone id")
 	}
 	o.zones = distinctRows(zones)
@@ -80,8 +80,8 @@ func (o *offering) setScope(zones []*zone, domains []*domain) error {
 
 func distinctRows[T entity](rows []T) []T {
 	sorted := slices.SortedFunc(slices.Values(rows),
-		func(a, b T) int { return cmp.Compare(a.base().num, b.base().num) })
-	return slices.CompactFunc(sorted, func(a, b T) bool { return a.base() == b.base() })
+		func(a, b T) int { return cmp.Compare(a.Base().Num, b.Base().Num) })
+	return slices.CompactFunc(sorted, func(a, b T) bool { return a.Base() == b.Base() })
 }
 
 // newOfferingParams are what both create commands take, apart from the display text.
@@ -108,7 +108,7 @@ func (c *call) checkOfferingReach(verb, kind string, domains []*domain) error {
 	case len(domains) == 0:
 		return invalid("Unable to %s public %s by admin: %s because it is domain-admin", verb, kind, c.user)
 	case len(foreign) > 0 && verb == "create":
-		return invalid("Unable to create %s by another domain-admin: %s for domain: %s", kind, c.user, foreign[0].id)
+		return invalid("Unable to create %s by another domain-admin: %s for domain: %s", kind, c.user, foreign[0].ID)
 	case len(foreign) > 0:
 		return invalid("Unable to %s %s as it has linked domain(s) which are not child domain for domain-admin: %s",
 			verb, kind, c.user)
@@ -178,7 +178,7 @@ func (p offeringChangeParams) changed(c *call, kind string, old offering, displa
 	switch foreign := c.foreignDomains(o.domains); {
 	case len(foreign) > 0 && kind == diskOfferingKind:
 		return o, invalid("Unable to update disk offering [%s] by domain-admin [%s] with domain [%s] which is not a "+
-			"child domain.", old.name, c.user.id, foreign[0].id)
+			"child domain.", old.name, c.user.ID, foreign[0].ID)
 	case len(foreign) > 0:
 		return o, invalid("Unable to update service offering: %s by domain-admin: %s with domain: %s which is not a "+
 			"child domain", old.name, c.user, foreign[0].name)
@@ -194,11 +194,11 @@ func scopeList[T entity](c *call, value, everyone string, current []T) (rows []T
 		return current, true
 	}
 	for id := range strings.SplitSeq(value, ",") {
-		if id = strings.TrimSpace(id); value == everyone || c.atLeast("4.23") &&
+		if id = strings.TrimSpace(id); value == everyone || c.AtLeast("4.23") &&
 			(id == "" || strings.EqualFold(id, everyone)) {
 			continue
 		}
-		found := where(c, func(row T) bool { return strings.EqualFold(row.base().id, id) })
+		found := where(c, func(row T) bool { return strings.EqualFold(row.Base().ID, id) })
 		if found == nil {
 			return nil, false
 		}
@@ -234,7 +234,7 @@ func (p offeringListParams) filter(c *call, kind string) (func(*offering) bool, 
 	if c.caller.rank() == anyone && p.Account != nil && p.Domain != nil &&
 		(*p.Account != c.caller.name || p.Domain != c.caller.domain) {
 		return nil, denied("Can't create/list resources for account %s in domain %d, permission denied", *p.Account,
-			p.Domain.num)
+			p.Domain.Num)
 	}
 	viewer, err := c.resolveOwner(p.ownerParams)
 	if err != nil {

@@ -59,9 +59,9 @@ type serviceOfferingReply struct {
 }
 
 func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
-	disk, hasGPUs := o.disk, c.atLeast(gpuRelease)
+	disk, hasGPUs := o.disk, c.AtLeast(gpuRelease)
 	r := serviceOfferingReply{
-		ID: o.id, Name: o.name, State: o.stateFor(c), DisplayText: &o.displayText, Created: date(o.created),
+		ID: o.ID, Name: o.name, State: o.stateFor(c), DisplayText: &o.displayText, Created: date(o.Created),
 		CPUNumber: o.cpuNumber, CPUSpeed: o.cpuSpeed, Memory: o.memory, IsCustomized: o.customized ||
 			o.cpuNumber == nil || o.memory == nil,
 		OfferHA: o.offerHA, LimitCPUUse: o.limitCPU, IsVolatile: o.volatile, DynamicScaling: o.dynamicScaling,
@@ -73,7 +73,7 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 		offeringScopeFields: o.scopeFields(func(d *domain) string { return d.name }),
 	}
 	if hasGPUs || !disk.computeOnly {
-		r.DiskID, r.DiskName, r.DiskDisplayText = disk.id, &disk.name, &disk.displayText
+		r.DiskID, r.DiskName, r.DiskDisplayText = disk.ID, &disk.name, &disk.displayText
 	}
 	if o.defaultUse && o.displayText == "" {
 		r.DisplayText, r.DiskDisplayText = nil, nil
@@ -82,7 +82,7 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 		r.GPUCount, r.GPUDisplay = o.gpuCount, o.gpuDisplay
 	}
 	if v := o.profile; v != nil {
-		r.CardID, r.CardName, r.ProfileID, r.ProfileName, r.gpuDisplay = v.card.id, &v.card.name, v.id, &v.name,
+		r.CardID, r.CardName, r.ProfileID, r.ProfileName, r.gpuDisplay = v.card.ID, &v.card.name, v.ID, &v.name,
 			v.gpuDisplay
 	}
 	if o.purge && c.isAdmin() {
@@ -99,8 +99,8 @@ func (c *call) serviceOfferingReply(o *serviceOffering) serviceOfferingReply {
 }
 
 func (o *serviceOffering) checkExists() error {
-	if o.removed {
-		return invalid("unable to find service offering %d", o.num)
+	if o.Removed {
+		return invalid("unable to find service offering %d", o.Num)
 	}
 	return nil
 }
@@ -191,8 +191,8 @@ func listServiceOfferings(c *call, p struct {
 	case sameName(p.StorageType, "local") || sameName(p.StorageType, "shared"):
 		return reply{},
 			internal(`Caught error: Cannot invoke ` +
-`"com.cloud.utils.db.Attribute.is(com.cloud.utils.db.Attribute$Flag)" ` +
-`because "attr" is null`)
+				`"com.cloud.utils.db.Attribute.is(com.cloud.utils.db.Attribute$Flag)" ` +
+				`because "attr" is null`)
 	}
 	rows := narrow(c, p.ID, func(o *serviceOffering) bool {
 		return o.system == p.IsSystem && matches(&o.offering) && nameIs(p.SystemVMType, o.systemVMType) &&

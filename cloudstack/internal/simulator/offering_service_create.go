@@ -151,7 +151,7 @@ func (p createServiceOfferingParams) setDetails(o *serviceOffering) error {
 
 func externalDetails(sent paramMap) map[string]string {
 	details := map[string]string{}
-	for key, value := range sent.merged() {
+	for key, value := range sent.Merged() {
 		details[externalPrefix+key] = value
 	}
 	return details
@@ -174,7 +174,7 @@ func (p createServiceOfferingParams) setPlacement(o *serviceOffering) error {
 	case o.system && p.NetworkRate != nil && o.systemVMType != systemVMTypes[0]:
 		return invalid(
 			`Network rate can be specified only for non-System offering and system offerings ` +
-`having "domainrouter" systemvmtype`)
+				`having "domainrouter" systemvmtype`)
 	case valueOr(p.NetworkRate, 0) < 0:
 		return invalid("Failed to create service offering %s: specify the network rate value more than 0", o.name)
 	case p.DeploymentPlanner != nil && !slices.Contains(deploymentPlanners, o.planner):
@@ -205,7 +205,7 @@ func (p createServiceOfferingParams) setGPU(o *serviceOffering) error {
 	switch {
 	case p.Profile == nil:
 		return unsignedColumn("persist", "gpu_count", new(int64(valueOr(p.GPUCount, 0))))
-	case p.Profile.removed:
+	case p.Profile.Removed:
 		return invalid("Please specify a valid vgpu profile.")
 	case valueOr(p.GPUCount, 1) < 1:
 		return invalid("GPU count must be greater than 0.")
@@ -217,7 +217,7 @@ func (p createServiceOfferingParams) setGPU(o *serviceOffering) error {
 // setDisk links the named disk offering, or else makes a hidden one.
 func (p createServiceOfferingParams) setDisk(c *call, o *serviceOffering) (err error) {
 	if o.disk = p.Disk; p.Disk != nil {
-		if p.Disk.removed || p.Disk.computeOnly {
+		if p.Disk.Removed || p.Disk.computeOnly {
 			return invalid("Please specify a valid disk offering.")
 		}
 		if p.Policy != nil && p.Disk.policy != nil {

@@ -15,19 +15,19 @@ func TestOfferingsByRole(t *testing.T) {
 	s := c.server
 	tenant := insert(s, &domain{name: "tenant", parent: s.root})
 	child := insert(s, &domain{name: "child", parent: tenant})
-	manager, user := c.as("manager", "Domain Admin", tenant.id), c.as("user", "User", child.id)
+	manager, user := c.as("manager", "Domain Admin", tenant.ID), c.as("user", "User", child.ID)
 	public := c.create("createServiceOffering", "name=public")
 
 	manager.refused(431, "public service offering", "createServiceOffering", "name=x")
-	manager.refused(431, "another domain-admin", "createServiceOffering", "name=x", "domainid="+s.root.id)
-	manager.refused(431, "tags", "createServiceOffering", "name=x", "domainid="+tenant.id, "hosttags=gpu")
-	manager.refused(431, "public service offering", "updateServiceOffering", "id="+public, "domainid="+tenant.id)
+	manager.refused(431, "another domain-admin", "createServiceOffering", "name=x", "domainid="+s.root.ID)
+	manager.refused(431, "tags", "createServiceOffering", "name=x", "domainid="+tenant.ID, "hosttags=gpu")
+	manager.refused(431, "public service offering", "updateServiceOffering", "id="+public, "domainid="+tenant.ID)
 	manager.refused(431, "public service offering", "deleteServiceOffering", "id="+public)
-	id := manager.create("createServiceOffering", "name=own", "domainid="+child.id, "zoneid="+s.zone.id,
+	id := manager.create("createServiceOffering", "name=own", "domainid="+child.ID, "zoneid="+s.zone.ID,
 		"purgeresources=true")
 	manager.refused(431, "zone(s)", "updateServiceOffering", "id="+id, "zoneid=all")
 	manager.refused(431, "to a public offering", "updateServiceOffering", "id="+id, "domainid=public")
-	manager.refused(431, "which is not a child domain", "updateServiceOffering", "id="+id, "domainid="+s.root.id)
+	manager.refused(431, "which is not a child domain", "updateServiceOffering", "id="+id, "domainid="+s.root.ID)
 
 	assert.Empty(t, manager.rows("listServiceOfferings", "id="+id))
 	assert.Len(t, manager.rows("listServiceOfferings", "id="+id, "isrecursive=true")[0]["serviceofferingdetails"], 3)
@@ -37,8 +37,8 @@ func TestOfferingsByRole(t *testing.T) {
 	assert.NotContains(t, seen, "purgeresources")
 	user.refused(431, "isrecursive", "listServiceOfferings", "isrecursive=true")
 	user.refused(431, "system offerings", "listServiceOfferings", "issystem=true")
-	assert.Empty(t, user.rows("listDiskOfferings", "isrecursive=true", "domainid="+tenant.id))
-	user.refused(531, "permission denied", "listDiskOfferings", "account=manager", "domainid="+tenant.id)
+	assert.Empty(t, user.rows("listDiskOfferings", "isrecursive=true", "domainid="+tenant.ID))
+	user.refused(531, "permission denied", "listDiskOfferings", "account=manager", "domainid="+tenant.ID)
 	user.refused(530, "Internal error", "listGpuDevices", "keyword=x")
 	user.refused(432, "not available", "createServiceOffering", "name=x")
 }
@@ -103,7 +103,7 @@ func BenchmarkListAmong5000Offerings(b *testing.B) {
 		serve("createServiceOffering", fmt.Sprintf("name=Offering-%d", i))
 	}
 	last := all[*serviceOffering](c.server)[5000]
-	for name, params := range map[string][]string{"id": {"id=" + last.id}, "name": {"name=" + last.name},
+	for name, params := range map[string][]string{"id": {"id=" + last.ID}, "name": {"name=" + last.name},
 		"page": {"page=7", "pagesize=500"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

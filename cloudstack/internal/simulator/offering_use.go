@@ -3,6 +3,8 @@ package simulator
 import (
 	"cmp"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 func (o *serviceOffering) inUse(s *Server) bool {
@@ -20,7 +22,7 @@ func dropOfferingsOf[T offeringRow](s *Server, d *domain) {
 		if o := row.common(); row.inUse(s) {
 			o.domains = slices.DeleteFunc(o.domains, func(linked *domain) bool { return linked == d })
 		} else {
-			row.base().removed = true
+			row.Base().Removed = true
 		}
 	}
 }
@@ -30,11 +32,11 @@ func (s *Server) checkUsersWithin(o *serviceOffering, changed offering) error {
 	outside := func(vm *instance) bool {
 		return vm.offering == o && !slices.Contains(changed.domains, vm.account.domain)
 	}
-	checks := s.atLeast("4.22.1") || s.atLeast("4.20.3") && !s.atLeast("4.21")
+	checks := s.AtLeast("4.22.1") || s.AtLeast("4.20.3") && !s.AtLeast("4.21")
 	if checks && len(changed.domains) > 0 && first(s, outside) != nil {
-		return &apiError{
-			codeInternal, causeUnsupported,
-			"There are Instances associated to this service offering outside of the specified domains.",
+		return &engine.Error{
+			Code: codeInternal, Cause: engine.CauseUnsupported,
+			Text: "There are Instances associated to this service offering outside of the specified domains.",
 		}
 	}
 	return nil
@@ -48,8 +50,8 @@ func (o *serviceOffering) checkHostTags(s store, tags *string) error {
 	if vm := first(s, func(vm *instance) bool { return vm.offering == o && vm.host != nil }); vm != nil {
 		return invalid(
 			`There are active VMs using offering [Service offering {"id":%d,"name":null,"uuid":null}.], and the hosts `+
-				`[[Host {"id":%d,"name":null,"type":null,"uuid":%q}]] don't have the new tags`, o.num, vm.host.num,
-			vm.host.id)
+				`[[Host {"id":%d,"name":null,"type":null,"uuid":%q}]] don't have the new tags`, o.Num, vm.host.Num,
+			vm.host.ID)
 	}
 	return nil
 }
@@ -65,11 +67,11 @@ func (d *diskOffering) checkPoolTags(s store, tags *string) error {
 	if v := first(s, misplaced); v != nil {
 		return invalid(
 			`There are active volumes using the disk offering {"name":%q,"uuid":%q}, and the pool `+
-`{"name":%q,"uuid":%q} doesn't `+
+				`{"name":%q,"uuid":%q} doesn't `+
 				`have the new tags. The following volumes are using the mentioned disk offering `+
-`[{"name":%q,"uuid":%q}]. Please first add the `+
-				`new tags to the mentioned storage pools before adding them to the disk offering.`, d.name, d.id,
-			v.pool.name, v.pool.id, v.name, v.id)
+				`[{"name":%q,"uuid":%q}]. Please first add the `+
+				`new tags to the mentioned storage pools before adding them to the disk offering.`, d.name, d.ID,
+			v.pool.name, v.pool.ID, v.name, v.ID)
 	}
 	return nil
 }

@@ -1,5 +1,7 @@
 package simulator
 
+import "terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
+
 // An ownedRow embeds record and owner.
 type ownedRow interface {
 	entity
@@ -24,7 +26,7 @@ func ownedAs[T ownedRow](plural string) func(*Server, *account) []string {
 // removeOwned is a cleanUp hook that soft-deletes the account's rows.
 func removeOwned[T ownedRow](s *Server, a *account) {
 	for _, row := range ownedRows[T](s, a) {
-		row.base().removed = true
+		row.Base().Removed = true
 	}
 }
 
@@ -37,8 +39,6 @@ func eraseOwned[T ownedRow](s *Server, a *account) {
 
 // lacks is the refusal to delete what the owner does not have.
 func (o owner) lacks(what string) error {
-	return citingError{
-		invalid("%s does not exist for account %s in specified domain id", what, o.account.name),
-		citedID{o.account.domain.id, "domainId"},
-	}
+	return engine.Citing(invalid("%s does not exist for account %s in specified domain id", what, o.account.name),
+		o.account.domain.ID, "domainId")
 }

@@ -17,9 +17,9 @@ type ownerFields struct {
 
 func (o owner) ownerFields() ownerFields {
 	d := o.account.domain
-	fields := ownerFields{DomainID: d.id, Domain: d.name, DomainPath: d.path()}
+	fields := ownerFields{DomainID: d.ID, Domain: d.name, DomainPath: d.path()}
 	if p := o.account.project; p != nil {
-		fields.ProjectID, fields.Project = p.id, p.name
+		fields.ProjectID, fields.Project = p.ID, p.name
 	} else {
 		fields.Account = o.account.name
 	}
@@ -53,7 +53,7 @@ func (c *call) checkDomain(d *domain) error {
 	if c.isRoot() || d == c.caller.domain || c.isAdmin() && c.caller.domain.contains(d) {
 		return nil
 	}
-	return denied("%s does not have permission to operate within domain id=%s", c.caller, d.id)
+	return denied("%s does not have permission to operate within domain id=%s", c.caller, d.ID)
 }
 
 // ownerParams is what the parameters of a create command embed.
@@ -68,8 +68,8 @@ func (c *call) resolveOwner(p ownerParams) (owner, error) {
 	switch {
 	case p.Account != nil && p.Project != nil:
 		return owner{}, invalid("Account and projectId can't be specified together")
-	case p.Project != nil && p.Project.removed:
-		return owner{}, invalid("Unable to find project by id %d", p.Project.num)
+	case p.Project != nil && p.Project.Removed:
+		return owner{}, invalid("Unable to find project by id %d", p.Project.Num)
 	case p.Project != nil:
 		return owner{p.Project.account}, c.checkAccess(p.Project.account)
 	case p.Account == nil:
@@ -94,8 +94,8 @@ type scopeParams struct {
 func (c *call) scope(p scopeParams, byID bool) (func(*account) bool, error) {
 	within := c.caller.domain
 	if p.Domain != nil {
-		if p.Domain.removed {
-			return nil, invalid("Unable to find domain by id %d", p.Domain.num)
+		if p.Domain.Removed {
+			return nil, invalid("Unable to find domain by id %d", p.Domain.Num)
 		}
 		if err := c.checkDomain(p.Domain); err != nil {
 			return nil, err
@@ -106,7 +106,7 @@ func (c *call) scope(p scopeParams, byID bool) (func(*account) bool, error) {
 		return a.domain == within || (p.Domain == nil || p.IsRecursive) && within.contains(a.domain)
 	}
 	switch {
-	case p.Project != nil && p.Project.num == -1 && p.Account == nil:
+	case p.Project != nil && p.Project.Num == -1 && p.Account == nil:
 		return func(a *account) bool {
 			if c.isRoot() {
 				return inDomain(a) && (p.ListAll || a.project != nil)
@@ -115,7 +115,7 @@ func (c *call) scope(p scopeParams, byID bool) (func(*account) bool, error) {
 		}, nil
 	case p.Project != nil || p.Account != nil:
 		if p.Project == nil && c.findAccount(*p.Account, within) == nil {
-			return nil, invalid("could not find account %s in domain %s", *p.Account, within.id)
+			return nil, invalid("could not find account %s in domain %s", *p.Account, within.ID)
 		}
 		p.Domain = within
 		named, err := c.resolveOwner(p.ownerParams)

@@ -35,8 +35,8 @@ type poolReply struct {
 
 func (c *call) poolReply(pool *storagePool) poolReply {
 	return poolReply{
-		ID: pool.id, Name: pool.name, placeFields: pool.cluster.place(), Address: pool.cluster.pod.zone.dns,
-		Path: fmt.Sprintf("/export/primary%d", pool.num-1), Created: date(pool.created), Type: "NetworkFilesystem",
+		ID: pool.ID, Name: pool.name, placeFields: pool.cluster.place(), Address: pool.cluster.pod.zone.dns,
+		Path: fmt.Sprintf("/export/primary%d", pool.Num-1), Created: date(pool.Created), Type: "NetworkFilesystem",
 		Capacity: pool.bytes, Total: pool.bytes, CapacityIOPS: 1_000_000,
 		Allocated: c.storageShare(hostPlaceParams{Cluster: pool.cluster}).used,
 		State:     "Up", Scope: "CLUSTER", Overprovisioning: strconv.FormatFloat(storageOverprovisioning, 'f', 1, 64),

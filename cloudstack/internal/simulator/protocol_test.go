@@ -32,7 +32,7 @@ func TestCredentials(t *testing.T) {
 		return "expires=" + time.Now().Add(offset).UTC().Format(layout)
 	}
 	c.call("listZones", "signatureVersion=3", at(time.Hour, time.RFC3339))
-	c.call("listZones", "signatureversion=3", at(time.Hour, dateLayout))
+	c.call("listZones", "signatureversion=3", at(time.Hour, engine.DateLayout))
 	c.call("listZones", at(-time.Hour, time.RFC3339))
 	for _, expires := range []string{"other=", "expires=soon", at(-time.Hour, time.RFC3339)} {
 		c.refused(401, "unable to verify", "listZones", "signatureversion=3", expires)
@@ -50,7 +50,7 @@ func TestCredentials(t *testing.T) {
 
 func TestJettyPages(t *testing.T) {
 	c := newTestClient(t, Options{})
-	for target, status := range map[string]int{"/client/": 200, "/client/x": 404, "/client/api?x=" + strings.Repeat("x", maxURI): 414} {
+	for target, status := range map[string]int{"/client/": 200, "/client/x": 404, "/client/api?x=" + strings.Repeat("x", 8<<10): 414} {
 		response := get(c, target)
 		assert.Equal(t, status, response.Code)
 		assert.Contains(t, response.Header().Get("Content-Type"), "text/html")
@@ -143,9 +143,9 @@ func TestJobs(t *testing.T) {
 	create := asyncCommand("createThing", anyone, func(_ *call, p struct{ Deny bool }) (work, error) {
 		steps = append(steps, "begin")
 		return work{
-			id:    "thing",
-			abort: func() { steps = append(steps, "abort") },
-			run: func() (reply, error) {
+			ID:    "thing",
+			Abort: func() { steps = append(steps, "abort") },
+			Run: func() (reply, error) {
 				if steps = append(steps, "run"); p.Deny {
 					return reply{}, denied("no")
 				}
@@ -172,7 +172,7 @@ func TestJobs(t *testing.T) {
 	c.refused(530, "Internal Server Error", "createThing")
 	assert.Equal(t, []string{"begin", "run", "begin", "begin", "run", "begin", "abort"}, steps)
 
-	c.wait(jobRetention)
+	c.wait(engine.JobRetention)
 	c.refused(431, "entity does not exist", "queryAsyncJobResult", "jobid="+id)
 }
 
@@ -181,7 +181,7 @@ func TestScopeOfLists(t *testing.T) {
 	s := c.server
 	tenant := insert(s, &domain{name: "tenant", parent: s.root})
 	child := insert(s, &domain{name: "child", parent: tenant})
-	manager, member, other := c.as("manager", "Domain Admin", tenant.id), c.as("member", "User", child.id), c.as("other", "User", "")
+	manager, member, other := c.as("manager", "Domain Admin", tenant.ID), c.as("member", "User", child.ID), c.as("other", "User", "")
 	team, foreign := s.newProject("team", child), s.newProject("foreign", s.root)
 	team.members = []*projectMember{{account: s.findAccount("member", child)}}
 	owners := []*account{
@@ -206,16 +206,16 @@ func TestScopeOfLists(t *testing.T) {
 		"":                          {"A", "M", "m"},
 		"listall=true":              {"AMmo", "Mm", "m"},
 		"id=true":                   {"AMmoTF", "MmT", "m"},
-		"projectid=" + team.id:      {"T", "T", "T"},
+		"projectid=" + team.ID:      {"T", "T", "T"},
 		"projectid=-1":              {"TF", "", "T"},
 		"projectid=-1 listall=true": {"AMmoTF", "M", "mT"},
-		"domainid=" + child.id:      {"m", "m", "m"},
+		"domainid=" + child.ID:      {"m", "m", "m"},
 	} {
 		for i, caller := range []*testClient{c, manager, member} {
 			assert.Equal(t, want[i], caller.call("listOwners", strings.Fields(params)...)["owners"], "caller %d with %q", i, params)
 		}
 	}
-	other.refused(432, "not available", "listOwners", "projectid="+team.id)
-	manager.refused(531, "permission", "listOwners", "projectid="+foreign.id)
-	c.refused(431, "together", "listOwners", "projectid="+team.id, "account=admin")
+	other.refused(432, "not available", "listOwners", "projectid="+team.ID)
+	manager.refused(531, "permission", "listOwners", "projectid="+foreign.ID)
+	c.refused(431, "together", "listOwners", "projectid="+team.ID, "account=admin")
 }

@@ -81,14 +81,14 @@ type routerReply struct {
 }
 
 func (r *router) reply() routerReply {
-	out := routerReply{ID: r.id, Name: fmt.Sprintf("r-%d-QA", r.num), State: "Running"}
+	out := routerReply{ID: r.ID, Name: fmt.Sprintf("r-%d-QA", r.Num), State: "Running"}
 	if r.starting {
 		out.State = "Starting"
 	}
 	if r.vpc != nil {
-		out.VPCID = r.vpc.id
+		out.VPCID = r.vpc.ID
 	} else {
-		out.GuestNetworkID = r.network.id
+		out.GuestNetworkID = r.network.ID
 	}
 	return out
 }

@@ -48,7 +48,7 @@ type groupTraffic struct {
 }
 
 func (r *groupRule) String() string {
-	return fmt.Sprintf(`SecurityGroupRule {"id":%d,"type":%q,"uuid":%q}`, r.num, r.direction, r.id)
+	return fmt.Sprintf(`SecurityGroupRule {"id":%d,"type":%q,"uuid":%q}`, r.Num, r.direction, r.ID)
 }
 
 // findSecurityGroup returns the account's group of that name, or nil.

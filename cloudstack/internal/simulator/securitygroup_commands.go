@@ -33,7 +33,7 @@ type groupRuleReply struct {
 }
 
 func (r *groupRule) reply() groupRuleReply {
-	out := groupRuleReply{ID: r.id, Protocol: r.protocol, CIDR: r.cidr}
+	out := groupRuleReply{ID: r.ID, Protocol: r.protocol, CIDR: r.cidr}
 	if r.protocol == "icmp" {
 		out.ICMPType, out.ICMPCode = &r.start, &r.end
 	} else {
@@ -47,7 +47,7 @@ func (r *groupRule) reply() groupRuleReply {
 
 func (g *securityGroup) replyWith(rules []*groupRule, render func(*groupRule) groupRuleReply) securityGroupReply {
 	out := securityGroupReply{
-		ID: g.id, Name: g.name, Description: g.description, ownerFields: g.ownerFields(),
+		ID: g.ID, Name: g.name, Description: g.description, ownerFields: g.ownerFields(),
 		Ingress: []groupRuleReply{}, Egress: []groupRuleReply{}, Tags: tagReplies("SecurityGroup", g), VMs: []string{},
 	}
 	for _, r := range rules {
@@ -70,7 +70,7 @@ func (s *Server) securityGroupReply(g *securityGroup) securityGroupReply {
 		rule.Tags = tagReplies("SecurityGroupRule", r)
 		return rule
 	})
-	out.VMs = each(s.groupMembers(g), func(vm *instance) string { return vm.id })
+	out.VMs = each(s.groupMembers(g), func(vm *instance) string { return vm.ID })
 	out.VMCount = new(len(out.VMs))
 	return out
 }
@@ -93,8 +93,8 @@ func createSecurityGroup(c *call, p struct {
 }
 
 func (c *call) checkSecurityGroup(g *securityGroup) error {
-	if g.removed {
-		return invalid("Unable to find security group by id %d", g.num)
+	if g.Removed {
+		return invalid("Unable to find security group by id %d", g.Num)
 	}
 	return c.checkAccess(g.account)
 }
@@ -215,11 +215,11 @@ func (c *call) perSource(p authorizeParams, t groupTraffic) ([]groupTraffic, err
 		holder := first(c, func(a *account) bool { return a.domain == p.Group.account.domain && sameName(a.name, named["account"]) })
 		if holder == nil {
 			return nil, invalid("Nonexistent account: %s when trying to authorize security group rule  for %d:%s:%d:%d",
-				named["account"], p.Group.num, t.protocol, t.start, t.end)
+				named["account"], p.Group.Num, t.protocol, t.start, t.end)
 		}
 		if t.peer = c.findSecurityGroup(holder, named["group"]); t.peer == nil {
 			return nil, invalid("Nonexistent group %s for account %s/%d is given, unable to authorize security group rule.",
-				named["group"], named["account"], holder.domain.num)
+				named["group"], named["account"], holder.domain.Num)
 		}
 		wanted = append(wanted, t)
 	}
@@ -269,8 +269,8 @@ type revokeParams struct {
 func revokeSecurityGroup(direction string) func(*call, revokeParams) (reply, error) {
 	return func(c *call, p revokeParams) (reply, error) {
 		switch {
-		case p.Rule.removed:
-			return reply{}, invalid("Unable to find security rule with id %d", p.Rule.num)
+		case p.Rule.Removed:
+			return reply{}, invalid("Unable to find security rule with id %d", p.Rule.Num)
 		case p.Rule.direction != direction:
 			return reply{}, invalid("Mismatch in rule type for security rule %s", p.Rule)
 		}

@@ -2,13 +2,14 @@ package simulator
 
 import (
 	"cmp"
-	"fmt"
-	"reflect"
-	"slices"
+	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 const defaultVersion = "4.23.0.0-SNAPSHOT"
@@ -36,18 +37,15 @@ type Options struct {
 
 // Server is one CloudStack cloud. It is an http.Handler that serves the API at /client/api.
 type Server struct {
+	// The listener brings ServeHTTP, Inject, Away, ClearFaults, Requests and ResetRequests.
+	listener
+	*database
 	options  Options
 	families []*family
 	commands map[string]*command
-	traffic  traffic
 
 	mu       sync.Mutex
-	tables   map[reflect.Type]*table
 	settings map[string]*setting
-	timers   []timer
-	// clock is the time of the request or timer that is running; skew lets tests move it ahead.
-	clock time.Time
-	skew  time.Duration
 
 	// The fixed points of the starting inventory.
 	root      *domain
@@ -63,16 +61,16 @@ func New(options Options) *Server {
 		options.Version += strings.Repeat(".0", missing)
 	}
 	s := &Server{
+		database: engine.NewDatabase(options.Version),
 		options:  options,
 		families: families,
 		commands: map[string]*command{},
-		tables:   map[reflect.Type]*table{},
 		settings: map[string]*setting{},
-		clock:    time.Now(),
 	}
+	s.listener = listener{Latency: options.Latency, Async: s.StartsJob, Execute: s.execute}
 	for _, f := range s.families {
 		for i := range f.commands {
-			if cmd := &f.commands[i]; s.atLeast(cmd.added) {
+			if cmd := &f.commands[i]; s.AtLeast(cmd.added) {
 				s.commands[cmd.name] = cmd
 			}
 		}
@@ -106,43 +104,40 @@ func (s *Server) StartsJob(command string) bool {
 	return cmd != nil && cmd.start != nil
 }
 
-// atLeast reports whether the imitated release is the given one, such as "4.21", or later.
-func (s *Server) atLeast(release string) bool {
-	return release == "" || s.options.Version == defaultVersion ||
-		slices.Compare(releaseNumbers(s.options.Version), releaseNumbers(release)) >= 0
-}
-
-func releaseNumbers(version string) []int {
-	n := make([]int, 3)
-	_, _ = fmt.Sscanf(version, "%d.%d.%d", &n[0], &n[1], &n[2]) // Parts that are left out stay 0.
-	return n
-}
-
-// A timer is work that is due at a later time. There are no goroutines: each request first runs what has become due.
-type timer struct {
-	due time.Time
-	run func()
-}
-
-func (s *Server) now() time.Time { return s.clock }
-
-// after runs f once the delay has passed, and never within the current request.
-func (s *Server) after(delay time.Duration, f func()) {
-	due := s.clock.Add(delay)
-	at, _ := slices.BinarySearchFunc(s.timers, due, func(t timer, due time.Time) int {
-		return cmp.Or(t.due.Compare(due), -1)
-	})
-	s.timers = slices.Insert(s.timers, at, timer{due, f})
-}
-
-// catchUp runs the timers that are due, each at its own time, and sets the clock.
-func (s *Server) catchUp() {
-	now := time.Now().Add(s.skew)
-	for len(s.timers) > 0 && !s.timers[0].due.After(now) {
-		next := s.timers[0]
-		s.timers = s.timers[1:]
-		s.clock = next.due
-		next.run()
+// execute runs one API request. Replies point into the state, so they are encoded under the lock too.
+func (s *Server) execute(method string, params url.Values, failJob bool) engine.Answer {
+	sent := make(map[string]string, len(params))
+	for key := range params {
+		sent[key] = params.Get(key)
 	}
-	s.clock = now
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.CatchUp()
+
+	c, key, err := s.authenticate(method, sent)
+	out := engine.Envelope{Key: key, XML: sent["response"] != "json"}
+	if err != nil {
+		return out.Refuse(err, true)
+	}
+	result, err := c.dispatch(sent, failJob)
+	if err != nil {
+		return out.Refuse(err, c.isRoot())
+	}
+	out.URLEncode = s.settingBool("encode.api.response")
+	return out.Wrap(http.StatusOK, result)
+}
+
+func (c *call) dispatch(sent map[string]string, failJob bool) (reply, error) {
+	if err := c.Unpack(sent); err != nil {
+		return reply{}, err
+	}
+	if strings.HasPrefix(c.command.name, "list") {
+		if err := c.ReadPaging(int(c.settingInt("default.page.size"))); err != nil {
+			return reply{}, err
+		}
+	}
+	if c.command.start != nil {
+		return c.submit(failJob)
+	}
+	return c.command.run(c)
 }

@@ -37,7 +37,7 @@ type sshKeyPairReply struct {
 }
 
 func (k *sshKeyPair) reply() sshKeyPairReply {
-	r := sshKeyPairReply{ID: k.id, Name: k.name, Fingerprint: k.fingerprint, ownerFields: k.ownerFields()}
+	r := sshKeyPairReply{ID: k.ID, Name: k.name, Fingerprint: k.fingerprint, ownerFields: k.ownerFields()}
 	r.DomainPath = ""
 	return r
 }

@@ -42,7 +42,7 @@ func taggable[T interface {
 		resourceType: resourceType,
 		find: func(s *Server, id string) taggableRow {
 			var none T
-			if row := find[T](s, id); row != none && !row.base().removed {
+			if row := find[T](s, id); row != none && !row.Base().Removed {
 				return row
 			}
 			return nil
@@ -73,6 +73,6 @@ func tagReplies(resourceType string, row taggableRow) []tagReply {
 	return each(row.tagSet().tags, func(t tag) tagReply {
 		fields := owner{row.ownerAccount()}.ownerFields()
 		fields.DomainPath = ""
-		return tagReply{t.key, t.value, resourceType, row.base().id, fields}
+		return tagReply{t.key, t.value, resourceType, row.Base().ID, fields}
 	})
 }

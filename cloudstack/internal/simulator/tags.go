@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var tagFamily = family{commands: []command{
@@ -68,7 +70,7 @@ func createTags(c *call, p struct {
 		}
 		tags := slices.Clone(row.tagSet().tags)
 		for _, sent := range p.Tags {
-			added := tag{truncate(sent["key"], defaultMaxLength), truncate(sent["value"], defaultMaxLength)}
+			added := tag{truncate(sent["key"], engine.DefaultMaxLength), truncate(sent["value"], engine.DefaultMaxLength)}
 			if _, hasValue := sent["value"]; !hasValue {
 				return reply{}, internal("Command failed due to Internal Server Error")
 			}
@@ -137,7 +139,7 @@ func listTags(c *call, p struct {
 			continue
 		}
 		for _, row := range kind.all(c.Server) {
-			if !nameIs(p.ResourceID, row.base().id) || !visible(row.ownerAccount()) {
+			if !nameIs(p.ResourceID, row.Base().ID) || !visible(row.ownerAccount()) {
 				continue
 			}
 			for _, t := range tagReplies(kind.resourceType, row) {

@@ -75,7 +75,7 @@ func listOsTypes(c *call, p struct {
 		func(o *osType) bool { return is(p.Category, o.category) && description(o.name) && keyword(o.name) })
 	slices.SortFunc(rows, func(a, b *osType) int { return cmp.Compare(fold(a.name), fold(b.name)) })
 	return page(c, "ostype", rows, func(o *osType) osTypeReply {
-		return osTypeReply{o.id, o.category.id, o.category.name, o.name, o.name, false, true}
+		return osTypeReply{o.ID, o.category.ID, o.category.name, o.name, o.name, false, true}
 	}), nil
 }
 
@@ -109,14 +109,14 @@ type templateSummary struct {
 
 func (t *template) summary() templateSummary {
 	r := templateSummary{
-		ID: t.id, Name: t.name, DisplayText: t.displayText, IsPublic: t.public, Created: date(t.created),
+		ID: t.ID, Name: t.name, DisplayText: t.displayText, IsPublic: t.public, Created: date(t.Created),
 		Format:   t.format,
-		OSTypeID: t.osType.id, OSTypeName: t.osType.name, Kind: t.kind, Hypervisor: t.hypervisor,
+		OSTypeID: t.osType.ID, OSTypeName: t.osType.name, Kind: t.kind, Hypervisor: t.hypervisor,
 		Details: t.details, DynamicallyScalable: t.dynamicallyScalable, Tags: tagReplies("Template", t),
 		ownerFields: t.ownerFields(),
 	}
 	if u := t.userData; u != nil {
-		r.UserDataID, r.UserDataName, r.UserDataPolicy, r.UserDataParams = u.id, u.name, t.userDataPolicy, u.params
+		r.UserDataID, r.UserDataName, r.UserDataPolicy, r.UserDataParams = u.ID, u.name, t.userDataPolicy, u.params
 	}
 	return r
 }
@@ -160,7 +160,7 @@ type templateCopy struct {
 
 func (c *call) templateReply(t templateCopy) templateReply {
 	r := templateReply{
-		templateSummary: t.summary(), PasswordEnabled: t.passwordEnabled, ZoneID: t.zone.id, ZoneName: t.zone.name,
+		templateSummary: t.summary(), PasswordEnabled: t.passwordEnabled, ZoneID: t.zone.ID, ZoneName: t.zone.name,
 		Status: t.status,
 		Size:   t.size, PhysicalSize: t.size, IsExtractable: t.extractable, Checksum: t.checksum, Arch: t.arch,
 		HostTag:       t.hostTag,
@@ -170,7 +170,7 @@ func (c *call) templateReply(t templateCopy) templateReply {
 	}
 	r.IsReady, r.IsFeatured, r.CrossZones, r.Details = t.ready, t.featured, t.crossZones, map[string]string{}
 	maps.Copy(r.Details, t.details)
-	if !c.atLeast("4.20") {
+	if !c.AtLeast("4.20") {
 		r.Arch = ""
 	}
 	if !c.isRoot() && t.account != c.caller && t.account.project == nil {

@@ -76,7 +76,7 @@ func (p registerTemplateParams) place(c *call, t *template) error {
 	case p.Zone != nil:
 		p.Zones = []*zone{p.Zone}
 	}
-	if t.zones, t.crossZones = p.Zones, p.Zones[0].num == -1; !t.crossZones {
+	if t.zones, t.crossZones = p.Zones, p.Zones[0].Num == -1; !t.crossZones {
 		return nil
 	}
 	if t.account.rank() != rootAdmin {
@@ -100,7 +100,7 @@ func registerTemplate(c *call, p registerTemplateParams) (reply, error) {
 	case hypervisor == nil:
 		return reply{}, invalid("Hypervisor Type: %s is invalid. Supported Hypervisor types are: %s", p.Hypervisor,
 			c.hypervisorNames())
-	case p.OSType == nil || p.OSType.removed:
+	case p.OSType == nil || p.OSType.Removed:
 		return reply{}, failure(codeInvalid, "Please provide a guest OS type")
 	case p.IsPublic && !ownerIsRoot && !c.settingBool("allow.public.user.templates", holder.account):
 		return reply{}, invalid("Only private Templates/ISO can be created.")
@@ -133,8 +133,8 @@ func registerTemplate(c *call, p registerTemplateParams) (reply, error) {
 }
 
 func (c *call) checkMayChange(t *template) error {
-	if t.removed {
-		return invalid("Unable to find Template with id %d", t.num)
+	if t.Removed {
+		return invalid("Unable to find Template with id %d", t.Num)
 	}
 	return c.checkAccess(t.account)
 }
@@ -203,7 +203,7 @@ func updateTemplatePermissions(c *call, p struct {
 		if a == nil {
 			return reply{}, invalid("Unable to grant a launch permission to Account %s in domain id=%s, "+
 				"Account not found.  No permissions updated, please verify the Account names and retry.",
-				name, t.account.domain.id)
+				name, t.account.domain.ID)
 		}
 		accounts = append(accounts, a)
 	}
@@ -253,9 +253,9 @@ func deleteTemplate(c *call, p struct {
 	if users := where(c, func(vm *instance) bool { return vm.template == t }); len(users) > 0 && !p.Forced {
 		return reply{},
 			invalid(`Unable to delete template [Template {"format":%q,"id":%d,"name":%q,"uuid":%q}] `+
-`because there are [%d] VM instances using it.`,
-				t.format, t.num, t.name, t.id, len(users))
+				`because there are [%d] VM instances using it.`,
+				t.format, t.Num, t.name, t.ID, len(users))
 	}
-	t.removed = true
+	t.Removed = true
 	return success, nil
 }

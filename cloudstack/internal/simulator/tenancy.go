@@ -51,8 +51,8 @@ var tenancyFamily = family{
 
 // liveOwner refuses a deleted account, domain or project, whose ID still passes as a parameter.
 func liveOwner(kind string, row entity) error {
-	if row.base().removed {
-		return invalid("Unable to find %s by id %d", kind, row.base().num)
+	if row.Base().Removed {
+		return invalid("Unable to find %s by id %d", kind, row.Base().Num)
 	}
 	return nil
 }

@@ -37,9 +37,9 @@ func enabledState(disabled bool) string {
 
 func (c *call) accountReply(a *account) withQuotas[accountReply] {
 	r := accountReply{
-		ID: a.id, Name: a.name, AccountType: a.role.accountType(), roleFields: a.role.fields(),
-		DomainID: a.domain.id, Domain: a.domain.name, DomainPath: a.domain.path(),
-		State: enabledState(a.disabled), Created: date(a.created), Users: each(c.usersOf(a), c.userReply),
+		ID: a.ID, Name: a.name, AccountType: a.role.accountType(), roleFields: a.role.fields(),
+		DomainID: a.domain.ID, Domain: a.domain.name, DomainPath: a.domain.path(),
+		State: enabledState(a.disabled), Created: date(a.Created), Users: each(c.usersOf(a), c.userReply),
 		NetworkDomain: a.networkDomain, Details: a.details, IsDefault: a == c.admin, Groups: []string{},
 		Stopped: new(c.instancesIn(instanceStopped, a)), Running: new(c.instancesIn(instanceRunning, a)),
 	}
@@ -52,8 +52,8 @@ func (c *call) accountReply(a *account) withQuotas[accountReply] {
 // checkMayGrant keeps a caller from making an account that outranks their own.
 func (c *call) checkMayGrant(r *role, d *domain) error {
 	switch {
-	case r.removed:
-		return invalid("Unable to find role with id %d", r.num)
+	case r.Removed:
+		return invalid("Unable to find role with id %d", r.Num)
 	case r.rank == rootAdmin && d != c.root:
 		return invalid("Invalid account type ADMIN given for an account in domain %s; unable to create user of admin "+
 			"role type in non-ROOT domain.", d)
@@ -77,8 +77,8 @@ func createAccount(c *call, p struct {
 	if r == nil {
 		return reply{}, failure(codeInvalid, "Neither account type and role ID are not provided")
 	}
-	if d.removed {
-		return reply{}, invalid("The domain %d does not exist; unable to create account", d.num)
+	if d.Removed {
+		return reply{}, invalid("The domain %d does not exist; unable to create account", d.Num)
 	}
 	if err := cmp.Or(c.checkDomain(d), checkTenantNetworkDomain(p.NetworkDomain), c.checkMayGrant(r, d)); err != nil {
 		return reply{}, err
@@ -90,8 +90,8 @@ func createAccount(c *call, p struct {
 		return reply{}, invalid("The specified account: %s already exists", name)
 	}
 	a := insert(c, &account{
-		record: record{id: p.AccountID}, name: name, domain: d, role: r,
-		networkDomain: p.NetworkDomain, details: p.AccountDetails.merged(),
+		record: record{ID: p.AccountID}, name: name, domain: d, role: r,
+		networkDomain: p.NetworkDomain, details: p.AccountDetails.Merged(),
 	})
 	c.newUser(a, p.personParams)
 	return one("account", c.accountReply(a)), nil
@@ -106,7 +106,7 @@ func updateAccount(c *call, p struct {
 	AccountDetails         paramMap
 }) (reply, error) {
 	a := cmp.Or(p.ID, c.findAccount(p.Account, p.Domain))
-	if a != nil && a.removed {
+	if a != nil && a.Removed {
 		return reply{}, invalid("Both accountName and domainId are required for finding active account in the system")
 	}
 	if a == nil || a.project != nil {
@@ -119,7 +119,7 @@ func updateAccount(c *call, p struct {
 	switch {
 	case p.NewName == nil && p.NetworkDomain == nil && p.Role == nil:
 		return reply{},
-			internal("Unable to update account %s by accountId: %d OR by name: null in domain null", a, a.num)
+			internal("Unable to update account %s by accountId: %d OR by name: null in domain null", a, a.Num)
 	case p.NewName == nil:
 	case *p.NewName == "" && p.Domain == nil:
 		return reply{}, failure(codeInternal, `Cannot invoke "java.lang.Long.longValue()" because "domainId" is null`)
@@ -137,7 +137,7 @@ func updateAccount(c *call, p struct {
 	a.role = cmp.Or(p.Role, a.role)
 	details := map[string]string{}
 	maps.Copy(details, a.details)
-	maps.Copy(details, p.AccountDetails.merged())
+	maps.Copy(details, p.AccountDetails.Merged())
 	a.details = details
 	r := c.accountReply(a)
 	r.fields.APIKeyAccess = ""
@@ -149,7 +149,7 @@ func deleteAccount(c *call, p struct {
 }) (reply, error) {
 	a := p.Account
 	switch {
-	case a.removed:
+	case a.Removed:
 		return success, nil
 	case a.project != nil:
 		return reply{}, invalid("The specified account does not exist in the system")
@@ -165,7 +165,7 @@ func deleteAccount(c *call, p struct {
 	if managed := c.projectsManagedBy(a); managed != nil {
 		return reply{}, invalid("Unable to delete account [%d], because it manages the following project(s): [%s]. "+
 			"Please, remove the account from these projects or demote it to a regular project role first.",
-			a.num, joined(managed, func(p *project) string { return strconv.FormatInt(p.num, 10) }))
+			a.Num, joined(managed, func(p *project) string { return strconv.FormatInt(p.Num, 10) }))
 	}
 	c.removeAccount(a)
 	return success, nil
@@ -181,9 +181,9 @@ func (s *Server) removeAccount(a *account) {
 		p.members = slices.DeleteFunc(p.members, func(m *projectMember) bool { return m.account == a })
 	}
 	if a.project != nil {
-		a.project.removed = true
+		a.project.Removed = true
 	}
-	a.removed = true
+	a.Removed = true
 }
 
 func listAccounts(c *call, p struct {
@@ -203,8 +203,8 @@ func listAccounts(c *call, p struct {
 			return reply{}, err
 		}
 	}
-	if p.Domain != nil && p.Domain.removed {
-		return reply{}, invalid("Domain id=%d doesn't exist", p.Domain.num)
+	if p.Domain != nil && p.Domain.Removed {
+		return reply{}, invalid("Domain id=%d doesn't exist", p.Domain.Num)
 	}
 	visible, err := c.scope(scopeParams{ownerParams{Domain: p.Domain}, p.ListAll, p.IsRecursive || p.ListAll},
 		p.ID != nil)

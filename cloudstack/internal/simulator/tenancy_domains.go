@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 const dnsLabel = `[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?`
@@ -40,11 +42,11 @@ func (s *Server) subdomains(d *domain) []*domain {
 
 func (s *Server) domainReply(d *domain) withQuotas[domainReply] {
 	r := domainReply{
-		ID: d.id, Name: d.name, Level: d.level(), HasChild: s.subdomains(d) != nil,
+		ID: d.ID, Name: d.name, Level: d.level(), HasChild: s.subdomains(d) != nil,
 		NetworkDomain: d.networkDomain, Path: d.path(),
 	}
 	if d.parent != nil {
-		r.ParentID, r.ParentName, r.Created = d.parent.id, d.parent.name, date(d.created)
+		r.ParentID, r.ParentName, r.Created = d.parent.ID, d.parent.name, date(d.Created)
 	}
 	return withQuotas[domainReply]{r, noQuotas}
 }
@@ -72,14 +74,14 @@ func createDomain(c *call, p struct {
 	DomainID      string
 }) (reply, error) {
 	parent := cmp.Or(p.Parent, c.root)
-	if parent.removed {
-		return reply{}, invalid("Unable to create domain %s, parent domain %d not found.", p.Name, parent.num)
+	if parent.Removed {
+		return reply{}, invalid("Unable to create domain %s, parent domain %d not found.", p.Name, parent.Num)
 	}
 	if err := cmp.Or(c.checkDomain(parent), checkTenantNetworkDomain(p.NetworkDomain)); err != nil {
 		return reply{}, err
 	}
 	if c.findDomain(p.Name, parent) != nil {
-		return reply{}, invalid("Domain with name [%s] already exists for the parent with ID [%d].", p.Name, parent.num)
+		return reply{}, invalid("Domain with name [%s] already exists for the parent with ID [%d].", p.Name, parent.Num)
 	}
 	if strings.Contains(p.Name, "/") { // A rename is not checked.
 		return reply{}, failure(codeInvalid,
@@ -90,7 +92,7 @@ func createDomain(c *call, p struct {
 			failure(codeInternal, `Cannot invoke "com.cloud.domain.DomainVO.getId()" because "domain" is null`)
 	}
 	r := c.domainReply(insert(c, &domain{
-		owner: owner{c.caller}, record: record{id: p.DomainID},
+		owner: owner{c.caller}, record: record{ID: p.DomainID},
 		name: p.Name, parent: parent, networkDomain: p.NetworkDomain,
 	}))
 	r.fields.Created = ""
@@ -103,18 +105,15 @@ func updateDomain(c *call, p struct {
 }) (reply, error) {
 	d := p.Domain
 	switch {
-	case d.removed:
-		return reply{}, citingError{
-			invalid("Unable to find domain with specified domain id"),
-			citedID{strconv.FormatInt(d.num, 10), "domainId"},
-		}
+	case d.Removed:
+		return reply{}, engine.Citing(invalid("Unable to find domain with specified domain id"),
+			strconv.FormatInt(d.Num, 10), "domainId")
 	case d == c.root && p.Name != nil:
 		return reply{}, invalid("ROOT domain can not be edited with a new name")
 	case p.Name != nil && cmp.Or(c.findDomain(*p.Name, d.parent), d) != d:
-		return reply{}, citingError{
-			invalid("Failed to update specified domain id with name '%s' since it already exists in the system",
-				*p.Name), citedID{d.id, "domainId"},
-		}
+		return reply{}, engine.Citing(invalid("Failed to update specified domain id with name '%s' since it already exists in the system",
+			*p.Name),
+			d.ID, "domainId")
 	}
 	if err := checkTenantNetworkDomain(valueOr(p.NetworkDomain, "")); err != nil {
 		return reply{}, err
@@ -129,8 +128,8 @@ func deleteDomain(c *call, p struct {
 	Cleanup bool
 }) (reply, error) {
 	d := p.Domain
-	if d.removed {
-		return reply{}, invalid("Failed to delete domain %d, domain not found", d.num)
+	if d.Removed {
+		return reply{}, invalid("Failed to delete domain %d, domain not found", d.Num)
 	}
 	if d == c.root {
 		return reply{}, denied("Can't delete ROOT domain")
@@ -147,7 +146,7 @@ func deleteDomain(c *call, p struct {
 		c.removeAccount(a)
 	}
 	for _, below := range where(c, d.contains) {
-		below.removed, below.limits = true, nil
+		below.Removed, below.limits = true, nil
 	}
 	c.domainDeleted(d)
 	return success, nil
@@ -162,8 +161,8 @@ func listDomains(c *call, p struct {
 	Details []string
 }) (reply, error) {
 	if p.ID != nil {
-		if p.ID.removed {
-			return reply{}, invalid("Domain id=%d doesn't exist", p.ID.num)
+		if p.ID.Removed {
+			return reply{}, invalid("Domain id=%d doesn't exist", p.ID.Num)
 		}
 		if err := c.checkDomain(p.ID); err != nil {
 			return reply{}, err

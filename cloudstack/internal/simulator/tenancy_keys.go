@@ -33,10 +33,10 @@ func (k *apiKeyPair) reply() keyPairReply {
 	u, a := k.user, k.user.account
 	accountType := [...]string{"NORMAL", "ADMIN", "DOMAIN_ADMIN", "RESOURCE_DOMAIN_ADMIN"}[a.role.accountType()]
 	return keyPairReply{
-		keysReply{APIKey: k.apiKey, SecretKey: k.secretKey}, k.id,
-		cmp.Or(k.name, fmt.Sprintf("%d - API key pair", u.num)), k.description, u.id, u.name,
-		date(k.created), accountType, a.id, a.name, a.role.fields(),
-		a.domain.id, a.domain.name, a.domain.path(), "ENABLED",
+		keysReply{APIKey: k.apiKey, SecretKey: k.secretKey}, k.ID,
+		cmp.Or(k.name, fmt.Sprintf("%d - API key pair", u.Num)), k.description, u.ID, u.name,
+		date(k.Created), accountType, a.ID, a.name, a.role.fields(),
+		a.domain.ID, a.domain.name, a.domain.path(), "ENABLED",
 	}
 }
 
@@ -46,12 +46,12 @@ func (s *Server) keyPairsOf(u *user) []*apiKeyPair {
 
 func (s *Server) revokeKeys(u *user) {
 	for _, k := range s.keyPairsOf(u) {
-		k.removed = true
+		k.Removed = true
 	}
 }
 
 func (c *call) checkKeyHolder(u *user) error {
-	if u.removed {
+	if u.Removed {
 		return invalid("Unable to find user by id")
 	}
 	return c.checkAccess(u.account)
@@ -103,13 +103,13 @@ func listUserKeys(c *call, p struct {
 }) (reply, error) {
 	holder := cmp.Or(p.User, c.user)
 	if p.Pair != nil {
-		if p.Pair.removed {
+		if p.Pair.Removed {
 			return reply{}, invalid("Could not complete request.")
 		}
 		holder = p.Pair.user
 	}
-	if holder.removed {
-		return reply{}, internal("Unable to find user with ID [%d].", holder.num)
+	if holder.Removed {
+		return reply{}, internal("Unable to find user with ID [%d].", holder.Num)
 	}
 	if err := c.checkKeyHolder(holder); err != nil {
 		return reply{}, err
@@ -123,12 +123,12 @@ func listUserKeys(c *call, p struct {
 func deleteUserKeys(c *call, p struct {
 	Pair *apiKeyPair `param:"keypairid,required"`
 }) (reply, error) {
-	if p.Pair.removed {
-		return reply{}, invalid("No keypair found with the ID [%d].", p.Pair.num)
+	if p.Pair.Removed {
+		return reply{}, invalid("No keypair found with the ID [%d].", p.Pair.Num)
 	}
 	if err := c.checkKeyHolder(p.Pair.user); err != nil {
 		return reply{}, err
 	}
-	p.Pair.removed = true
+	p.Pair.Removed = true
 	return success, nil
 }

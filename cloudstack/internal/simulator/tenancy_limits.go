@@ -23,7 +23,7 @@ const (
 )
 
 func (s *Server) limitTags(t resourceType) []string {
-	if tagSettings[t] == "" || !s.atLeast("4.20") {
+	if tagSettings[t] == "" || !s.AtLeast("4.20") {
 		return nil
 	}
 	return each(strings.FieldsFunc(s.setting(tagSettings[t]), func(r rune) bool { return r == ',' }), strings.TrimSpace)
@@ -72,7 +72,7 @@ type limitReply struct {
 }
 
 func (h limitOwner) reply(key limitKey, limit int64) limitReply {
-	fields := ownerFields{DomainID: h.domain.id, Domain: h.domain.name, DomainPath: h.domain.path()}
+	fields := ownerFields{DomainID: h.domain.ID, Domain: h.domain.name, DomainPath: h.domain.path()}
 	if h.account != nil {
 		fields = owner{h.account}.ownerFields()
 		fields.Account = h.account.name
@@ -85,7 +85,7 @@ func (c *call) limitOwner(p ownerParams) (limitOwner, error) {
 	if p.Domain != nil && p.Account == nil && p.Project == nil {
 		return limitOwner{domain: p.Domain}, nil
 	}
-	if p.Domain != nil && p.Domain.removed {
+	if p.Domain != nil && p.Domain.Removed {
 		return limitOwner{}, invalid("Unable to find domain by id")
 	}
 	if p.Account != nil {
@@ -145,14 +145,14 @@ func (c *call) checkLimitChange(h limitOwner, key limitKey, limit int64) error {
 			return denied("Unable to update resource limit for their own account %s, permission denied", h.account)
 		}
 	} else {
-		if h.domain.removed {
+		if h.domain.Removed {
 			return denied("Provided domain is NULL, cannot check access for account [%s]", c.caller)
 		}
 		if err := c.checkDomain(h.domain); err != nil {
 			return err
 		}
 		if h.domain == c.root || h.domain == c.caller.domain {
-			return denied("Unable to update resource limit for domain %d, permission denied", h.domain.num)
+			return denied("Unable to update resource limit for domain %d, permission denied", h.domain.Num)
 		}
 		if above := c.limitInForce(limitOwner{domain: h.domain.parent}, key); above >= 0 && limit > above {
 			return invalid("Domain %s has maximum allowed resource limit %d for %s, please specify a value less than "+
@@ -183,7 +183,7 @@ func listResourceLimits(c *call, p struct {
 		return reply{}, err
 	case p.ResourceType != nil && !c.hasResourceType(resourceType(*p.ResourceType)):
 		return reply{}, invalid("Please specify a valid resource type.")
-	case h.domain.removed:
+	case h.domain.Removed:
 		return listOf[limitReply]("resourcelimit", 0, nil), nil
 	case h.account == nil:
 		if err := c.checkDomain(h.domain); err != nil {

@@ -116,7 +116,7 @@ func addUserToProject(c *call, p struct {
 		return reply{}, invalid("Invalid user ID provided")
 	}
 	if p.Project.member(u.account, nil) != nil {
-		return reply{}, invalid("User belongs to account %d which is already part of the project", u.account.num)
+		return reply{}, invalid("User belongs to account %d which is already part of the project", u.account.Num)
 	}
 	return p.add(c, u.account, u)
 }
@@ -149,11 +149,11 @@ func deleteUserFromProject(c *call, p struct {
 	Project *project `param:"projectid,required"`
 	User    *user    `param:"userid,required"`
 }) (work, error) {
-	return work{run: func() (reply, error) {
+	return work{Run: func() (reply, error) {
 		if err := c.checkMayManage(p.Project); err != nil {
 			return reply{}, err
 		}
-		if p.User.removed {
+		if p.User.Removed {
 			return reply{}, invalid("Invalid userId provided")
 		}
 		m := p.Project.member(p.User.account, p.User)
@@ -187,8 +187,8 @@ func listProjectAccounts(c *call, p struct {
 	Account, Role *string
 	User          *user `param:"userid"`
 }) (reply, error) {
-	if p.Project.removed {
-		return reply{}, invalid("Unable to find the project id=%d", p.Project.num)
+	if p.Project.Removed {
+		return reply{}, invalid("Unable to find the project id=%d", p.Project.Num)
 	}
 	rows := slices.DeleteFunc(slices.Clone(p.Project.members), func(m *projectMember) bool {
 		return !nameIs(p.Account, m.account.name) || !nameIs(p.Role, m.roleName()) || !is(p.User, m.user)
@@ -196,13 +196,13 @@ func listProjectAccounts(c *call, p struct {
 	slices.Reverse(rows)
 	return page(c, "projectaccount", rows, func(m *projectMember) memberReply {
 		r := memberReply{
-			ownerFields: owner{m.account}.ownerFields(), AccountID: m.account.id,
+			ownerFields: owner{m.account}.ownerFields(), AccountID: m.account.ID,
 			AccountType: m.account.role.accountType(), Role: m.roleName(),
 		}
-		r.ProjectID, r.Project = p.Project.id, p.Project.name
+		r.ProjectID, r.Project = p.Project.ID, p.Project.name
 		users := c.usersOf(m.account)
 		if m.user != nil {
-			r.UserID, r.Username, users = m.user.id, m.user.name, []*user{m.user}
+			r.UserID, r.Username, users = m.user.ID, m.user.name, []*user{m.user}
 		}
 		if c.isAdmin() {
 			r.Users = each(users, c.userReply)

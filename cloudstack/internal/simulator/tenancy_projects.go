@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type projectOwnerReply struct {
@@ -37,14 +39,14 @@ func (p *project) admins() []*projectMember {
 func (s *Server) projectReply(p *project) withQuotas[projectReply] {
 	owners := each(p.admins(), func(m *projectMember) projectOwnerReply {
 		if m.user != nil {
-			return projectOwnerReply{m.account.name, m.user.name, m.user.id}
+			return projectOwnerReply{m.account.name, m.user.name, m.user.ID}
 		}
 		return projectOwnerReply{Account: m.account.name}
 	})
 	return withQuotas[projectReply]{projectReply{
-		ID: p.id, Name: p.name, DisplayText: p.displayText, DomainID: p.domain.id, Domain: p.domain.name,
+		ID: p.ID, Name: p.name, DisplayText: p.displayText, DomainID: p.domain.ID, Domain: p.domain.name,
 		Owners: owners, AccountName: p.account.name, State: "Active", Tags: tagReplies("Project", p),
-		Created: date(p.created),
+		Created: date(p.Created),
 		Stopped: s.instancesIn(instanceStopped, p.account), Running: s.instancesIn(instanceRunning, p.account),
 	}, s.accountQuotas(p.account)}
 }
@@ -60,7 +62,7 @@ func (s *Server) checkProjectName(name string, d *domain) error {
 	const maxAccountName = 100
 	switch own := projectAccountName(name, d); {
 	case first(s, func(p *project) bool { return p.domain == d && sameName(p.name, name) }) != nil:
-		return invalid("Project with name %s already exists in domain id=%d", name, d.num)
+		return invalid("Project with name %s already exists in domain id=%d", name, d.Num)
 	case first(s, func(p *project) bool { return sameName(p.account.name, own) }) != nil:
 		return invalid("The specified account: %s already exists", own)
 	case utf8.RuneCountInString(own) > maxAccountName:
@@ -72,7 +74,7 @@ func (s *Server) checkProjectName(name string, d *domain) error {
 
 // checkOwned is the first phase of a job on a project. It crashes on one that has lost its last admin.
 func (p *project) checkOwned() error {
-	if !p.removed && len(p.admins()) == 0 {
+	if !p.Removed && len(p.admins()) == 0 {
 		return failure(codeInternal, `Cannot invoke "com.cloud.user.Account.getId()" because the return value of `+
 			`"com.cloud.projects.ProjectService.getProjectOwner(long)" is null`)
 	}
@@ -105,7 +107,7 @@ func createProject(c *call, p struct {
 		return work{}, invalid("Account name and domain id must be specified together")
 	case p.User != nil && (p.AccountID == nil || p.Domain == nil):
 		return work{}, invalid("Domain ID and account ID must be provided with User ID")
-	case p.User != nil && (p.User.removed || p.User.account != p.AccountID):
+	case p.User != nil && (p.User.Removed || p.User.account != p.AccountID):
 		return work{}, invalid("Invalid user ID provided")
 	}
 	name, d := valueOr(p.Account, c.caller.name), cmp.Or(p.Domain, c.caller.domain)
@@ -114,7 +116,7 @@ func createProject(c *call, p struct {
 		return work{}, invalid("Unable to find account %s in domain %s", name, d)
 	}
 	if !c.isAdmin() && a != c.caller {
-		return work{}, denied("Can't create/list resources for account %s in domain %d, permission denied", name, d.num)
+		return work{}, denied("Can't create/list resources for account %s in domain %d, permission denied", name, d.Num)
 	}
 	if err := cmp.Or(c.checkAccess(a), c.checkProjectName(p.Name, d),
 		c.checkLimits(a, amounts{resourceProject: 1})); err != nil {
@@ -123,7 +125,7 @@ func createProject(c *call, p struct {
 	made := c.newProject(p.Name, d)
 	made.displayText = cmp.Or(p.DisplayText, p.Name)
 	made.members = []*projectMember{{account: a, user: p.User, admin: true}}
-	return work{id: made.id, run: func() (reply, error) { return one("project", c.projectReply(made)), nil }}, nil
+	return work{ID: made.ID, Run: func() (reply, error) { return one("project", c.projectReply(made)), nil }}, nil
 }
 
 func updateProject(c *call, p struct {
@@ -132,7 +134,7 @@ func updateProject(c *call, p struct {
 	DisplayText *string
 	memberChangeParams
 }) (work, error) {
-	return work{run: func() (reply, error) {
+	return work{Run: func() (reply, error) {
 		if err := c.checkMayManage(p.Project); err != nil {
 			return reply{}, err
 		}
@@ -154,10 +156,10 @@ func deleteProject(c *call, p struct {
 		return work{}, err
 	}
 	if !c.isAdmin() && p.Project.memberFor(c.user) == nil {
-		return work{}, failure(codeForbiddenCommand, "The API [deleteProject] does not exist or is not available for "+
-			"this account/user in project [%s].", p.Project.id)
+		return work{}, failure(engine.CodeForbiddenCommand, "The API [deleteProject] does not exist or is not available for "+
+			"this account/user in project [%s].", p.Project.ID)
 	}
-	return work{run: func() (reply, error) {
+	return work{Run: func() (reply, error) {
 		if err := c.checkMayManage(p.Project); err != nil {
 			return reply{}, err
 		}
@@ -180,8 +182,8 @@ func listProjects(c *call, p struct {
 }) (reply, error) {
 	visible := func(row *project) bool { return row.memberFor(c.user) != nil }
 	if p.Domain != nil {
-		if p.Domain.removed {
-			return reply{}, invalid("Domain id=%d doesn't exist in the system", p.Domain.num)
+		if p.Domain.Removed {
+			return reply{}, invalid("Domain id=%d doesn't exist in the system", p.Domain.Num)
 		}
 		if err := c.checkDomain(p.Domain); err != nil {
 			return reply{}, err
@@ -192,7 +194,7 @@ func listProjects(c *call, p struct {
 	case p.Domain != nil && p.Account != nil:
 		a := c.findAccount(*p.Account, p.Domain)
 		if a == nil {
-			return reply{}, invalid("Unable to find account %s in domain %d", *p.Account, p.Domain.num)
+			return reply{}, invalid("Unable to find account %s in domain %d", *p.Account, p.Domain.Num)
 		}
 		visible = func(row *project) bool {
 			return slices.ContainsFunc(row.members, func(m *projectMember) bool { return m.account == a })

@@ -104,7 +104,7 @@ func (d *domain) inheritedLimit(key limitKey) (limit int64, set bool) {
 
 // hasResourceType reports whether the imitated release counts the type. Backups, buckets and GPUs came with 4.21.
 func (s *Server) hasResourceType(t resourceType) bool {
-	return t >= 0 && t < resourceTypeCount && (t < resourceBackup || s.atLeast("4.21"))
+	return t >= 0 && t < resourceTypeCount && (t < resourceBackup || s.AtLeast("4.21"))
 }
 
 type taggedQuotaReply struct {

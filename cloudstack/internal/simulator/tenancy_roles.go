@@ -29,7 +29,7 @@ type roleFields struct {
 	RoleName string `json:"rolename"`
 }
 
-func (r *role) fields() roleFields { return roleFields{r.id, r.roleType, r.name} }
+func (r *role) fields() roleFields { return roleFields{r.ID, r.roleType, r.name} }
 
 func listRoles(c *call, p struct {
 	ID         *role
@@ -43,6 +43,6 @@ func listRoles(c *call, p struct {
 		return !outranks && nameIs(p.Name, r.name) && nameIs(p.Type, r.roleType) && keyword(r.name)
 	})
 	return page(c, "role", rows, func(r *role) roleReply {
-		return roleReply{r.id, r.name, r.roleType, r.description, true, true, "enabled"}
+		return roleReply{r.ID, r.name, r.roleType, r.description, true, true, "enabled"}
 	}), nil
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 func TestGPULimitsAreEnforced(t *testing.T) {
@@ -62,7 +64,7 @@ func TestTenantsAreKeptInTheirPlace(t *testing.T) {
 	boss.refused(codeInvalid, "in non-ROOT domain", "createAccount", "accounttype=1", "domainid="+domain,
 		"username=x", "password=x", "email=x@example.com", "firstname=x", "lastname=x")
 	ann.refused(codeDenied, "for account bob", "createProject", "name=p", "account=bob", "domainid="+domain)
-	bob.refused(codeForbiddenCommand, "in project", "deleteProject", "id="+ann.create("createProject", "name=p"))
+	bob.refused(engine.CodeForbiddenCommand, "in project", "deleteProject", "id="+ann.create("createProject", "name=p"))
 	assert.Equal(t, []string{"ann"},
 		ann.column("account", "listResourceLimits", "resourcetype=16", "account=bob", "domainid="+domain))
 }

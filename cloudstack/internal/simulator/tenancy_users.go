@@ -32,12 +32,12 @@ type userReply struct {
 func (s *Server) userReply(u *user) userReply {
 	a := u.account
 	r := userReply{
-		ID: u.id, Username: u.name, FirstName: u.firstName, LastName: u.lastName, Email: u.email,
-		Created: date(u.created), State: enabledState(u.disabled), Source: "native", Timezone: u.timezone,
-		Account: a.name, AccountID: a.id, AccountType: a.role.accountType(), roleFields: a.role.fields(),
-		DomainID: a.domain.id, Domain: a.domain.name, IsDefault: u == s.adminKeys.user,
+		ID: u.ID, Username: u.name, FirstName: u.firstName, LastName: u.lastName, Email: u.email,
+		Created: date(u.Created), State: enabledState(u.disabled), Source: "native", Timezone: u.timezone,
+		Account: a.name, AccountID: a.ID, AccountType: a.role.accountType(), roleFields: a.role.fields(),
+		DomainID: a.domain.ID, Domain: a.domain.name, IsDefault: u == s.adminKeys.user,
 	}
-	if pairs := s.keyPairsOf(u); pairs != nil && !s.atLeast("4.23") {
+	if pairs := s.keyPairsOf(u); pairs != nil && !s.AtLeast("4.23") {
 		r.APIKey = pairs[0].apiKey
 	}
 	return r
@@ -59,7 +59,7 @@ type personParams struct {
 
 func (s *Server) newUser(a *account, p personParams) *user {
 	return insert(s, &user{
-		record: record{id: p.UserID}, account: a, name: p.Username, password: p.Password,
+		record: record{ID: p.UserID}, account: a, name: p.Username, password: p.Password,
 		email: p.Email, firstName: p.FirstName, lastName: p.LastName, timezone: p.Timezone,
 	})
 }
@@ -70,18 +70,18 @@ func createUser(c *call, p struct {
 	Domain  *domain `param:"domainid"`
 }) (reply, error) {
 	d := cmp.Or(p.Domain, c.caller.domain)
-	if d.removed {
-		return reply{}, internal("The domain %d does not exist; unable to create user", d.num)
+	if d.Removed {
+		return reply{}, internal("The domain %d does not exist; unable to create user", d.Num)
 	}
 	if err := c.checkDomain(d); err != nil {
 		return reply{}, err
 	}
 	a := c.findAccount(p.Account, d)
 	if a == nil {
-		return reply{}, invalid("Unable to find account %s in domain id=%d to create user", p.Account, d.num)
+		return reply{}, invalid("Unable to find account %s in domain id=%d to create user", p.Account, d.Num)
 	}
 	if c.findUser(p.Username, d) != nil {
-		return reply{}, internal("The user %s already exists in domain %d", p.Username, d.num)
+		return reply{}, internal("The user %s already exists in domain %d", p.Username, d.Num)
 	}
 	return one("user", c.userReply(c.newUser(a, p.personParams))), nil
 }
@@ -93,8 +93,8 @@ func updateUser(c *call, p struct {
 	UserAPIKey, UserSecretKey               string
 }) (reply, error) {
 	u := p.User
-	if u.removed {
-		return reply{}, invalid("Unable to find user with id: %d", u.num)
+	if u.Removed {
+		return reply{}, invalid("Unable to find user with id: %d", u.Num)
 	}
 	if err := c.checkAccess(u.account); err != nil {
 		return reply{}, err
@@ -110,7 +110,7 @@ func updateUser(c *call, p struct {
 	switch {
 	case p.Username != nil && cmp.Or(c.findUser(*p.Username, u.account.domain), u) != u:
 		return reply{}, invalid("Username [%s] already exists in domain [id=%s,name=%s] user account [id=%s,name=%s]",
-			*p.Username, u.account.domain.id, u.account.domain.name, u.id,
+			*p.Username, u.account.domain.ID, u.account.domain.name, u.ID,
 			c.findUser(*p.Username, u.account.domain).account.name)
 	case p.Password != nil && !c.isAdmin() && p.CurrentPassword == "":
 		return reply{}, invalid("To set a new password the current password must be provided.")
@@ -119,7 +119,7 @@ func updateUser(c *call, p struct {
 	case (p.UserAPIKey == "") != (p.UserSecretKey == ""):
 		return reply{}, invalid("Please provide a userApiKey/userSecretKey pair")
 	case p.UserAPIKey != "":
-		if !c.atLeast("4.23") {
+		if !c.AtLeast("4.23") {
 			c.revokeKeys(u)
 		}
 		insert(c, &apiKeyPair{user: u, apiKey: p.UserAPIKey, secretKey: p.UserSecretKey})
@@ -133,7 +133,7 @@ func updateUser(c *call, p struct {
 }
 
 func (c *call) checkMayRemove(u *user) error {
-	if u.removed {
+	if u.Removed {
 		return invalid("The specified user doesn't exist in the system")
 	}
 	if u == c.adminKeys.user {
@@ -152,7 +152,7 @@ func moveUser(c *call, p struct {
 	}
 	from := p.User.account.domain
 	to := cmp.Or(p.AccountID, c.findAccount(p.Account, from))
-	if to == nil || to.removed {
+	if to == nil || to.Removed {
 		return reply{}, internal("no account name or account id. this should have been caught before this point")
 	}
 	if to.domain != from {
@@ -161,7 +161,7 @@ func moveUser(c *call, p struct {
 	}
 	if to != p.User.account { // The server makes a new row under the same ID.
 		c.revokeKeys(p.User)
-		p.User.account, p.User.timezone, p.User.created = to, cmp.Or(p.User.timezone, "UTC"), c.now()
+		p.User.account, p.User.timezone, p.User.Created = to, cmp.Or(p.User.timezone, "UTC"), c.Now()
 	}
 	return success, nil
 }
@@ -175,7 +175,7 @@ func deleteUser(c *call, p struct {
 	if p.User == c.user {
 		return reply{}, invalid("The caller is requesting to delete itself. As a security measure, ACS will not "+
 			"allow this operation. To delete user %s (ID: %s, Domain: %s), request to another user with permission "+
-			"to execute the operation.", c.user.name, c.user.id, c.caller.domain.id)
+			"to execute the operation.", c.user.name, c.user.ID, c.caller.domain.ID)
 	}
 	c.removeUser(p.User)
 	return success, nil
@@ -184,7 +184,7 @@ func deleteUser(c *call, p struct {
 // removeUser leaves the user's memberships of projects behind.
 func (s *Server) removeUser(u *user) {
 	s.revokeKeys(u)
-	u.removed = true
+	u.Removed = true
 }
 
 func listUsers(c *call, p struct {

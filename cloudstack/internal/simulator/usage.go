@@ -3,6 +3,8 @@ package simulator
 import (
 	"fmt"
 	"strconv"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // A resourceType is a kind of limited resource, numbered as in the API.
@@ -140,7 +142,7 @@ func (s *Server) checkLimits(a *account, more amounts) error {
 	for t := range resourceTypeCount {
 		if limit := s.accountLimit(a, t); exceeds(limit, used[t], more[t]) {
 			return limitExceeded(fmt.Sprintf("Maximum amount of resources of Type = '%s', tag = 'null' for %s in Domain Id = %d",
-				t, holder, a.domain.num), "Account", limit, used[t], more[t])
+				t, holder, a.domain.Num), "Account", limit, used[t], more[t])
 		}
 	}
 	for d := a.domain; d != s.root; d = d.parent {
@@ -148,7 +150,7 @@ func (s *Server) checkLimits(a *account, more amounts) error {
 		for t := range resourceTypeCount {
 			if limit := s.domainLimit(d, t); exceeds(limit, used[t], more[t]) {
 				return limitExceeded(fmt.Sprintf("Maximum domain resource limits of Type '%s' for Domain Id = %d",
-					t, d.num), "Domain", limit, used[t], more[t])
+					t, d.Num), "Domain", limit, used[t], more[t])
 			}
 		}
 	}
@@ -160,7 +162,7 @@ func exceeds(limit, used, more int64) bool {
 }
 
 func limitExceeded(subject, level string, limit, used, more int64) error {
-	return &apiError{codeLimitExceeded, causeAllocation, fmt.Sprintf("%[1]s is exceeded: %[2]s Resource Limit = %[3]d, "+
+	return &engine.Error{Code: codeLimitExceeded, Cause: engine.CauseAllocation, Text: fmt.Sprintf("%[1]s is exceeded: %[2]s Resource Limit = %[3]d, "+
 		"Current %[2]s Resource Amount = %[4]d, Current %[2]s Resource Reservation = 0, Requested Resource Amount = %[5]d.",
 		subject, level, limit, used, more)}
 }

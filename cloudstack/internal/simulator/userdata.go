@@ -44,9 +44,9 @@ type userDataReply struct {
 }
 
 func (s *Server) userDataReply(u *userData) userDataReply {
-	r := userDataReply{ID: u.id, Name: u.name, Data: u.data, Params: u.params, ownerFields: u.ownerFields()}
-	if !s.atLeast("4.20") { // Older releases name a project's own account in place of the project.
-		r.AccountID = u.account.id
+	r := userDataReply{ID: u.ID, Name: u.name, Data: u.data, Params: u.params, ownerFields: u.ownerFields()}
+	if !s.AtLeast("4.20") { // Older releases name a project's own account in place of the project.
+		r.AccountID = u.account.ID
 		r.ownerFields = ownerFields{Account: u.account.name, DomainID: r.DomainID, Domain: r.Domain}
 	}
 	return r
@@ -85,14 +85,14 @@ func deleteUserData(c *call, p struct {
 	switch {
 	case err != nil:
 		return reply{}, err
-	case u.removed:
-		return reply{}, o.lacks(fmt.Sprintf("A UserData with id '%d'", u.num))
+	case u.Removed:
+		return reply{}, o.lacks(fmt.Sprintf("A UserData with id '%d'", u.Num))
 	case first(c, func(t *template) bool { return t.userData == u }) != nil:
 		return reply{}, internal("Userdata %s cannot be removed as it is linked to active template/templates", u.name)
 	case first(c, func(vm *instance) bool { return vm.registered == u }) != nil:
 		return reply{}, internal("Userdata %s cannot be removed as it is being used by some instances", u.name)
 	}
-	u.removed = true
+	u.Removed = true
 	return success, nil
 }
 

@@ -50,9 +50,9 @@ func (v *volume) kind() string {
 func (v *volume) String() string {
 	instance := ""
 	if v.instance != nil {
-		instance = fmt.Sprintf(`"instanceId":%d,`, v.instance.num)
+		instance = fmt.Sprintf(`"instanceId":%d,`, v.instance.Num)
 	}
-	return fmt.Sprintf(`Volume {"id":%d,%s"name":%q,"uuid":%q,"volumeType":%q}`, v.num, instance, v.name, v.id,
+	return fmt.Sprintf(`Volume {"id":%d,%s"name":%q,"uuid":%q,"volumeType":%q}`, v.Num, instance, v.name, v.ID,
 		v.kind())
 }
 
@@ -69,7 +69,7 @@ func volumeAmounts(sizes ...int64) amounts {
 // addRootVolume gives a new instance its root volume, of a size in bytes.
 func (s *Server) addRootVolume(vm *instance, from *template, offering *diskOffering, size int64) *volume {
 	return insert(s, &volume{
-		owner: vm.owner, name: fmt.Sprintf("ROOT-%d", vm.num), state: volumeAllocated, zone: vm.zone,
+		owner: vm.owner, name: fmt.Sprintf("ROOT-%d", vm.Num), state: volumeAllocated, zone: vm.zone,
 		offering: offering, size: size, template: from, instance: vm,
 	})
 }
@@ -77,7 +77,7 @@ func (s *Server) addRootVolume(vm *instance, from *template, offering *diskOffer
 // addDataVolume gives a new instance a data volume, of a size in bytes that dataVolumeSize has checked.
 func (s *Server) addDataVolume(vm *instance, offering *diskOffering, size, deviceID int64) *volume {
 	return insert(s, &volume{
-		owner: vm.owner, name: fmt.Sprintf("DATA-%d", vm.num), state: volumeAllocated, zone: vm.zone,
+		owner: vm.owner, name: fmt.Sprintf("DATA-%d", vm.Num), state: volumeAllocated, zone: vm.zone,
 		offering: offering, size: size, instance: vm, deviceID: deviceID,
 	})
 }
@@ -137,7 +137,7 @@ func (v *volume) detach() { v.instance, v.deviceID, v.attached = nil, 0, time.Ti
 // expunge removes the volume and its tags.
 func (v *volume) expunge() {
 	v.detach()
-	v.removed, v.tags = true, nil
+	v.Removed, v.tags = true, nil
 }
 
 // detachDataVolumes is what destroying an instance does to its volumes.

@@ -3,6 +3,8 @@ package simulator
 import (
 	"cmp"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var volumeFamily = family{
@@ -39,15 +41,15 @@ const (
 )
 
 func (c *call) checkVolume(v *volume) error {
-	if v.removed {
-		return invalid("Unable to find volume with ID: %d", v.num)
+	if v.Removed {
+		return invalid("Unable to find volume with ID: %d", v.Num)
 	}
 	return c.checkAccess(v.account)
 }
 
 func checkDiskOffering(o *diskOffering, a *account, z *zone) error {
 	switch {
-	case o.removed || o.computeOnly:
+	case o.Removed || o.computeOnly:
 		return invalid("Please specify a valid disk offering.")
 	case a.rank() != rootAdmin && (!o.offeredTo(a.domain) || !o.offeredIn(z)):
 		return denied("Access denied to %s for disk offering %s in zone %s", a, o.name, z.name)
@@ -68,7 +70,7 @@ func createVolume(c *call, p struct {
 		return work{}, err
 	case p.Offering == nil:
 		return work{}, invalid("At least one of disk Offering ID or snapshot ID must be passed whilst creating volume")
-	case p.Zone == nil || p.Zone.removed:
+	case p.Zone == nil || p.Zone.Removed:
 		return work{}, invalid("Unable to find zone by id")
 	}
 	size, err := c.dataVolumeSize(p.Offering, p.Size)
@@ -84,7 +86,7 @@ func createVolume(c *call, p struct {
 		size:    size,
 		minIOPS: p.MinIOPS, maxIOPS: p.MaxIOPS,
 	})
-	return work{id: v.id, instanceType: "Volume", run: func() (reply, error) { return c.volumeResult(v), nil }}, nil
+	return work{ID: v.ID, InstanceType: "Volume", Run: func() (reply, error) { return c.volumeResult(v), nil }}, nil
 }
 
 // freeDevice returns the device ID for one more volume of the instance: the wanted one, or else the lowest that is
@@ -123,11 +125,11 @@ func attachVolume(c *call, p struct {
 }) (reply, error) {
 	v, vm := p.Volume, p.Instance
 	switch {
-	case v.removed || v.state == volumeDestroyed:
+	case v.Removed || v.state == volumeDestroyed:
 		return reply{}, invalid("Please specify a volume that is not destroyed.")
 	case v.instance != nil:
 		return reply{}, invalid("Please specify a volume that is not attached to any VM.")
-	case vm.removed:
+	case vm.Removed:
 		return reply{}, invalid("Please specify a valid User VM.")
 	case vm.state != instanceRunning && vm.state != instanceStopped:
 		return reply{}, invalid("Please specify a VM that is either running or stopped.")
@@ -140,7 +142,7 @@ func attachVolume(c *call, p struct {
 	if err := cmp.Or(c.checkAccess(v.account), err); err != nil {
 		return reply{}, err
 	}
-	v.instance, v.deviceID, v.attached = vm, device, c.now()
+	v.instance, v.deviceID, v.attached = vm, device, c.Now()
 	if root := c.rootVolume(vm); root != nil && root.pool != nil {
 		c.provision(v, root.pool)
 	}
@@ -179,17 +181,17 @@ type resizeParams struct {
 }
 
 func resizeVolume(c *call, p resizeParams) (work, error) {
-	if p.Volume.removed {
-		return work{}, invalid("Unable to find volume by id=%d", p.Volume.num)
+	if p.Volume.Removed {
+		return work{}, invalid("Unable to find volume by id=%d", p.Volume.Num)
 	}
-	return work{instanceType: "Volume", instanceID: p.Volume.id, run: func() (reply, error) {
+	return work{InstanceType: "Volume", InstanceID: p.Volume.ID, Run: func() (reply, error) {
 		// The command gives rejected values and limits codes of its own.
 		switch err := c.resize(p); {
 		case err == nil:
 			return c.volumeResult(p.Volume), nil
-		case asAPIError(err).code == codeInvalid:
-			return reply{}, failure(codeForbiddenCommand, "%v", err)
-		case asAPIError(err).code == codeLimitExceeded:
+		case engine.AsError(err).Code == codeInvalid:
+			return reply{}, failure(engine.CodeForbiddenCommand, "%v", err)
+		case engine.AsError(err).Code == codeLimitExceeded:
 			return reply{}, failure(codeLimitExceeded, "%v", err)
 		default:
 			return reply{}, err
@@ -204,7 +206,7 @@ func (c *call) resize(p resizeParams) error {
 	}
 	if v.state == volumeDestroyed {
 		return invalid("Volume should be in ready or allocated state before attempting a resize. Volume %s is in "+
-			"state %s.", v.id, v.state)
+			"state %s.", v.ID, v.state)
 	}
 	size, err := c.resizedBytes(p)
 	if v.pool != nil {
@@ -224,7 +226,7 @@ func (c *call) resize(p resizeParams) error {
 		return invalid("Going from existing size of %d to size of %d would shrink the volume."+
 			"Need to sign off by supplying the shrinkok parameter with value of true.", v.size, size)
 	case size < v.size && v.state == volumeReady:
-		return internal("Failed to resize volume operation of volume UUID: [%s] due to - Failed to resize", v.id)
+		return internal("Failed to resize volume operation of volume UUID: [%s] due to - Failed to resize", v.ID)
 	}
 	if err := c.checkLimits(v.account, amounts{resourcePrimaryStorage: (size - v.size) / gibibyte}); err != nil {
 		return err
@@ -247,7 +249,7 @@ func (c *call) resizedBytes(p resizeParams) (int64, error) {
 			return v.size, nil
 		case current.strictSize:
 			return 0, invalid("Resize of volume %s is not allowed, since disk size is strictly fixed as per the "+
-				"disk offering", v.id)
+				"disk offering", v.ID)
 		case v.isRoot() && current.computeOnly && current.size > 0:
 			return 0, invalid("Failed to resize Root volume. The service offering of this Volume has been " +
 				"configured with a root disk size; " +
@@ -286,7 +288,7 @@ func updateVolume(c *call, p struct {
 	DeleteProtection *bool `param:",added=4.20"`
 	DisplayVolume    *bool
 }) (reply, error) {
-	if p.Volume.removed {
+	if p.Volume.Removed {
 		return reply{}, invalid("The volume id doesn't exist")
 	}
 	assign(&p.Volume.name, p.Name)
@@ -302,7 +304,7 @@ func (c *call) checkMayDestroy(v *volume) error {
 	case v.instance != nil:
 		return invalid("Please specify a volume that is not attached to any VM.")
 	case v.deleteProtection:
-		return invalid("Volume [id = %s, name = %s] has delete protection enabled and cannot be deleted.", v.id, v.name)
+		return invalid("Volume [id = %s, name = %s] has delete protection enabled and cannot be deleted.", v.ID, v.name)
 	}
 	return nil
 }

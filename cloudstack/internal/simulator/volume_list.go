@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 type volumeReply struct {
@@ -72,30 +74,30 @@ type volumePlace struct {
 
 func (v *volume) origin() (r volumeOrigin) {
 	if t := v.template; t != nil {
-		r.TemplateID, r.TemplateName, r.TemplateDisplayText = t.id, t.name, t.displayText
+		r.TemplateID, r.TemplateName, r.TemplateDisplayText = t.ID, t.name, t.displayText
 	}
 	if o := v.offering; o.computeOnly {
 		// The ID is a row number, and the disk offering's at that.
-		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = fmt.Sprint(o.num), o.name,
+		r.ServiceOfferingID, r.ServiceOfferingName, r.ServiceOfferingDisplayText = fmt.Sprint(o.Num), o.name,
 			o.displayText
 	} else {
-		r.DiskOfferingID, r.DiskOfferingName, r.DiskOfferingDisplayText = o.id, o.name, o.displayText
+		r.DiskOfferingID, r.DiskOfferingName, r.DiskOfferingDisplayText = o.ID, o.name, o.displayText
 	}
 	return r
 }
 
 func (c *call) volumeReply(v *volume) volumeReply {
 	r := volumeReply{
-		ID: v.id, Name: v.name, ZoneID: v.zone.id, ZoneName: v.zone.name, Type: v.kind(),
+		ID: v.ID, Name: v.name, ZoneID: v.zone.ID, ZoneName: v.zone.name, Type: v.kind(),
 		ProvisioningType: v.offering.provisioningType,
-		Size:             v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.created), State: v.state,
+		Size:             v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.Created), State: v.state,
 		Destroyed: v.state == volumeDestroyed, IsExtractable: !v.isRoot() || v.template.extractable,
 		DeleteProtection: v.deleteProtection,
 		Tags:             tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
 	}
 	if vm := v.instance; vm != nil {
 		r.volumeAttachment = volumeAttachment{
-			&v.deviceID, vm.id, vm.name, cmp.Or(vm.displayName, vm.name), vm.state, "User", "",
+			&v.deviceID, vm.ID, vm.name, cmp.Or(vm.displayName, vm.name), vm.state, "User", "",
 		}
 		if !v.attached.IsZero() {
 			r.Attached = date(v.attached)
@@ -108,7 +110,7 @@ func (c *call) volumeReply(v *volume) volumeReply {
 	if pool := v.pool; pool != nil {
 		r.Hypervisor = pool.cluster.hypervisor.name
 		r.volumePlace = volumePlace{
-			pool.name, pool.id, v.path, pool.cluster.id, pool.cluster.name, pool.cluster.pod.id, pool.cluster.pod.name,
+			pool.name, pool.ID, v.path, pool.cluster.ID, pool.cluster.name, pool.cluster.pod.ID, pool.cluster.pod.name,
 		}
 	}
 	return r
@@ -117,7 +119,7 @@ func (c *call) volumeReply(v *volume) volumeReply {
 // volumeResult is the result of a job on the volume.
 func (c *call) volumeResult(v *volume) reply {
 	r := c.volumeReply(v)
-	r.JobID, r.JobStatus = c.jobID, new(jobPending)
+	r.JobID, r.JobStatus = c.JobID, new(engine.JobPending)
 	return one("volume", r)
 }
 

@@ -13,7 +13,7 @@ type changeOfferingParams struct {
 
 func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
 	v, next := p.Volume, p.Offering
-	if v.removed {
+	if v.Removed {
 		return reply{}, invalid("No such volume")
 	}
 	size := next.size * gibibyte
@@ -36,7 +36,7 @@ func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
 		v.size = size
 	case pool == v.pool:
 		return reply{}, internal("Volume change offering operation failed for volume ID: %s "+
-			"due to resize volume operation failed", v.id)
+			"due to resize volume operation failed", v.ID)
 	}
 	// After a migration, the server only logs a resize that fails.
 	v.offering, v.pool = next, pool
@@ -52,7 +52,7 @@ func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
 func (p changeOfferingParams) check(c *call, size int64) error {
 	v, current, next := p.Volume, p.Volume.offering, p.Offering
 	switch err := checkDiskOffering(next, v.account, v.zone); {
-	case current.encrypt != next.encrypt && c.atLeast("4.20"):
+	case current.encrypt != next.encrypt && c.AtLeast("4.20"):
 		return invalid("Cannot change the encryption type of a volume, please check the selected offering")
 	case err != nil:
 		return err
@@ -61,12 +61,12 @@ func (p changeOfferingParams) check(c *call, size int64) error {
 	case current.strictSize && size != v.size:
 		return invalid("Resize volume for %s is not allowed since disk offering's size is fixed", v.name)
 	case current == next && !next.customized:
-		return invalid("Volume %s is already having disk offering %s", v, next.id)
+		return invalid("Volume %s is already having disk offering %s", v, next.ID)
 	case current.strictSize != next.strictSize:
 		return invalid("Disk offering size strictness does not match with new disk offering.")
 	case c.settingBool(matchPoolTags) && !hasAllTags(splitTags(next.tags), splitTags(current.tags)):
 		return invalid("Selected disk offering %s does not have tags as in existing disk offering of volume %s",
-			current.id, v.id)
+			current.ID, v.ID)
 	case size < v.size && !p.ShrinkOK:
 		return invalid("Going from existing size of %d to size of %d would shrink the volume."+
 			"Need to sign off by supplying the shrinkok parameter with value of true.", v.size, size)
@@ -82,7 +82,7 @@ func (p changeOfferingParams) destination(c *call) (*storagePool, error) {
 	}
 	if !p.AutoMigrate {
 		return nil, invalid("Failed to change offering for volume %s since automigrate is set to false "+
-			"but volume needs to migrated", v.id)
+			"but volume needs to migrated", v.ID)
 	}
 	// An attached volume has to stay within reach of its instance.
 	pool := first(c, func(pool *storagePool) bool {

@@ -25,7 +25,7 @@ type vpc struct {
 }
 
 func (v *vpc) String() string {
-	return fmt.Sprintf(`VPC {"id":%d,"name":%q,"uuid":%q}`, v.num, v.name, v.id)
+	return fmt.Sprintf(`VPC {"id":%d,"name":%q,"uuid":%q}`, v.Num, v.name, v.ID)
 }
 
 func (s *Server) tiers(v *vpc) []*network {
@@ -53,5 +53,5 @@ func (s *Server) removeVPC(v *vpc) {
 	for _, list := range where(s, func(l *aclList) bool { return l.vpc == v }) {
 		s.removeACLList(list)
 	}
-	v.removed, v.tags = true, nil
+	v.Removed, v.tags = true, nil
 }

@@ -53,8 +53,8 @@ func (s *Server) vpcsOf(a *account) []*vpc {
 }
 
 func (c *call) checkVPC(v *vpc) error {
-	if v.removed {
-		return invalid("unable to find VPC id=%d", v.num)
+	if v.Removed {
+		return invalid("unable to find VPC id=%d", v.Num)
 	}
 	return c.checkAccess(v.account)
 }
@@ -88,9 +88,9 @@ type vpcReply struct {
 
 func (c *call) vpcReply(v *vpc) vpcReply {
 	return vpcReply{
-		ID: v.id, Name: v.name, DisplayText: v.displayText, State: "Enabled", ZoneID: v.zone.id, ZoneName: v.zone.name,
-		Services: serviceReplies(v.offering.services, true), CIDR: v.cidr.String(), OfferingID: v.offering.id,
-		OfferingName: v.offering.name, Created: date(v.created), Networks: each(c.tiers(v), c.networkReply),
+		ID: v.ID, Name: v.name, DisplayText: v.displayText, State: "Enabled", ZoneID: v.zone.ID, ZoneName: v.zone.name,
+		Services: serviceReplies(v.offering.services, true), CIDR: v.cidr.String(), OfferingID: v.offering.ID,
+		OfferingName: v.offering.name, Created: date(v.Created), Networks: each(c.tiers(v), c.networkReply),
 		NetworkDomain: v.networkDomain, Tags: tagReplies("Vpc", v), Display: c.isRoot(),
 		RedundantRouter: v.offering.redundant,
 		PublicMTU:       defaultMTU, KeepMACAddress: c.isRoot(), ownerFields: v.ownerFields(),
@@ -111,7 +111,7 @@ func createVPC(c *call, p struct {
 	switch {
 	case err != nil:
 		return work{}, err
-	case p.Zone.removed || p.Offering.removed:
+	case p.Zone.Removed || p.Offering.Removed:
 		return work{}, invalid("Unable to find the zone or the vpc offering in Enabled state by specified id")
 	case !cidr.Addr().Is4():
 		return work{}, invalid("Invalid CIDR specified %s", p.CIDR)
@@ -128,8 +128,8 @@ func createVPC(c *call, p struct {
 		networkDomain: valueOr(p.NetworkDomain, o.defaultNetworkDomain()),
 	})
 	abort := func() { c.removeVPC(v) }
-	return work{id: v.id, instanceType: "Vpc", abort: abort, run: func() (reply, error) {
-		if v.removed || valueOr(p.Start, true) && c.startVPC(v) != nil {
+	return work{ID: v.ID, InstanceType: "Vpc", Abort: abort, Run: func() (reply, error) {
+		if v.Removed || valueOr(p.Start, true) && c.startVPC(v) != nil {
 			abort()
 			return reply{}, failure(codeInternal, "Failed to create VPC")
 		}

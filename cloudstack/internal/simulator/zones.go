@@ -34,14 +34,14 @@ type zoneReply struct {
 
 func (c *call) zoneReply(z *zone) zoneReply {
 	r := zoneReply{
-		ID: z.id, Name: z.name, NetworkType: z.networkType, SecurityGroups: z.securityGroups,
+		ID: z.ID, Name: z.name, NetworkType: z.networkType, SecurityGroups: z.securityGroups,
 		AllocationState: z.allocationState, Token: z.token, DHCPProvider: "VirtualRouter", LocalStorage: z.localStorage,
 		Tags: []tagReply{}, PrivateMaxMTU: 1500, PublicMaxMTU: 1500, Type: "Core", RoutedMode: true,
 	}
 	if c.isRoot() {
 		r.DNS1, r.InternalDNS1, r.GuestCIDR = z.dns, z.dns, z.guestCIDR
 	}
-	if c.atLeast(gpuRelease) {
+	if c.AtLeast(gpuRelease) {
 		total, used := gpuTotals(where(c, func(h *host) bool { return h.zone() == z })...)
 		r.GPUTotal, r.GPUUsed = &total, &used
 	}
@@ -83,15 +83,15 @@ type placeFields struct {
 	ClusterName string `json:"clustername,omitempty"`
 }
 
-func (z *zone) place() placeFields { return placeFields{ZoneID: z.id, ZoneName: z.name} }
+func (z *zone) place() placeFields { return placeFields{ZoneID: z.ID, ZoneName: z.name} }
 
 func (p *pod) place() placeFields {
-	return placeFields{ZoneID: p.zone.id, ZoneName: p.zone.name, PodID: p.id, PodName: p.name}
+	return placeFields{ZoneID: p.zone.ID, ZoneName: p.zone.name, PodID: p.ID, PodName: p.name}
 }
 
 func (k *cluster) place() placeFields {
 	place := k.pod.place()
-	place.ClusterID, place.ClusterName = k.id, k.name
+	place.ClusterID, place.ClusterName = k.ID, k.name
 	return place
 }
 
@@ -107,7 +107,7 @@ type physicalNetworkReply struct {
 
 func (p *physicalNetwork) reply() physicalNetworkReply {
 	vlans := fmt.Sprintf("%d-%d", p.firstVLAN, p.lastVLAN)
-	return physicalNetworkReply{p.id, p.name, p.zone.place(), "ZONE", p.state, vlans, p.isolation}
+	return physicalNetworkReply{p.ID, p.name, p.zone.place(), "ZONE", p.state, vlans, p.isolation}
 }
 
 func listPhysicalNetworks(c *call, p struct {
@@ -145,7 +145,7 @@ type podReply struct {
 func (p *pod) reply() podReply {
 	r := podRangeReply{p.startIP, p.endIP, "0", "vlan://untagged"}
 	return podReply{
-		ID: p.id, Name: p.name, placeFields: p.zone.place(), Gateway: p.gateway, Netmask: p.netmask,
+		ID: p.ID, Name: p.name, placeFields: p.zone.place(), Gateway: p.gateway, Netmask: p.netmask,
 		Ranges: []podRangeReply{r}, StartIP: []string{r.StartIP}, EndIP: []string{r.EndIP},
 		ForSystemVMs: []string{r.ForSystemVMs}, VLAN: []string{r.VLAN}, AllocationState: p.allocationState,
 	}
@@ -183,7 +183,7 @@ type clusterReply struct {
 func (k *cluster) reply() clusterReply {
 	cpu, memory := strconv.Itoa(k.cpuOvercommit), strconv.Itoa(k.memoryOvercommit)
 	return clusterReply{
-		ID: k.id, Name: k.name, placeFields: k.pod.place(), Hypervisor: k.hypervisor.name, Type: k.clusterType,
+		ID: k.ID, Name: k.name, placeFields: k.pod.place(), Hypervisor: k.hypervisor.name, Type: k.clusterType,
 		AllocationState: k.allocationState, ManagedState: k.managedState, Arch: k.arch,
 		CPUOvercommit: cpu, MemoryOvercommit: memory,
 		Details: map[string]string{"cpuOvercommitRatio": cpu, "memoryOvercommitRatio": memory},

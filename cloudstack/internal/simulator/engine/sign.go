@@ -1,4 +1,3 @@
-// Package engine is the part of the simulator that knows no CloudStack object.
 package engine
 
 import (

@@ -1,43 +1,53 @@
-package simulator
+package engine
 
 import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 )
 
-// An envelope is the outer key of an answer, and the form in which it is sent.
-type envelope struct {
-	key string
-	// xml is the default form; urlEncode is the encode.api.response setting.
-	xml, urlEncode bool
+// An Envelope is the outer key of an answer, and the form in which it is sent.
+type Envelope struct {
+	Key string
+	// XML is the default form. URLEncode is the encode.api.response setting.
+	XML, URLEncode bool
 }
 
-func (e envelope) refuse(cause apiError, cited ...citedID) answer {
-	refusal := errorReply{UUIDList: append([]citedID{}, cited...), Code: cause.code, Text: cause.text}
-	if cause.cause != 0 {
-		refusal.Cause = new(max(cause.cause, 0))
+// Refuse answers with an error. The text of an error that the server did not catch is sent only if reveal is set.
+func (e Envelope) Refuse(err error, reveal bool) Answer {
+	cause := AsError(err)
+	refusal := errorReply{UUIDList: []citedID{}, Code: cause.Code, Text: cause.Text}
+	if _, uncaught := errors.AsType[uncaughtError](err); (uncaught || cause.Cause == CauseRuntime) && !reveal {
+		refusal.Text = "Internal error executing command, please contact your system administrator"
 	}
-	return e.wrap(cause.code, flat(refusal))
+	if citing, ok := errors.AsType[citingError](err); ok {
+		refusal.UUIDList = append(refusal.UUIDList, citing.cited)
+	}
+	if cause.Cause != 0 {
+		refusal.Cause = new(max(cause.Cause, 0))
+	}
+	return e.Wrap(cause.Code, Flat(refusal))
 }
 
-func (e envelope) wrap(status int, r reply) answer {
-	if e.urlEncode {
+// Wrap answers with a reply.
+func (e Envelope) Wrap(status int, r Reply) Answer {
+	if e.URLEncode {
 		r.body = urlEncoded(untyped(r))
 	}
-	if !e.xml {
-		return answer{status, "application/json;charset=utf-8", encode(one(e.key, r.body))}
+	if !e.XML {
+		return Answer{status, "application/json;charset=utf-8", encode(One(e.Key, r.body))}
 	}
 	out := bytes.NewBufferString(`<?xml version="1.0" encoding="UTF-8"?>`)
-	writeXML(out, e.key, untyped(r))
-	return answer{status, "text/xml;charset=utf-8", out.Bytes()}
+	writeXML(out, e.Key, untyped(r))
+	return Answer{status, "text/xml;charset=utf-8", out.Bytes()}
 }
 
-func encode(r reply) json.RawMessage {
+func encode(r Reply) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -48,7 +58,7 @@ func encode(r reply) json.RawMessage {
 }
 
 // untyped turns a reply into maps, slices and scalars, for the two forms that walk it.
-func untyped(r reply) (tree any) {
+func untyped(r Reply) (tree any) {
 	decoder := json.NewDecoder(bytes.NewReader(encode(r)))
 	decoder.UseNumber()
 	_ = decoder.Decode(&tree) // It was encoded just now.
@@ -60,7 +70,7 @@ func urlEncoded(node any) any {
 	case string:
 		return javaEscapes.Replace(url.QueryEscape(node))
 	case []any:
-		return each(node, urlEncoded)
+		return Each(node, urlEncoded)
 	case map[string]any:
 		for key, child := range node {
 			if key != "created" && key != "completed" {
