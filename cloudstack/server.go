@@ -4,7 +4,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"terraform-provider-cloudstack/cloudstack/internal/plugin"
+	"terraform-provider-cloudstack/cloudstack/internal/query"
 )
 
 // Server returns a new, unconfigured provider as the CLI talks to it.
-func Server() tfprotov5.ProviderServer { return plugin.Server(Provider()) }
+func Server() tfprotov5.ProviderServer {
+	provider := Provider()
+	return query.Server(plugin.Server(provider), provider)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,6 +79,22 @@ func ListerOf[T any](kind Kind) Lister[T] { return Lister[T]{kind} }
 // List returns every row that matches the filters.
 func (k Lister[T]) List(ctx context.Context, c *Client, filters Params) ([]*T, error) {
 	return List[T](ctx, c, k.request(filters), k.Key)
+}
+
+// Each yields every row that matches the filters, and asks for a page only when the one before is used up. An error
+// comes last.
+func (k Lister[T]) Each(ctx context.Context, c *Client, filters Params) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		err := c.eachPage(ctx, k.request(filters), k.Key, func(rows []json.RawMessage) bool {
+			return !slices.ContainsFunc(rows, func(raw json.RawMessage) bool {
+				row, err := decode[T](k.Command, raw)
+				return !yield(row, err) || err != nil
+			})
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+	}
 }
 
 // ListWithHidden is [Lister.List] with the objects that an admin has hidden from lists, if the caller may see them. It

@@ -186,12 +186,17 @@ func (f fields) schema() *schema.Schema {
 				Description: "The field to test: an attribute, `block.attribute`, or a field of the API's reply. " +
 					"Underscores in the name are ignored.",
 			},
-			"value": {
-				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.Check(expressionProblem),
-				Description: "A regular expression. It matches any part of the field, unless you write `^` and `$`. " +
-					"Numbers and booleans are matched as text, and the entries of a map as `key=value`.",
-			},
+			"value": FilterValue(),
 		}},
+	}
+}
+
+// FilterValue is the schema of the value in a filter block.
+func FilterValue() *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.Check(expressionProblem),
+		Description: "A regular expression. It matches any part of the field, unless you write `^` and `$`. " +
+			"Numbers and booleans are matched as text, and the entries of a map as `key=value`.",
 	}
 }
 

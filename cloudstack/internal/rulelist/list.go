@@ -26,6 +26,8 @@ type List[R fmt.Stringer] struct {
 	Schema        tf.Schema
 	Format        Format[R]
 	ParentKind    api.Kind
+	// Holders holds the tests that a parent must pass to have such rules at all.
+	Holders []tf.RowTest
 	// Needs lists the objects that the blocks name.
 	Needs []tf.Need
 	// Open reads the parent. If that has gone, it returns a not-found error or [tf.ErrGone].
@@ -86,8 +88,18 @@ func (l List[R]) Build() *schema.Resource {
 		}}),
 		Needs:  append([]tf.Need{tf.ProjectNeed, parent}, l.Needs...),
 		Create: l.apply, Read: l.read, Update: l.apply, Delete: l.delete, Import: l.importAll,
-		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true,
+		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true, List: Listing(l.ParentKind, l.Block, l.Holders...),
 	}.Build()
+}
+
+// Listing lists one resource for each parent that has rules which an import takes.
+func Listing(parent api.Kind, block string, holders ...tf.RowTest) tf.Listing {
+	return tf.Listing{
+		Kinds: []api.Kind{parent}, Keep: holders,
+		KeepState: func(state tf.Config) bool { return state.Given(block) },
+		Note: fmt.Sprintf("There is one result for each %s that has rules. The rules of a Kubernetes cluster do not "+
+			"count.", parent.Noun),
+	}
 }
 
 func (l List[R]) handover() Handover {

@@ -80,6 +80,10 @@ type Resource struct {
 	Delete Operation
 	// Import turns the ID that the user gave into the resource's own, and sets whatever Read cannot.
 	Import Operation
+	// Identity is the attribute that holds what Import takes to find this very object. It defaults to "id".
+	Identity string
+	// List says how terraform query finds the objects. A resource that has a Kind seldom needs it.
+	List Listing
 
 	// Plan refuses bad input, warns, and adjusts the plan. It may ask the server only if m.Client.Configured().
 	Plan func(context.Context, *schema.ResourceDiff, *Meta) error

@@ -45,6 +45,7 @@ func List() *schema.Resource {
 		Needs:  []tf.Need{tf.ProjectNeed, {Path: "vpc_id", Kind: kinds.VPC, Ownership: tf.SameOwner}},
 		Create: createList, Read: readList, Update: updateList, Delete: deleteList,
 		Import: tf.Import(kinds.ACLList), Timeout: defaultTimeout,
+		List: tf.Listing{Keep: []tf.RowTest{tf.Unless("vpcid", "")}, Note: "Global ACL lists are left out."},
 	}.Build()
 }
 

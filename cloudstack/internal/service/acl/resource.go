@@ -33,7 +33,15 @@ func (k ruleResource) build(description string, attributes tf.Schema) *schema.Re
 		Needs:  []tf.Need{tf.ProjectNeed, {Path: "acl_id", Kind: kinds.ACLList}},
 		Create: k.write, Read: k.read, Update: k.write, Delete: k.delete, Import: k.importRules,
 		Plan: k.plan, Validate: k.validate, Timeout: defaultTimeout, Resumes: true,
+		List: k.listing(),
 	}.Build()
+}
+
+func (k ruleResource) listing() tf.Listing {
+	if k.ordered {
+		return tf.Listing{Unlisted: "The rules of an ACL list are listed as `cloudstack_network_acl_ruleset`."}
+	}
+	return rulelist.Listing(kinds.ACLList, "rule", tf.Unless("vpcid", ""))
 }
 
 func (k ruleResource) wanted(config tf.Config) []*rule {

@@ -32,6 +32,7 @@ func EgressFirewall() *schema.Resource {
 			"traffic. If the network's offering allows all outgoing traffic by default, the rules block it instead. " +
 			howPortsChange + "\n\nAn import takes every egress rule of the network.",
 		Parent: "network_id", ParentKind: kinds.Network, Block: "rule",
+		Holders: []tf.RowTest{tf.Where("type", "Isolated"), tf.Where("vpcid", "")},
 		Schema: tf.Schema{
 			"network_id": rulelist.ParentSchema("network", "cloudstack_network"),
 			"network_cidr": tf.Computed(schema.TypeString,

@@ -26,6 +26,7 @@ func Firewall() *schema.Resource {
 		Description: "Rules that let traffic in to a public IP address of a network outside a VPC. " + howPortsChange +
 			"\n\nAn import takes every rule of the address. " + sparesClusters,
 		Parent: "ip_address_id", ParentKind: kinds.PublicAddress, Block: "rule",
+		Holders: append([]tf.RowTest{tf.Where("vpcid", "")}, notSystems...),
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed":     rulelist.ManagedSchema("firewall rule of the address"),
 			"parallelism": rulelist.ParallelismSchema(),

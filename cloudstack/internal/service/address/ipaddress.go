@@ -74,6 +74,7 @@ func IPAddress() *schema.Resource {
 		},
 		Create: createAddress, Read: readAddress, Delete: deleteAddress, Import: tf.Import(kinds.PublicAddress),
 		Plan: planAddress, Validate: validateAddress, Timeout: defaultTimeout, TagType: "PublicIpAddress",
+		List: addressListing,
 	}.Build()
 }
 

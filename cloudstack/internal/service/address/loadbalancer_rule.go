@@ -47,6 +47,7 @@ func LoadBalancerRule() *schema.Resource {
 		Create: createBalancer, Read: readBalancer, Update: updateBalancer, Delete: deleteBalancer,
 		Import: tf.Import(kinds.LoadBalancerRule), Plan: planBalancer, Validate: validateBalancer,
 		Timeout: defaultTimeout,
+		List:    balancerListing,
 	}.Build()
 }
 

@@ -52,7 +52,7 @@ func PortForward() *schema.Resource {
 			"Changing one `forward` leaves the others alone. Its instance, guest address and private port change in " +
 			"place. If its public port changes, the new port works before the old one is removed.\n\n" +
 			"An import takes every port forward of the address. " + sparesClusters,
-		Parent: "ip_address_id", ParentKind: kinds.PublicAddress, Block: "forward",
+		Parent: "ip_address_id", ParentKind: kinds.PublicAddress, Block: "forward", Holders: notSystems,
 		Needs: []tf.Need{{Path: "forward.*.virtual_machine_id", Kind: kinds.Instance}},
 		Schema: tf.Merge(onAddressSchema(), tf.Schema{
 			"managed": rulelist.ManagedSchema("port forward of the address"),

@@ -37,6 +37,7 @@ func StaticNAT() *schema.Resource {
 		},
 		Create: createStaticNAT, Read: readStaticNAT, Delete: deleteStaticNAT, Import: tf.Import(kinds.PublicAddress),
 		Timeout: defaultTimeout,
+		List:    staticNATListing,
 	}.Build()
 }
 

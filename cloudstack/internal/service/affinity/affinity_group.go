@@ -65,6 +65,10 @@ func Group() *schema.Resource {
 		}),
 		Create: createGroup, Read: readGroup, Delete: deleteGroup, Import: tf.Import(kinds.AffinityGroup),
 		Plan: planGroup, Timeout: timeout,
+		List: tf.Listing{
+			Keep: []tf.RowTest{tf.Unless("type", "ExplicitDedication")},
+			Note: "The groups that CloudStack makes for a dedicated zone, pod, cluster or host are left out.",
+		},
 	}.Build()
 }
 

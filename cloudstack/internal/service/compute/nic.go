@@ -38,6 +38,7 @@ func NIC() *schema.Resource {
 		},
 		Create: createNIC, Read: readNIC, Delete: deleteNIC, Timeout: nicTimeout,
 		Import: importFromInstance("NIC", func(n cloudstack.Nic, id string) bool { return n.Id == id }),
+		List:   nicListing,
 	}.Build()
 }
 

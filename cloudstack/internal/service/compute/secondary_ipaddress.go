@@ -36,6 +36,7 @@ func SecondaryIPAddress() *schema.Resource {
 		Create: createSecondaryIP, Read: readSecondaryIP, Delete: deleteSecondaryIP, Timeout: nicTimeout,
 		Import: importFromInstance("secondary address",
 			func(n cloudstack.Nic, id string) bool { return secondaryIP(n, id) != nil }),
+		List: secondaryIPListing,
 	}.Build()
 }
 

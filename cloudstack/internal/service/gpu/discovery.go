@@ -37,6 +37,7 @@ func Discovery() *schema.Resource {
 		Needs: []tf.Need{{Path: "host_id", Kind: kinds.Host}}, Since: withGPUs,
 		Create: discover, Read: readDiscovery, Import: tf.Import(kinds.Host),
 		Delete: func(context.Context, *schema.ResourceData, *tf.Meta) error { return nil },
+		List:   tf.Listing{Unlisted: "A discovery is an action, and CloudStack keeps no record of it."},
 	}.Build()
 }
 

@@ -24,6 +24,10 @@ func Profile() *schema.Resource {
 		Kind:   kinds.VGPUProfile, Needs: []tf.Need{{Path: "gpu_card_id", Kind: kinds.GPUCard}}, Since: withGPUs,
 		Create: createProfile, Read: readProfile, Update: updateProfile, Delete: deleteProfile,
 		Import: tf.Import(kinds.VGPUProfile),
+		List: tf.Listing{
+			Keep: []tf.RowTest{tf.Unless("name", passthrough)},
+			Note: "The `passthrough` profile is left out, because it comes with its card.",
+		},
 	}.Build()
 }
 

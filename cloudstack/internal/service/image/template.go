@@ -52,6 +52,7 @@ func Template() *schema.Resource {
 		// Well above any is_ready_timeout that a large image needs.
 		Timeout: 3 * time.Hour,
 		TagType: "Template",
+		List:    templateListing(),
 	}.Build()
 }
 

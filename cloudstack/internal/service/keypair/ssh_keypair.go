@@ -69,6 +69,7 @@ func SSHKeyPair() *schema.Resource {
 		}),
 		Create: createKeyPair, Read: readKeyPair, Delete: deleteKeyPair, Import: importKeyPair,
 		Plan: users.Plan, Timeout: timeout,
+		Identity: "keypair_id",
 	}.Build()
 }
 

@@ -85,6 +85,10 @@ func Cluster() *schema.Resource {
 		PlanDelete:  planClusterDelete,
 		Validate:    validateCluster,
 		Timeout:     clusterTimeout,
+		List: tf.Listing{
+			Keep: []tf.RowTest{tf.Unless("clustertype", "ExternalManaged")},
+			Note: "Clusters that are managed outside CloudStack are left out.",
+		},
 	}.Build()
 }
 

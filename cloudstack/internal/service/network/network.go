@@ -30,6 +30,7 @@ func Network() *schema.Resource {
 		},
 		Create: createNetwork, Read: readNetwork, Update: updateNetwork, Delete: deleteNetwork,
 		Import: tf.Import(kinds.Network), Plan: planNetwork, Timeout: defaultTimeout, TagType: "Network",
+		List: networkListing,
 	}.Build()
 }
 

@@ -30,6 +30,7 @@ func Disk() *schema.Resource {
 		Create: createDisk, Read: readDisk, Update: updateDisk, Delete: deleteDisk,
 		Import: importByName(kinds.DiskOffering),
 		Plan:   planDisk, PlanDelete: warnOfUsers(kinds.Volume, "diskofferingid"),
+		List: tf.Listing{Kinds: activeInTree(kinds.DiskOffering), Note: "Inactive offerings are left out."},
 	}.Build()
 }
 

@@ -69,13 +69,13 @@ func checkLink(ctx context.Context, d *schema.ResourceDiff, c *api.Client) error
 // flattenLink sets disk_offering_id, and empties the values that belong to the linked disk offering. The link never
 // changes, so the server is asked only about an ID from an import or from the official provider's state.
 func (r serviceResource) flattenLink(
-	ctx context.Context, c *api.Client, d *schema.ResourceData, o *serviceOffering, values tf.Values,
+	ctx context.Context, m *tf.Meta, d *schema.ResourceData, o *serviceOffering, values tf.Values,
 ) error {
 	link, linked := tf.Get[string](d, linkKey), tf.Get[bool](d, linkedKey)
 	if link != "" && !linked {
 		link = cmp.Or(o.Diskofferingid, link)
 		var err error
-		if linked, err = isShared(ctx, c, link); err != nil {
+		if linked, err = isLinked(ctx, m, link); err != nil {
 			return err
 		}
 	}

@@ -58,7 +58,7 @@ func (r serviceResource) resource(description string) tf.Resource {
 		Kind: kinds.ServiceOffering, Since: serviceSince,
 		Needs:  append(sharedNeeds(), linkNeed, tf.Need{Path: "gpu.*.vgpu_profile_id", Kind: kinds.VGPUProfile}),
 		Create: r.create, Read: r.read, Update: r.update, Delete: deleteService, Import: r.importState,
-		Plan: r.plan, PlanDelete: warnOfUsers(kinds.Instance, "serviceofferingid"),
+		Plan: r.plan, PlanDelete: warnOfUsers(kinds.Instance, "serviceofferingid"), List: r.listing(),
 	}
 }
 
@@ -113,7 +113,7 @@ func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf
 	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
 		return err
 	}
-	if err := r.flattenLink(ctx, m.Client, d, o, values); err != nil {
+	if err := r.flattenLink(ctx, m, d, o, values); err != nil {
 		return err
 	}
 	keepWrittenForms(d, values)

@@ -40,6 +40,10 @@ func Group() *schema.Resource {
 		Kind: kinds.SecurityGroup, Needs: []tf.Need{tf.ProjectNeed},
 		Create: createGroup, Read: readGroup, Update: renameGroup, Delete: deleteGroup,
 		Import: tf.Import(kinds.SecurityGroup), Plan: planGroup, Timeout: 15 * time.Minute,
+		List: tf.Listing{
+			Keep: []tf.RowTest{tf.Unless("name", "default")},
+			Note: "The `default` group of each account is left out, because CloudStack makes it.",
+		},
 	}.Build()
 }
 

@@ -45,6 +45,7 @@ func AttachVolume() *schema.Resource {
 		Import:  importAttachment,
 		Plan:    planAttachment,
 		Timeout: timeout,
+		List:    tf.Listing{Unlisted: "A data disk is listed as `cloudstack_disk`, which includes its attachment."},
 	}.Build()
 }
 

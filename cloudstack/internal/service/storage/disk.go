@@ -37,6 +37,7 @@ func Disk() *schema.Resource {
 		Validate: validateDisk,
 		Timeout:  timeout,
 		TagType:  "Volume",
+		List:     diskListing,
 	}.Build()
 }
 

@@ -49,6 +49,7 @@ func Volume() *schema.Resource {
 		},
 		Timeout: timeout,
 		TagType: "Volume",
+		List:    tf.Listing{Unlisted: "A data disk is listed as `cloudstack_disk`."},
 	}.Build()
 }
 

@@ -51,6 +51,7 @@ func Account() *schema.Resource {
 		}),
 		Create: createAccount, Read: readAccount, Update: updateAccount, Delete: deleteAccount,
 		Import: tf.Import(kinds.Account), Plan: planAccount, Timeout: timeout,
+		List: accountListing,
 	}.Build()
 }
 

@@ -53,6 +53,7 @@ func Domain() *schema.Resource {
 		}),
 		Create: createDomain, Read: readDomain, Update: updateDomain, Delete: deleteDomain,
 		Import: tf.Import(kinds.Domain), Plan: planDomain, Timeout: timeout,
+		List: domainListing,
 	}.Build()
 }
 

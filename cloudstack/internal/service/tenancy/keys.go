@@ -66,6 +66,7 @@ func UserKeys() *schema.Resource {
 			"secret_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The secret key."},
 		},
 		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys, Plan: planKeys, Timeout: timeout,
+		List: tf.Listing{Unlisted: "Adopting every key pair would copy all secret keys into the state."},
 	}.Build()
 }
 

@@ -32,6 +32,7 @@ func Limits() *schema.Resource {
 		Schema: limitSchema(),
 		Create: createLimit, Read: readLimit, Update: updateLimit, Delete: deleteLimit, Import: importLimit,
 		Validate: validateLimit, Plan: planLimit,
+		List: limitListing,
 	}.Build()
 	built.UseJSONNumber = true // Otherwise the SDK reads stored numbers as floats, and panics on the largest ones.
 	return built

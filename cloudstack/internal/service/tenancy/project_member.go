@@ -50,6 +50,7 @@ func ProjectMember() *schema.Resource {
 		),
 		Create: createMember, Read: readMember, Update: updateMember, Delete: deleteMember, Import: importMember,
 		Plan: planMember, Timeout: timeout,
+		List: memberListing,
 	}.Build()
 }
 

@@ -32,6 +32,7 @@ func User() *schema.Resource {
 		),
 		Create: createUser, Read: readUser, Update: updateUser, Delete: deleteUser, Import: tf.Import(kinds.User),
 		Plan: planUser, Timeout: timeout,
+		List: userListing,
 	}.Build()
 }
 

@@ -1,0 +1,201 @@
+# Everything in a cloud. Run this with the keys of a root admin, and remove the blocks that you do not want.
+
+# Without a limit, a list block stops after 100 objects.
+locals {
+  limit = 100000
+}
+
+# GPUs
+
+list "cloudstack_gpu_card" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_vgpu_profile" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_gpu_device" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Offerings
+
+list "cloudstack_service_offering_fixed" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_service_offering_constrained" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_service_offering_unconstrained" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_disk_offering" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Tenancy
+
+list "cloudstack_domain" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_account" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_user" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_project" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_project_member" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_limits" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Images
+
+list "cloudstack_template" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Networks
+
+list "cloudstack_vpc" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_network" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# ACLs and security groups
+
+list "cloudstack_network_acl" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_network_acl_ruleset" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_security_group" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_security_group_rule" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Public addresses
+
+list "cloudstack_ipaddress" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_static_nat" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_firewall" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_egress_firewall" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_port_forward" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_loadbalancer_rule" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Instances
+
+list "cloudstack_instance" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_nic" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_secondary_ipaddress" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_affinity_group" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_ssh_keypair" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_user_data" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Storage
+
+list "cloudstack_disk" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Kubernetes
+
+list "cloudstack_kubernetes_version" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_kubernetes_cluster" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}

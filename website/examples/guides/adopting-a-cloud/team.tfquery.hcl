@@ -1,0 +1,193 @@
+# Everything in one project. Any member may run this. Remove the blocks that you do not want.
+
+variable "project" {
+  type        = string
+  description = "Name or ID of the project."
+}
+
+# Without a limit, a list block stops after 100 objects.
+locals {
+  limit = 100000
+}
+
+# Images
+
+list "cloudstack_template" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Networks
+
+list "cloudstack_vpc" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_network" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# ACLs and security groups
+
+list "cloudstack_network_acl" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_network_acl_ruleset" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_security_group" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_security_group_rule" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Public addresses
+
+list "cloudstack_ipaddress" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_static_nat" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_firewall" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_egress_firewall" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_port_forward" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_loadbalancer_rule" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Instances
+
+list "cloudstack_instance" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_nic" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_secondary_ipaddress" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_affinity_group" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_ssh_keypair" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_user_data" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Storage
+
+list "cloudstack_disk" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Kubernetes
+
+list "cloudstack_kubernetes_cluster" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
