@@ -23,6 +23,14 @@ type Use struct {
 	Groups []Group
 	// Stopped instances count against a quota, but are given no device.
 	Stopped bool
+	// Place is set for a resource that has no arguments of its own for the zone and the owner.
+	Place *Place
+}
+
+// A Place is the zone and the owner of instances. ZoneID is "", and Owner is nil, while they are not known.
+type Place struct {
+	ZoneID string
+	Owner  *tf.Owner
 }
 
 // Plan enters a resource in the plan's totals, and warns if these exceed the free GPUs or a GPU quota. Every plan of
@@ -47,9 +55,12 @@ func Plan(ctx context.Context, m *tf.Meta, d *schema.ResourceDiff, before, after
 		e.after = e.before
 	} else if e.after.groups = l.resolve(ctx, m, after.Groups); len(e.after.groups) > 0 {
 		l.asked = true
-		if d.Id() == "" || moves(d) {
+		switch {
+		case after.Place != nil:
+			e.after.zoneID, e.after.owner = after.Place.ZoneID, after.Place.Owner
+		case d.Id() == "" || moves(d):
 			e.after.zoneID, e.after.owner = plannedZone(ctx, m, d), plannedOwner(ctx, m, d)
-		} else {
+		default:
 			e.after.zoneID, e.after.owner = e.before.zoneID, e.before.owner
 		}
 	}
@@ -81,6 +92,9 @@ func NoteRefreshed(m *tf.Meta, id, zoneID string, owner tf.Owner, use Use) {
 }
 
 func claimInState(state tf.Config, use Use) *claim {
+	if use.Place != nil && use.Place.Owner != nil {
+		return existingClaim(use.Place.ZoneID, *use.Place.Owner, use)
+	}
 	return existingClaim(state.String("zone_id"), tf.Owner{
 		ProjectID: state.String("project_id"), Account: state.String("account"), DomainID: state.String("domain_id"),
 	}, use)

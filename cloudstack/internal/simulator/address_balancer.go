@@ -161,6 +161,10 @@ func deleteLoadBalancerRule(c *call, p ruleID) (reply, error) {
 	if err := c.checkBalancer(p.Rule); err != nil {
 		return reply{}, err
 	}
+	if c.groupOn(p.Rule) != nil {
+		return reply{}, internal("Cannot delete load balancer rule %d because it is being used by 1 Autoscale VM "+
+			"group.", p.Rule.Num)
+	}
 	c.removeAddressRule(p.Rule)
 	return success, nil
 }
@@ -204,6 +208,9 @@ func (c *call) addMembers(r *addressRule, vms []*instance) error {
 	if err := c.checkBalancer(r); err != nil {
 		return err
 	}
+	if c.groupOn(r) != nil {
+		return invalid("Failed to assign to load balancer %s because it is being used by an Autoscale VM group.", r)
+	}
 	if vms == nil {
 		return invalid("Both instanceids and vmidipmap  can't be null")
 	}
@@ -228,6 +235,13 @@ func (c *call) addMembers(r *addressRule, vms []*instance) error {
 func removeFromLoadBalancerRule(c *call, p memberParams) (reply, error) {
 	if err := c.checkBalancer(p.Rule); err != nil {
 		return reply{}, err
+	}
+	for _, vm := range p.VMs {
+		if g := vm.scaleGroup; g != nil && g.state != groupDisabled {
+			return reply{}, invalid("Cannot perform actions on VM in an AutoScale VM group, Please disable the VM " +
+				"group and retry.")
+		}
+		vm.scaleGroup = nil
 	}
 	p.Rule.members = slices.DeleteFunc(p.Rule.members, func(m guestTarget) bool { return slices.Contains(p.VMs, m.vm) })
 	return success, nil

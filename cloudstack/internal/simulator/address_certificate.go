@@ -2,20 +2,26 @@ package simulator
 
 import (
 	"cmp"
+	"crypto/sha1" //nolint:gosec // The server's fingerprints are SHA-1.
 	"crypto/tls"
+	"fmt"
+	"slices"
+	"strings"
 )
 
 // An sslCertificate is what a load balancer rule of protocol ssl presents.
 type sslCertificate struct {
 	record
 	owner
-	name, pem string
+	name, pem, chain, fingerprint string
 }
 
 type certificateReply struct {
 	ID          string   `json:"id"`
 	Name        string   `json:"name"`
 	Certificate string   `json:"certificate"`
+	Chain       string   `json:"certchain,omitempty"`
+	Fingerprint string   `json:"fingerprint"`
 	Rules       []string `json:"loadbalancerrulelist,omitempty"`
 	ownerFields
 }
@@ -26,23 +32,31 @@ func (s *Server) balancersWith(cert *sslCertificate) []*addressRule {
 
 func (s *Server) certificateReply(cert *sslCertificate) certificateReply {
 	rules := each(s.balancersWith(cert), func(r *addressRule) string { return r.ID })
-	return certificateReply{cert.ID, cert.name, cert.pem, rules, cert.ownerFields()}
+	owner := cert.ownerFields()
+	owner.Account, owner.DomainPath = cert.account.name, ""
+	return certificateReply{cert.ID, cert.name, cert.pem, cert.chain, cert.fingerprint, rules, owner}
 }
 
 func uploadSSLCert(c *call, p struct {
 	ownerParams
 	Name                    string `param:",required"`
 	Certificate, PrivateKey string `param:",required,max=16384"`
+	CertChain               string `param:",max=2097152"`
 }) (reply, error) {
 	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
 		return reply{}, err
 	}
-	if _, err := tls.X509KeyPair([]byte(p.Certificate), []byte(p.PrivateKey)); err != nil {
+	pair, err := tls.X509KeyPair([]byte(p.Certificate), []byte(p.PrivateKey))
+	if err != nil {
 		return reply{}, failure(codeInternal, "Parsing certificate/key failed: %s", err)
 	}
-	return one("sslcert", c.certificateReply(insert(c, &sslCertificate{owner: o, name: p.Name, pem: p.Certificate}))),
-		nil
+	digest := fmt.Sprintf("% X", sha1.Sum(pair.Certificate[0])) //nolint:gosec // It secures nothing.
+	cert := insert(c, &sslCertificate{
+		owner: o, name: p.Name, pem: p.Certificate, chain: p.CertChain,
+		fingerprint: strings.ReplaceAll(digest, " ", ":"),
+	})
+	return one("sslcert", c.certificateReply(cert)), nil
 }
 
 func (c *call) checkCertificate(cert *sslCertificate) error {
@@ -105,6 +119,8 @@ func assignCertToLoadBalancer(c *call, p struct {
 		return reply{}, err
 	case p.Rule.owner != p.Cert.owner:
 		return reply{}, invalid("Access denied for Account %d", p.Cert.account.Num)
+	case !slices.Contains(c.balancerCapabilities(p.Rule.network), "SslTermination"):
+		return reply{}, invalid("Ssl termination not supported by the loadbalancer")
 	case p.Rule.certificate != nil && !p.Forced:
 		return reply{}, invalid("Another certificate is already bound to the LB")
 	case valueOr(p.Rule.lbProtocol, "") != "ssl":

@@ -138,6 +138,8 @@ type instance struct {
 	affinityGroups []*affinityGroup
 	securityGroups []*securityGroup
 	guestData
+	// scaleGroup is the autoscale group that started the instance, until that gives it up.
+	scaleGroup *scaleGroup
 	// vmType is "cksnode" for the node of a Kubernetes cluster.
 	vmType                                 string
 	highlyAvailable, scalable, isProtected bool

@@ -74,6 +74,8 @@ type instanceReply struct {
 	UserDataName    string            `json:"userdataname,omitempty"`
 	UserDataDetails string            `json:"userdatadetails,omitempty"`
 	UserDataPolicy  string            `json:"userdatapolicy,omitempty"`
+	ScaleGroupID    string            `json:"autoscalevmgroupid,omitempty"`
+	ScaleGroupName  string            `json:"autoscalevmgroupname,omitempty"`
 	VMType          string            `json:"vmtype,omitempty"`
 	Arch            string            `json:"arch,omitempty"`
 	HasAnnotations  bool              `json:"hasannotations"`
@@ -157,6 +159,9 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 	}
 	if c.isRoot() {
 		r.DisplayVM = new(!vm.hidden)
+	}
+	if g := vm.scaleGroup; g != nil {
+		r.ScaleGroupID, r.ScaleGroupName = g.ID, g.name
 	}
 	if vm.creator != nil {
 		r.UserID, r.UserName = vm.creator.ID, vm.creator.name

@@ -157,18 +157,3 @@ func (s *Server) checkSizeDetails(o *serviceOffering, details map[string]string)
 	}
 	return nil
 }
-
-// addResourceDetail is modelled for instances alone, where it is the only way to give back a size that was lost.
-func addResourceDetail(c *call, p struct {
-	ResourceID, ResourceType string   `param:",required"`
-	Details                  paramMap `param:",required"`
-}) (reply, error) {
-	vm := find[*instance](c, p.ResourceID)
-	if vm == nil || !strings.EqualFold(p.ResourceType, "UserVm") {
-		return reply{}, invalid("Unable to find resource by uuid %s and type %s", p.ResourceID, p.ResourceType)
-	}
-	for _, entry := range p.Details {
-		vm.details[entry["key"]] = entry["value"]
-	}
-	return success, nil
-}

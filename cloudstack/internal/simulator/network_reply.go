@@ -18,60 +18,60 @@ func (n *network) subnetFields() subnetFields {
 }
 
 type networkReply struct {
-	ID                   string         `json:"id"`
-	Name                 string         `json:"name"`
-	DisplayText          string         `json:"displaytext"`
-	BroadcastDomainType  string         `json:"broadcastdomaintype"`
-	TrafficType          string         `json:"traffictype"`
-	ZoneID               string         `json:"zoneid"`
-	ZoneName             string         `json:"zonename"`
-	OfferingID           string         `json:"networkofferingid"`
-	OfferingName         string         `json:"networkofferingname"`
-	OfferingDisplayText  string         `json:"networkofferingdisplaytext"`
-	OfferingConserveMode bool           `json:"networkofferingconservemode"`
-	OfferingAvailability string         `json:"networkofferingavailability"`
-	IsSystem             bool           `json:"issystem"`
-	State                string         `json:"state"`
-	Related              string         `json:"related"`
-	BroadcastURI         string         `json:"broadcasturi,omitempty"`
-	DNS1                 string         `json:"dns1,omitempty"`
-	DNS2                 string         `json:"dns2,omitempty"`
-	IP6DNS1              string         `json:"ip6dns1,omitempty"`
-	IP6DNS2              string         `json:"ip6dns2,omitempty"`
-	Type                 string         `json:"type"`
-	VLAN                 string         `json:"vlan,omitempty"`
-	ACLType              string         `json:"acltype"`
-	SubdomainAccess      bool           `json:"subdomainaccess,omitempty"`
-	Services             []serviceReply `json:"service"`
-	NetworkDomain        string         `json:"networkdomain,omitempty"`
-	PhysicalNetworkID    string         `json:"physicalnetworkid"`
-	RestartRequired      bool           `json:"restartrequired"`
-	SpecifyVLAN          bool           `json:"specifyvlan"`
-	SpecifyIPRanges      bool           `json:"specifyipranges"`
-	VPCID                string         `json:"vpcid,omitempty"`
-	VPCName              string         `json:"vpcname,omitempty"`
-	CanUseForDeploy      bool           `json:"canusefordeploy"`
-	IsPersistent         bool           `json:"ispersistent"`
-	Tags                 []tagReply     `json:"tags"`
-	Details              *struct{}      `json:"details,omitempty"`
-	Display              bool           `json:"displaynetwork,omitempty"`
-	ACLID                string         `json:"aclid,omitempty"`
-	ACLName              string         `json:"aclname,omitempty"`
-	StretchedL2          bool           `json:"strechedl2subnet"`
-	RedundantRouter      bool           `json:"redundantrouter"`
-	SupportsAutoscaling  bool           `json:"supportsvmautoscaling"`
-	Created              string         `json:"created"`
-	ReceivedBytes        int            `json:"receivedbytes"`
-	SentBytes            int            `json:"sentbytes"`
-	EgressAllowed        *bool          `json:"egressdefaultpolicy,omitempty"`
-	PublicMTU            int            `json:"publicmtu"`
-	PrivateMTU           int            `json:"privatemtu"`
-	KeepMACAddress       bool           `json:"keepmacaddressonpublicnic,omitempty"`
-	HasAnnotations       bool           `json:"hasannotations"`
-	NetworkCIDR          string         `json:"networkcidr,omitempty"`
-	ReservedRange        string         `json:"reservediprange,omitempty"`
-	InternetProtocol     string         `json:"internetprotocol,omitempty"`
-	IP6Routing           string         `json:"ip6routing,omitempty"`
+	ID                   string                `json:"id"`
+	Name                 string                `json:"name"`
+	DisplayText          string                `json:"displaytext"`
+	BroadcastDomainType  string                `json:"broadcastdomaintype"`
+	TrafficType          string                `json:"traffictype"`
+	ZoneID               string                `json:"zoneid"`
+	ZoneName             string                `json:"zonename"`
+	OfferingID           string                `json:"networkofferingid"`
+	OfferingName         string                `json:"networkofferingname"`
+	OfferingDisplayText  string                `json:"networkofferingdisplaytext"`
+	OfferingConserveMode bool                  `json:"networkofferingconservemode"`
+	OfferingAvailability string                `json:"networkofferingavailability"`
+	IsSystem             bool                  `json:"issystem"`
+	State                string                `json:"state"`
+	Related              string                `json:"related"`
+	BroadcastURI         string                `json:"broadcasturi,omitempty"`
+	DNS1                 string                `json:"dns1,omitempty"`
+	DNS2                 string                `json:"dns2,omitempty"`
+	IP6DNS1              string                `json:"ip6dns1,omitempty"`
+	IP6DNS2              string                `json:"ip6dns2,omitempty"`
+	Type                 string                `json:"type"`
+	VLAN                 string                `json:"vlan,omitempty"`
+	ACLType              string                `json:"acltype"`
+	SubdomainAccess      bool                  `json:"subdomainaccess,omitempty"`
+	Services             []networkServiceReply `json:"service"`
+	NetworkDomain        string                `json:"networkdomain,omitempty"`
+	PhysicalNetworkID    string                `json:"physicalnetworkid"`
+	RestartRequired      bool                  `json:"restartrequired"`
+	SpecifyVLAN          bool                  `json:"specifyvlan"`
+	SpecifyIPRanges      bool                  `json:"specifyipranges"`
+	VPCID                string                `json:"vpcid,omitempty"`
+	VPCName              string                `json:"vpcname,omitempty"`
+	CanUseForDeploy      bool                  `json:"canusefordeploy"`
+	IsPersistent         bool                  `json:"ispersistent"`
+	Tags                 []tagReply            `json:"tags"`
+	Details              *struct{}             `json:"details,omitempty"`
+	Display              bool                  `json:"displaynetwork,omitempty"`
+	ACLID                string                `json:"aclid,omitempty"`
+	ACLName              string                `json:"aclname,omitempty"`
+	StretchedL2          bool                  `json:"strechedl2subnet"`
+	RedundantRouter      bool                  `json:"redundantrouter"`
+	SupportsAutoscaling  bool                  `json:"supportsvmautoscaling"`
+	Created              string                `json:"created"`
+	ReceivedBytes        int                   `json:"receivedbytes"`
+	SentBytes            int                   `json:"sentbytes"`
+	EgressAllowed        *bool                 `json:"egressdefaultpolicy,omitempty"`
+	PublicMTU            int                   `json:"publicmtu"`
+	PrivateMTU           int                   `json:"privatemtu"`
+	KeepMACAddress       bool                  `json:"keepmacaddressonpublicnic,omitempty"`
+	HasAnnotations       bool                  `json:"hasannotations"`
+	NetworkCIDR          string                `json:"networkcidr,omitempty"`
+	ReservedRange        string                `json:"reservediprange,omitempty"`
+	InternetProtocol     string                `json:"internetprotocol,omitempty"`
+	IP6Routing           string                `json:"ip6routing,omitempty"`
 	// IP6Routes would lead to the router's public IPv6 address, and the zone has no range of those.
 	IP6Routes []struct{} `json:"ip6routes,omitzero"`
 	subnetFields
@@ -96,7 +96,7 @@ func (c *call) networkReply(n *network) networkReply {
 		OfferingConserveMode: o.conserveMode, OfferingAvailability: o.availability(), State: n.state, Related: n.ID,
 		DNS1: cmp.Or(n.resolvers.dns1, n.zone.dns), DNS2: n.resolvers.dns2, IP6DNS1: n.resolvers.ip6DNS1,
 		IP6DNS2: n.resolvers.ip6DNS2,
-		Type:    o.guestType, ACLType: n.aclType(), Services: o.serviceReplies(), NetworkDomain: n.networkDomain,
+		Type:    o.guestType, ACLType: n.aclType(), Services: c.networkServices(n), NetworkDomain: n.networkDomain,
 		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),

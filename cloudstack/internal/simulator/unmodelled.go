@@ -4,10 +4,6 @@ package simulator
 var unmodelledFamily = family{commands: []command{
 	syncCommand("listSnapshots", anyone, listNothing),
 	syncCommand("listVMSnapshot", anyone, listNothing),
-	syncCommand("listAutoScaleVmGroups", anyone, listNothing),
-	syncCommand("listAutoScaleVmProfiles", anyone, listNothing),
-	syncCommand("listAutoScalePolicies", anyone, listNothing),
-	syncCommand("listConditions", anyone, listNothing),
 	syncCommand("listRemoteAccessVpns", anyone, listNothing),
 	syncCommand("listVpnUsers", anyone, listNothing),
 	syncCommand("listVpnCustomerGateways", anyone, listNothing),
