@@ -5,10 +5,11 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/plugin"
 	"terraform-provider-cloudstack/cloudstack/internal/query"
+	"terraform-provider-cloudstack/cloudstack/internal/secrets"
 )
 
 // Server returns a new, unconfigured provider as the CLI talks to it.
 func Server() tfprotov5.ProviderServer {
 	provider := Provider()
-	return query.Server(plugin.Server(provider), provider)
+	return query.Server(secrets.Server(plugin.Server(provider), provider, EphemeralTypes), provider)
 }

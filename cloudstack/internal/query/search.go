@@ -52,7 +52,7 @@ func newSearch(ctx context.Context, m *tf.Meta, built *schema.Resource, config t
 	}
 	for _, need := range parentsOf(s.resource) {
 		if config.Given(need.Path) {
-			s.parents = append(s.parents, parent{need, strings.ToLower(config.String(need.Path))})
+			s.parents = append(s.parents, parent{need, config.String(need.Path)})
 		}
 	}
 	for _, block := range config.Items("filter") {

@@ -126,7 +126,7 @@ func (r Resource) Build() *schema.Resource {
 	if r.TagType != "" {
 		built.Schema = Merge(built.Schema, tagSchema())
 	}
-	if r.Update != nil || r.TagType != "" {
+	if r.Update != nil || r.TagType != "" || hasWriteOnly(r.Schema) {
 		built.UpdateWithoutTimeout = r.timed(schema.TimeoutUpdate, r.update)
 	}
 	if r.Timeout > 0 {

@@ -36,6 +36,17 @@ func WriteOnly(name string, argument *schema.Schema) Schema {
 	}
 }
 
+// hasWriteOnly reports whether a secret can move to its write-only form, which takes an update even where every other
+// change replaces the resource.
+func hasWriteOnly(arguments Schema) bool {
+	for _, argument := range arguments {
+		if argument.WriteOnly {
+			return true
+		}
+	}
+	return false
+}
+
 // SecretOf returns a [Secret] in whichever form it is written. It is "" in Read and Delete, which see no configuration.
 func SecretOf(d *schema.ResourceData, name string) string {
 	return cmp.Or(ConfigOf(d).String(name+"_wo"), ConfigOf(d).String(name))

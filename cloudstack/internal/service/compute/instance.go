@@ -175,7 +175,8 @@ func (r reading) adopt(ctx context.Context) error {
 	rootSize := cmp.Or(r.vm.Details[detailRootSize], strconv.Itoa(tf.Get[int](r.d, "root_disk_size")))
 	adoptable := map[string]string{
 		"allow_stop_for_update": "", "rolling_update": "", "properties": "", "nicnetworklist": "",
-		"host_id": at.host, "cluster_id": at.cluster, "pod_id": at.pod,
+		"properties_wo_version": "",
+		"host_id":               at.host, "cluster_id": at.cluster, "pod_id": at.pod,
 		"details." + detailRootSize: rootSize,
 	}
 	for key, value := range r.vm.Details {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -66,7 +68,7 @@ func protect(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
 
 func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	c, config := m.Client, tf.ConfigOf(d)
-	ctx = api.WithSecrets(ctx, tf.EncodeUserData(config.String("user_data")))
+	ctx = api.WithSecrets(ctx, append(slices.Collect(maps.Values(expandProperties(config))), writtenUserData(config))...)
 	networkIDs := []string{config.String("network_id")}
 	for _, block := range config.Items("network_interface") {
 		networkIDs = append(networkIDs, block.String("network_id"))
@@ -149,7 +151,7 @@ func expandEquipment(
 	labels := api.Params{
 		"name": config.String("name"), "displayname": config.String("display_name"), "group": config.String("group"),
 	}
-	userData := expandUserData(config, tf.EncodeUserData(config.String("user_data")))
+	userData := expandUserData(config, writtenUserData(config))
 	return tf.Merge(params, api.WithoutEmpty(labels), expandNetworks(config), expandDetails(config),
 		detailParams(fitted.details(o)), userData, keyPairParams(expandKeyPairs(config))), nil
 }

@@ -3,6 +3,7 @@ package compute
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,6 +74,17 @@ func detailSchema() tf.Schema {
 			Description: "Boot mode for UEFI: `Legacy` or `Secure`. If it is left out, the mode is `Legacy`.",
 		},
 		"properties": properties,
+		"properties_wo": {
+			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true,
+			ValidateDiagFunc: tf.Check(propertiesProblem),
+			Description: "The same as `properties`, but stored in neither the plan nor the state. Write the map as " +
+				"`jsonencode({ … })`, with strings as values. It needs Terraform or OpenTofu 1.11 or later.",
+		},
+		"properties_wo_version": {
+			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.AtLeast(0),
+			RequiredWith: []string{"properties_wo"},
+			Description:  "Change this number to deploy a new instance with the present `properties_wo`.",
+		},
 		"nicnetworklist": deployOnly("Network IDs for a VMware OVA template, by the number of each NIC. Use it "+
 			"instead of `network_id`, `ip_address` and `network_interface`.", nicNetworkProblem),
 	}
@@ -150,6 +162,27 @@ func detailParams(details map[string]string) api.Params {
 	return params
 }
 
+// propertiesProblem quotes no value, since those are secret.
+func propertiesProblem(text string) string {
+	var entries map[string]string
+	if json.Unmarshal([]byte(text), &entries) != nil {
+		return "must be a JSON object whose values are strings. Write it with jsonencode"
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if problem := entryProblem(key, entries[key]); problem != "" {
+			return fmt.Sprintf("entry %q %s", key, problem)
+		}
+	}
+	return ""
+}
+
+// expandProperties returns the OVA properties in whichever form they are written.
+func expandProperties(config tf.Config) map[string]string {
+	entries := config.StringMap("properties")
+	_ = json.Unmarshal([]byte(config.String("properties_wo")), &entries) // It is either valid or left out.
+	return entries
+}
+
 func expandDetails(config tf.Config) api.Params {
 	params := detailParams(withoutSize(config.StringMap("details")))
 	if config.Bool("uefi") {
@@ -159,6 +192,9 @@ func expandDetails(config tf.Config) api.Params {
 		"properties": {"key", "value"}, "nicnetworklist": {"nic", "network"},
 	} {
 		entries := config.StringMap(name)
+		if name == "properties" {
+			entries = expandProperties(config)
+		}
 		for i, key := range slices.Sorted(maps.Keys(entries)) {
 			params[fmt.Sprintf("%s[%d].%s", name, i, fields[0])] = key
 			params[fmt.Sprintf("%s[%d].%s", name, i, fields[1])] = entries[key]

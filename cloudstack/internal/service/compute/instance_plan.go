@@ -15,6 +15,7 @@ import (
 // replacingArguments are those whose change makes a new instance, which then gets a plan of its own.
 var replacingArguments = []string{
 	"zone", "template", "project", "disk_offering", "override_disk_offering", "properties", "nicnetworklist",
+	"properties_wo_version",
 }
 
 // restartingArguments are those whose change can take a stop and a start.

@@ -20,7 +20,10 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var userDataArguments = []string{"user_data", "userdata_id", "userdata_details"}
+var userDataArguments = []string{"user_data", userDataVersion, "userdata_id", "userdata_details"}
+
+// userDataVersion is all that the state knows of write-only user data.
+const userDataVersion = "user_data_wo_version"
 
 var templates = api.ListerOf[cloudstack.Template](kinds.Template)
 
@@ -49,6 +52,18 @@ func userDataSchema() tf.Schema {
 				"default roles, only root admins may remove user data. An imported instance keeps its user data " +
 				"while this is left out. To remove that data, set this to `\"\"`.",
 		},
+		"user_data_wo": {
+			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true,
+			ValidateDiagFunc: tf.NonZero(tf.ValidateUserData), RequiredWith: []string{userDataVersion},
+			Description: "The same as `user_data`, but neither it nor its hash is stored in the plan or the state. " +
+				"Terraform therefore does not notice a change, here or on the server. It needs " +
+				"`user_data_wo_version`, and Terraform or OpenTofu 1.11 or later.",
+		},
+		userDataVersion: {
+			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
+			RequiredWith: []string{"user_data_wo"},
+			Description:  "A number from 1 up. Change it to send `user_data_wo` again.",
+		},
 		"userdata_id": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_user_data"),
 			Description: "ID of registered user data. Use it instead of `user_data`.",
@@ -63,7 +78,8 @@ func userDataSchema() tf.Schema {
 
 // keepsImported reports whether the state has imported user data about which the configuration says nothing.
 func keepsImported(stored string, config tf.Config) bool {
-	return strings.HasPrefix(stored, importedMark) && !config.Has("user_data") && !config.Given("userdata_id")
+	return strings.HasPrefix(stored, importedMark) && !config.Has("user_data") && !config.Given("userdata_id") &&
+		!config.Given(userDataVersion)
 }
 
 func warnOfUnwrittenUserData(ctx context.Context, d *schema.ResourceDiff) {
@@ -102,11 +118,27 @@ func standsFor(stored string, content []byte) bool {
 // ownUserData returns, in Base64, what user_data is to hold. A plan has only the digest, so the content comes from the
 // configuration. Where that says something else, as under ignore_changes or in a destroy, only the server has it.
 func ownUserData(d arguments, vm *instance) string {
+	if secret := tf.ConfigOf(d).String("user_data_wo"); secret != "" {
+		// Without a new version, the written value serves only to leave out what a template has appended.
+		if tf.Get[int](d, userDataVersion) != tf.Get[int](tf.Old(d), userDataVersion) ||
+			bytes.Contains(tf.DecodeUserData(vm.Userdata), tf.DecodeUserData(secret)) {
+			return tf.EncodeUserData(secret)
+		}
+		return vm.Userdata
+	}
+	if tf.Get[int](d, userDataVersion) != 0 {
+		return vm.Userdata
+	}
 	planned, written := tf.Get[string](d, "user_data"), tf.ConfigOf(d).String("user_data")
 	if planned == digest(written) || standsFor(planned, tf.DecodeUserData(written)) {
 		return tf.EncodeUserData(written)
 	}
 	return vm.Userdata
+}
+
+// writtenUserData returns, in Base64, the user data of a new instance.
+func writtenUserData(config tf.Config) string {
+	return tf.EncodeUserData(cmp.Or(config.String("user_data_wo"), config.String("user_data")))
 }
 
 // expandUserData sends the registered user data, or else own, which is in Base64.
@@ -140,7 +172,7 @@ func (r reading) userData(ctx context.Context) (tf.Values, error) {
 		return values, nil
 	}
 	stored, content := tf.Get[string](r.d, "user_data"), tf.DecodeUserData(r.vm.Userdata)
-	if standsFor(stored, content) {
+	if standsFor(stored, content) || tf.Get[int](r.d, userDataVersion) != 0 {
 		return values, nil
 	}
 	t, err := templateOf(ctx, r.m.Client, r.vm)
@@ -179,7 +211,8 @@ func flattenVariables(stored map[string]string, printed string) map[string]strin
 // clearsUserData reports whether the change takes something away, which only the reset of a stopped instance can.
 func (ch change) clearsUserData() bool {
 	removed := func(key string) bool { return ch.has(key) && !ch.wanted.Given(key) }
-	return removed("user_data") && !ch.wanted.Given("userdata_id") || removed("userdata_id") ||
+	hasNone := !slices.ContainsFunc([]string{"user_data", userDataVersion, "userdata_id"}, ch.wanted.Given)
+	return ch.has("user_data", userDataVersion) && hasNone || removed("userdata_id") ||
 		removed("userdata_details") && len(tf.StringMap(tf.Old(ch.d), "userdata_details")) > 0
 }
 

@@ -17,7 +17,8 @@ type problem struct{ argument, text string }
 func validateInstance(config tf.Config) (found diag.Diagnostics) {
 	problems := networkProblems(config)
 	for _, pair := range [][2]string{
-		{"keypair", "keypairs"}, {"user_data", "userdata_id"}, {affinityGroups.ids, affinityGroups.names},
+		{"keypair", "keypairs"}, {"user_data_wo", "user_data"}, {"user_data_wo", "userdata_id"},
+		{"properties_wo", "properties"}, {"user_data", "userdata_id"}, {affinityGroups.ids, affinityGroups.names},
 		{securityGroups.ids, securityGroups.names},
 	} {
 		if config.Known(pair[0]) && config.Known(pair[1]) && config.Given(pair[0]) && config.Given(pair[1]) {

@@ -99,7 +99,7 @@ func resolveRefs(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (refs 
 	return refs, err
 }
 
-func expandCluster(d tf.Getter, refs clusterRefs) api.Request {
+func expandCluster(d *schema.ResourceData, refs clusterRefs) api.Request {
 	name := tf.Get[string](d, "name")
 	description := cmp.Or(tf.Get[string](d, "description"), name) // Required before 4.19.
 	p := api.SDK.Kubernetes.NewCreateKubernetesClusterParams(description, refs.versionID, name, refs.defaultOfferingID,
@@ -110,11 +110,11 @@ func expandCluster(d tf.Getter, refs clusterRefs) api.Request {
 	p.SetNodetemplates(refs.templates.ids())
 	p.SetCniconfigdetails(tf.StringMap(d, "cni_config_details"))
 
-	optional := api.Params{}
+	optional := api.Params{"dockerregistrypassword": tf.SecretOf(d, registryPassword)}
 	for key, parameter := range map[string]string{
 		"network_id": "networkid", "domain_id": "domainid", "keypair": "keypair", "hypervisor": "hypervisor",
 		"cni_configuration_id": "cniconfigurationid", "docker_registry_url": "dockerregistryurl",
-		"docker_registry_username": "dockerregistryusername", "docker_registry_password": "dockerregistrypassword",
+		"docker_registry_username":          "dockerregistryusername",
 		"external_load_balancer_ip_address": "externalloadbalanceripaddress",
 	} {
 		optional[parameter] = tf.Get[string](d, key)

@@ -69,8 +69,9 @@ func checkCompanions(config tf.Config) error {
 		{"docker_registry_url", "docker_registry_username"},
 		{"docker_registry_username", "docker_registry_password"},
 		{"docker_registry_password", "docker_registry_url"},
+		{"docker_registry_password_wo", "docker_registry_url"},
 	} {
-		if config.Known(pair[0]) && config.Given(pair[0]) && !config.Given(pair[1]) {
+		if config.Known(pair[0]) && config.Given(pair[0]) && !config.Given(pair[1]) && !config.Given(pair[1]+"_wo") {
 			return fmt.Errorf("%s needs %s. Set that too, or remove it", pair[0], pair[1])
 		}
 	}

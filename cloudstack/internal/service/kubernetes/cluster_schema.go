@@ -178,13 +178,18 @@ func unreportedSchema() tf.Schema {
 			return d.Id() != "" && tf.Get[bool](tf.Old(d), "imported") || same != nil && same(key, old, planned, d)
 		}
 	}
+	arguments = tf.Merge(arguments, tf.WriteOnly(registryPassword, arguments[registryPassword]))
+	arguments[registryPassword+"_wo_version"].DiffSuppressFunc = arguments[registryPassword].DiffSuppressFunc
 	// Such a state never gets the values, and after its first update nothing else tells that it was imported.
 	arguments["imported"] = tf.Computed(schema.TypeBool, "True only for a cluster that an earlier release of this "+
 		"provider imported. For such a cluster, the plan ignores the arguments that CloudStack does not report.")
 	return arguments
 }
 
+const registryPassword = "docker_registry_password" //nolint:gosec // The name of an argument.
+
 func adoptUnreported(ctx context.Context) {
+	tf.Adopt(ctx, map[string]string{registryPassword + "_wo_version": ""})
 	for key := range unreportedArguments() {
 		tf.Adopt(ctx, map[string]string{key: ""})
 	}
@@ -228,9 +233,10 @@ func unreportedArguments() tf.Schema {
 			Type: schema.TypeString, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "User name for the private image registry.",
 		},
-		"docker_registry_password": {
+		registryPassword: {
 			Type: schema.TypeString, Sensitive: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-			Description: "Password for the private image registry.",
+			Description: "Password for the private image registry. It is stored in the state, unless you use " +
+				"`docker_registry_password_wo` instead.",
 		},
 	}
 }

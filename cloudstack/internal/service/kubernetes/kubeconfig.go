@@ -15,12 +15,21 @@ import (
 
 // ClusterConfigSource is the data source cloudstack_kubernetes_cluster_config.
 func ClusterConfigSource() *schema.Resource {
+	return clusterConfig("~> The kubeconfig holds the private key of the cluster's administrator. Terraform stores it " +
+		"in the state. The ephemeral resource of the same name keeps it out.")
+}
+
+// ClusterConfigEphemeral is the ephemeral resource cloudstack_kubernetes_cluster_config.
+func ClusterConfigEphemeral() *schema.Resource {
+	return clusterConfig("The kubeconfig is stored in neither the plan nor the state.")
+}
+
+func clusterConfig(storage string) *schema.Resource {
 	secret := func(description string) *schema.Schema {
 		return &schema.Schema{Type: schema.TypeString, Computed: true, Sensitive: true, Description: description}
 	}
 	return tf.DataSource("Reads the kubeconfig of a Kubernetes cluster. It gives the whole file, and also the parts "+
-		"that the kubernetes and helm providers take.\n\n"+
-		"~> The kubeconfig holds the private key of the cluster's administrator. Terraform stores it in the state.",
+		"that the kubernetes and helm providers take.\n\n"+storage,
 		tf.Schema{
 			"cluster_id": {
 				Type: schema.TypeString, Required: true, Description: "ID of the cluster.",
