@@ -124,7 +124,7 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 	if !c.Configured() {
 		return Reply{}, ErrNotConfigured
 	}
-	if !r.isRead() {
+	if !r.read {
 		c.shared.stop()
 		defer c.memo.forget(ctx, r)
 	}
@@ -153,7 +153,7 @@ func (c *Client) send(ctx context.Context, r Request, key string) (Reply, error)
 	if err != nil {
 		return Reply{}, failure
 	}
-	if !r.isRead() {
+	if !r.read {
 		c.written.Store(true)
 	}
 	return reply, nil

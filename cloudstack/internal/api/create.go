@@ -32,9 +32,6 @@ type Creation[T any] struct {
 	ID func(*T) string
 	// Save is given the object's ID as soon as that is known, which for most jobs is before the wait.
 	Save func(id string)
-
-	// Deprecated: a reply that is a list is recognised.
-	Listed bool
 }
 
 // Run creates the object, waits for its job if there is one, and returns it. If the reply is lost, the object is found

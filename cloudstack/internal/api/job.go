@@ -25,20 +25,6 @@ func (j *Job) accept(reply Reply) {
 	j.id, j.ObjectID, j.result = field[string](reply, "jobid"), field[string](reply, "id"), reply
 }
 
-// RunJob is [Client.Run].
-//
-// Deprecated: use Run or Exec.
-func (c *Client) RunJob(ctx context.Context, r Request) (Reply, error) { return c.Run(ctx, r) }
-
-// RunCreateJob runs a job that makes an object, which its result holds under key. It returns the object's ID even
-// with an error, if that is known.
-//
-// Deprecated: use [Creation].
-func (c *Client) RunCreateJob(ctx context.Context, r Request, key string) (id string, err error) {
-	_, err = Creation[struct{}]{Request: r, Key: key, Async: true, Save: func(made string) { id = made }}.Run(ctx, c)
-	return id, err
-}
-
 // unfinishedError ends a wait for a job that may still be running. It does not wrap the error of a failed poll, which
 // callers would take for the job's own.
 type unfinishedError struct {

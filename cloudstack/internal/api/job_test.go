@@ -29,7 +29,7 @@ func TestPollingNoticesTheEndInTime(t *testing.T) {
 func TestJobIsFoundAgainAfterALostReply(t *testing.T) {
 	client, sim := simulated(t, simulator.Options{})
 	sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "createProject"})
-	reply, err := client.RunJob(t.Context(), createProject)
+	reply, err := client.Run(t.Context(), createProject)
 	require.NoError(t, err)
 	made, err := Decode[struct{ ID string }](reply, "project")
 	require.NoError(t, err)
@@ -41,7 +41,7 @@ func TestJobIsFoundAgainAfterALostReply(t *testing.T) {
 func TestWaitOutlastsMoreFailuresThanRetries(t *testing.T) {
 	client, sim := simulated(t, simulator.Options{}, func(c *Config) { c.MaxRetries = 0 })
 	sim.Inject(simulator.Fault{Kind: simulator.ResetBefore, Command: "queryAsyncJobResult", Times: 4})
-	_, err := client.RunJob(t.Context(), createProject)
+	_, err := client.Run(t.Context(), createProject)
 	require.NoError(t, err)
 	assert.Len(t, sim.Requests(), 6)
 }

@@ -162,10 +162,10 @@ func (k Lister[T]) GetIn(ctx context.Context, c *Client, id, projectID string) (
 	return nil, &NotFoundError{Noun: k.Noun, ID: id}
 }
 
-// Delete runs a job that deletes the object with this ID, and succeeds if that is gone. The server has many ways to say
-// that it was gone already, so a failure is followed by a look, as in [Lister.GetIn].
+// Delete deletes an object that is not a resource's own, such as one rule of a list, and succeeds if it is gone. The
+// server has many ways to say that it was gone already, so a failure is followed by a look, as in [Lister.GetIn].
 func (k Lister[T]) Delete(ctx context.Context, c *Client, id, projectID string, r Request) error {
-	_, err := c.RunJob(ctx, r)
+	err := c.Exec(ctx, r)
 	if err != nil {
 		if _, missing := k.GetIn(ctx, c, id, projectID); IsNotFound(missing, id) {
 			return nil

@@ -30,7 +30,7 @@ func openEnvelope(command string, body []byte) (Reply, string) {
 // with a foreign name counts if it holds what was expected. An empty one never does: it would read as "deleted".
 func (r Reply) answers(request Request, envelope, key string) bool {
 	return !r.has("errorcode") && (strings.EqualFold(envelope, request.command+"response") || r.has(key) ||
-		!request.isRead() && (r.has("jobid") || r.has("success")))
+		!request.read && (r.has("jobid") || r.has("success")))
 }
 
 func (r Reply) has(key string) bool { return r.fields[key] != nil }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 )
@@ -36,6 +35,7 @@ type Request struct {
 	params  Params
 	err     error
 
+	// read is set by [List] and [Query]. Every other request counts as a write, whatever its name.
 	read, repeatable bool
 	// changes holds the list commands whose remembered answers this write makes stale.
 	changes []string
@@ -86,9 +86,7 @@ func (r Request) Repeatable() Request {
 	return r
 }
 
-func (r Request) safeToRepeat() bool { return r.repeatable || r.isRead() }
-
-func (r Request) isRead() bool { return r.read || IsRead(r.command) }
+func (r Request) safeToRepeat() bool { return r.repeatable || r.read }
 
 func (r Request) asRead() Request {
 	r.read = true
@@ -103,13 +101,6 @@ func (r Request) Changes(kinds ...Kind) Request {
 		r.changes = append(r.changes, kind.Command)
 	}
 	return r
-}
-
-// IsRead reports whether a command changes nothing, and so is safe to repeat.
-func IsRead(command string) bool {
-	return slices.ContainsFunc([]string{"list", "get", "query", "find"}, func(verb string) bool {
-		return strings.HasPrefix(command, verb)
-	})
 }
 
 func (r Request) names() []string { return slices.Sorted(maps.Keys(r.params)) }

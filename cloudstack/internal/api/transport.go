@@ -29,7 +29,7 @@ func (c *Client) exchange(ctx context.Context, r Request, key string) (Reply, er
 	if err := c.limiter.Wait(ctx); err != nil {
 		return Reply{}, fmt.Errorf("%s was not sent: %w", r.command, err)
 	}
-	if !r.isRead() {
+	if !r.read {
 		// The reply to a write can hold the only record of a new object, so Ctrl-C does not cut it off.
 		var cancel context.CancelFunc
 		ctx, cancel = withGracePeriod(ctx)

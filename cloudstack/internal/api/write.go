@@ -28,9 +28,6 @@ func (c *Client) Exec(ctx context.Context, r Request) error {
 
 // Call is [Client.Run] for a command whose result holds an object under key.
 func Call[T any](ctx context.Context, c *Client, r Request, key string) (*T, error) {
-	if r.isRead() {
-		return Query[T](ctx, c, r, key)
-	}
 	job, err := (&write{client: c, request: r, key: key}).start(ctx)
 	if err != nil {
 		return nil, err

@@ -18,8 +18,8 @@ const gpuResourceType = "16"
 
 // A quota is the GPU limit of a project, an account or a domain.
 type quota struct {
-	// holder names it in a message.
-	holder      string
+	// ownerName names it in a message.
+	ownerName   string
 	limit, used int
 }
 
@@ -60,8 +60,8 @@ func (l *ledger) quotaShortages(ctx context.Context, m *tf.Meta, changes map[str
 	found := map[string]shortage{}
 	for q, asked := range more {
 		if left := max(q.limit-q.used, 0); asked > left {
-			found["the GPU quota of "+q.holder] = shortage{
-				fmt.Sprintf("The plan adds %s to %s, whose quota has %d left", countGPUs(asked), q.holder, left),
+			found["the GPU quota of "+q.ownerName] = shortage{
+				fmt.Sprintf("The plan adds %s to %s, whose quota has %d left", countGPUs(asked), q.ownerName, left),
 				fmt.Sprintf("The limit is %d, and %d are in use, counting stopped instances. What the plan frees is "+
 					"already taken off.\n\nCloudStack will refuse the instances that go over the limit. Ask for fewer "+
 					"GPUs, destroy other GPU instances, or ask an administrator for a higher limit.", q.limit, q.used),
@@ -88,8 +88,8 @@ func (l *ledger) readQuotas(ctx context.Context, c *api.Client, owner tf.Owner) 
 	}
 	quotas := l.domainQuotas(ctx, c, rows[0].DomainID)
 	if limit, err := strconv.Atoi(rows[0].Limit); err == nil && limit >= 0 {
-		holder := fmt.Sprintf("%s %q", kind.Noun, rows[0].Name)
-		return append([]quota{{holder, limit, rows[0].Used}}, quotas...)
+		ownerName := fmt.Sprintf("%s %q", kind.Noun, rows[0].Name)
+		return append([]quota{{ownerName, limit, rows[0].Used}}, quotas...)
 	}
 	return quotas
 }
@@ -114,8 +114,8 @@ func (l *ledger) domainQuotas(ctx context.Context, c *api.Client, id string) []q
 		}
 		for _, limit := range limits {
 			if limit.Max >= 0 && limit.Account == "" && limit.Tag == "" {
-				holder := fmt.Sprintf("domain %q", cmp.Or(domain.Path, domain.Name))
-				return append([]quota{{holder, limit.Max, domain.Used}}, above...)
+				ownerName := fmt.Sprintf("domain %q", cmp.Or(domain.Path, domain.Name))
+				return append([]quota{{ownerName, limit.Max, domain.Used}}, above...)
 			}
 		}
 		return above

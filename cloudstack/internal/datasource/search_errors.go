@@ -114,14 +114,14 @@ func (s *search[T]) describe() string {
 // label names a candidate, with the owner or parent and the zone that tell objects of one name apart.
 func (s *search[T]) label(c candidate[T]) string {
 	label := fmt.Sprintf("%q", c.name)
-	holder := s.text(c, "domain")
+	ownerName := s.text(c, "domain")
 	if kind := s.source.Kind; kind.Owned {
-		holder = cmp.Or(s.text(c, "project"), s.text(c, "account"), holder)
+		ownerName = cmp.Or(s.text(c, "project"), s.text(c, "account"), ownerName)
 	} else if kind.ParentParam != "" {
-		holder = cmp.Or(s.text(c, strings.TrimSuffix(kind.ParentParam, "id")+"name"), holder)
+		ownerName = cmp.Or(s.text(c, strings.TrimSuffix(kind.ParentParam, "id")+"name"), ownerName)
 	}
-	if holder != "" {
-		label += " of " + holder
+	if ownerName != "" {
+		label += " of " + ownerName
 	}
 	if zone := s.text(c, "zonename"); zone != "" {
 		label += " in " + zone

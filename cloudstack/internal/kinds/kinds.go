@@ -4,6 +4,7 @@ package kinds
 
 import (
 	"slices"
+	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 )
@@ -23,3 +24,13 @@ func declare(kind api.Kind) api.Kind {
 
 // All returns every kind.
 func All() []api.Kind { return slices.Clone(declared) }
+
+// Spell returns a noun in the letter case of the kind that has it, such as "VPC offering" for "vpc offering".
+func Spell(noun string) string {
+	for _, kind := range declared {
+		if strings.EqualFold(kind.Noun, noun) {
+			return kind.Noun
+		}
+	}
+	return noun
+}

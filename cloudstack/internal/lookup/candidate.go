@@ -24,6 +24,8 @@ type candidate struct {
 	id    string
 	names []string
 	row   fields
+	// parent is the field that names the parent, with its label.
+	parent [2]string
 }
 
 func (f fields) candidate(kind api.Kind) candidate {
@@ -31,19 +33,26 @@ func (f fields) candidate(kind api.Kind) candidate {
 	for _, field := range kind.Names.Fields {
 		c.names = append(c.names, f.text(field))
 	}
+	if kind.Parent != nil {
+		c.parent = [2]string{strings.TrimSuffix(kind.ParentParam, "id") + "name", kind.Parent.Noun}
+	}
 	return c
 }
 
 // whereabouts are the fields that tell users where an object is and whose it is, each with its label.
 var whereabouts = [][2]string{
 	{"project", "project"}, {"account", "account"}, {"domain", "domain"}, {"path", "path"}, {"vpcname", "VPC"},
-	{"gpucardname", "card"}, {"hostname", "host"}, {"zonename", "zone"}, {"zone", "zone"}, {"created", "created"},
+	{"hostname", "host"}, {"zonename", "zone"}, {"zone", "zone"}, {"created", "created"},
 }
 
 // String returns the ID with the object's owner and zone.
 func (c candidate) String() string {
 	var parts []string
-	for _, field := range whereabouts {
+	shown := whereabouts
+	if !slices.Contains(shown, c.parent) {
+		shown = append([][2]string{c.parent}, shown...)
+	}
+	for _, field := range shown {
 		if text := c.row.text(field[0]); text != "" {
 			parts = append(parts, field[1]+" "+text)
 		}

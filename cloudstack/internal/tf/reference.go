@@ -3,7 +3,6 @@ package tf
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -17,7 +16,7 @@ import (
 // beside it. Changing from one form of an object to the other shows no diff, and neither does following the object
 // to the name that the same plan gives it.
 func Reference(key string, argument schema.Schema) Schema {
-	noun := strings.NewReplacer("_", " ", "vpc", "VPC", "os_", "OS ", "kubernetes", "Kubernetes").Replace(key)
+	noun := kinds.Spell(strings.ReplaceAll(key, "_", " "))
 	argument.Type, argument.ValidateDiagFunc = schema.TypeString, Text(MaxText)
 	argument.DiffSuppressFunc = func(_, _, planned string, d *schema.ResourceData) bool {
 		return refersToState(d, key, planned)
@@ -109,31 +108,6 @@ func ProjectSchema() Schema {
 		Description: "Name or ID of the project that owns the object. If you leave this out, the object goes into " +
 			"the project of its parent object or, if it has no parent, into the provider's `project`.",
 	})
-}
-
-// ProjectID resolves the project argument, or else the provider's project. It is "" for the caller's own account.
-// A resource with a parent uses the parent's project in preference to the provider's.
-func (m *Meta) ProjectID(ctx context.Context, d Getter) (string, error) {
-	project := cmp.Or(Get[string](d, "project"), m.Project)
-	if project == "" {
-		return "", nil
-	}
-	return lookup.ID(ctx, m.Client, kinds.Project, project, nil)
-}
-
-// CheckInheritedProject refuses a project argument that is not the project of the parent, which parentKey names. The
-// server would ignore it, and the resource would be replaced on every apply.
-func CheckInheritedProject(d Getter, parents lookup.Ref, parentKey string) error {
-	written := Get[string](d, "project")
-	switch {
-	case written == "" || parents.Is(written):
-		return nil
-	case parents.ID == "":
-		return fmt.Errorf("project is %q, but %s names an object outside any project. Remove project, which is "+
-			"inherited", written, parentKey)
-	}
-	return fmt.Errorf("project is %q, but %s names an object in the project %q. Remove project, which is inherited",
-		written, parentKey, parents.Name)
 }
 
 // InProject returns the parameters that put a request in the project with this ID; none for "".

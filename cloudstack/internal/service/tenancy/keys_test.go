@@ -1,12 +1,14 @@
 package tenancy_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
@@ -18,7 +20,7 @@ resource "cloudstack_user_keys" "k" {
 }`
 
 func works(cloud *acctest.Cloud) bool {
-	_, err := cloud.Try("listZones", nil)
+	_, err := api.ListerOf[acctest.Row](kinds.Zone).List(context.Background(), cloud.Client, nil)
 	return err == nil
 }
 
@@ -29,7 +31,8 @@ func managedKeys(cloud *acctest.Cloud, w *acctest.Workdir) *acctest.Cloud {
 
 func TestAccKeysAreAddedBesideOthers(t *testing.T) {
 	cloud := acctest.New(t)
-	if _, err := cloud.Try("listUserKeys", nil); api.IsUnknownCommand(err) {
+	_, err := api.ListerOf[acctest.Row](kinds.APIKeyPair).List(t.Context(), cloud.Client, nil)
+	if api.IsUnknownCommand(err) {
 		t.Skip("a user has only one pair on this server")
 	}
 	older, _ := cloud.Account(cloud.Domain(), acctest.PlainUser)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 )
 
@@ -91,11 +92,11 @@ func (c *Cloud) As(apiKey, secretKey string) *Cloud {
 // NeedGPUs skips the test on a server without the GPU API.
 func (c *Cloud) NeedGPUs() *Cloud {
 	c.t.Helper()
-	err := c.Client.RequireGPUs(c.t.Context())
-	if api.IsUnknownCommand(err) {
+	known, err := c.Client.AtLeast(c.t.Context(), kinds.GPUCard.Since)
+	require.NoError(c.t, err)
+	if !known {
 		c.t.Skip("the server has no GPU API")
 	}
-	require.NoError(c.t, err)
 	return c
 }
 

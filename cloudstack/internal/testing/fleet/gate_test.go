@@ -15,8 +15,8 @@ import (
 // A gate stands between the provider and the simulator, and lets a test decide the fate of each request.
 type gate struct {
 	sim *simulator.Server
-	// turn keeps other requests away from a fault that is meant for one.
-	turn sync.Mutex
+	// exclusive keeps other requests away from a fault that is meant for one.
+	exclusive sync.Mutex
 
 	mu     sync.Mutex
 	meddle http.HandlerFunc // nil lets everything pass
@@ -50,8 +50,8 @@ func (g *gate) set(meddle http.HandlerFunc) {
 }
 
 func (g *gate) pass(w http.ResponseWriter, r *http.Request) {
-	g.turn.Lock()
-	defer g.turn.Unlock()
+	g.exclusive.Lock()
+	defer g.exclusive.Unlock()
 	g.sim.ServeHTTP(w, r)
 }
 
@@ -87,12 +87,12 @@ func (g *gate) inject(kind simulator.FaultKind, chosen choice) {
 		switch {
 		case !chosen(r):
 			g.pass(w, r)
-		case kind == simulator.Stall: // The simulator's own would keep its turn.
+		case kind == simulator.Stall: // The simulator's own would keep its exclusive.
 			g.pass(httptest.NewRecorder(), r)
 			<-r.Context().Done()
 		default:
-			g.turn.Lock()
-			defer g.turn.Unlock()
+			g.exclusive.Lock()
+			defer g.exclusive.Unlock()
 			g.sim.Inject(simulator.Fault{Kind: kind, Command: command(r)})
 			defer g.sim.ClearFaults()
 			g.sim.ServeHTTP(w, r)
