@@ -218,3 +218,35 @@ func BenchmarkRefresh(b *testing.B) {
 		})
 	}
 }
+
+func TestListByServesManyValuesFromOneListing(t *testing.T) {
+	client, sim, ids := stocked(t, simulator.Options{}, 30)
+	ctx := Refreshing(t.Context())
+	for i, id := range ids {
+		rows, err := offerings.ListBy(ctx, client, nil, "name", fmt.Sprint("own", i))
+		require.NoError(t, err)
+		require.Len(t, rows, 1)
+		assert.Equal(t, id, rows[0].Id)
+	}
+	assert.Len(t, sim.Requests(), soloReads+2)
+
+	other, err := New(client.config)
+	require.NoError(t, err)
+	createOffering(t, other, "late")
+	rows, err := offerings.ListBy(ctx, client, nil, "name", "late")
+	require.NoError(t, err)
+	assert.Len(t, rows, 1, "a value that the listing lacks is asked for")
+}
+
+func TestSharedListLastsUntilTheFirstWrite(t *testing.T) {
+	client, sim, _ := stocked(t, simulator.Options{}, 1)
+	count := func() int {
+		rows, err := offerings.ListShared(Refreshing(t.Context()), client, Params{"keyword": "own"})
+		require.NoError(t, err)
+		return len(rows)
+	}
+	assert.Equal(t, []int{1, 1}, []int{count(), count()})
+	assert.Len(t, sim.Requests(), 1)
+	createOffering(t, client, "own too")
+	assert.Equal(t, 2, count())
+}

@@ -3,10 +3,8 @@ package api
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"strconv"
 )
 
 // The limits of one list, over all of its pages. They bound the memory and the time that a broken server can cost.
@@ -36,58 +34,6 @@ func (c *Client) listAll(ctx context.Context, r Request, key string) (rows []jso
 		return nil, err
 	}
 	return rows, nil
-}
-
-// eachPage hands over the new rows of each page, until take returns false. It sends the first request unpaged, because
-// the operator sets the page size and a larger one is refused. If rows are missing, that reply's length is the page
-// size.
-func (c *Client) eachPage(ctx context.Context, r Request, key string, take func([]json.RawMessage) bool) error {
-	first, count, err := c.listPage(ctx, r, key)
-	if err != nil {
-		return err
-	}
-	size, read := len(first), listSize{command: r.command}
-	if err := read.add(first, count, size); err != nil {
-		return err
-	}
-	if size == 0 && count > 0 {
-		problem := fmt.Sprintf("the reply counts %d rows but holds no %q", count, key)
-		return &TransportError{Command: r.command, Problem: problem}
-	}
-	if !take(first) || size >= count {
-		return nil
-	}
-	// Pages are cut by offset. A concurrent create pushes a row onto the next page as well, and a delete pulls one
-	// onto a page that was read already.
-	seen := make(map[[sha256.Size]byte]bool, size)
-	for _, row := range first {
-		seen[sha256.Sum256(row)] = true
-	}
-	for page, fewest := 2, count; (page-1)*size < count; page++ {
-		paging := Params{"page": strconv.Itoa(page), "pagesize": strconv.Itoa(size)}
-		more, total, err := c.listPage(ctx, r.With(paging), key)
-		if err != nil {
-			return err
-		}
-		var fresh []json.RawMessage
-		for _, row := range more {
-			if hash := sha256.Sum256(row); !seen[hash] {
-				seen[hash] = true
-				fresh = append(fresh, row)
-			}
-		}
-		if err := read.add(fresh, total, size); err != nil || !take(fresh) {
-			return err
-		}
-		switch {
-		case total < fewest:
-			fewest, page = total, max(page-1-(count-total+size-1)/size, 0)
-		case len(more) == 0, page > 1 && total == count && bytes.Equal(more[0], first[0]):
-			return nil // Past the end, or a command that ignores paging.
-		}
-		count = total
-	}
-	return nil
 }
 
 // listSize is how much of a list has been read.

@@ -46,10 +46,24 @@ type searcher struct {
 
 func searcherOn(t testing.TB, handler http.Handler, apiKey, secretKey string) searcher {
 	t.Helper()
+	return newSearcher(t, handler, apiKey, secretKey, false)
+}
+
+// newRun returns a searcher of the same simulator that shares its reads, as a new run of the provider does.
+func (s searcher) newRun() searcher {
+	apiKey, secretKey := s.sim.AdminKeys()
+	run := newSearcher(s.t, s.sim, apiKey, secretKey, true)
+	run.sim = s.sim
+	return run
+}
+
+func newSearcher(t testing.TB, handler http.Handler, apiKey, secretKey string, shared bool) searcher {
+	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	client, err := api.New(api.Config{
 		URL: server.URL + "/client/api", APIKey: apiKey, SecretKey: secretKey, RequestTimeout: time.Minute,
+		SharedReads: shared,
 	})
 	require.NoError(t, err)
 	return searcher{t: t, client: client}

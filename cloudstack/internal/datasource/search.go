@@ -19,7 +19,7 @@ import (
 // search is one read of a [Source]. The server only narrows the list: every condition is tested here, so the result
 // does not depend on what the server can filter.
 type search[T any] struct {
-	source     Source[T]
+	source     *Source[T]
 	fields     fields
 	d          *schema.ResourceData
 	client     *api.Client
@@ -29,6 +29,8 @@ type search[T any] struct {
 	owners       []api.Params
 	// sawAll is set once the list has been read without narrowing, after which no request can add anything.
 	sawAll bool
+	// reused is set once the search has used an answer that another look-up fetched.
+	reused *bool
 }
 
 type candidate[T any] struct {
@@ -38,8 +40,16 @@ type candidate[T any] struct {
 	exact    int // how many conditions it meets exactly
 }
 
-// one returns the single best match.
+// one returns the single best match. The look-ups of a plan share their lists, but none fails on a shared one.
 func (s *search[T]) one(ctx context.Context, mostRecent bool) (candidate[T], error) {
+	found, err := s.choose(api.Refreshing(ctx), mostRecent)
+	if err != nil && *s.reused {
+		return s.choose(ctx, mostRecent)
+	}
+	return found, err
+}
+
+func (s *search[T]) choose(ctx context.Context, mostRecent bool) (candidate[T], error) {
 	var found, rows []candidate[T]
 	var err error
 	for i := 0; i < len(s.owners) && err == nil && len(found) == 0; i++ {
@@ -96,7 +106,7 @@ func (s *search[T]) all(ctx context.Context) ([]candidate[T], error) {
 
 // narrowing returns the conditions that the server can apply. With hopeful set, that includes unanchored literals.
 func (s *search[T]) narrowing(hopeful bool) api.Params {
-	params := api.Params{}
+	params := s.tagNarrowing()
 	for _, c := range s.conditions {
 		param := s.parameter(c.name)
 		// A parameter that takes an ID misreads anything that is not a UUID.
@@ -131,7 +141,7 @@ func (s *search[T]) parameter(name string) string {
 }
 
 func (s *search[T]) list(ctx context.Context, narrowing api.Params) ([]candidate[T], error) {
-	rows, err := s.fetch(ctx, narrowing.With(s.owner).With(s.scope))
+	rows, err := s.candidates(ctx, narrowing)
 	switch {
 	case len(narrowing) > 0 && (api.Refused(err, api.CodeInvalid) || api.Refused(err, api.CodeInternal)):
 		// The server refuses some values that simply match nothing: a deleted ID, a state that does not exist.
@@ -142,40 +152,10 @@ func (s *search[T]) list(ctx context.Context, narrowing api.Params) ([]candidate
 		return nil, err
 	}
 	s.sawAll = len(narrowing) == 0
-	candidates := make([]candidate[T], 0, len(rows))
-	for _, row := range rows {
-		if s.source.Verify != nil {
-			if err := s.source.Verify(row); err != nil {
-				return nil, err
-			}
-		}
-		if s.source.Keep == nil || s.source.Keep(s.d, row) {
-			candidates = append(candidates, s.candidate(row))
-		}
+	if s.source.Keep == nil {
+		return rows, nil
 	}
-	return candidates, nil
-}
-
-func (s *search[T]) fetch(ctx context.Context, params api.Params) (rows []*T, err error) {
-	var lists []api.Params
-	if s.source.Lists != nil {
-		lists = s.source.Lists(s.d)
-	}
-	if len(lists) == 0 {
-		return s.source.Kind.List(ctx, s.client, params)
-	}
-	for _, list := range lists {
-		more, err := api.ListerOf[T](s.source.Kind.With(params.With(list))).List(ctx, s.client, nil)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range more {
-			if s.source.KeepFrom == nil || s.source.KeepFrom(list, row) {
-				rows = append(rows, row)
-			}
-		}
-	}
-	return rows, nil
+	return slices.DeleteFunc(slices.Clone(rows), func(c candidate[T]) bool { return !s.source.Keep(s.d, c.row) }), nil
 }
 
 func (s *search[T]) candidate(row *T) candidate[T] {

@@ -157,10 +157,10 @@ func (s Source[T]) arguments(f fields, alsoResults bool) tf.Schema {
 	return arguments
 }
 
-func (s Source[T]) newSearch(
+func (s *Source[T]) newSearch(
 	ctx context.Context, d *schema.ResourceData, m *tf.Meta, f fields,
 ) (*search[T], error) {
-	found := &search[T]{source: s, fields: f, d: d, client: m.Client}
+	found := &search[T]{source: s, fields: f, d: d, client: m.Client, reused: new(bool)}
 	config := tf.ConfigOf(d)
 	for _, key := range append(slices.Sorted(maps.Keys(s.Keys)), "id") {
 		if !config.Has(key) {

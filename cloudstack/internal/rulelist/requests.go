@@ -13,13 +13,19 @@ func Lock(ctx context.Context, m *tf.Meta, parentID string) (unlock func(), err 
 	return m.Client.Lock(ctx, "the rules of "+parentID)
 }
 
+// Parent says how the rules of one parent are listed. Param is the list parameter and the field with the parent's ID.
+type Parent struct {
+	Scope     api.Params
+	Param, ID string
+}
+
 // ListRows lists the rules of a parent. An admin can hide a rule from lists while it stays in force, so the hidden
 // rules are searched for any expected ID that is missing.
 func ListRows[T any](
-	ctx context.Context, c *api.Client, kind api.Lister[T], filters api.Params, expected []string,
+	ctx context.Context, c *api.Client, kind api.Lister[T], parent Parent, expected []string,
 	idOf func(*T) string,
 ) ([]*T, error) {
-	rows, err := kind.List(ctx, c, filters)
+	rows, err := kind.ListBy(ctx, c, parent.Scope, parent.Param, parent.ID)
 	missing := IDSet(expected)
 	delete(missing, "")
 	for _, row := range rows {
@@ -28,7 +34,7 @@ func ListRows[T any](
 	if err != nil || len(missing) == 0 {
 		return rows, err
 	}
-	all, err := kind.ListWithHidden(ctx, c, filters)
+	all, err := kind.ListWithHidden(ctx, c, parent.Scope.With(api.Params{parent.Param: parent.ID}))
 	return append(rows, slices.DeleteFunc(all, func(row *T) bool { return !missing[idOf(row)] })...), err
 }
 
@@ -44,13 +50,5 @@ func Create[T any](ctx context.Context, router *Router, kind api.Lister[T], r ap
 
 // Delete runs a job that deletes a rule. It succeeds if the rule is gone, whatever the job says.
 func Delete[T any](ctx context.Context, router *Router, kind api.Lister[T], id string, r api.Request) error {
-	return router.Write(ctx, func() error {
-		err := router.Client.Exec(ctx, r)
-		if err != nil {
-			if _, missing := kind.GetIn(ctx, router.Client, id, router.ProjectID); api.IsNotFound(missing, id) {
-				return nil
-			}
-		}
-		return err
-	})
+	return router.Write(ctx, func() error { return kind.Delete(ctx, router.Client, id, router.ProjectID, r) })
 }

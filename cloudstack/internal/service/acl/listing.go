@@ -46,7 +46,7 @@ func readListing(ctx context.Context, c *api.Client, listID, projectID string) (
 }
 
 func (l *listing) reload(ctx context.Context, c *api.Client) error {
-	rows, err := aclItems.List(ctx, c, api.Params{"aclid": l.listID})
+	rows, err := aclItems.ListBy(ctx, c, tf.Owner{ProjectID: l.vpc.Projectid}.Scope(), "aclid", l.listID)
 	if err != nil {
 		return err
 	}

@@ -76,12 +76,12 @@ func openEgress(
 		return rulelist.Remote[firewallRule]{}, err
 	}
 	router := &rulelist.Router{Client: m.Client, NetworkID: id, ProjectID: network.Projectid}
-	filters := within(network.Projectid).With(api.Params{"networkid": id})
+	parent := rulelist.Parent{Scope: within(network.Projectid), Param: "networkid", ID: id}
 	return rulelist.Remote[firewallRule]{
 		Project: lookup.Ref{ID: network.Projectid, Name: network.Project},
 		Values:  tf.Values{"network_cidr": network.Cidr},
 		List: func(ctx context.Context, expected ...string) ([]rules.Existing[firewallRule], error) {
-			existing, err := listFirewall(ctx, m, egressRules, filters, expected)
+			existing, err := listFirewall(ctx, m, egressRules, parent, expected)
 			for i, e := range existing {
 				// The server stores an empty list as it was sent.
 				existing[i].Rule.sources = cmp.Or(e.Rule.sources, network.Cidr)

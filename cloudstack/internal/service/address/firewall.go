@@ -65,12 +65,16 @@ func routerOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
 	}
 }
 
+func asParent(ip *cloudstack.PublicIpAddress) rulelist.Parent {
+	return rulelist.Parent{Scope: within(ip.Projectid), Param: "ipaddressid", ID: ip.Id}
+}
+
 func ingressOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) rulelist.Remote[firewallRule] {
-	router, filters := routerOf(m, ip), within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id})
+	router := routerOf(m, ip)
 	return rulelist.Remote[firewallRule]{
 		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[firewallRule](m, ip),
 		List: func(ctx context.Context, expected ...string) ([]rules.Existing[firewallRule], error) {
-			return listFirewall(ctx, m, ingressRules, filters, expected)
+			return listFirewall(ctx, m, ingressRules, asParent(ip), expected)
 		},
 		Create: func(ctx context.Context, r firewallRule) (string, error) {
 			p := api.SDK.Firewall.NewCreateFirewallRuleParams(ip.Id, r.Protocol)

@@ -53,9 +53,9 @@ type firewallRow struct {
 const stateDeleting = "Deleting"
 
 func listFirewall(
-	ctx context.Context, m *tf.Meta, kind api.Lister[firewallRow], filters api.Params, expected []string,
+	ctx context.Context, m *tf.Meta, kind api.Lister[firewallRow], parent rulelist.Parent, expected []string,
 ) ([]rules.Existing[firewallRule], error) {
-	rows, err := rulelist.ListRows(ctx, m.Client, kind, filters, expected, func(r *firewallRow) string { return r.ID })
+	rows, err := rulelist.ListRows(ctx, m.Client, kind, parent, expected, func(r *firewallRow) string { return r.ID })
 	var existing []rules.Existing[firewallRule]
 	for _, row := range rows {
 		var ports *rules.Ports

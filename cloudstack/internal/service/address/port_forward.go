@@ -187,8 +187,8 @@ func openForwards(
 func listForwards(
 	ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, expected []string,
 ) ([]rules.Existing[forward], error) {
-	rows, err := rulelist.ListRows(ctx, m.Client, forwards, within(ip.Projectid).With(api.Params{"ipaddressid": ip.Id}),
-		expected, func(row *cloudstack.PortForwardingRule) string { return row.Id })
+	rows, err := rulelist.ListRows(ctx, m.Client, forwards, asParent(ip), expected,
+		func(row *cloudstack.PortForwardingRule) string { return row.Id })
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,7 @@ func readDiscovery(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if _, err := hosts.Get(ctx, m.Client, d.Id()); err != nil {
 		return err
 	}
-	found, err := devices.List(ctx, m.Client, api.Params{"hostid": d.Id()})
+	found, err := devices.ListBy(ctx, m.Client, nil, "hostid", d.Id())
 	if err != nil {
 		return err
 	}

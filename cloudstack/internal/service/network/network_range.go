@@ -21,7 +21,7 @@ var ipRanges = api.ListerOf[ipRange](kinds.IPRange)
 // findRange returns the range from which a network's instances get addresses, or nil. An admin can add more ranges,
 // and change each of them. The resource's own range is then the one that overlaps the range in the state.
 func findRange(ctx context.Context, d *schema.ResourceData, c *api.Client) (*ipRange, error) {
-	ranges, err := ipRanges.List(ctx, c, api.Params{"networkid": d.Id()})
+	ranges, err := ipRanges.ListBy(ctx, c, nil, "networkid", d.Id())
 	if len(ranges) == 0 {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func (o limitOwner) owns(row *cloudstack.ResourceLimit) bool {
 // limits returns all limits of the owner, or [tf.ErrGone]. It never asks for a single type. In such a list, the server
 // leaves out the untagged limit if a limit exists for a tag that is not in the global settings.
 func (o limitOwner) limits(ctx context.Context, c *api.Client) ([]*cloudstack.ResourceLimit, error) {
-	rows, err := api.ListerOf[cloudstack.ResourceLimit](kinds.ResourceLimit).List(ctx, c, o.params())
+	rows, err := api.ListerOf[cloudstack.ResourceLimit](kinds.ResourceLimit).ListShared(ctx, c, o.params())
 	switch {
 	case err == nil && len(rows) == 0, api.IsUnknownID(err), kinds.ResourceLimit.SaysGone(err, o.domainID):
 		return nil, fmt.Errorf("found no %s: %w", o, tf.ErrGone)

@@ -51,7 +51,7 @@ type memberList []*member
 
 // membersOf reports a deleted project as [tf.ErrGone].
 func membersOf(ctx context.Context, c *api.Client, projectID string) (memberList, error) {
-	rows, err := api.ListerOf[member](kinds.ProjectMember).List(ctx, c, tf.InProject(projectID))
+	rows, err := api.ListerOf[member](kinds.ProjectMember).ListShared(ctx, c, tf.InProject(projectID))
 	if kinds.ProjectMember.SaysGone(err, projectID) {
 		return nil, fmt.Errorf("project %s: %w", projectID, tf.ErrGone)
 	}

@@ -1,0 +1,160 @@
+package fleet
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/msgpack"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-cloudstack/cloudstack"
+	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
+	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
+)
+
+const (
+	// budget is how many requests the refresh of any number of objects of one type may cost, apart from further pages.
+	budget = 15
+	// refreshes are enough for every shared listing to be in use halfway through.
+	refreshes = 24
+)
+
+// listedByParent names the requests that a type may send once for each parent, because the API has no wider list.
+var listedByParent = map[string]string{
+	// No list is sure to hold the template of an instance, so each different template is asked for once.
+	"cloudstack_instance":          "listTemplates",
+	"cloudstack_limits":            "listResourceLimits",
+	"cloudstack_loadbalancer_rule": "listLoadBalancerRuleInstances",
+	"cloudstack_project":           "listProjectAccounts",
+	"cloudstack_project_member":    "listProjectAccounts",
+	"cloudstack_user_keys":         "listUserKeys",
+}
+
+type storedResource struct {
+	Mode, Type, Name string
+	Instances        []struct {
+		Version    int64 `json:"schema_version"`
+		Attributes json.RawMessage
+	}
+}
+
+// One object that is refreshed again and again stands for many objects of its type. If the later refreshes send
+// nothing, and every question about the object is backed by a listing without it, then more objects only add pages.
+func TestAccRefreshOfAnyTypeStaysInBudget(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := fleetIn(t, cloud)
+	w.Must(create...)
+	var state struct{ Resources []storedResource }
+	require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, w.Dir, stateFile)), &state))
+
+	used := map[string]bool{}
+	for _, r := range state.Resources {
+		if r.Mode != "managed" || len(r.Instances) == 0 {
+			continue
+		}
+		name, excused := r.Type+"."+r.Name, strings.Fields(listedByParent[r.Type])
+		early, late := refreshOften(t, cloud, r)
+		perObject := commandsOf(late)
+		perObject = append(perObject, askedOnlyByParent(early, identifiersOf(t, r))...)
+		for _, command := range slices.Compact(slices.Sorted(slices.Values(perObject))) {
+			used[r.Type+" "+command] = true
+			if !slices.Contains(excused, command) {
+				t.Errorf("%s sends %s for each object. Read through Lister.Get or Lister.ListBy. If the API lists "+
+					"only by parent, use Lister.ListShared and add the command to listedByParent", name, command)
+			}
+		}
+		counted := slices.DeleteFunc(commandsOf(early), func(c string) bool { return slices.Contains(perObject, c) })
+		assert.LessOrEqual(t, len(counted), budget, "%s: %v", name, counted)
+	}
+	for name, commands := range listedByParent {
+		for command := range strings.FieldsSeq(commands) {
+			assert.True(t, used[name+" "+command], "%s needs no exception for %s", name, command)
+		}
+	}
+}
+
+// refreshOften returns the requests of the first and the second half of the refreshes, in a new run of the provider.
+func refreshOften(t *testing.T, cloud *acctest.Cloud, r storedResource) (early, late []simulator.Request) {
+	server := configuredServer(t, cloud)
+	stored, err := server.UpgradeResourceState(t.Context(), &tfprotov5.UpgradeResourceStateRequest{
+		TypeName: r.Type, Version: r.Instances[0].Version,
+		RawState: &tfprotov5.RawState{JSON: r.Instances[0].Attributes},
+	})
+	require.NoError(t, err)
+	half := func() []simulator.Request {
+		cloud.Sim.ResetRequests()
+		for range refreshes / 2 {
+			read, err := server.ReadResource(t.Context(),
+				&tfprotov5.ReadResourceRequest{TypeName: r.Type, CurrentState: stored.UpgradedState})
+			require.NoError(t, err)
+			for _, d := range read.Diagnostics {
+				require.NotEqual(t, tfprotov5.DiagnosticSeverityError, d.Severity, "%s: %s", r.Type, d.Summary)
+			}
+		}
+		return cloud.Sim.Requests()
+	}
+	return half(), half()
+}
+
+func configuredServer(t *testing.T, cloud *acctest.Cloud) tfprotov5.ProviderServer {
+	block := schema.InternalMap(cloudstack.Provider().Schema).CoreConfigSchema()
+	config, err := block.CoerceValue(cty.ObjectVal(map[string]cty.Value{
+		"api_url": cty.StringVal(cloud.URL), "api_key": cty.StringVal(cloud.APIKey),
+		"secret_key": cty.StringVal(cloud.SecretKey),
+	}))
+	require.NoError(t, err)
+	encoded, err := msgpack.Marshal(config, block.ImpliedType())
+	require.NoError(t, err)
+	server := cloudstack.Server()
+	configured, err := server.ConfigureProvider(t.Context(),
+		&tfprotov5.ConfigureProviderRequest{Config: &tfprotov5.DynamicValue{MsgPack: encoded}})
+	require.NoError(t, err)
+	require.Empty(t, configured.Diagnostics)
+	return server
+}
+
+// identifiersOf returns what tells the object from others of its type: its ID, its name, and the IDs of its parents.
+func identifiersOf(t *testing.T, r storedResource) (identifiers []string) {
+	var attributes map[string]any
+	require.NoError(t, json.Unmarshal(r.Instances[0].Attributes, &attributes))
+	arguments := cloudstack.Provider().ResourcesMap[r.Type].Schema
+	for name, value := range attributes {
+		text, _ := value.(string)
+		isParent := api.IsUUID(text) && arguments[name].Required && arguments[name].ForceNew && name != "zone_id"
+		if text != "" && (name == "id" || name == "name" || isParent) {
+			identifiers = append(identifiers, text)
+		}
+	}
+	return identifiers
+}
+
+// askedOnlyByParent returns the commands that were never sent without one of the identifiers, or a UUID inside one.
+func askedOnlyByParent(requests []simulator.Request, identifiers []string) []string {
+	wide := commandsOf(slices.DeleteFunc(slices.Clone(requests), func(request simulator.Request) bool {
+		for key := range request.Params {
+			value := request.Params.Get(key)
+			if slices.ContainsFunc(identifiers, func(identifier string) bool {
+				return value == identifier || api.IsUUID(value) && strings.Contains(identifier, value)
+			}) {
+				return true
+			}
+		}
+		return false
+	}))
+	return slices.DeleteFunc(commandsOf(requests), func(command string) bool { return slices.Contains(wide, command) })
+}
+
+func commandsOf(requests []simulator.Request) []string {
+	commands := make([]string, len(requests))
+	for i, request := range requests {
+		commands[i] = request.Command
+	}
+	return commands
+}
