@@ -22,6 +22,8 @@ func TestEveryTypeIsDocumented(t *testing.T) {
 	assertDescribed(t, "provider", provider.Schema)
 	assertDocumented(t, provider.ResourcesMap, "resources", "r", "resource.tf", "import.sh")
 	assertDocumented(t, provider.DataSourcesMap, "data-sources", "d", "data-source.tf")
+	assertDocumented(t, cloudstack.EphemeralTypes(), "ephemeral-resources", "ephemeral-resources",
+		"ephemeral-resource.tf")
 }
 
 func assertDocumented(t *testing.T, types map[string]*schema.Resource, exampleDir, docsDir string, files ...string) {

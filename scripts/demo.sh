@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Drives a real CLI through apply, an empty plan, an import and destroy, on the simulator.
+# Drives a real CLI through apply, an empty plan, an import, a query and destroy, on the simulator.
 . "$(dirname "$0")/lib.sh"
 cli=$("$root/scripts/cli.sh")
 start_simulator
@@ -23,4 +23,18 @@ run state rm cloudstack_service_offering_fixed.desktop
 run import cloudstack_service_offering_fixed.desktop gpu.desktop
 run state show cloudstack_service_offering_fixed.desktop
 run plan -detailed-exitcode
+
+if "$cli" query -help >/dev/null 2>&1; then
+  printf '\nFinding every offering with a GPU, and writing its configuration in another directory.\n'
+  mkdir ../query
+  cd ../query
+  printf 'terraform {\n  required_providers {\n    cloudstack = { source = "%s" }\n  }\n}\n' \
+    localdomain/provider/cloudstack >main.tf
+  cp "$root/website/examples/guides/adopting-a-cloud/gpu-offerings.tfquery.hcl" .
+  quietly "$cli" init
+  run query -generate-config-out=generated.tf
+  run plan -no-color | tee plan.txt
+  grep -q '^Plan: [1-9][0-9]* to import, 0 to add, 0 to change, 0 to destroy' plan.txt
+  cd ../demo
+fi
 run destroy -auto-approve

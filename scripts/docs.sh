@@ -16,6 +16,6 @@ common=(--provider-name cloudstack --providers-schema "$work/schema.json")
 quietly "$generator" generate "${common[@]}" --rendered-provider-name CloudStack --rendered-website-dir website/docs \
   --website-source-dir website/templates --examples-dir website/examples
 # Our own reference pages say more than the schema's JSON holds, such as which arguments replace a resource.
-rm -r website/docs/resources website/docs/data-sources
+rm -rf website/docs/{resources,data-sources,ephemeral-resources,list-resources}
 go run ./cloudstack/cmd/reference
 quietly "$generator" validate "${common[@]}"

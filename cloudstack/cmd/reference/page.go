@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/query"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -18,6 +19,8 @@ type page struct {
 	Summary, Description string
 	Release              string
 	Example, Import      string
+	// Identity is the attribute that identifies a resource, and Unlisted says why it has no list block.
+	Identity, Unlisted string
 	// Required, Optional and Attributes are lines of Markdown lists.
 	Required, Optional, Attributes []string
 	// Operations names what the timeouts block can limit, and Minutes is the default for each.
@@ -52,6 +55,39 @@ func newPage(name, title, subcategory string, built *schema.Resource) page {
 		}
 	}
 	return p
+}
+
+// ShortName is the type's name without the provider's, which is also the name of its page.
+func (p page) ShortName() string { return strings.TrimPrefix(p.Name, "cloudstack_") }
+
+// newListPage returns the page of a resource's list block.
+func newListPage(name, subcategory string, built *schema.Resource) page {
+	r, arguments := tf.Describe(built), query.Arguments(built)
+	description := fmt.Sprintf("Finds the objects that `%s` can import. %s", name, r.List.Note)
+	p := newPage(name, lists.title, subcategory, &schema.Resource{
+		Description: strings.TrimSpace(description), Schema: arguments,
+	})
+	p.Description += fmt.Sprintf("\n\nWrite the block in a file whose name ends in `.tfquery.hcl`, and run "+
+		"`terraform query`. That needs Terraform 1.14 or later. The arguments go into the `config` block. Without "+
+		"`limit`, the list stops after 100 objects. With `include_resource = true`, each result has the attributes "+
+		"of [the resource](../r/%s.md), apart from the secret ones. See "+
+		"[Adopting a cloud](../guides/adopting-a-cloud.md).", p.ShortName())
+	p.Release, p.Example = string(r.Since[""]), listExample(name, arguments)
+	return p
+}
+
+func listExample(name string, arguments tf.Schema) string {
+	config := ""
+	switch {
+	case arguments["project"] != nil:
+		config = `project = "research"`
+	case arguments["zone"] != nil:
+		config = `zone = "Sandbox-simulator"`
+	}
+	if config != "" {
+		config = "  config {\n    " + config + "\n  }\n"
+	}
+	return fmt.Sprintf("list %q \"all\" {\n  provider = cloudstack\n  limit    = 1000\n%s}", name, config)
 }
 
 // describe returns the list item of an attribute, followed by those of the attributes inside it.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -41,4 +43,14 @@ func TestAPageSaysWhatTheSchemaImplies(t *testing.T) {
 		Attributes: []string{"- `id` (string) ID of the resource."},
 		Operations: "`create` and `delete`", Minutes: 5,
 	}, p)
+}
+
+func TestAListPageHasTheArgumentsThatTheTypeImplies(t *testing.T) {
+	p := newListPage("cloudstack_thing", "Things", tf.Resource{
+		Kind: kinds.Volume, Schema: tf.Schema{"name": tf.RequiredText("Name.")},
+		List: tf.Listing{Note: "Root disks are left out."},
+	}.Build())
+	assert.Contains(t, p.Description, "`cloudstack_thing` can import. Root disks are left out.")
+	assert.Contains(t, p.Example, `project = "research"`)
+	assert.Regexp(t, "(?s)^- `filter`.*\n- `name`.*\n- `project`[^\n]*$", strings.Join(p.Optional, "\n"))
 }

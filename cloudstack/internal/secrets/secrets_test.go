@@ -2,6 +2,7 @@ package secrets_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -116,4 +117,13 @@ resource "cloudstack_instance" "i" {
 	assert.Equal(t, "#one", apply("b", "user_data_wo = \"#two\"\nuser_data_wo_version = 1"))
 	assert.Equal(t, "#two", apply("b", "user_data_wo = \"#two\"\nuser_data_wo_version = 2"))
 	assert.Empty(t, apply("b", ""))
+}
+
+func TestAccGuideSendsAnEphemeralPassword(t *testing.T) {
+	const password = "a-password-of-the-guide"
+	cloud := acctest.Simulated(t, simulator.Options{}).NeedCLI("1.11", "1.11")
+	w := cloud.Workdir(acctest.ReadFile(t, "../../../website/examples/guides/keeping-secrets-out-of-state/main.tf"))
+	w.Env = append(w.Env, "TF_VAR_password="+password)
+	assert.False(t, strings.Contains(applyTraced(t, w), password), "the password leaks")
+	assert.Contains(t, fmt.Sprint(cloud.Sim.Requests()), password)
 }
