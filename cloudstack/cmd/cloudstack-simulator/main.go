@@ -45,6 +45,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.DurationVar(&options.Latency, "latency", 0, "delay before every answer, such as 300ms")
 	flags.DurationVar(&options.JobDuration, "job-duration", 0, "how long every asynchronous job takes, such as 2s")
 	flags.IntVar(&options.PageSize, "page-size", 500, "most `rows` in one page of a list")
+	flags.BoolVar(&options.Empty, "empty", false, "start without a zone, as after a new installation")
 	flags.StringVar(&options.Version, "version", "", "CloudStack `release` to imitate, 4.18 to 4.23 (default 4.23)")
 	if err := flags.Parse(args); err != nil {
 		return err

@@ -8,14 +8,6 @@ import (
 	"time"
 )
 
-// A publicVLAN is a zone's range of public addresses.
-type publicVLAN struct {
-	record
-	zone *zone
-	// networkID is that of the zone's public network, not of a guest network.
-	networkID, physicalNetworkID string
-}
-
 // A publicIP keeps its ID for ever. While nobody holds it, it is a removed row.
 type publicIP struct {
 	record
@@ -34,6 +26,8 @@ type publicIP struct {
 	staticNAT guestTarget
 	// portable is the range of a portable address.
 	portable *portableRange
+	// systemVM holds an address that lists show as free.
+	systemVM *systemVM
 }
 
 // A guestTarget is the address of an instance that traffic is sent to. The zero value is none.
@@ -49,11 +43,14 @@ func (ip *publicIP) String() string {
 
 func (ip *publicIP) ready() bool { return !ip.Removed && !ip.allocating }
 
+func (ip *publicIP) isFree() bool { return ip.Removed && ip.portable == nil && ip.systemVM == nil }
+
 func seedPublicIPs(s *Server) {
-	vlan := insert(s, &publicVLAN{zone: s.zone, networkID: newUUID(), physicalNetworkID: s.zone.guestNetwork.ID})
-	for last := byte(2); last <= 200; last++ {
-		insert(s, &publicIP{record: record{Removed: true}, vlan: vlan,
-			address: netip.AddrFrom4([4]byte{192, 168, 2, last})})
+	for _, z := range all[*zone](s) {
+		s.addRange(&publicVLAN{
+			zone: z, networkID: z.publicNetworkID, physicalNetworkID: z.guestNetwork.ID, vlan: "vlan://50",
+			gateway: "192.168.2.1", netmask: "255.255.255.0", span: spanOf("192.168.2.2", "192.168.2.200"),
+		})
 	}
 }
 
@@ -63,7 +60,7 @@ func (s *Server) allocatePublicIP(o owner, z *zone, requested string) (*publicIP
 		return nil, err
 	}
 	free := withRemoved(s, func(ip *publicIP) bool {
-		return ip.Removed && ip.portable == nil && ip.vlan.zone == z &&
+		return ip.isFree() && ip.vlan.zone == z && ip.vlan.serves(o.account) &&
 			(requested == "" || requested == ip.address.String())
 	})
 	if len(free) == 0 {

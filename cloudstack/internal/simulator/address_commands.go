@@ -84,7 +84,7 @@ func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 		HasRules: len(c.rulesOn(ip)) > 0,
 	}
 	if c.isRoot() {
-		r.VLANID, r.VLANName = ip.vlan.ID, "vlan://50"
+		r.VLANID, r.VLANName = ip.vlan.ID, ip.vlan.vlan
 		if ip.portable != nil {
 			r.VLANID, r.VLANName = ip.portable.ID, ip.portable.vlan
 		}
@@ -236,6 +236,7 @@ func listPublicIPAddresses(c *call, p struct {
 	Zone                                    *zone    `param:"zoneid"`
 	Network                                 *network `param:"associatednetworkid"`
 	VPC                                     *vpc     `param:"vpcid"`
+	Range                                   *ipRange `param:"vlanid"`
 	IPAddress, State                        *string
 	Keyword                                 string
 	IsSourceNAT, IsStaticNAT, AllocatedOnly *bool
@@ -249,6 +250,7 @@ func listPublicIPAddresses(c *call, p struct {
 	rows := withRemoved(c, func(ip *publicIP) bool {
 		return is(p.ID, ip) && (ip.Removed && ip.portable == nil && free || !ip.Removed && visible(ip.account)) &&
 			is(p.Zone, ip.vlan.zone) && is(p.Network, ip.network) && is(p.VPC, ip.vpc) &&
+			(p.Range == nil || p.Range.added == ip.vlan) &&
 			nameIs(p.IPAddress, ip.address.String()) && nameIs(p.State, ip.state()) && keyword(ip.address.String()) &&
 			equals(p.IsSourceNAT, ip.sourceNAT) && equals(p.IsStaticNAT, ip.staticNAT.vm != nil) && ip.hasAnyTag(p.Tags)
 	})

@@ -110,7 +110,9 @@ func listCapacity(c *call, p struct {
 
 func (s *Server) vlanShare(z *zone) (vlans share) {
 	used := where(s, func(n *network) bool { return n.zone == z && n.vlan != "" && !n.offering.specifyVLAN })
-	vlans.add(len(used), z.guestNetwork.lastVLAN-z.guestNetwork.firstVLAN+1)
+	if z.guestNetwork != nil {
+		vlans.add(len(used), z.guestNetwork.vlanCount())
+	}
 	return vlans
 }
 

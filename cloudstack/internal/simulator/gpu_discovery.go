@@ -85,6 +85,9 @@ func seedGPUs(s *Server) {
 		}
 	}
 	statsPass()
+	if s.options.Empty {
+		return
+	}
 
 	a100 := insert(s, &gpuCard{
 		name: "NVIDIA Corporation GA100 [A100 PCIe 40GB]", vendorID: "10de", vendorName: "NVIDIA Corporation",

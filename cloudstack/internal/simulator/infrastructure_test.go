@@ -10,7 +10,7 @@ func TestListsFollowASecondZone(t *testing.T) {
 	c := newTestClient(t, Options{})
 	s := c.server
 	edge := s.addZone("edge", "edge-pnet")
-	edge.guestNetwork.firstVLAN, edge.guestNetwork.lastVLAN = 900, 909
+	edge.guestNetwork.vlans = []vlanRange{{900, 909}}
 	k := s.addCluster(s.addPod(edge, "edge-pod"), "edge-cluster", s.findHypervisor("kvm"))
 	k.arch, k.allocationState = "aarch64", "Disabled"
 	s.addHost(k, "172.16.15.99")

@@ -117,9 +117,12 @@ func seedKubernetes(s *Server) {
 	insert(s, &systemTemplate{template{
 		owner: owner{s.systemAccount()}, name: name, displayText: name, format: "VHD", hypervisor: hypervisorName,
 		kind: "SYSTEM",
-		arch: "x86_64", size: 2 * gibibyte, zones: []*zone{s.zone}, crossZones: true, osType: all[*osType](s)[0],
+		arch: "x86_64", size: 2 * gibibyte, zones: all[*zone](s), crossZones: true, osType: all[*osType](s)[0],
 		ready: true,
 	}})
+	if s.options.Empty {
+		return
+	}
 	for _, semantic := range []string{"1.33.1", "1.33.10", "1.34.0"} {
 		insert(s, &kubernetesVersion{
 			name: "v" + semantic, semantic: semantic, url: "http://192.0.2.6/k8s.iso", isoID: newUUID(), arch: "x86_64",

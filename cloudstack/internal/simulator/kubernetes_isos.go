@@ -1,6 +1,9 @@
 package simulator
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // A brokenLink is a URL from which no ISO can be downloaded.
 type brokenLink struct {
@@ -65,12 +68,13 @@ type isoReply struct {
 const noOSTypeID, imageStoreID = "5f0c1d7e-8a52-4b36-9e41-7c2d6a3b9f10", "a3e6b2c9-41d8-4f75-b0a2-6e9c8d1f5b37"
 
 func (c *call) isoReply(v *kubernetesVersion) isoReply {
+	z := cmp.Or(v.zone, first(c, func(*zone) bool { return true }), &zone{})
 	r := isoReply{
 		ID: v.isoID, Name: v.isoName(), DisplayText: v.isoName(), IsPublic: true, Created: date(v.Created),
 		IsReady: v.ready, Format: "ISO",
 		CrossZones: v.zone == nil, OSTypeID: noOSTypeID, OSTypeName: "None",
 		ownerFields: owner{c.systemAccount()}.ownerFields(),
-		ZoneID:      c.zone.ID, ZoneName: c.zone.name, Arch: v.arch, Bits: 64, DirectDownload: v.directDownload,
+		ZoneID:      z.ID, ZoneName: z.name, Arch: v.arch, Bits: 64, DirectDownload: v.directDownload,
 		Tags: []tagReply{},
 	}
 	status, state, percent := "0% Downloaded", "DOWNLOAD_IN_PROGRESS", "0"

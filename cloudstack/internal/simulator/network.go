@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 )
 
 // Values of a network's guest type.
@@ -172,6 +171,10 @@ func (s *Server) implementNetwork(n *network) error {
 	if n.state != networkAllocated {
 		return nil
 	}
+	vlan := s.freeVLAN(n.zone)
+	if vlan == "" {
+		return failure(codeInsufficientCapacity, "Unable to allocate vnet as a part of network %s implement", n)
+	}
 	for _, f := range s.families {
 		if f.network.implemented != nil {
 			if err := f.network.implemented(s, n); err != nil {
@@ -179,22 +182,18 @@ func (s *Server) implementNetwork(n *network) error {
 			}
 		}
 	}
-	vlan := n.zone.guestNetwork.firstVLAN
-	for s.vlanHolder(strconv.Itoa(vlan)) != nil {
-		vlan++
-	}
-	n.state, n.vlan = networkImplemented, strconv.Itoa(vlan)
+	n.state, n.vlan = networkImplemented, vlan
 	return nil
 }
 
-func (s *Server) vlanHolder(vlan string) *network {
-	return first(s, func(n *network) bool { return n.vlan == vlan })
+func (s *Server) vlanHolder(z *zone, vlan string) *network {
+	return first(s, func(n *network) bool { return n.zone == z && n.vlan == vlan })
 }
 
 // addIsolatedNetwork makes a network on the zone's guest CIDR, as the server does for an instance or a cluster that
 // names none.
 func (s *Server) addIsolatedNetwork(o owner, z *zone, offering *networkOffering, name string) *network {
-	prefix := netip.MustParsePrefix(z.guestCIDR)
+	prefix := z.guestPrefix()
 	return insert(s, &network{
 		owner: o, name: name, displayText: name, networkDomain: o.defaultNetworkDomain(), zone: z, offering: offering,
 		state: networkAllocated, ip4: wholeSubnet(prefix, prefix.Addr().Next()),

@@ -19,8 +19,6 @@ var networkFamily = family{
 		syncCommand("listNetworks", anyone, listNetworks),
 		jobCommand("updateNetwork", anyone, updateNetwork),
 		asyncCommand("deleteNetwork", anyone, deleteNetwork),
-		syncCommand("listVlanIpRanges", rootAdmin, listVlanIPRanges),
-		syncCommand("updateVlanIpRange", rootAdmin, updateVlanIPRange),
 	},
 	settings: []setting{
 		{name: "network.guest.cidr.limit", value: "22"}, {name: "ipv6.offering.enabled", value: "false"},
@@ -202,27 +200,22 @@ func deleteNetwork(c *call, p struct {
 // An ipRange is the row behind the addresses of a network that was given its range.
 type ipRange struct {
 	record
+	// added is set for a range that createVlanIpRange made. A public one has no network.
+	added   *publicVLAN
 	network *network
 	// hasIPv6Range is false where instances make their own IPv6 addresses.
 	hasIPv6Range bool
 }
 
-func listVlanIPRanges(c *call, p struct {
-	ID      *ipRange
-	Network *network `param:"networkid"`
-	Project *project `param:"projectid"`
-}) (reply, error) {
-	// A project selects the public ranges that are dedicated to it, and there are none.
-	rows := narrow(c, p.ID,
-		func(r *ipRange) bool { return !r.network.Removed && is(p.Network, r.network) && p.Project == nil })
-	return page(c, "vlaniprange", rows, (*ipRange).reply), nil
-}
-
-func updateVlanIPRange(_ *call, p struct {
-	Range                              *ipRange `param:"id,required"`
-	StartIP, EndIP, StartIPv6, EndIPv6 string
+func updateVlanIPRange(c *call, p struct {
+	rangeParams
+	rangeAddressParams
 }) (reply, error) {
 	r, n := p.Range, p.Range.network
+	if r.added != nil {
+		err := c.updateAddedRange(r.added, p.rangeAddressParams)
+		return one("vlan", r.reply()), err
+	}
 	ends6 := p.StartIPv6 != "" || p.EndIPv6 != ""
 	switch {
 	case ends6 && !n.ip6.prefix.IsValid():

@@ -31,7 +31,7 @@ func createNetwork(c *call, p createNetworkParams) (reply, error) {
 		return reply{}, invalid("Unable to find the zone or the network offering by specified id")
 	}
 	o, err := c.resolveOwner(p.ownerParams)
-	if err != nil {
+	if err := cmp.Or(err, c.checkProviders(p.Zone, p.Offering)); err != nil {
 		return reply{}, err
 	}
 	n := &network{
@@ -93,8 +93,10 @@ func (c *call) setIPv4(n *network, p createNetworkParams) error {
 		case n.vpc != nil || n.offering.specifyIPRanges && p.IP6CIDR == "":
 			return invalid("StartIp/endIp/gateway/netmask are required when create network of type %s",
 				n.offering.guestType)
+		case n.offering.guestType == guestIsolated && n.zone.guestCIDR == "":
+			return internal("Can't design network %s; guest CIDR is not configured per zone %s", n, n.zone)
 		case n.offering.guestType == guestIsolated:
-			prefix := netip.MustParsePrefix(n.zone.guestCIDR)
+			prefix := n.zone.guestPrefix()
 			n.ip4 = wholeSubnet(prefix, prefix.Addr().Next())
 		}
 		return nil
@@ -218,7 +220,7 @@ func (c *call) setVLAN(n *network, p createNetworkParams) error {
 		return invalid("The VLAN tag to use for new guest network, %s is already being used for dynamic vlan "+
 			"allocation for the guest network in zone "+
 			"%s", vlan, n.zone.name)
-	case c.vlanHolder(vlan) != nil:
+	case c.vlanHolder(n.zone, vlan) != nil:
 		return invalid(`Network with vlan %s already exists or overlaps with other network vlans in zone `+
 			`Zone {"id": "%d", "name": %q, "uuid": %q}`,
 			vlan, n.zone.Num, n.zone.name, n.zone.ID)

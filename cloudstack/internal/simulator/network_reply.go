@@ -147,8 +147,8 @@ type ipRangeReply struct {
 	ForVirtualNetwork bool   `json:"forvirtualnetwork"`
 	ZoneID            string `json:"zoneid"`
 	VLAN              string `json:"vlan"`
-	StartIP           string `json:"startip"`
-	EndIP             string `json:"endip"`
+	StartIP           string `json:"startip,omitempty"`
+	EndIP             string `json:"endip,omitempty"`
 	StartIPv6         string `json:"startipv6,omitempty"`
 	EndIPv6           string `json:"endipv6,omitempty"`
 	NetworkID         string `json:"networkid"`
@@ -159,6 +159,9 @@ type ipRangeReply struct {
 }
 
 func (r *ipRange) reply() ipRangeReply {
+	if r.added != nil {
+		return r.added.reply()
+	}
 	n := r.network
 	fields := ipRangeReply{
 		ID: r.ID, ZoneID: n.zone.ID, VLAN: n.vlan, StartIP: n.ip4.first.String(), EndIP: n.ip4.last.String(),

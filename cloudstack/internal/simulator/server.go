@@ -24,6 +24,8 @@ type Options struct {
 	PageSize int
 	// Version is the CloudStack release to imitate, such as "4.20" or "4.20.1.0".
 	Version string
+	// Empty starts the cloud without a zone, as after a new installation.
+	Empty bool
 	// BareHosts leaves the GPUs of each host unknown until discoverGpuDevices is called for it.
 	BareHosts bool
 	// QuietHosts turns off the report of its GPUs that each host makes every minute, for tests that it would disturb.

@@ -48,7 +48,7 @@ func seedTemplates(s *Server) {
 	insert(s, &template{
 		owner: owner{s.systemAccount()}, name: name, displayText: name, format: "VHD", hypervisor: hypervisorName,
 		url:  "http://nfs1.lab.vmops.com/templates/centos53-x86_64/latest/" + newUUID() + ".vhd.bz2",
-		kind: "BUILTIN", arch: "x86_64", checksum: new(""), size: 2 * gibibyte, zones: []*zone{s.zone},
+		kind: "BUILTIN", arch: "x86_64", checksum: new(""), size: 2 * gibibyte, zones: all[*zone](s),
 		crossZones: true,
 		osType:     first(s, func(o *osType) bool { return o.name == "CentOS 5.6 (64-bit)" }),
 		status:     downloadComplete, ready: true, public: true, featured: true,

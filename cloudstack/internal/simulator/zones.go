@@ -1,16 +1,19 @@
 package simulator
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-)
+import "slices"
 
 type zoneReply struct {
 	ID                    string     `json:"id"`
 	Name                  string     `json:"name"`
 	DNS1                  string     `json:"dns1,omitempty"`
 	InternalDNS1          string     `json:"internaldns1,omitempty"`
+	DNS2                  string     `json:"dns2,omitempty"`
+	InternalDNS2          string     `json:"internaldns2,omitempty"`
+	IP6DNS1               string     `json:"ip6dns1,omitempty"`
+	IP6DNS2               string     `json:"ip6dns2,omitempty"`
+	NetworkDomain         string     `json:"domain,omitempty"`
+	DomainID              string     `json:"domainid,omitempty"`
+	DomainName            string     `json:"domainname,omitempty"`
 	GuestCIDR             string     `json:"guestcidraddress,omitempty"`
 	NetworkType           string     `json:"networktype"`
 	SecurityGroups        bool       `json:"securitygroupsenabled"`
@@ -35,11 +38,16 @@ type zoneReply struct {
 func (c *call) zoneReply(z *zone) zoneReply {
 	r := zoneReply{
 		ID: z.ID, Name: z.name, NetworkType: z.networkType, SecurityGroups: z.securityGroups,
-		AllocationState: z.allocationState, Token: z.token, DHCPProvider: "VirtualRouter", LocalStorage: z.localStorage,
+		AllocationState: z.allocationState, Token: z.token, DHCPProvider: z.dhcpProvider, LocalStorage: z.localStorage,
 		Tags: []tagReply{}, PrivateMaxMTU: 1500, PublicMaxMTU: 1500, Type: "Core", RoutedMode: true,
+		NetworkDomain: z.networkDomain,
+	}
+	if z.domain != nil {
+		r.DomainID, r.DomainName = z.domain.ID, z.domain.name
 	}
 	if c.isRoot() {
-		r.DNS1, r.InternalDNS1, r.GuestCIDR = z.dns, z.dns, z.guestCIDR
+		r.DNS1, r.InternalDNS1, r.GuestCIDR = z.dns, z.internalDNS, z.guestCIDR
+		r.DNS2, r.InternalDNS2, r.IP6DNS1, r.IP6DNS2 = z.dns2, z.internalDNS2, z.ip6DNS1, z.ip6DNS2
 	}
 	if c.AtLeast(gpuRelease) {
 		total, used := gpuTotals(where(c, func(h *host) bool { return h.zone() == z })...)
@@ -64,11 +72,12 @@ func listZones(c *call, p struct {
 		if !nameIs(p.NetworkType, z.networkType) || len(p.IDs) > 0 && !slices.Contains(p.IDs, z) {
 			return false
 		}
-		// An ID overrides the name, and a name the other filters. No zone is dedicated to a domain or has tags.
+		// An ID overrides the name, and a name the other filters. No zone has tags.
 		if p.ID != nil || p.Name != nil {
 			return p.ID != nil || nameIs(p.Name, z.name)
 		}
-		return keyword(z.name) && p.Domain == nil && p.Tags == nil
+		return keyword(z.name) && is(p.Domain, z.domain) && p.Tags == nil &&
+			(c.isRoot() || z.allocationState == allocationEnabled && (z.domain == nil || z.domain.contains(c.caller.domain)))
 	})
 	return page(c, "zone", rows, c.zoneReply), nil
 }
@@ -93,116 +102,4 @@ func (k *cluster) place() placeFields {
 	place := k.pod.place()
 	place.ClusterID, place.ClusterName = k.ID, k.name
 	return place
-}
-
-type physicalNetworkReply struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	placeFields
-	Range     string `json:"broadcastdomainrange"`
-	State     string `json:"state"`
-	VLAN      string `json:"vlan"`
-	Isolation string `json:"isolationmethods"`
-}
-
-func (p *physicalNetwork) reply() physicalNetworkReply {
-	vlans := fmt.Sprintf("%d-%d", p.firstVLAN, p.lastVLAN)
-	return physicalNetworkReply{p.ID, p.name, p.zone.place(), "ZONE", p.state, vlans, p.isolation}
-}
-
-func listPhysicalNetworks(c *call, p struct {
-	ID   *physicalNetwork
-	Zone *zone `param:"zoneid"`
-	Name string
-}) (reply, error) {
-	name := like(p.Name)
-	rows := narrow(c, p.ID, func(row *physicalNetwork) bool { return is(p.Zone, row.zone) && name(row.name) })
-	return page(c, "physicalnetwork", rows, (*physicalNetwork).reply), nil
-}
-
-type podRangeReply struct {
-	StartIP      string `json:"startip"`
-	EndIP        string `json:"endip"`
-	ForSystemVMs string `json:"forsystemvms"`
-	VLAN         string `json:"vlanid"`
-}
-
-type podReply struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	placeFields
-	Gateway         string          `json:"gateway"`
-	Netmask         string          `json:"netmask"`
-	Ranges          []podRangeReply `json:"ipranges"`
-	StartIP         []string        `json:"startip"`
-	EndIP           []string        `json:"endip"`
-	ForSystemVMs    []string        `json:"forsystemvms"`
-	VLAN            []string        `json:"vlanid"`
-	AllocationState string          `json:"allocationstate"`
-	HasAnnotations  bool            `json:"hasannotations"`
-}
-
-func (p *pod) reply() podReply {
-	r := podRangeReply{p.startIP, p.endIP, "0", "vlan://untagged"}
-	return podReply{
-		ID: p.ID, Name: p.name, placeFields: p.zone.place(), Gateway: p.gateway, Netmask: p.netmask,
-		Ranges: []podRangeReply{r}, StartIP: []string{r.StartIP}, EndIP: []string{r.EndIP},
-		ForSystemVMs: []string{r.ForSystemVMs}, VLAN: []string{r.VLAN}, AllocationState: p.allocationState,
-	}
-}
-
-func listPods(c *call, p struct {
-	ID                    *pod
-	Zone                  *zone `param:"zoneid"`
-	Name, AllocationState *string
-	Keyword               string
-}) (reply, error) {
-	keyword := like(p.Keyword)
-	rows := narrow(c, p.ID, func(row *pod) bool {
-		return is(p.Zone, row.zone) && nameIs(p.Name, row.name) && keyword(row.name) &&
-			nameIs(p.AllocationState, row.allocationState)
-	})
-	return page(c, "pod", rows, (*pod).reply), nil
-}
-
-type clusterReply struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	placeFields
-	Hypervisor       string            `json:"hypervisortype"`
-	Type             string            `json:"clustertype"`
-	AllocationState  string            `json:"allocationstate"`
-	ManagedState     string            `json:"managedstate"`
-	CPUOvercommit    string            `json:"cpuovercommitratio"`
-	MemoryOvercommit string            `json:"memoryovercommitratio"`
-	Details          map[string]string `json:"resourcedetails"`
-	Arch             string            `json:"arch"`
-	HasAnnotations   bool              `json:"hasannotations"`
-}
-
-func (k *cluster) reply() clusterReply {
-	cpu, memory := strconv.Itoa(k.cpuOvercommit), strconv.Itoa(k.memoryOvercommit)
-	return clusterReply{
-		ID: k.ID, Name: k.name, placeFields: k.pod.place(), Hypervisor: k.hypervisor.name, Type: k.clusterType,
-		AllocationState: k.allocationState, ManagedState: k.managedState, Arch: k.arch,
-		CPUOvercommit: cpu, MemoryOvercommit: memory,
-		Details: map[string]string{"cpuOvercommitRatio": cpu, "memoryOvercommitRatio": memory},
-	}
-}
-
-func listClusters(c *call, p struct {
-	ID                                                                 *cluster
-	Zone                                                               *zone `param:"zoneid"`
-	Pod                                                                *pod  `param:"podid"`
-	Name, Hypervisor, ClusterType, AllocationState, ManagedState, Arch *string
-	Keyword                                                            string
-}) (reply, error) {
-	keyword := like(p.Keyword)
-	rows := narrow(c, p.ID, func(k *cluster) bool {
-		return is(p.Zone, k.pod.zone) && is(p.Pod, k.pod) && nameIs(p.Name, k.name) && nameIs(p.Arch, k.arch) &&
-			keyword(k.name, k.hypervisor.name) && nameIs(p.Hypervisor, k.hypervisor.name) &&
-			nameIs(p.ClusterType, k.clusterType) && nameIs(p.AllocationState, k.allocationState) &&
-			nameIs(p.ManagedState, k.managedState)
-	})
-	return page(c, "cluster", rows, (*cluster).reply), nil
 }

@@ -17,6 +17,7 @@ type VM struct {
 	Name     string `json:"name"`
 	Type     string `json:"systemvmtype"`
 	State    string `json:"state"`
+	Agent    string `json:"agentstate"`
 	PublicIP string `json:"publicip"`
 }
 

@@ -15,7 +15,11 @@ import (
 const applySilence = 8 * time.Second
 
 // waiters counts the calls that are inside [Meta.AwaitOthers].
-type waiters struct{ atomic.Int64 }
+type waiters struct {
+	atomic.Int64
+	// silences counts the times that one of them gave up. The others give up with it.
+	silences atomic.Int64
+}
 
 // AwaitOthers waits for something that another resource of the same apply may bring about, although no reference
 // orders the two. It polls done for as long as the CLI has other work, and reports whether done returned true. done
@@ -24,14 +28,17 @@ func (m *Meta) AwaitOthers(ctx context.Context, what string, done func() (bool, 
 	p, waiting := Shared[progress](m), Shared[waiters](m)
 	waiting.Add(1)
 	defer waiting.Add(-1)
-	lastWork, calls := time.Now(), -1
+	lastWork, calls, silences := time.Now(), -1, waiting.silences.Load()
 	err = api.Poll(ctx, what, func() (bool, error) {
 		p.mu.Lock()
 		if int64(p.running) > waiting.Load() || p.finished != calls {
 			lastWork, calls = time.Now(), p.finished
 		}
 		p.mu.Unlock()
-		silent := time.Since(lastWork) > applySilence
+		if time.Since(lastWork) > applySilence {
+			waiting.silences.CompareAndSwap(silences, silences+1)
+		}
+		silent := waiting.silences.Load() != silences
 		var err error
 		finished, err = done()
 		return finished || silent, err

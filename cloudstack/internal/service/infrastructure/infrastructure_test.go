@@ -32,7 +32,7 @@ data "cloudstack_host" "h" {
 }
 data "cloudstack_hosts" "all" { zone_id = data.cloudstack_zone.z.id }
 data "cloudstack_hosts" "none" { resource_state = "Sleepy" }`,
-zone.Text("name"), host.Text("name"), host.Text("state"), host.Text("hypervisor"))
+		zone.Text("name"), host.Text("name"), host.Text("state"), host.Text("hypervisor"))
 	w.Must("apply", "-auto-approve")
 	w.Check("data.cloudstack_zone.z", acctest.Attributes{
 		"id": zone.ID(), "dns1": zone.Text("dns1"), "internal_dns1": zone.Text("internaldns1"),

@@ -34,6 +34,7 @@ var listedByParent = map[string]string{
 	"cloudstack_loadbalancer_rule": "listLoadBalancerRuleInstances",
 	"cloudstack_project":           "listProjectAccounts",
 	"cloudstack_project_member":    "listProjectAccounts",
+	"cloudstack_traffic_type":      "listTrafficTypes",
 	"cloudstack_user_keys":         "listUserKeys",
 }
 

@@ -41,6 +41,10 @@ var particular = []listing{
 	{kind: kinds.Project, condition: "state", shows: "project_member", nested: []listing{{
 		command: "listProjectAccounts", key: "projectaccount", parent: "projectid", label: "account", condition: "role",
 	}}},
+	{kind: kinds.PhysicalNetwork, condition: "state vlan", shows: "traffic_type", nested: []listing{
+		{command: "listTrafficTypes", key: "traffictype", parent: "physicalnetworkid", label: "traffictype"},
+	}},
+	{kind: kinds.ServiceProvider, condition: "state", shows: "network_service_provider_state"},
 	{kind: kinds.Template, condition: "isready"},
 	{kind: kinds.Network, condition: "aclname"},
 	{kind: kinds.VPC, condition: "state"},

@@ -1,0 +1,4 @@
+data "cloudstack_physical_network" "main" {
+  name = "Sandbox-pnet"
+  zone = "Sandbox-simulator"
+}

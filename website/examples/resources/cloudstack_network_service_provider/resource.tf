@@ -1,0 +1,18 @@
+resource "cloudstack_zone" "west" {
+  name          = "west"
+  network_type  = "Advanced"
+  dns1          = "192.0.2.53"
+  internal_dns1 = "192.0.2.53"
+}
+
+resource "cloudstack_physical_network" "main" {
+  name    = "main"
+  zone_id = cloudstack_zone.west.id
+  vlan    = "100-400"
+}
+
+resource "cloudstack_network_service_provider" "router" {
+  name                = "VirtualRouter"
+  physical_network_id = cloudstack_physical_network.main.id
+  service_list        = ["Dhcp", "Dns", "UserData", "SourceNat", "Firewall"]
+}
