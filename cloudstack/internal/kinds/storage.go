@@ -13,4 +13,15 @@ var (
 		Noun: "snapshot", Command: "listSnapshots", Key: "snapshot",
 		Owned: true, Names: byName,
 	})
+	SnapshotPolicy = declare(api.Kind{
+		Noun: "snapshot policy", Command: "listSnapshotPolicies", Key: "snapshotpolicy",
+		Owned: true, GoneTexts: []string{"unable to find a volume"},
+	})
+	// The name that a user gives an instance snapshot is its displayname.
+	InstanceSnapshot = declare(api.Kind{
+		Noun: "instance snapshot", Command: "listVMSnapshot", Key: "vmSnapshot",
+		Owned: true, NoIDFilter: true,
+		Names:  api.Names{Fields: []string{"displayname"}, Param: "name"},
+		Parent: &Instance, ParentParam: "virtualmachineid",
+	})
 )

@@ -18,9 +18,6 @@ var (
 	AutoScaleCondition = declare(api.Kind{
 		Noun: "autoscale condition", Command: "listConditions", Key: "condition", Owned: true,
 	})
-	InstanceSnapshot = declare(api.Kind{
-		Noun: "instance snapshot", Command: "listVMSnapshot", Key: "vmSnapshot", Owned: true, NoIDFilter: true,
-	})
 	RemoteAccessVPN = declare(api.Kind{
 		Noun: "remote access VPN", Command: "listRemoteAccessVpns", Key: "remoteaccessvpn", Owned: true,
 	})
