@@ -133,13 +133,19 @@ func (r reader) readAll(ctx context.Context, batch []candidate) ([]*result, erro
 	var group errgroup.Group
 	for i, c := range batch {
 		group.Go(func() (err error) {
-			if read[i], err = r.read(ctx, c); err != nil {
+			if read[i], err = r.read(ctx, c); err != nil && !r.hasVanished(ctx, c) {
 				return fmt.Errorf("reading %q (%s): %w", c.Name, c.ID, err)
 			}
 			return nil
 		})
 	}
 	return read, group.Wait()
+}
+
+// hasVanished reports whether someone has deleted the object's row since it was listed, which fails most imports.
+func (r reader) hasVanished(ctx context.Context, c candidate) bool {
+	_, err := api.ListerOf[tf.Row](c.kind).Get(ctx, r.search.m.Client, c.row.Text("id"))
+	return api.IsNotFound(err, c.row.Text("id"))
 }
 
 // read returns nil for an object that is gone, or that the search rules out. The warnings of a Read are left to the

@@ -69,10 +69,9 @@ func newSearch(ctx context.Context, m *tf.Meta, built *schema.Resource, config t
 // A candidate is an object that has yet to be read.
 type candidate struct {
 	tf.Found
-	// inZone is set if its row says that it is in the wanted zone. The state of a template names only one of its zones.
-	inZone bool
-	// tagged is set if its row has the wanted tags. The state lacks those that the provider ignores.
-	tagged bool
+	// row, of this kind, is where the object was found.
+	kind api.Kind
+	row  tf.Row
 }
 
 // candidates yields each object once. It asks for a page only when the one before is used up.
@@ -98,7 +97,7 @@ func (s *search) candidates(ctx context.Context) iter.Seq2[candidate, error] {
 						continue
 					}
 					seenObjects[object.ID] = true
-					if !yield(candidate{object, row.Text("zoneid") == s.zoneID, row["tags"] != nil}, nil) {
+					if !yield(candidate{object, kind, row}, nil) {
 						return
 					}
 				}
@@ -195,9 +194,11 @@ func (s *search) acceptsState(c candidate, value cty.Value) bool {
 	differs := func(attribute, wanted string) bool {
 		return wanted != "" && s.resource.Schema[attribute] != nil && state.String(attribute) != wanted
 	}
+	// The row knows better: a template's state names only one of its zones, and no state has the tags that are ignored.
+	inZone, tagged := c.row.Text("zoneid") == s.zoneID, c.row["tags"] != nil
 	switch keep := s.resource.List.KeepState; {
-	case keep != nil && !keep(state), differs("project_id", s.projectID), !c.inZone && differs("zone_id", s.zoneID),
-		!c.tagged && !s.hasTags(state.StringMap("tags_all")),
+	case keep != nil && !keep(state), differs("project_id", s.projectID), !inZone && differs("zone_id", s.zoneID),
+		!tagged && !s.hasTags(state.StringMap("tags_all")),
 		slices.ContainsFunc(s.parents, func(p parent) bool { return differs(p.Path, p.id) }):
 		return false
 	}
