@@ -31,6 +31,9 @@ func TestAccExamples(t *testing.T) {
 		dir := filepath.Dir(file)
 		t.Run(strings.TrimPrefix(filepath.ToSlash(dir), examples+"/"), func(t *testing.T) {
 			w := acctest.Simulated(t, simulator.Options{}).Workdir(acctest.ReadFile(t, file))
+			if strings.Contains(acctest.ReadFile(t, file), `variable "private_key"`) {
+				w.UseCertificate()
+			}
 			w.Apply()
 			assert.NotEmpty(t, w.State())
 			w.Destroy()

@@ -21,6 +21,13 @@ var (
 	})
 	Certificate = declare(api.Kind{
 		Noun: "certificate", Command: "listSslCerts", Key: "sslcert",
-		NoIDFilter: true,
+		Resource: "cloudstack_ssl_certificate", NoIDFilter: true, Names: api.Names{Fields: []string{"name"}},
+	})
+	// Each of these two lists has one row for a rule, which holds the rule's policies.
+	StickinessPolicies = declare(api.Kind{
+		Noun: "stickiness policy", Command: "listLBStickinessPolicies", Key: "stickinesspolicies",
+	})
+	HealthCheckPolicies = declare(api.Kind{
+		Noun: "health check", Command: "listLBHealthCheckPolicies", Key: "healthcheckpolicies",
 	})
 )

@@ -4,20 +4,6 @@ import "terraform-provider-cloudstack/cloudstack/internal/api"
 
 // Kinds without a resource, which the server deletes together with their account or project.
 var (
-	AutoScaleGroup = declare(api.Kind{
-		Noun: "autoscale group", Command: "listAutoScaleVmGroups", Key: "autoscalevmgroup",
-		Owned: true, DisplayParam: "fordisplay",
-	})
-	AutoScaleProfile = declare(api.Kind{
-		Noun: "autoscale profile", Command: "listAutoScaleVmProfiles", Key: "autoscalevmprofile",
-		Owned: true, DisplayParam: "fordisplay",
-	})
-	AutoScalePolicy = declare(api.Kind{
-		Noun: "autoscale policy", Command: "listAutoScalePolicies", Key: "autoscalepolicy", Owned: true,
-	})
-	AutoScaleCondition = declare(api.Kind{
-		Noun: "autoscale condition", Command: "listConditions", Key: "condition", Owned: true,
-	})
 	RemoteAccessVPN = declare(api.Kind{
 		Noun: "remote access VPN", Command: "listRemoteAccessVpns", Key: "remoteaccessvpn", Owned: true,
 	})

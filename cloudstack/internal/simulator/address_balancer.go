@@ -238,8 +238,7 @@ func removeFromLoadBalancerRule(c *call, p memberParams) (reply, error) {
 	}
 	for _, vm := range p.VMs {
 		if g := vm.scaleGroup; g != nil && g.state != groupDisabled {
-			return reply{}, invalid("Cannot perform actions on VM in an AutoScale VM group, Please disable the VM " +
-				"group and retry.")
+			return reply{}, failure(codeInvalid, "Failed to remove Instance from load balancer rule")
 		}
 		vm.scaleGroup = nil
 	}

@@ -3,6 +3,8 @@ package simulator
 import (
 	"cmp"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var balancerPolicyFamily = family{commands: []command{
@@ -204,14 +206,14 @@ func createHealthCheck(c *call, p struct {
 	const refusal = "Failed to create HealthCheck policy: "
 	switch err := c.checkBalancer(p.Rule); {
 	case p.IntervalTime > 0 && p.ResponseTimeout > p.IntervalTime:
-		return work{}, invalid(refusal + "Monitor interval must be greater than response timeout")
+		return work{}, failure(engine.CodeMalformed, refusal+"Monitor interval must be greater than response timeout")
 	case err != nil:
 		return work{}, err
 	case !slices.Contains(c.balancerCapabilities(p.Rule.network), "HealthCheckPolicy"):
-		return work{}, invalid(refusal+"Validation Failed (HealthCheck Policy is not supported by LB Provider for "+
+		return work{}, failure(engine.CodeMalformed, refusal+"Validation Failed (HealthCheck Policy is not supported by LB Provider for "+
 			"the LB rule:%s)", p.Rule)
 	case len(c.ruleHealthReply(p.Rule).Policies) > 0:
-		return work{}, invalid(refusal+"Already policy attached  for the LB Rule:%s", p.Rule)
+		return work{}, failure(engine.CodeMalformed, refusal+"Already policy attached  for the LB Rule:%s", p.Rule)
 	}
 	h := insert(c, &healthCheck{rule: p.Rule})
 	h.settings = healthCheckReply{

@@ -2,11 +2,13 @@ package simulator
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // The server's fingerprints are SHA-1.
+	"crypto/sha256"
 	"crypto/tls"
 	"fmt"
 	"slices"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 // An sslCertificate is what a load balancer rule of protocol ssl presents.
@@ -42,6 +44,7 @@ func uploadSSLCert(c *call, p struct {
 	Name                    string `param:",required"`
 	Certificate, PrivateKey string `param:",required,max=16384"`
 	CertChain               string `param:",max=2097152"`
+	EnabledRevocationCheck  *bool
 }) (reply, error) {
 	o, err := c.resolveOwner(p.ownerParams)
 	if err != nil {
@@ -51,7 +54,10 @@ func uploadSSLCert(c *call, p struct {
 	if err != nil {
 		return reply{}, failure(codeInternal, "Parsing certificate/key failed: %s", err)
 	}
-	digest := fmt.Sprintf("% X", sha1.Sum(pair.Certificate[0])) //nolint:gosec // It secures nothing.
+	if p.CertChain != "" && valueOr(p.EnabledRevocationCheck, true) { // It finds no revocation list.
+		return reply{}, failure(codeInternal, "Invalid certificate chain")
+	}
+	digest := fmt.Sprintf("% X", sha256.Sum256(pair.Certificate[0]))
 	cert := insert(c, &sslCertificate{
 		owner: o, name: p.Name, pem: p.Certificate, chain: p.CertChain,
 		fingerprint: strings.ReplaceAll(digest, " ", ":"),
@@ -73,7 +79,9 @@ func deleteSSLCert(c *call, p struct {
 		return reply{}, err
 	}
 	if users := c.balancersWith(p.Cert); len(users) > 0 {
-		return reply{}, failure(codeInternal, "Certificate in use by a loadbalancer(s) %s ", users[0].name)
+		return reply{}, &engine.Error{
+			Code: codeInternal, Text: "Certificate in use by a loadbalancer(s) " + users[0].name + " ",
+		}
 	}
 	erase(c, p.Cert)
 	return success, nil

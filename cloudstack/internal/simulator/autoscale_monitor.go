@@ -70,6 +70,7 @@ func (s *Server) memberSpec(g *scaleGroup) instanceSpec {
 		rootOffering: find[*diskOffering](s, f.deployParams["overridediskofferingid"]),
 		dataOffering: find[*diskOffering](s, f.deployParams["diskofferingid"]),
 	}
+	spec.creator = first(s, func(u *user) bool { return u.account == f.account })
 	if size := f.deployParams[detailRootSize]; size != "" {
 		spec.details[detailRootSize] = size
 	}

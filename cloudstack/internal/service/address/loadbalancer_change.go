@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/rulelist"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -48,15 +49,21 @@ func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		return err
 	}
 	defer b.unlock()
+	if err := checkFeatures(ctx, m.Client, tf.PlanOf(d), tf.Get[string](d, "network_id"), d.HasChange); err != nil {
+		return err
+	}
 	if d.HasChange("certificate_id") {
 		err = api.FinishOrUndo(ctx, b.changeCertificate, b.restoreCertificate)
 	} else {
 		err = b.changeSettings(ctx)
 	}
+	if err == nil {
+		err = b.changePolicies(ctx)
+	}
 	if err != nil || !d.HasChange("member_ids") {
 		return err
 	}
-	present, err := listIDs(ctx, m.Client, members, api.Params{"id": d.Id()})
+	present, err := ownMembers(ctx, m.Client, d.Id())
 	if err != nil {
 		return err
 	}
@@ -85,7 +92,19 @@ func settingsRequest(id string, d tf.Getter) api.Request {
 
 // changeCertificate changes the settings too, because a rule can have a certificate only while its protocol is ssl.
 func (b *balancerChange) changeCertificate(ctx context.Context) error {
-	if tf.Get[string](tf.Old(b.d), "certificate_id") != "" {
+	old, id := tf.Get[string](tf.Old(b.d), "certificate_id"), tf.Get[string](b.d, "certificate_id")
+	swaps, err := b.client.AtLeast(ctx, "4.22")
+	if err != nil {
+		return err
+	}
+	// Where the server can swap two certificates in one job, a killed provider cannot leave the rule without one.
+	if swaps && old != "" && id != "" {
+		if err := b.changeSettings(ctx); err != nil {
+			return err
+		}
+		return b.exec(ctx, assignRequest(id, b.d.Id()).With(api.Params{"forced": "true"}))
+	}
+	if old != "" {
 		p := api.SDK.LoadBalancer.NewRemoveCertFromLoadBalancerParams(b.d.Id())
 		err := b.exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveCertFromLoadBalancer, p))
 		if err != nil && !api.Refused(err, 0, "no certificate is bound") {
@@ -95,7 +114,7 @@ func (b *balancerChange) changeCertificate(ctx context.Context) error {
 	if err := b.changeSettings(ctx); err != nil {
 		return err
 	}
-	return b.assignCertificate(ctx, tf.Get[string](b.d, "certificate_id"))
+	return b.assignCertificate(ctx, id)
 }
 
 // restoreCertificate gives a rule that was left without a certificate its old protocol and its old certificate.
@@ -116,8 +135,28 @@ func (b *balancerChange) assignCertificate(ctx context.Context, id string) error
 	if id == "" {
 		return nil
 	}
-	p := api.SDK.LoadBalancer.NewAssignCertToLoadBalancerParams(id, b.d.Id())
-	return b.exec(ctx, api.Build(api.SDK.LoadBalancer.AssignCertToLoadBalancer, p))
+	return b.exec(ctx, assignRequest(id, b.d.Id()))
+}
+
+func assignRequest(certificateID, ruleID string) api.Request {
+	p := api.SDK.LoadBalancer.NewAssignCertToLoadBalancerParams(certificateID, ruleID)
+	return api.Build(api.SDK.LoadBalancer.AssignCertToLoadBalancer, p)
+}
+
+// ownMembers returns the sorted IDs of a rule's members, without those that an autoscale group adds and removes.
+func ownMembers(ctx context.Context, c *api.Client, ruleID string) (ids []string, err error) {
+	type member struct {
+		ID      string `json:"id"`
+		GroupID string `json:"autoscalevmgroupid"`
+	}
+	rows, err := api.ListerOf[member](kinds.LoadBalancerMember).ListShared(ctx, c, api.Params{"id": ruleID})
+	for _, row := range rows {
+		if row.GroupID == "" {
+			ids = append(ids, row.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids, err
 }
 
 func (b *balancerChange) changeMembers(ctx context.Context, present []string) error {

@@ -23,7 +23,6 @@ import (
 
 var (
 	balancers    = api.ListerOf[cloudstack.LoadBalancerRule](kinds.LoadBalancerRule)
-	members      = api.ListerOf[lookup.Row](kinds.LoadBalancerMember)
 	certificates = api.ListerOf[lookup.Row](kinds.Certificate)
 )
 
@@ -95,16 +94,20 @@ func balancerSchema() tf.Schema {
 		"private_port": port("Port on the members."),
 		"cidrlist":     sources,
 		"member_ids": {
-			Type: schema.TypeSet, Required: true, Description: "IDs of the instances that get the traffic.",
+			Type: schema.TypeSet, Optional: true,
+			Description: "IDs of the instances that get the traffic. Leave it out or empty for a rule that has a " +
+				"`cloudstack_autoscale_vm_group`. The group's instances are never listed here, and never removed.",
 			Elem: &schema.Schema{
 				Type: schema.TypeString, ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")),
 			},
 		},
 		"certificate_id": {
 			Type: schema.TypeString, Optional: true,
-			ValidateDiagFunc: tf.UUID("Use the ID that uploadSslCert returned"),
+			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_ssl_certificate"),
 			Description:      "ID of the TLS certificate that the load balancer presents. It needs the protocol `ssl`.",
 		},
+		"stickiness":   stickinessSchema(),
+		"health_check": healthCheckSchema(),
 	})
 }
 
@@ -128,11 +131,15 @@ func validateBalancer(config tf.Config) diag.Diagnostics {
 		!strings.EqualFold(config.String("protocol"), protocolSSL) {
 		return diag.Errorf(`certificate_id works only with protocol = "ssl". Set that, or remove the certificate`)
 	}
-	return nil
+	return append(validateStickiness(config), validateHealthCheck(config)...)
 }
 
-// planBalancer replaces the rule where an update may ignore the new sources, or would refuse them.
 func planBalancer(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	return errors.Join(planSources(ctx, d, m), planFeatures(ctx, d, m))
+}
+
+// planSources replaces the rule where an update may ignore the new sources, or would refuse them.
+func planSources(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if d.Id() == "" || !tf.Changing(d, "cidrlist") || !d.HasChange("cidrlist") || !m.Client.Configured() {
 		return nil
 	}
@@ -175,6 +182,9 @@ func createBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if err := b.assignCertificate(ctx, tf.Get[string](d, "certificate_id")); err != nil {
 		return err
 	}
+	if err := b.changePolicies(ctx); err != nil {
+		return err
+	}
 	return b.changeMembers(ctx, nil)
 }
 
@@ -199,6 +209,10 @@ func expandBalancer(
 	case ip.Associatednetworkid == "":
 		err = errors.New("the address is not tied to a tier yet, and member_ids is empty. Set network_id to the tier")
 	}
+	if err == nil {
+		all := func(string) bool { return true }
+		err = checkFeatures(ctx, m.Client, tf.PlanOf(d), cmp.Or(networkID, ip.Associatednetworkid), all)
+	}
 	tf.SetGiven(p.SetNetworkid, networkID)
 	return api.Build(api.SDK.LoadBalancer.CreateLoadBalancerRule, p), err
 }
@@ -208,7 +222,11 @@ func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err != nil {
 		return err
 	}
-	memberIDs, err := listIDs(ctx, m.Client, members, api.Params{"id": d.Id()})
+	memberIDs, err := ownMembers(ctx, m.Client, d.Id())
+	if err != nil {
+		return err
+	}
+	policies, err := readPolicies(ctx, d, m.Client)
 	if err != nil {
 		return err
 	}
@@ -218,7 +236,7 @@ func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 			return err
 		}
 	}
-	return tf.Set(d, tf.Merge(flattenBalancer(rule),
+	return tf.Set(d, tf.Merge(flattenBalancer(rule), policies,
 		tf.FlattenReference(d, "project", lookup.Ref{ID: rule.Projectid, Name: rule.Project}),
 		tf.Values{"member_ids": memberIDs, "certificate_id": cmp.Or(certificateIDs...)}))
 }
@@ -247,7 +265,7 @@ func deleteBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 
 // listIDs returns the sorted IDs of a list's rows.
 func listIDs(ctx context.Context, c *api.Client, kind api.Lister[lookup.Row], filters api.Params) ([]string, error) {
-	rows, err := kind.List(ctx, c, filters)
+	rows, err := kind.ListShared(ctx, c, filters)
 	ids := make([]string, len(rows))
 	for i, row := range rows {
 		ids[i] = row.ID

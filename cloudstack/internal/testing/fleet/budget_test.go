@@ -31,7 +31,7 @@ var listedByParent = map[string]string{
 	// No list is sure to hold the template of an instance, so each different template is asked for once.
 	"cloudstack_instance":          "listTemplates",
 	"cloudstack_limits":            "listResourceLimits",
-	"cloudstack_loadbalancer_rule": "listLoadBalancerRuleInstances",
+	"cloudstack_loadbalancer_rule": "listLoadBalancerRuleInstances listLBStickinessPolicies listSslCerts",
 	"cloudstack_project":           "listProjectAccounts",
 	"cloudstack_project_member":    "listProjectAccounts",
 	"cloudstack_traffic_type":      "listTrafficTypes",

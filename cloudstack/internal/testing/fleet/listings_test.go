@@ -35,6 +35,9 @@ var particular = []listing{
 	{kind: kinds.GPUDevice, label: "gpucardname vgpuprofilename", condition: "managedstate", shows: "gpu_discovery"},
 	{kind: kinds.ServiceOffering, condition: "vgpuprofilename gpucount"},
 	{kind: kinds.Domain, condition: "gpulimit vmlimit", shows: "limits"},
+	{kind: kinds.Account, shows: "ssl_certificate", nested: []listing{
+		{command: "listSslCerts", key: "sslcert", parent: "accountid", name: "name", label: "name"},
+	}},
 	{kind: kinds.User, shows: "user_keys", nested: []listing{
 		{command: "listUserKeys", key: "userapikey", parent: "userid"},
 	}},
@@ -69,6 +72,7 @@ var particular = []listing{
 	{kind: kinds.LoadBalancerRule, nested: []listing{
 		{command: "listLoadBalancerRuleInstances", key: "loadbalancerruleinstance", parent: "id", label: "name"},
 	}},
+	{kind: kinds.AutoScaleGroup, condition: "state"},
 	{kind: kinds.KubernetesCluster, condition: "state size"},
 	{kind: api.Kind{Command: "listTags", Key: "tag", Owned: true}, label: "resourcetype key"},
 }
@@ -77,7 +81,9 @@ var particular = []listing{
 func listings() []listing {
 	all := slices.Clone(particular)
 	for _, kind := range acctest.ManagedKinds() {
-		if !slices.ContainsFunc(all, func(l listing) bool { return l.kind.Command == kind.Command }) {
+		counted := func(l listing) bool { return l.kind.Command == kind.Command }
+		// Certificates can be listed only for one account, and are counted there.
+		if !slices.ContainsFunc(all, counted) && kind.Command != kinds.Certificate.Command {
 			all = append(all, listing{kind: kind})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
@@ -41,8 +42,7 @@ func (s Sweep) Run(ctx context.Context) error {
 }
 
 func (s Sweep) sweepKind(ctx context.Context, w sweeper) (failures []error) {
-	request := api.Command(w.kind.Command, acctest.Everywhere(w.kind).With(w.filters))
-	rows, err := api.List[acctest.Row](ctx, s.Client, request, w.kind.Key)
+	rows, err := s.list(ctx, w.kind, w.filters)
 	if err != nil && !api.IsUnknownCommand(err) {
 		return []error{err}
 	}
@@ -60,6 +60,28 @@ func (s Sweep) sweepKind(ctx context.Context, w sweeper) (failures []error) {
 		}
 	}
 	return failures
+}
+
+func (s Sweep) list(ctx context.Context, kind api.Kind, filters api.Params) ([]*acctest.Row, error) {
+	if kind.Command == kinds.Certificate.Command && filters == nil {
+		return s.listCertificates(ctx)
+	}
+	request := api.Command(kind.Command, acctest.Everywhere(kind).With(filters))
+	return api.List[acctest.Row](ctx, s.Client, request, kind.Key)
+}
+
+// listCertificates goes through the accounts, because the server lists certificates only for one owner. Those of a
+// project go with the project.
+func (s Sweep) listCertificates(ctx context.Context) (all []*acctest.Row, err error) {
+	accounts, err := s.list(ctx, kinds.Account, nil)
+	for _, account := range accounts {
+		rows, err := s.list(ctx, kinds.Certificate, api.Params{"accountid": account.ID()})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
+	}
+	return all, err
 }
 
 func (s Sweep) send(ctx context.Context, requests []api.Request) error {

@@ -1,0 +1,2 @@
+# By name or by ID, with PROJECT/ in front inside a project.
+terraform import cloudstack_ssl_certificate.inference inference
