@@ -12,6 +12,7 @@ import (
 
 func TestAccSecurityGroupsAndDisks(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
+	s.EnableSecurityGroups()
 	network := func(mark, offering string, params api.Params) {
 		s.word(mark, s.Make("createNetwork", "network", params.With(api.Params{
 			"name": mark, "zoneid": s.zone.ID(), "networkofferingid": s.One("listNetworkOfferings", "networkoffering",

@@ -201,6 +201,7 @@ func TestAccOnlyAUsersRenameReplacesAGroup(t *testing.T) {
 
 func TestAccAGroupWithInstancesIsNotReplaced(t *testing.T) {
 	admin := acctest.Simulated(t, simulator.Options{})
+	admin.EnableSecurityGroups()
 	offering := admin.Named("listNetworkOfferings", "networkoffering", "DefaultSharedNetworkOfferingWithSGService")
 	network := admin.Network(api.Params{
 		"networkofferingid": offering.ID(), "vlan": "900", "startip": "10.1.1.10", "endip": "10.1.1.99",

@@ -55,6 +55,14 @@ func (c *Cloud) Network(params api.Params) Row {
 	return network
 }
 
+// EnableSecurityGroups turns on the provider that networks with security groups need. It is not turned off again, so
+// it is for simulated clouds only.
+func (c *Cloud) EnableSecurityGroups() {
+	c.t.Helper()
+	provider := c.admin.Named("listNetworkServiceProviders", "networkserviceprovider", "SecurityGroupProvider")
+	c.admin.Do("updateNetworkServiceProvider", api.Params{"id": provider.ID(), "state": "Enabled"})
+}
+
 // VPC makes the VPC 10.1.0.0/16.
 func (c *Cloud) VPC(params api.Params) Row {
 	c.t.Helper()
