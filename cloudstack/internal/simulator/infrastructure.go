@@ -17,10 +17,11 @@ type zone struct {
 	record
 	name, token string
 	// networkType is "Advanced" or "Basic".
-	networkType                            string
-	allocationState                        string
-	dns, dns2, internalDNS, internalDNS2   string
-	ip6DNS1, ip6DNS2                       string
+	networkType      string
+	allocationState  string
+	dns, internalDNS string
+	// A DNS server that was cleared is "", and one that was never set is nil.
+	dns2, internalDNS2, ip6DNS1, ip6DNS2   *string
 	guestCIDR, networkDomain, dhcpProvider string
 	securityGroups, localStorage           bool
 	// domain is set for a dedicated zone.

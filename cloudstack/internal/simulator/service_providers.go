@@ -11,10 +11,10 @@ var serviceProviderFamily = family{commands: []command{
 	jobCommand("updateNetworkServiceProvider", rootAdmin, updateServiceProvider),
 	jobCommand("deleteNetworkServiceProvider", rootAdmin, deleteServiceProvider),
 	syncCommand("listVirtualRouterElements", rootAdmin, listElements(routerElements)),
-	jobCommand("createVirtualRouterElement", rootAdmin, createElement(routerElements)),
+	asyncCommand("createVirtualRouterElement", rootAdmin, createElement(routerElements)),
 	jobCommand("configureVirtualRouterElement", rootAdmin, configureElement(routerElements)),
 	syncCommand("listInternalLoadBalancerElements", rootAdmin, listElements(balancerElements)),
-	jobCommand("createInternalLoadBalancerElement", rootAdmin, createElement(balancerElements)),
+	asyncCommand("createInternalLoadBalancerElement", rootAdmin, createElement(balancerElements)),
 	jobCommand("configureInternalLoadBalancerElement", rootAdmin, configureElement(balancerElements)),
 }}
 
@@ -42,7 +42,7 @@ var providerTypes = []providerType{
 	{"VirtualRouter", "Vpn Dhcp Dns Gateway Firewall Lb SourceNat StaticNat PortForwarding UserData", routerElements, true},
 	{name: "SecurityGroupProvider", services: "SecurityGroup"},
 	{
-		"VpcVirtualRouter", "Vpn Dhcp Dns Gateway Lb SourceNat StaticNat PortForwarding NetworkACL UserData",
+		"VpcVirtualRouter", "Vpn Dhcp Dns Gateway Firewall Lb SourceNat StaticNat PortForwarding NetworkACL UserData",
 		routerElements, true,
 	},
 	{"InternalLbVm", "Lb", balancerElements, true},
@@ -225,12 +225,13 @@ func listElements(key string) func(*call, elementParams) (reply, error) {
 	}
 }
 
-func createElement(key string) func(*call, elementParams) (reply, error) {
-	return func(c *call, p elementParams) (reply, error) {
+func createElement(key string) func(*call, elementParams) (work, error) {
+	return func(c *call, p elementParams) (work, error) {
 		if p.Provider == nil || p.Provider.Removed || c.elementOf(p.Provider) != nil {
-			return reply{}, failure(codeInternal, "Failed to add Virtual Router entity to physical network")
+			return work{}, failure(codeInternal, "Failed to add Virtual Router entity to physical network")
 		}
-		return one(key, insert(c, &providerElement{provider: p.Provider}).reply()), nil
+		element := insert(c, &providerElement{provider: p.Provider})
+		return work{ID: element.ID, Run: func() (reply, error) { return one(key, element.reply()), nil }}, nil
 	}
 }
 

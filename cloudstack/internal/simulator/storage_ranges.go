@@ -22,13 +22,13 @@ type storageRange struct {
 type storageRangeReply struct {
 	ID        string `json:"id"`
 	VLAN      *int   `json:"vlan,omitempty"`
-	PodID     string `json:"podid"`
+	PodID     string `json:"podid,omitempty"`
 	StartIP   string `json:"startip"`
 	EndIP     string `json:"endip"`
 	Gateway   string `json:"gateway"`
-	NetworkID string `json:"networkid"`
+	NetworkID string `json:"networkid,omitempty"`
 	Netmask   string `json:"netmask"`
-	ZoneID    string `json:"zoneid"`
+	ZoneID    string `json:"zoneid,omitempty"`
 }
 
 func (r *storageRange) reply() storageRangeReply {
@@ -73,7 +73,9 @@ func createStorageRange(c *call, p struct {
 		return reply{}, err
 	}
 	r := insert(c, &storageRange{pod: p.Pod, gateway: p.Gateway, netmask: p.Netmask, span: span, vlan: p.VLAN})
-	return one(storageRangeKey, r.reply()), nil
+	fields := r.reply()
+	fields.PodID, fields.NetworkID, fields.ZoneID = "", "", ""
+	return one(storageRangeKey, fields), nil
 }
 
 func (s *Server) checkStorageRangeUnused(r *storageRange) error {

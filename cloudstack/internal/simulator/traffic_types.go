@@ -3,6 +3,8 @@ package simulator
 import (
 	"cmp"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 const (
@@ -44,8 +46,9 @@ func (s *Server) trafficIn(z *zone, kind string) *trafficType {
 	return first(s, func(t *trafficType) bool { return t.network.zone == z && t.kind == kind })
 }
 
-func noDefaultNetwork(kind string) error {
-	return invalid("Unable to find the default physical network with traffic=%s in the specified zone id", kind)
+func noDefaultNetwork(z *zone, kind string) error {
+	err := invalid("Unable to find the default physical network with traffic=%s in the specified zone id", kind)
+	return engine.Citing(err, z.ID, "zoneId")
 }
 
 type trafficReply struct {
@@ -69,7 +72,7 @@ func listTrafficTypes(c *call, p struct {
 	Network *physicalNetwork `param:"physicalnetworkid,required"`
 }) (reply, error) {
 	if p.Network.Removed {
-		return reply{}, noPhysicalNetwork()
+		return reply{}, engine.Citing(noPhysicalNetwork(), p.Network.ID, "physicalNetworkId")
 	}
 	rows := where(c, func(t *trafficType) bool { return t.network == p.Network })
 	return listOf("traffictype", len(rows), each(rows, c.trafficReply)), nil

@@ -202,7 +202,7 @@ func (s *Server) placePublicRange(v *publicVLAN, physical *physicalNetwork) erro
 	if physical == nil {
 		traffic := s.trafficIn(v.zone, trafficPublic)
 		if traffic == nil {
-			return noDefaultNetwork(trafficPublic)
+			return noDefaultNetwork(v.zone, trafficPublic)
 		}
 		physical = traffic.network
 	}

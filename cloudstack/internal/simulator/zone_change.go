@@ -31,10 +31,8 @@ type zoneParams struct {
 
 // applyTo checks the parameters and writes them to a zone that is not stored, or to a copy of one.
 func (p zoneParams) applyTo(c *call, z *zone) error {
-	assign(&z.dns2, p.DNS2)
-	assign(&z.internalDNS2, p.InternalDNS2)
-	assign(&z.ip6DNS1, p.IP6DNS1)
-	assign(&z.ip6DNS2, p.IP6DNS2)
+	z.dns2, z.internalDNS2 = cmp.Or(p.DNS2, z.dns2), cmp.Or(p.InternalDNS2, z.internalDNS2)
+	z.ip6DNS1, z.ip6DNS2 = cmp.Or(p.IP6DNS1, z.ip6DNS1), cmp.Or(p.IP6DNS2, z.ip6DNS2)
 	assign(&z.networkDomain, p.Domain)
 	assign(&z.guestCIDR, p.GuestCIDRAddress)
 	assign(&z.localStorage, p.LocalStorageEnabled)
@@ -46,7 +44,8 @@ func (p zoneParams) applyTo(c *call, z *zone) error {
 		return invalid("A zone with that name already exists. Please specify a unique zone name.")
 	}
 	for _, server := range [][2]string{
-		{z.dns, "DNS1"}, {z.dns2, "DNS2"}, {z.internalDNS, "internal DNS1"}, {z.internalDNS2, "internal DNS2"},
+		{z.dns, "DNS1"}, {valueOr(z.dns2, ""), "DNS2"},
+		{z.internalDNS, "internal DNS1"}, {valueOr(z.internalDNS2, ""), "internal DNS2"},
 	} {
 		if server[0] != "" && !addressOf(server[0]).Is4() {
 			return invalid("Please enter a valid IP address for %s", server[1])
@@ -123,7 +122,7 @@ func (s *Server) completeTraffic(z *zone) error {
 	}
 	for _, kind := range needed {
 		if s.trafficIn(z, kind) == nil {
-			return invalid("Cannot enable this Zone since: %s", noDefaultNetwork(kind))
+			return invalid("Cannot enable this Zone since: %s", noDefaultNetwork(z, kind).Error())
 		}
 	}
 	if s.trafficIn(z, trafficStorage) == nil {

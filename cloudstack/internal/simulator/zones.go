@@ -7,10 +7,10 @@ type zoneReply struct {
 	Name                  string     `json:"name"`
 	DNS1                  string     `json:"dns1,omitempty"`
 	InternalDNS1          string     `json:"internaldns1,omitempty"`
-	DNS2                  string     `json:"dns2,omitempty"`
-	InternalDNS2          string     `json:"internaldns2,omitempty"`
-	IP6DNS1               string     `json:"ip6dns1,omitempty"`
-	IP6DNS2               string     `json:"ip6dns2,omitempty"`
+	DNS2                  *string    `json:"dns2,omitempty"`
+	InternalDNS2          *string    `json:"internaldns2,omitempty"`
+	IP6DNS1               *string    `json:"ip6dns1,omitempty"`
+	IP6DNS2               *string    `json:"ip6dns2,omitempty"`
 	NetworkDomain         string     `json:"domain,omitempty"`
 	DomainID              string     `json:"domainid,omitempty"`
 	DomainName            string     `json:"domainname,omitempty"`

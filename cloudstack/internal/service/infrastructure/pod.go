@@ -58,10 +58,12 @@ func planPod(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 func createPod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Pod.NewCreatePodParams(tf.Get[string](d, "name"), tf.Get[string](d, "zone_id"))
 	tf.SetGiven(p.SetAllocationstate, stateOf(d, "allocation_state"))
-	_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.Pod]{
-		Kind: pods, Request: api.Build(api.SDK.Pod.CreatePod, p).With(spanParameters.given(d)),
+	return alone(ctx, m, tf.Get[string](d, "zone_id"), func() error {
+		_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.Pod]{
+			Kind: pods, Request: api.Build(api.SDK.Pod.CreatePod, p).With(spanParameters.given(d)),
+		})
+		return err
 	})
-	return err
 }
 
 func readPod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -74,7 +76,8 @@ func readPod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 
 func updatePod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if d.HasChanges("gateway", "netmask", "start_ip", "end_ip") {
-		if err := readdressPod(ctx, d, m.Client); err != nil {
+		readdress := func() error { return readdressPod(ctx, d, m.Client) }
+		if err := alone(ctx, m, tf.Get[string](d, "zone_id"), readdress); err != nil {
 			return err
 		}
 	}
@@ -100,8 +103,10 @@ func deletePod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	return systemvm.Without(ctx, m.Client, inPod, nil, func() error {
-		return m.Client.Exec(ctx, api.Build(api.SDK.Pod.DeletePod, api.SDK.Pod.NewDeletePodParams(d.Id())))
+	return alone(ctx, m, tf.Get[string](d, "zone_id"), func() error {
+		return systemvm.Without(ctx, m.Client, inPod, nil, func() error {
+			return m.Client.Exec(ctx, api.Build(api.SDK.Pod.DeletePod, api.SDK.Pod.NewDeletePodParams(d.Id())))
+		})
 	})
 }
 

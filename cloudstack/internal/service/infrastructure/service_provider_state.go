@@ -99,14 +99,14 @@ func refuseWhileServing(ctx context.Context, m *tf.Meta, provider *cloudstack.Ne
 type elementType struct {
 	// subject is the middle of its commands' names, and key holds its rows in their replies.
 	subject, key string
-	// providerType is the parameter that creates one for this provider.
-	providerType string
+	// creatable is false where the API cannot make a new element.
+	creatable bool
 }
 
 var elementTypes = map[string]elementType{
-	virtualRouter:      {"VirtualRouter", "virtualrouterelement", "VirtualRouter"},
-	"VpcVirtualRouter": {"VirtualRouter", "virtualrouterelement", "VPCVirtualRouter"},
-	"InternalLbVm":     {subject: "InternalLoadBalancer", key: "internalloadbalancerelement"},
+	virtualRouter:      {"VirtualRouter", "virtualrouterelement", true},
+	"VpcVirtualRouter": {"VirtualRouter", "virtualrouterelement", false},
+	"InternalLbVm":     {"InternalLoadBalancer", "internalloadbalancerelement", true},
 }
 
 func enableElement(ctx context.Context, c *api.Client, provider *cloudstack.NetworkServiceProvider) error {
@@ -121,8 +121,11 @@ func enableElement(ctx context.Context, c *api.Client, provider *cloudstack.Netw
 	}
 	// A provider that was deleted and added again has no element.
 	if len(found) == 0 {
-		params := api.WithoutEmpty(of.With(api.Params{"providertype": element.providerType}))
-		made, err := api.Call[lookup.Row](ctx, c, api.Command("create"+element.subject+"Element", params), element.key)
+		if !element.creatable {
+			return fmt.Errorf("the provider %s cannot be enabled, because it was deleted once, and CloudStack's API "+
+				"cannot make its element again. Use a new physical network", provider.Name)
+		}
+		made, err := api.Call[lookup.Row](ctx, c, api.Command("create"+element.subject+"Element", of), element.key)
 		if err != nil {
 			return err
 		}

@@ -74,14 +74,16 @@ func createVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	p.SetForvirtualnetwork(public)
 	tf.SetGiven(p.SetForsystemvms, tf.Get[bool](d, "for_system_vms"))
 	tf.SetGiven(p.SetVlan, bareVLAN(tf.Get[string](d, "vlan")))
-	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.VlanIpRange]{
-		Kind: vlanRanges, Key: "vlan", Request: api.Build(api.SDK.VLAN.CreateVlanIpRange, p).With(params),
-		Name: cmp.Or(params["startip"], params["ip6cidr"]),
-		Matches: func(r *cloudstack.VlanIpRange) bool {
-			return r.Startip == params["startip"] && samePrefix(r.Ip6cidr, params["ip6cidr"])
-		},
+	return alone(ctx, m, zoneID, func() error {
+		_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.VlanIpRange]{
+			Kind: vlanRanges, Key: "vlan", Request: api.Build(api.SDK.VLAN.CreateVlanIpRange, p).With(params),
+			Name: cmp.Or(params["startip"], params["ip6cidr"]),
+			Matches: func(r *cloudstack.VlanIpRange) bool {
+				return r.Startip == params["startip"] && samePrefix(r.Ip6cidr, params["ip6cidr"])
+			},
+		})
+		return err
 	})
-	return err
 }
 
 // zoneOfRange returns the zone that the parameters of a new range name or imply. The server wants it in any case.
@@ -142,7 +144,9 @@ func changeRangeAddresses(ctx context.Context, d *schema.ResourceData, m *tf.Met
 		params["forsystemvms"] = strconv.FormatBool(tf.Get[bool](d, "for_system_vms"))
 	}
 	p := api.SDK.VLAN.NewUpdateVlanIpRangeParams(d.Id())
-	return m.Client.Exec(ctx, api.Build(api.SDK.VLAN.UpdateVlanIpRange, p).With(params).Repeatable())
+	return alone(ctx, m, tf.Get[string](d, "zone_id"), func() error {
+		return m.Client.Exec(ctx, api.Build(api.SDK.VLAN.UpdateVlanIpRange, p).With(params).Repeatable())
+	})
 }
 
 func deleteVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -150,10 +154,11 @@ func deleteVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	if err := refuseWhileHeld(ctx, d, m); err != nil {
 		return err
 	}
-	inZone := api.Params{"zoneid": tf.Get[string](d, "zone_id")}
-	return systemvm.Without(ctx, m.Client, inZone, spanOf(textsOf(d)).serves, func() error {
-		p := api.SDK.VLAN.NewDeleteVlanIpRangeParams(d.Id())
-		return m.Client.Exec(ctx, api.Build(api.SDK.VLAN.DeleteVlanIpRange, p))
+	zoneID, p := tf.Get[string](d, "zone_id"), api.SDK.VLAN.NewDeleteVlanIpRangeParams(d.Id())
+	return alone(ctx, m, zoneID, func() error {
+		return systemvm.Without(ctx, m.Client, api.Params{"zoneid": zoneID}, spanOf(textsOf(d)).serves, func() error {
+			return m.Client.Exec(ctx, api.Build(api.SDK.VLAN.DeleteVlanIpRange, p))
+		})
 	})
 }
 

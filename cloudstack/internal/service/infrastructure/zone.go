@@ -138,7 +138,7 @@ func updateZone(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		params["localstorageenabled"] = strconv.FormatBool(tf.Get[bool](d, "local_storage_enabled"))
 	}
 	if len(params) > 0 {
-		if err := changeZone(ctx, m.Client, d.Id(), params); err != nil {
+		if err := alone(ctx, m, d.Id(), func() error { return changeZone(ctx, m.Client, d.Id(), params) }); err != nil {
 			return err
 		}
 	}
@@ -150,7 +150,15 @@ func updateZone(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 
 func changeZone(ctx context.Context, c *api.Client, id string, params api.Params) error {
 	request := api.Build(api.SDK.Zone.UpdateZone, api.SDK.Zone.NewUpdateZoneParams(id))
-	return c.Exec(ctx, request.With(params).Repeatable().Changes(kinds.Zone, kinds.TrafficType))
+	request = request.With(params).Repeatable().Changes(kinds.Zone, kinds.TrafficType)
+	// The database rolls the update back if it meets a new cluster, host or store of the zone.
+	return api.Poll(ctx, "other changes to the zone", func() (bool, error) {
+		err := c.Exec(ctx, request)
+		if api.Refused(err, api.CodeInternal, "Deadlock found") {
+			return false, nil
+		}
+		return true, err
+	})
 }
 
 // moveZone dedicates the zone to another domain. If that fails, the earlier domain gets it back, so that it does not

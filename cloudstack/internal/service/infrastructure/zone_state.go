@@ -31,6 +31,17 @@ func lockZone(ctx context.Context, m *tf.Meta, id string) (run *zoneRun, unlock 
 	return run, unlock, err
 }
 
+// alone runs a step while this run changes nothing else in the zone. The server writes or deletes a row for each
+// address of a pod or a range in one transaction, and such transactions block each other until one of them fails.
+func alone(ctx context.Context, m *tf.Meta, zoneID string, step func() error) error {
+	_, unlock, err := lockZone(ctx, m, zoneID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return step()
+}
+
 func setZoneState(ctx context.Context, m *tf.Meta, id, state string) error {
 	run, unlock, err := lockZone(ctx, m, id)
 	if err != nil {

@@ -1,7 +1,6 @@
 package infrastructure_test
 
 import (
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,16 +11,6 @@ import (
 )
 
 type attributes = acctest.Attributes
-
-// mayAddZones skips a test that adds a zone to a real cloud, unless that is allowed. While the zone exists, it would
-// disturb the tests that run beside this one and expect a single zone.
-func mayAddZones(t *testing.T, cloud *acctest.Cloud) *acctest.Cloud {
-	t.Helper()
-	if cloud.Sim == nil && os.Getenv("CLOUDSTACK_TEST_ZONES") == "" {
-		t.Skip("adds a zone: set CLOUDSTACK_TEST_ZONES=1, and run no other package at the same time")
-	}
-	return cloud
-}
 
 const zoneLife = `
 variable "second" { default = false }
@@ -150,7 +139,7 @@ data "cloudstack_physical_network" "found" {
 `
 
 func TestAccZoneLife(t *testing.T) {
-	cloud, name := mayAddZones(t, acctest.New(t)), acctest.Name()
+	cloud, name := acctest.New(t).MayAddZones(), acctest.Name()
 	w := cloud.Workdir(zoneLife, name)
 	assert.NotContains(t, w.Apply(), "The zone")
 	row := func(command, key, address string) acctest.Row {
