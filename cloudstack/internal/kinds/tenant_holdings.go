@@ -4,13 +4,6 @@ import "terraform-provider-cloudstack/cloudstack/internal/api"
 
 // Kinds without a resource, which the server deletes together with their account or project.
 var (
-	RemoteAccessVPN = declare(api.Kind{
-		Noun: "remote access VPN", Command: "listRemoteAccessVpns", Key: "remoteaccessvpn", Owned: true,
-	})
-	VPNUser            = declare(api.Kind{Noun: "VPN user", Command: "listVpnUsers", Key: "vpnuser", Owned: true})
-	VPNCustomerGateway = declare(api.Kind{
-		Noun: "VPN customer gateway", Command: "listVpnCustomerGateways", Key: "vpncustomergateway", Owned: true,
-	})
 	Webhook = declare(api.Kind{
 		Noun: "webhook", Command: "listWebhooks", Key: "webhook", Owned: true, Since: "4.20",
 	})

@@ -73,6 +73,7 @@ func (s *Server) allocatePublicIP(o owner, z *zone, requested string) (*publicIP
 
 // releasePublicIP frees an address and deletes its rules.
 func (s *Server) releasePublicIP(ip *publicIP) {
+	s.eraseRemoteAccess(ip)
 	for _, r := range s.rulesOn(ip) {
 		s.removeAddressRule(r)
 	}

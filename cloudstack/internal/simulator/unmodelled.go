@@ -4,9 +4,6 @@ package simulator
 var unmodelledFamily = family{commands: []command{
 	syncCommand("listSnapshots", anyone, listNothing),
 	syncCommand("listVMSnapshot", anyone, listNothing),
-	syncCommand("listRemoteAccessVpns", anyone, listNothing),
-	syncCommand("listVpnUsers", anyone, listNothing),
-	syncCommand("listVpnCustomerGateways", anyone, listNothing),
 	syncCommand("listWebhooks", anyone, listNothing).addedIn("4.20"),
 	syncCommand("listKMSKeys", anyone, listNothing).addedIn("4.23"),
 

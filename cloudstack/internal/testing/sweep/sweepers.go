@@ -41,6 +41,14 @@ var ordered = []sweeper{
 	}},
 	{kind: kinds.Network},
 	{kind: kinds.VPC},
+	{kind: kinds.VPNCustomerGateway},
+	{kind: kinds.VPNUser, remove: func(row acctest.Row) []api.Request {
+		params := ownerOf(row).With(api.Params{"username": row.Text("username")})
+		return []api.Request{api.Command("removeVpnUser", params)}
+	}},
+	{kind: kinds.RemoteAccessVPN, remove: func(row acctest.Row) []api.Request {
+		return []api.Request{api.Command("deleteRemoteAccessVpn", api.Params{"publicipid": row.Text("publicipid")})}
+	}},
 	{kind: kinds.PublicAddress, remove: byID("disassociateIpAddress", nil)},
 	{kind: kinds.ACLList},
 	{kind: kinds.ServiceOffering},

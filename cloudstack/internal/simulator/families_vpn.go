@@ -1,0 +1,5 @@
+package simulator
+
+func init() {
+	families = append(families, &siteToSiteFamily, &remoteAccessFamily)
+}
