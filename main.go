@@ -3,6 +3,7 @@ package main
 
 import (
 	"flag"
+	"log"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
@@ -12,5 +13,10 @@ import (
 func main() {
 	debug := flag.Bool("debug", false, "wait for a debugger, and print the TF_REATTACH_PROVIDERS value for the CLI")
 	flag.Parse()
-	plugin.Serve(&plugin.ServeOpts{GRPCProviderFunc: cloudstack.Server, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug})
+	if err := cloudstack.TuneProcess(); err != nil {
+		log.Fatal(err)
+	}
+	plugin.Serve(&plugin.ServeOpts{
+		GRPCProviderFunc: cloudstack.Server, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug,
+	})
 }

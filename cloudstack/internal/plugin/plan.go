@@ -99,7 +99,11 @@ func (s *server) planCreate(
 		ctx = tf.InPlaceOf(ctx, id)
 		// With -replace, the first call could not know that the object goes.
 		if entry, kept := s.kept.LoadAndDelete(request.TypeName + " " + id); kept {
-			state, _ := entry.(cty.Value)
+			encoded, _ := entry.(*tfprotov5.DynamicValue)
+			state, err := s.decode(request.TypeName, encoded)
+			if err != nil {
+				return nil, err
+			}
 			s.planDelete(ctx, request.TypeName, state)
 			recreated = id
 		}
@@ -133,7 +137,7 @@ func (s *server) planUpdate(
 	if len(response.RequiresReplace) > 0 {
 		s.planDelete(ctx, request.TypeName, prior)
 	} else {
-		s.kept.Store(request.TypeName+" "+id, prior)
+		s.kept.Store(request.TypeName+" "+id, request.PriorState)
 	}
 	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, m, id)
 	return response, err

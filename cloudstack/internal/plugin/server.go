@@ -25,7 +25,7 @@ type server struct {
 	provider *schema.Provider
 	// types maps the name of a resource type to its cty.Type, which the SDK would work out again for each request.
 	types sync.Map
-	// kept maps the type and ID of each object that the plan keeps so far to its state.
+	// kept maps the type and ID of each object that the plan keeps so far to its encoded state.
 	kept sync.Map
 }
 
@@ -61,6 +61,15 @@ func (s *server) GetProviderSchema(
 		response.ServerCapabilities.PlanDestroy = true
 	}
 	return response, err
+}
+
+// PrepareProviderConfig hides the resource types from the SDK, which would check all their schemas at every start. A
+// test does that.
+func (s *server) PrepareProviderConfig(
+	ctx context.Context, request *tfprotov5.PrepareProviderConfigRequest,
+) (*tfprotov5.PrepareProviderConfigResponse, error) {
+	bare := &schema.Provider{Schema: s.provider.Schema}
+	return schema.NewGRPCProviderServer(bare).PrepareProviderConfig(ctx, request)
 }
 
 func (s *server) ImportResourceState(
