@@ -32,6 +32,8 @@ type Creation[T any] struct {
 	ID func(*T) string
 	// Save is given the object's ID as soon as that is known, which for most jobs is before the wait.
 	Save func(id string)
+	// Made, if set, is given the ID and the row of the finished object.
+	Made func(id string, row json.RawMessage)
 }
 
 // Run creates the object, waits for its job if there is one, and returns it. If the reply is lost, the object is found
@@ -64,6 +66,9 @@ func (n Creation[T]) Run(ctx context.Context, c *Client) (*T, error) {
 	created, err := decode[T](n.Request.command, row)
 	if id := n.idOf(row); id != "" {
 		n.Save(id)
+		if n.Made != nil {
+			n.Made(id, row)
+		}
 	}
 	return created, err
 }

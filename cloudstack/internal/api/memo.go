@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 )
 
@@ -11,6 +12,41 @@ import (
 func (k Lister[T]) ListOnce(ctx context.Context, c *Client, filters Params) ([]*T, error) {
 	r := k.request(filters)
 	rows, err := c.memo.get(r, func() ([]json.RawMessage, error) { return c.listAll(ctx, r, k.Key) })
+	if err != nil {
+		return nil, err
+	}
+	return decodeRows[T](k.Command, rows)
+}
+
+// GetOnce is [Lister.Get] for the parts of an object that rarely change. The answer is kept as in [Lister.ListOnce].
+func (k Lister[T]) GetOnce(ctx context.Context, c *Client, id string) (*T, error) {
+	rows, err := c.memo.get(k.request(Params{"once": id}), func() ([]json.RawMessage, error) {
+		row, err := ListerOf[json.RawMessage](k.Kind).Get(ctx, c, id)
+		if err != nil {
+			return nil, err
+		}
+		return []json.RawMessage{*row}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](k.Command, rows[0])
+}
+
+// ListTogetherOnce is [Lister.ListOnce] for several lists that are searched as one. It is enough that one of them has
+// rows. Each list adds parameters to those of the kind, where "" removes one.
+func (k Lister[T]) ListTogetherOnce(ctx context.Context, c *Client, lists []Params, filters Params) ([]*T, error) {
+	key := k.request(filters.With(Params{"lists": fmt.Sprintf("%q", lists)}))
+	rows, err := c.memo.get(key, func() (rows []json.RawMessage, err error) {
+		for _, list := range lists {
+			more, err := c.listAll(ctx, k.With(list).request(filters), k.Key)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, more...)
+		}
+		return rows, nil
+	})
 	if err != nil {
 		return nil, err
 	}

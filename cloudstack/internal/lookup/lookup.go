@@ -109,21 +109,16 @@ func (s search) list(ctx context.Context, filters api.Params) ([]candidate, erro
 	if lists == nil {
 		lists = []api.Params{s.kind.Names.Params}
 	}
+	rows, err := api.ListerOf[fields](s.kind).ListTogetherOnce(ctx, s.client, lists,
+		api.WithoutEmpty(s.scope.With(filters)))
 	var found []candidate
 	seen, parentID := map[string]bool{}, s.scope[s.kind.ParentParam]
-	for _, params := range lists {
-		rows, err := api.ListerOf[fields](s.kind.With(params)).ListOnce(ctx, s.client,
-			api.WithoutEmpty(s.scope.With(filters)))
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			// A template has a row for each zone, and the list of a domain covers its subdomains.
-			if id := row.text("id"); !seen[id] && (parentID == "" || row.text(s.kind.ParentParam) == parentID) {
-				seen[id] = true
-				found = append(found, row.candidate(s.kind))
-			}
+	for _, row := range rows {
+		// A template has a row for each zone, and the list of a domain covers its subdomains.
+		if id := row.text("id"); !seen[id] && (parentID == "" || row.text(s.kind.ParentParam) == parentID) {
+			seen[id] = true
+			found = append(found, row.candidate(s.kind))
 		}
 	}
-	return found, nil
+	return found, err
 }

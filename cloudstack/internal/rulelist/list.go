@@ -198,7 +198,7 @@ func (l List[R]) reconciler(ctx context.Context, s parentRules[R]) rules.Reconci
 			if err == nil {
 				return id, nil
 			}
-			switch twin := l.match([]R{rule}, s.others).IDs[0]; {
+			switch twin := l.match([]R{rule}, s.rivals(ctx, id)).IDs[0]; {
 			case s.spared[twin]:
 				return id, fmt.Errorf("adding the rule %s: %w. A Kubernetes cluster has that rule already: "+
 					"leave it out", rule, err)

@@ -18,6 +18,8 @@ type parentRules[R any] struct {
 	own, others []rules.Existing[R]
 	// spared holds the IDs that Spare picked. It is empty unless the list is managed or is being imported.
 	spared map[string]bool
+	// unlisted is set if the rules were not read, because none of them can concern the operation.
+	unlisted bool
 }
 
 // readRules reads a parent's rules. owned holds the IDs of the resource's own, and is nil for an import.
@@ -27,6 +29,9 @@ func (l List[R]) readRules(
 	remote, err := l.Open(ctx, d, m, parentID)
 	if err != nil {
 		return parentRules[R]{}, err
+	}
+	if d.IsNewResource() && len(owned) == 0 && !tf.Get[bool](d, "managed") {
+		return parentRules[R]{Remote: remote, id: parentID, unlisted: true}, tf.Set(d, remote.Values)
 	}
 	live, err := remote.List(ctx, slices.Collect(maps.Keys(owned))...)
 	if err == nil {
@@ -55,6 +60,16 @@ func (l List[R]) readRules(
 		return s, err
 	}
 	return s, nil
+}
+
+// rivals returns the rules of others, to explain why the rule with this ID could not be made.
+func (s parentRules[R]) rivals(ctx context.Context, failedID string) []rules.Existing[R] {
+	if !s.unlisted {
+		return s.others
+	}
+	live, _ := s.List(ctx) // Without the list, the server's own error has to do.
+	_, others := split(live, IDSet([]string{failedID}))
+	return others
 }
 
 // unspared returns the rules of others that the list may take.

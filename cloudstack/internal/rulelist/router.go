@@ -35,7 +35,7 @@ func (r *Router) Write(ctx context.Context, write func() error) error {
 	if r.NetworkID == "" && r.VPCID == "" {
 		return write()
 	}
-	if r.networks == nil {
+	if r.networks == nil && !r.wasImplemented(ctx) {
 		if _, err := r.wait(ctx, false); err != nil {
 			return err
 		}
@@ -55,6 +55,21 @@ func (r *Router) Write(ctx context.Context, write func() error) error {
 			return err
 		}
 	}
+}
+
+// wasImplemented reports whether the network had its router already when this run first asked. Then the rules of a
+// whole fleet cost one look. If the router has become busy since, the write fails and is repeated.
+func (r *Router) wasImplemented(ctx context.Context) bool {
+	if r.VPCID != "" {
+		return false
+	}
+	filters := tf.Owner{ProjectID: r.ProjectID}.Scope().With(api.Params{"id": r.NetworkID})
+	found, _ := api.ListerOf[stateRow](kinds.Network).ListOnce(ctx, r.Client, filters) // wait reports a failure.
+	if len(found) == 0 || found[0].State != "Implemented" {
+		return false
+	}
+	r.networks = []stateRow{*found[0]}
+	return true
 }
 
 // wait returns once the router is not busy. Every user can see that a network is getting its first router. Only

@@ -2,6 +2,8 @@ package tf
 
 import (
 	"context"
+	"encoding/json"
+	"strings"
 	"sync"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -34,4 +36,14 @@ func (m *Meta) object(ctx context.Context, kind api.Kind, id string) (*ownedObje
 		entry.object, err = api.ListerOf[ownedObject](kind.With(kind.Names.Params)).Get(ctx, m.Client, id)
 	}
 	return entry.object, err
+}
+
+// noteMade keeps the owner of a new object, so that what is built on the object need not ask for it.
+func (m *Meta) noteMade(kind api.Kind, id string, row json.RawMessage) {
+	var object ownedObject
+	// The reply for a project's object can name the project's own account, and leave out the project.
+	if json.Unmarshal(row, &object) == nil && (object.ProjectID != "" && object.Project != "" ||
+		object.Account != "" && object.DomainID != "" && !strings.HasPrefix(object.Account, "PrjAcct-")) {
+		Shared[namedObjects](m).entries.Store(nameOf(kind, id), &namedObject{object: &object})
+	}
 }

@@ -182,7 +182,8 @@ func TestAccTagsInStateWithoutTagsAll(t *testing.T) {
 	l.configure("", disks).Must("apply", "-auto-approve")
 	l.WriteFile("terraform.tfstate", regexp.MustCompile(`"tags_all": ?\{[^}]*\},`).ReplaceAllString(acctest.ReadFile(t,
 		l.Dir, "terraform.tfstate"), ""))
-	l.Check("cloudstack_disk.kept", acctest.Attributes{"tags.a": "1", "tags_all.%": ""})
+	l.Check("cloudstack_disk.kept", acctest.Attributes{"tags.a": "1"})
+	assert.NotContains(t, l.State()["cloudstack_disk.kept"], "tags_all.%")
 	l.NoChanges("-refresh=false")
 
 	disks["cleared"] = "tags = {}"

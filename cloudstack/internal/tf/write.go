@@ -2,6 +2,7 @@ package tf
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -23,5 +24,6 @@ func Create[T any](ctx context.Context, d *schema.ResourceData, m *Meta, creatio
 		defer cancel()
 	}
 	creation.Save = d.SetId
+	creation.Made = func(id string, row json.RawMessage) { m.noteMade(creation.Kind.Kind, id, row) }
 	return creation.Run(ctx, m.Client)
 }

@@ -17,7 +17,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-// everything holds each type once, and never names a project.
+// everything holds each type once, and no resource in it names a project.
 const everything = `
 resource "cloudstack_ipaddress" "nat" {
   network_id = NETWORK
@@ -65,8 +65,10 @@ resource "cloudstack_loadbalancer_rule" "web" {
 data "cloudstack_ipaddress" "source_nat" {
   network_id    = NETWORK
   is_source_nat = true
+  project       = cloudstack_ipaddress.shared.project
 }
 data "cloudstack_ipaddress" "filtered" {
+  project = cloudstack_ipaddress.shared.project
   filter {
     name  = "ipaddress"
     value = cloudstack_ipaddress.shared.ip_address

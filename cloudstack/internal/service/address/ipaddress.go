@@ -115,7 +115,7 @@ func checkAddressNetwork(ctx context.Context, m *tf.Meta, config tf.Config, id s
 
 // addressNetwork returns the network, if it can take an address of the configured owner.
 func addressNetwork(ctx context.Context, m *tf.Meta, config tf.Config, id string) (*cloudstack.Network, error) {
-	network, err := networks.Get(ctx, m.Client, id)
+	network, err := networks.GetOnce(ctx, m.Client, id)
 	switch {
 	case err != nil:
 		return nil, err

@@ -161,18 +161,21 @@ func openForwards(
 	if err != nil {
 		return rulelist.Remote[forward]{}, err
 	}
-	router := routerOf(m, ip)
+	// toMain holds the rules that this operation has made for the main address of an instance.
+	router, toMain := routerOf(m, ip), map[string]bool{}
 	return rulelist.Remote[forward]{
 		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[forward](m, ip),
 		List: func(ctx context.Context, expected ...string) ([]rules.Existing[forward], error) {
-			return listForwards(ctx, m, ip, expected)
+			return listForwards(ctx, m, ip, expected, toMain)
 		},
 		Complete: func(ctx context.Context, f forward) (_ forward, err error) {
 			f.networkID, err = networkTo(ctx, m, ip, f.instanceID, f.guestIP)
 			return f, err
 		},
 		Create: func(ctx context.Context, f forward) (string, error) {
-			return rulelist.Create(ctx, router, forwards, createForwardRequest(ip.Id, f))
+			id, err := rulelist.Create(ctx, router, forwards, createForwardRequest(ip.Id, f))
+			toMain[id] = f.guestIP == ""
+			return id, err
 		},
 		Update: func(ctx context.Context, id string, f forward) error {
 			return router.Write(ctx, func() error { return m.Client.Exec(ctx, updateForwardRequest(id, f)) })
@@ -185,7 +188,7 @@ func openForwards(
 }
 
 func listForwards(
-	ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, expected []string,
+	ctx context.Context, m *tf.Meta, ip *cloudstack.PublicIpAddress, expected []string, toMain map[string]bool,
 ) ([]rules.Existing[forward], error) {
 	rows, err := rulelist.ListRows(ctx, m.Client, forwards, asParent(ip), expected,
 		func(row *cloudstack.PortForwardingRule) string { return row.Id })
@@ -195,9 +198,11 @@ func listForwards(
 	var existing []rules.Existing[forward]
 	instanceOf := func(row *cloudstack.PortForwardingRule) string { return row.Virtualmachineid }
 	for _, group := range rulelist.Group(rows, instanceOf) {
-		nics, err := nicsOf(ctx, m, group[0].Virtualmachineid)
-		if err != nil {
-			return nil, err
+		var nics []nicRow
+		if slices.ContainsFunc(group, func(row *cloudstack.PortForwardingRule) bool { return !toMain[row.Id] }) {
+			if nics, err = nicsOf(ctx, m, group[0].Virtualmachineid); err != nil {
+				return nil, err
+			}
 		}
 		for _, row := range group {
 			public, badPublic := rules.ParsePorts(row.Publicport + "-" + row.Publicendport)

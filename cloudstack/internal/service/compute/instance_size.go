@@ -140,7 +140,7 @@ func (s size) details(o *offering) map[string]string {
 
 // findOffering returns an offering, deleted or not, or nil if the caller cannot see it.
 func findOffering(ctx context.Context, c *api.Client, id string) (*offering, error) {
-	o, err := offerings.Get(ctx, c, id)
+	o, err := offerings.GetOnce(ctx, c, id)
 	if api.IsNotFound(err, id) || api.Refused(err, api.CodeForbidden) {
 		return nil, nil //nolint:nilnil // An instance outlives the caller's view of its offering.
 	}

@@ -25,7 +25,7 @@ func openGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id strin
 	if err != nil {
 		return rulelist.Remote[rule]{}, err
 	}
-	// The group came with its rules, which serve for the first listing.
+	// The group came with its rules, which serve for a listing before the first write.
 	unused := group
 	return rulelist.Remote[rule]{
 		Project: projectOf(group),
@@ -38,7 +38,10 @@ func openGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id strin
 			}
 			return rulesOf(current), nil
 		},
-		Create: func(ctx context.Context, r rule) (string, error) { return authorize(ctx, m, group, r) },
+		Create: func(ctx context.Context, r rule) (string, error) {
+			unused = nil
+			return authorize(ctx, m, group, r)
+		},
 		Delete: func(ctx context.Context, e rules.Existing[rule]) error { return revoke(ctx, m, e) },
 	}, nil
 }

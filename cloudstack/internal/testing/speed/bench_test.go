@@ -3,16 +3,16 @@
 package speed
 
 import (
+	"flag"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -22,108 +22,139 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-const (
-	latency = 300 * time.Millisecond
-	// usageVariable names the file for the provider's resource usage, and makes this binary its wrapper.
-	usageVariable = "SPEED_USAGE_FILE"
+var (
+	baselineBinary = flag.String("baseline", "", "`binary` of an earlier provider, which runs every job too")
+	emptyBinary    = flag.String("empty", "", "`binary` of cloudstack-empty, which shows what the SDK and the CLI cost")
 )
 
-func TestMain(m *testing.M) {
-	if path := os.Getenv(usageVariable); path != "" {
-		if err := runMeasured(path, os.Args[1]); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-		return
-	}
-	m.Run()
+// A job is one run of the CLI, by default a plan, in a directory that prepare makes.
+type job struct {
+	name    string
+	prepare func(*testing.B, *acctest.Cloud) *acctest.Workdir
+	args    []string
+	latency time.Duration
+	// withEmpty marks a job that the empty provider can do too.
+	withEmpty bool
 }
 
-// runMeasured runs the provider, and appends its CPU seconds and peak bytes to a file.
-func runMeasured(path, provider string) error {
-	command := exec.Command(provider) //nolint:gosec // The provider that the benchmark built.
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := command.Run(); err != nil {
-		return err
+func jobs() []job {
+	type preparation = func(*testing.B, *acctest.Cloud) *acctest.Workdir
+	sized := func(prepare func(*acctest.Cloud, int) *acctest.Workdir, count int) preparation {
+		return func(_ *testing.B, c *acctest.Cloud) *acctest.Workdir { return prepare(c, count) }
 	}
-	usage := command.ProcessState
-	peak := usage.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
+	among := func(prepare func(*acctest.Cloud, int, int) *acctest.Workdir, count, total int) preparation {
+		return func(_ *testing.B, c *acctest.Cloud) *acctest.Workdir { return prepare(c, count, total) }
 	}
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0) //nolint:gosec // The benchmark's own file.
-	if err != nil {
-		return err
+	managing := func(count int) preparation {
+		return func(b *testing.B, c *acctest.Cloud) *acctest.Workdir { return offerings(b, c, count, count) }
 	}
-	defer file.Close()
-	_, err = fmt.Fprintln(file, (usage.UserTime() + usage.SystemTime()).Seconds(), peak)
-	return err
+	all := []job{
+		{name: "1 offering", prepare: managing(1), withEmpty: true},
+		{name: "500 offerings at 300 ms", prepare: managing(500), latency: 300 * time.Millisecond, withEmpty: true},
+		{name: "500 offerings unrefreshed", prepare: managing(500), args: []string{"-refresh=false"}, withEmpty: true},
+		{name: "200 accounts with 3 limits", prepare: sized(accounts, 200)},
+		{name: "200 look-ups among 2000 offerings", prepare: among(offeringLookUps, 200, 2000)},
+		{name: "20 look-ups by tag among 2000 instances", prepare: among(tagLookUps, 20, 2000)},
+		{name: "200 look-ups of one template", prepare: sized(templateLookUps, 200)},
+	}
+	lists := map[string]func(*acctest.Cloud, int) *acctest.Workdir{
+		"firewall": firewall, "ACL": aclRuleset, "security group": securityGroup,
+	}
+	for _, noun := range slices.Sorted(maps.Keys(lists)) {
+		for _, blocks := range []int{50, 500} {
+			name := fmt.Sprintf("1 of %d %s blocks changed", blocks, noun)
+			all = append(all, job{name: name, prepare: sized(lists[noun], blocks), args: changedRule, withEmpty: true})
+		}
+	}
+	return all
+}
+
+// providers returns the names and the binaries of the providers to compare. This one's binary is "".
+func providers(withEmpty bool) [][2]string {
+	all := [][2]string{{"current", ""}}
+	if *baselineBinary != "" {
+		all = append(all, [2]string{"baseline", *baselineBinary})
+	}
+	if *emptyBinary != "" && withEmpty {
+		all = append(all, [2]string{"empty", *emptyBinary})
+	}
+	return all
 }
 
 func BenchmarkPlan(b *testing.B) {
-	for _, fleet := range []struct {
-		name     string
-		baseline bool
-		make     func(*testing.B, *acctest.Cloud) *acctest.Workdir
-	}{
-		{"500 offerings", true, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir {
-			return offerings(b, c, 500, 500)
-		}},
-		{"5000 offerings", false, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir {
-			return offerings(b, c, 5000, 5000)
-		}},
-		{"5 offerings of 5000", true, func(b *testing.B, c *acctest.Cloud) *acctest.Workdir {
-			return offerings(b, c, 5, 5000)
-		}},
-		{"200 instances with disks", true, func(_ *testing.B, c *acctest.Cloud) *acctest.Workdir {
-			return instances(c, 200)
-		}},
-	} {
-		b.Run(fleet.name, func(b *testing.B) {
+	for _, j := range jobs() {
+		b.Run(j.name, func(b *testing.B) {
 			cloud := acctest.Simulated(b, simulator.Options{})
-			w := fleet.make(b, cloud)
-			b.Run("shared reads", func(b *testing.B) { measurePlan(b, cloud, w, "true", "-refresh=true") })
-			if fleet.baseline {
-				b.Run("shared reads off", func(b *testing.B) { measurePlan(b, cloud, w, "false", "-refresh=true") })
-				b.Run("no refresh", func(b *testing.B) { measurePlan(b, cloud, w, "true", "-refresh=false") })
+			w := j.prepare(b, cloud)
+			for _, p := range providers(j.withEmpty) {
+				b.Run(p[0], func(b *testing.B) {
+					measure(b, cloud, w, p[1], j.latency, append([]string{"plan"}, j.args...)...)
+				})
 			}
 		})
 	}
 }
 
-// measurePlan times empty plans against a distant cloud. The CLI starts the provider several times in one plan: CPU
-// time is their sum, and memory the highest peak.
-func measurePlan(b *testing.B, cloud *acctest.Cloud, w *acctest.Workdir, shared, refresh string) {
-	var requests atomic.Int64
+// Each provider builds a fleet of its own, since an apply can be done only once.
+func BenchmarkFleetOf198(b *testing.B) {
+	for _, p := range providers(false) {
+		b.Run(p[0], func(b *testing.B) {
+			cloud := acctest.Simulated(b, simulator.Options{})
+			w := instances(cloud, 198)
+			b.Run("apply", func(b *testing.B) { measure(b, cloud, w, p[1], 0, "apply", "-auto-approve") })
+			b.Run("plan", func(b *testing.B) { measure(b, cloud, w, p[1], 0, "plan", "-detailed-exitcode") })
+		})
+	}
+}
+
+// measure runs the CLI with a provider's binary. The CLI starts the provider several times in one run: CPU time is
+// their sum, and memory the highest peak.
+func measure(
+	b *testing.B, cloud *acctest.Cloud, w *acctest.Workdir, binary string, latency time.Duration, args ...string,
+) {
+	var requests, fetched atomic.Int64
 	distant := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
-		requests.Add(1)
 		time.Sleep(latency)
 		cloud.Sim.ServeHTTP(out, in)
+		var length int64
+		_, _ = fmt.Sscan(out.Header().Get("Content-Length"), &length) // The simulator always sends it.
+		requests.Add(1)
+		fetched.Add(length)
 	}))
 	defer distant.Close()
 	self, err := os.Executable()
 	require.NoError(b, err)
-	w.WrapProvider(fmt.Sprintf(`exec %q "$provider"`, self))
+	w.WrapProvider(fmt.Sprintf(`other=%q; exec %q "${other:-$provider}"`, binary, self))
 	w.WriteFile("usage", "")
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+distant.URL+"/client/api", "CLOUDSTACK_SHARED_READS="+shared,
-		usageVariable+"="+filepath.Join(w.Dir, "usage"), "GOGC=", "TF_DISABLE_PLUGIN_TLS=") // As users run it.
+	// The last three settings are as users have them.
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+distant.URL+"/client/api",
+		usageVariable+"="+filepath.Join(w.Dir, "usage"), "GOGC=", "GOMEMLIMIT=", "TF_DISABLE_PLUGIN_TLS=")
 
+	var output string
+	before := childrenCPU(b)
 	for b.Loop() {
-		w.NoChanges(refresh)
+		output, err = w.Run(args...)
 	}
 
 	var totalCPU, highestPeak float64
 	for line := range strings.Lines(acctest.ReadFile(b, w.Dir, "usage")) {
 		var cpu, peak float64
-		_, err := fmt.Sscan(line, &cpu, &peak)
-		require.NoError(b, err)
+		var stopped bool
+		_, malformed := fmt.Sscan(line, &cpu, &peak, &stopped)
+		require.NoError(b, malformed)
 		totalCPU, highestPeak = totalCPU+cpu, max(highestPeak, peak)
+		if stopped {
+			b.ReportMetric(patience.Seconds(), "STOPPED-AFTER-s")
+			err = nil
+		}
 	}
-	require.Positive(b, highestPeak)
-	plans := float64(b.N)
+	require.NoError(b, err, output)
+	runs := float64(b.N)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(b.Elapsed().Seconds()/plans, "wall-s")
-	b.ReportMetric(float64(requests.Load())/plans, "requests")
-	b.ReportMetric(totalCPU/plans, "provider-cpu-s")
-	b.ReportMetric(highestPeak/1e6, "provider-peak-MB")
+	b.ReportMetric(b.Elapsed().Seconds()/runs, "wall-s")
+	b.ReportMetric(float64(requests.Load())/runs, "requests")
+	b.ReportMetric(float64(fetched.Load())/runs/(1<<20), "fetched-MiB")
+	b.ReportMetric((childrenCPU(b)-before-totalCPU)/runs, "cli-cpu-s")
+	b.ReportMetric(totalCPU/runs, "provider-cpu-s")
+	b.ReportMetric(highestPeak/(1<<20), "provider-peak-MiB")
 }

@@ -36,18 +36,52 @@ func TestAccSmallPlanDoesNotDownloadALargeCloud(t *testing.T) {
 	}
 }
 
-func TestAccPlanOf200InstancesWithDisks(t *testing.T) {
+func TestAccInstancesWithDisksAndPortForwards(t *testing.T) {
+	const count = 40
 	cloud := acctest.Simulated(t, simulator.Options{})
-	w := instances(cloud, 200)
+	w := applied(instances(cloud, count))
+	assert.LessOrEqual(t, len(cloud.Sim.Requests()), 18*count+30, tally(cloud.Sim.Requests()))
 	lookUps := map[string]int{}
 	for _, request := range cloud.Sim.Requests() {
 		if name := request.Params.Get("name"); simulator.IsRead(request.Command) && name != "" && name != "fleet" {
-			lookUps[request.Command+" "+name+" "+request.Params.Get("zoneid")]++
+			lookUps[request.Command+" "+name+" "+request.Params.Get("templatefilter")]++
 		}
 	}
 	assert.Contains(t, lookUps, "listZones Sandbox-simulator ")
 	for question, times := range lookUps {
 		assert.LessOrEqual(t, times, 2, "%s: once for the plan and once for the apply, which are a run each", question)
 	}
-	assert.LessOrEqual(t, len(requestsOfPlan(cloud, w)), 60)
+	requests := requestsOfPlan(cloud, w)
+	assert.LessOrEqual(t, len(requests), 50, tally(requests))
+}
+
+func TestAccLimitsCostOneRequestForEachOwner(t *testing.T) {
+	const count = 20
+	cloud := acctest.Simulated(t, simulator.Options{})
+	requests := requestsOfPlan(cloud, accounts(cloud, count))
+	assert.LessOrEqual(t, len(requests), count+15, tally(requests))
+}
+
+func TestAccLookUpsShareTheirLists(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	assert.Len(t, requestsOfPlan(cloud, offeringLookUps(cloud, 50, 100)), 1)
+	assert.LessOrEqual(t, len(requestsOfPlan(cloud, templateLookUps(cloud, 50))), 2)
+}
+
+func TestAccLookUpsByTagAreFilteredOnTheServer(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	requests := requestsOfPlan(cloud, tagLookUps(cloud, 5, 10))
+	assert.Len(t, requests, 5)
+	for _, request := range requests {
+		assert.Equal(t, "rank", request.Params.Get("tags[0].key"))
+	}
+}
+
+// tally counts requests by command.
+func tally(requests []simulator.Request) map[string]int {
+	counts := map[string]int{}
+	for _, request := range requests {
+		counts[request.Command]++
+	}
+	return counts
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -55,9 +56,10 @@ func offerings(t testing.TB, cloud *acctest.Cloud, managed, total int) *acctest.
 	return w.Write(offeringsConfig, managed, profile)
 }
 
-// instances applies stopped instances with a data disk each, all of which name what they refer to.
+// instances returns a directory, not yet applied, of running instances with a data disk, an address and a port forward
+// each. They name what they refer to.
 func instances(cloud *acctest.Cloud, count int) *acctest.Workdir {
-	w := cloud.Workdir(`
+	return cloud.Workdir(`
 resource "cloudstack_network" "n" {
   name             = "fleet"
   cidr             = "10.0.0.0/22"
@@ -71,7 +73,6 @@ resource "cloudstack_instance" "vm" {
   template         = "CentOS 5.6 (64-bit) no GUI (Simulator)"
   zone             = "Sandbox-simulator"
   network_id       = cloudstack_network.n.id
-  start_vm         = false
 }
 resource "cloudstack_disk" "data" {
   count              = %[1]d
@@ -80,7 +81,92 @@ resource "cloudstack_disk" "data" {
   zone               = "Sandbox-simulator"
   attach             = true
   virtual_machine_id = cloudstack_instance.vm[count.index].id
+}
+resource "cloudstack_ipaddress" "public" {
+  count      = %[1]d
+  network_id = cloudstack_network.n.id
+}
+resource "cloudstack_port_forward" "ssh" {
+  count         = %[1]d
+  ip_address_id = cloudstack_ipaddress.public[count.index].id
+  forward {
+    protocol           = "tcp"
+    public_port        = 22
+    private_port       = 22
+    virtual_machine_id = cloudstack_instance.vm[count.index].id
+  }
 }`, count)
+}
+
+func applied(w *acctest.Workdir) *acctest.Workdir {
 	w.Must("apply", "-auto-approve")
 	return w
+}
+
+// accounts applies accounts with three limits each.
+func accounts(cloud *acctest.Cloud, count int) *acctest.Workdir {
+	return applied(cloud.Workdir(`
+resource "cloudstack_account" "a" {
+  count      = %d
+  account    = "team${count.index}"
+  username   = "lead${count.index}"
+  password   = "a-long-password"
+  email      = "lead@example.com"
+  first_name = "Team"
+  last_name  = "Lead"
+}
+resource "cloudstack_limits" "l" {
+  count     = 3 * %[1]d
+  account   = "team${floor(count.index / 3)}"
+  domain_id = %q
+  type      = ["instance", "volume", "cpu"][count.index %% 3]
+  max       = 10
+
+  depends_on = [cloudstack_account.a]
+}`, count, cloud.One("listDomains", "domain", nil).ID()))
+}
+
+// offeringLookUps returns a directory that finds some of a cloud's offerings, each by a regular expression.
+func offeringLookUps(cloud *acctest.Cloud, lookUps, total int) *acctest.Workdir {
+	for i := range total {
+		cloud.Do("createServiceOffering", api.Params{
+			"name": fmt.Sprint("gpu-", i), "cpunumber": "1", "cpuspeed": "500", "memory": "512",
+		})
+	}
+	return cloud.Workdir(`
+data "cloudstack_service_offering" "o" {
+  count = %d
+  filter {
+    name  = "name"
+    value = "^(cpu|gpu)-${count.index}$"
+  }
+}`, lookUps)
+}
+
+// tagLookUps returns a directory that finds some of a cloud's instances, each by a tag.
+func tagLookUps(cloud *acctest.Cloud, lookUps, total int) *acctest.Workdir {
+	network := cloud.Network(api.Params{"gateway": "10.0.0.1", "netmask": "255.255.240.0"})
+	for i := range total {
+		cloud.Do("createTags", api.Params{
+			"resourceids": cloud.Instance(network, api.Params{"startvm": "false"}).ID(), "resourcetype": "UserVm",
+			"tags[0].key": "rank", "tags[0].value": strconv.Itoa(i),
+		})
+	}
+	return cloud.Workdir(`
+data "cloudstack_instance" "vm" {
+  count = %d
+  tags  = { rank = count.index }
+}`, lookUps)
+}
+
+func templateLookUps(cloud *acctest.Cloud, count int) *acctest.Workdir {
+	return cloud.Workdir(`
+data "cloudstack_template" "t" {
+  count           = %d
+  template_filter = "featured"
+  filter {
+    name  = "name"
+    value = "^CentOS 5.6"
+  }
+}`, count)
 }
