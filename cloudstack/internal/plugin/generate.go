@@ -6,10 +6,11 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
 // GenerateResourceConfig leaves out read-only lists of objects, such as an instance's gpu. The SDK writes those, and
-// Terraform then refuses its own output.
+// Terraform then refuses its own output. It also leaves out a value that only the server can give to an argument.
 func (s *server) GenerateResourceConfig(
 	ctx context.Context, request *tfprotov5.GenerateResourceConfigRequest,
 ) (*tfprotov5.GenerateResourceConfigResponse, error) {
@@ -23,10 +24,16 @@ func (s *server) GenerateResourceConfig(
 	}
 	values := config.AsValueMap()
 	for name, attribute := range s.provider.ResourcesMap[request.TypeName].Schema {
-		if attribute.Computed && !attribute.Optional {
+		if attribute.Computed && (!attribute.Optional || isOnlyReported(attribute, values[name])) {
 			values[name] = cty.NullVal(values[name].Type())
 		}
 	}
 	response.Config.MsgPack, err = msgpack.Marshal(cty.ObjectVal(values), config.Type())
 	return response, err
+}
+
+// isOnlyReported reports whether an argument holds text that nobody may write, such as the state "Alert".
+func isOnlyReported(argument *schema.Schema, value cty.Value) bool {
+	return argument.ValidateDiagFunc != nil && value.Type() == cty.String && !value.IsNull() &&
+		argument.ValidateDiagFunc(value.AsString(), nil).HasError()
 }

@@ -172,3 +172,19 @@ func TestAccStateGainsAnIdentity(t *testing.T) {
 	assert.Contains(t, w.Must("apply", "-auto-approve"), "No changes")
 	assert.Regexp(t, identity, stored())
 }
+
+func TestAccAFailedClusterIsAdopted(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{}).NeedCLI("1.15", "")
+	offering := cloud.Make("createServiceOffering", "serviceoffering", api.Params{
+		"name": "too many GPUs", "displaytext": "x", "cpunumber": "2", "cpuspeed": "500", "memory": "2048",
+		"vgpuprofileid": cloud.Named("listVgpuProfiles", "vgpuprofile", "sim-8q").ID(), "gpucount": "64",
+	})
+	_, err := cloud.Try("createKubernetesCluster", api.Params{
+		"name": "k", "zoneid": cloud.Zone().ID(), "size": "1",
+		"serviceofferingid":   offering.ID(),
+		"kubernetesversionid": cloud.List("listKubernetesSupportedVersions", "kubernetessupportedversion", nil)[0].ID(),
+	})
+	require.Error(t, err)
+	results, _ := cloud.Workdir("").Adopt(list("kubernetes_cluster", "all", "", filter("state", "Error")))
+	assert.Len(t, results, 1)
+}
