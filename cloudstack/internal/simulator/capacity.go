@@ -118,7 +118,7 @@ func (s *Server) vlanShare(z *zone) (vlans share) {
 
 func (s *Server) storageShare(in hostPlaceParams) share {
 	var storage share
-	for _, pool := range where(s, func(pool *storagePool) bool { return in.holds(pool.cluster) }) {
+	for _, pool := range where(s, func(pool *storagePool) bool { return pool.liesIn(in) }) {
 		storage.total += pool.bytes
 		for _, v := range where(s, func(v *volume) bool { return v.pool == pool }) {
 			storage.used += v.size

@@ -75,7 +75,7 @@ func seedGPUs(s *Server) {
 	}
 	var statsPass func()
 	statsPass = func() {
-		for _, h := range hosts {
+		for _, h := range all[*host](s) {
 			if !s.options.BareHosts || len(h.gpus.summary) > 0 {
 				s.discover(h)
 			}

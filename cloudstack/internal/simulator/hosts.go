@@ -4,7 +4,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
+
+type host struct {
+	record
+	name, address string
+	cluster       *cluster
+	resourceState string
+	tags          []string
+	// username and password are what the server logs in with.
+	username, password string
+	// cpuSpeed is in MHz and memory in MiB.
+	cpuNumber, cpuSpeed, memory int
+	gpus                        hostGPUs
+}
+
+func (h *host) zone() *zone { return h.cluster.pod.zone }
+
+// cpuLimit is how many MHz the host's instances may have together.
+func (h *host) cpuLimit() int { return h.cluster.cpuOvercommit.times(h.cpuNumber * h.cpuSpeed) }
+
+// memoryLimit is how many MiB the host's instances may have together.
+func (h *host) memoryLimit() int { return h.cluster.memoryOvercommit.times(h.memory) }
+
+// usable reports whether anything may start on the host.
+func (h *host) usable() bool {
+	return !h.Removed && h.resourceState == allocationEnabled && h.cluster.allocationState == allocationEnabled
+}
 
 // hostDetails are the values of the details parameter, which choose the parts of a reply.
 var hostDetails = []string{"all", "capacity", "core", "events", "stats", "min"}
@@ -31,6 +59,7 @@ type hostReply struct {
 	ResourceState     string `json:"resourcestate"`
 	*hostExtras
 	*hostCapacity
+	pendingJob
 }
 
 // hostExtras is what details=core leaves out.
@@ -62,6 +91,9 @@ type hostCapacity struct {
 	MemoryAllocatedPercentage        string `json:"memoryallocatedpercentage"`
 	MemoryAllocatedBytes             int64  `json:"memoryallocatedbytes"`
 	HAHost                           bool   `json:"hahost"`
+	Tags                             string `json:"hosttags,omitempty"`
+	ExplicitTags                     string `json:"explicithosttags,omitempty"`
+	IsTagARule                       *bool  `json:"istagarule,omitempty"`
 }
 
 type gpuGroupReply struct {
@@ -99,7 +131,7 @@ func (c *call) hostReply(h *host, details []string) hostReply {
 		ID: h.ID, Name: h.name, State: "Up", Type: "Routing", IPAddress: h.address, placeFields: h.cluster.place(),
 		ClusterType: h.cluster.clusterType, Version: c.options.Version, Hypervisor: h.cluster.hypervisor.name,
 		CPUNumber: h.cpuNumber, CPUSpeed: h.cpuSpeed, Capabilities: "hvm", LastPinged: date(c.Now()),
-		Created: date(h.Created), ResourceState: "Enabled",
+		Created: date(h.Created), ResourceState: h.resourceState,
 	}
 	if !wants("capacity", "core", "events", "stats") {
 		r.ZoneName, r.PodName, r.ClusterName, r.ClusterType = "", "", "", ""
@@ -131,9 +163,22 @@ func (c *call) hostReply(h *host, details []string) hostReply {
 			MemoryTotal:                      load.memory.total,
 			MemoryWithOverprovisioning:       strconv.FormatInt(load.memory.total, 10),
 			MemoryAllocatedPercentage:        load.memory.percent() + "%", MemoryAllocatedBytes: load.memory.used,
+			Tags: strings.Join(h.tags, ","),
+		}
+		if len(h.tags) > 0 {
+			r.IsTagARule = new(false)
+		}
+		if c.AtLeast("4.20") {
+			r.ExplicitTags = r.Tags
 		}
 	}
 	return r
+}
+
+func (c *call) hostResult(h *host) reply {
+	r := c.hostReply(h, nil)
+	r.pendingJob = pendingJob{c.JobID, new(engine.JobPending)}
+	return one("host", r)
 }
 
 // hostPlaceParams narrow a list to the hosts of a zone, a pod or a cluster.
@@ -161,7 +206,7 @@ func listHosts(c *call, p struct {
 	keyword, hostType := like(p.Keyword), like(p.Type)
 	rows := narrow(c, p.ID, func(h *host) bool {
 		return p.holds(h.cluster) && nameIs(p.Name, h.name) && nameIs(p.State, "Up") && hostType("Routing") &&
-			nameIs(p.ResourceState, "Enabled") && nameIs(p.Hypervisor, h.cluster.hypervisor.name) &&
+			nameIs(p.ResourceState, h.resourceState) && nameIs(p.Hypervisor, h.cluster.hypervisor.name) &&
 			nameIs(p.Arch, h.cluster.arch) && keyword(h.name, "Up", "Routing")
 	})
 	return page(c, "host", rows, func(h *host) hostReply { return c.hostReply(h, p.Details) }), nil

@@ -3,7 +3,6 @@ package simulator
 import (
 	"crypto/rand"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -52,7 +51,7 @@ func (s *Server) place(vm *instance, within placementParams) *host {
 	return nil
 }
 
-// hasRoom checks the host's CPUs, memory and GPUs. No host has a tag, so an offering with one fits nowhere.
+// hasRoom checks the host's state, tags, dedication, storage, CPUs, memory and GPUs.
 func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
 	size := vm.size()
 	cpu, memory := size.cpuNumber*size.cpuSpeed, size.memory
@@ -63,7 +62,8 @@ func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
 		}
 	}
 	o := vm.offering
-	return valueOr(o.hostTags, "") == "" && size.cpuNumber <= h.cpuNumber && size.cpuSpeed <= h.cpuSpeed &&
+	return h.usable() && hasAllTags(h.tags, splitTags(o.hostTags)) && s.admits(h, vm) && s.hasStorage(h, vm) &&
+		size.cpuNumber <= h.cpuNumber && size.cpuSpeed <= h.cpuSpeed &&
 		cpu <= h.cpuLimit() && memory <= h.memoryLimit() && h.cluster.takes(vm) &&
 		(o.profile == nil || len(s.availableGPUs(h, o.profile, vm)) >= o.gpus())
 }
@@ -71,7 +71,7 @@ func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
 // mayJoin applies the instance's affinity groups, or only the strict ones among them.
 func (vm *instance) mayJoin(h *host, others []*instance, strictOnly bool) bool {
 	for _, g := range vm.affinityGroups {
-		if g.Removed || strictOnly && strings.HasPrefix(g.kind, "non-strict") {
+		if g.Removed || g.kind == explicitDedication || strictOnly && strings.HasPrefix(g.kind, "non-strict") {
 			continue
 		}
 		apart := strings.HasSuffix(g.kind, "anti-affinity")
@@ -110,8 +110,8 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 	s.provisionVolumes(vm, h)
 	vm.state, vm.host, vm.lastHost, vm.updated = instanceRunning, h, h, s.Now()
 	delete(vm.details, detailNeverStarted)
-	vm.details["cpuOvercommitRatio"] = strconv.Itoa(h.cluster.cpuOvercommit) + ".0"
-	vm.details["memoryOvercommitRatio"] = strconv.Itoa(h.cluster.memoryOvercommit) + ".0"
+	vm.details["cpuOvercommitRatio"] = h.cluster.cpuOvercommit.decimal()
+	vm.details["memoryOvercommitRatio"] = h.cluster.memoryOvercommit.decimal()
 	return nil
 }
 

@@ -97,13 +97,16 @@ func listRouters(c *call, p struct {
 	scopeParams
 	Network *network `param:"networkid"`
 	VPC     *vpc     `param:"vpcid"`
+	// Routers take no room on hosts here, so none matches this.
+	Host *host `param:"hostid"`
 }) (reply, error) {
 	visible, err := c.scope(p.scopeParams, false)
 	if err != nil {
 		return reply{}, err
 	}
 	rows := where(c, func(r *router) bool {
-		return visible(r.account) && is(p.VPC, r.vpc) && (p.Network == nil || c.routerOf(p.Network) == r)
+		return p.Host == nil && visible(r.account) && is(p.VPC, r.vpc) &&
+			(p.Network == nil || c.routerOf(p.Network) == r)
 	})
 	return page(c, "router", rows, (*router).reply), nil
 }

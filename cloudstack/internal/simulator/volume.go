@@ -112,7 +112,7 @@ func (s *Server) rootVolume(vm *instance) *volume {
 
 // provisionVolumes gives storage to the volumes of an instance that starts on the host.
 func (s *Server) provisionVolumes(vm *instance, h *host) {
-	pool := first(s, func(p *storagePool) bool { return p.cluster == h.cluster })
+	pool := s.poolFor(h)
 	for _, v := range s.volumesOf(vm) {
 		s.provision(v, pool)
 	}

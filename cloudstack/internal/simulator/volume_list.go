@@ -108,10 +108,9 @@ func (c *call) volumeReply(v *volume) volumeReply {
 	}
 	r.Display, r.Hypervisor, r.StorageType = new(!v.hidden), "None", v.offering.storageType
 	if pool := v.pool; pool != nil {
-		r.Hypervisor = pool.cluster.hypervisor.name
-		r.volumePlace = volumePlace{
-			pool.name, pool.ID, v.path, pool.cluster.ID, pool.cluster.name, pool.cluster.pod.ID, pool.cluster.pod.name,
-		}
+		at := pool.place()
+		r.Hypervisor = pool.hypervisor.name
+		r.volumePlace = volumePlace{pool.name, pool.ID, v.path, at.ClusterID, at.ClusterName, at.PodID, at.PodName}
 	}
 	return r
 }
@@ -130,6 +129,7 @@ func listVolumes(c *call, p struct {
 	Instance          *instance     `param:"virtualmachineid"`
 	Zone              *zone         `param:"zoneid"`
 	Offering          *diskOffering `param:"diskofferingid,since"`
+	Pool              *storagePool  `param:"storageid,admin"`
 	Name, Type, State *string
 	Keyword           string
 	Display           *bool `param:"displayvolume,admin"`
@@ -145,7 +145,7 @@ func listVolumes(c *call, p struct {
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(v *volume) bool {
 		return visible(v.account) && (len(p.IDs) == 0 || slices.Contains(p.IDs, v)) && is(p.Instance, v.instance) &&
-			is(p.Zone, v.zone) &&
+			is(p.Zone, v.zone) && is(p.Pool, v.pool) &&
 			is(p.Offering, v.offering) && nameIs(p.Name, v.name) && nameIs(p.Type, v.kind()) &&
 			nameIs(p.State, v.state) &&
 			keyword(v.name, v.kind(), v.state) && v.hasAnyTag(p.Tags) && v.hidden != valueOr(p.Display, true)

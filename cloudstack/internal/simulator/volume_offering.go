@@ -86,7 +86,8 @@ func (p changeOfferingParams) destination(c *call) (*storagePool, error) {
 	}
 	// An attached volume has to stay within reach of its instance.
 	pool := first(c, func(pool *storagePool) bool {
-		return hasAllTags(pool.tags, wanted) && (v.instance == nil || pool.cluster == v.pool.cluster)
+		return hasAllTags(pool.tags, wanted) && pool.state == poolUp && pool.zone == v.zone &&
+			(v.instance == nil || pool.cluster == nil || pool.cluster == v.pool.cluster)
 	})
 	if pool == nil {
 		return nil, internal("Volume change offering operation failed for volume: %s "+

@@ -4,9 +4,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
-	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -27,7 +25,7 @@ func hostSource() datasource.Source[cloudstack.Host] {
 		}
 	}
 	return datasource.Source[cloudstack.Host]{
-		Kind: api.ListerOf[cloudstack.Host](kinds.Host.With(api.Params{"details": ""})),
+		Kind: hosts,
 		Attributes: tf.Schema{
 			"name":       text("Name of the host."),
 			"ip_address": text("Management IP address of the host."),
@@ -56,20 +54,15 @@ func hostSource() datasource.Source[cloudstack.Host] {
 			"state": "state", "resource_state": "resourcestate", "hypervisor": "hypervisor",
 			"ip_address": "", "zone_name": "", "pod_name": "", "cluster_name": "",
 		},
-		Flatten: flattenHost,
+		Flatten: flattenFoundHost,
 	}
 }
 
-func flattenHost(host *cloudstack.Host) tf.Values {
-	return tf.Values{
-		"id": host.Id, "name": host.Name, "ip_address": host.Ipaddress,
-		"state": host.State, "resource_state": host.Resourcestate,
-		"hypervisor": host.Hypervisor, "arch": host.Arch, "host_tags": host.Hosttags,
-		"zone_id": host.Zoneid, "zone_name": host.Zonename, "pod_id": host.Podid, "pod_name": host.Podname,
-		"cluster_id": host.Clusterid, "cluster_name": host.Clustername,
+func flattenFoundHost(host *cloudstack.Host) tf.Values {
+	return tf.Merge(flattenHost(host), tf.Values{
+		"id": host.Id, "arch": host.Arch, "host_tags": host.Hosttags,
+		"zone_name": host.Zonename, "pod_name": host.Podname, "cluster_name": host.Clustername,
 		"cpu_number": host.Cpunumber, "cpu_speed": host.Cpuspeed, "memory": host.Memorytotal >> 20,
 		"gpu_total": host.Gputotal, "gpu_used": host.Gpuused,
-	}
+	})
 }
-
-func text(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }

@@ -28,6 +28,7 @@ const (
 
 // listedByParent names the requests that a type may send once for each parent, because the API has no wider list.
 var listedByParent = map[string]string{
+	"cloudstack_configuration": "listConfigurations",
 	// No list is sure to hold the template of an instance, so each different template is asked for once.
 	"cloudstack_instance":          "listTemplates",
 	"cloudstack_limits":            "listResourceLimits",

@@ -1,0 +1,3 @@
+package simulator
+
+func init() { families = append(families, &hostFamily, &poolFamily, &imageStoreFamily, &dedicationFamily) }

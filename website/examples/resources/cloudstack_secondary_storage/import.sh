@@ -1,0 +1,2 @@
+# By ID, name or ZONE/NAME.
+terraform import cloudstack_secondary_storage.images Sandbox-simulator/images
