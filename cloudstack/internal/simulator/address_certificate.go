@@ -80,7 +80,8 @@ func deleteSSLCert(c *call, p struct {
 	}
 	if users := c.balancersWith(p.Cert); len(users) > 0 {
 		return reply{}, &engine.Error{
-			Code: codeInternal, Text: "Certificate in use by a loadbalancer(s) " + users[0].name + " ",
+			Code: codeInternal, Cause: engine.CauseUnlisted,
+			Text: "Certificate in use by a loadbalancer(s) " + users[0].name + " ",
 		}
 	}
 	erase(c, p.Cert)
