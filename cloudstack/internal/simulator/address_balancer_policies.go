@@ -210,8 +210,8 @@ func createHealthCheck(c *call, p struct {
 	case err != nil:
 		return work{}, err
 	case !slices.Contains(c.balancerCapabilities(p.Rule.network), "HealthCheckPolicy"):
-		return work{}, failure(engine.CodeMalformed, refusal+"Validation Failed (HealthCheck Policy is not supported by LB Provider for "+
-			"the LB rule:%s)", p.Rule)
+		return work{}, failure(engine.CodeMalformed, refusal+"Validation Failed (HealthCheck Policy is not "+
+			"supported by LB Provider for the LB rule:%s)", p.Rule)
 	case len(c.ruleHealthReply(p.Rule).Policies) > 0:
 		return work{}, failure(engine.CodeMalformed, refusal+"Already policy attached  for the LB Rule:%s", p.Rule)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func uploadSSLCert(c *call, p struct {
 	pair, err := tls.X509KeyPair([]byte(p.Certificate), []byte(p.PrivateKey))
 	if err != nil {
 		return reply{}, failure(codeInternal, "Parsing certificate/key failed: %s", err)
+	}
+	if pair.Leaf.PublicKeyAlgorithm == x509.ECDSA {
+		return reply{}, failure(codeInternal, "Public and private key have different algorithms")
 	}
 	if p.CertChain != "" && valueOr(p.EnabledRevocationCheck, true) { // It finds no revocation list.
 		return reply{}, failure(codeInternal, "Invalid certificate chain")

@@ -163,7 +163,8 @@ func updateScaleProfile(c *call, p struct {
 	withUserData = withUserData || p.Registered != nil || p.UserDataDetails != nil
 	physical := withUserData || p.Template != nil || p.User != nil || p.CounterParam != nil ||
 		p.OtherDeployParams != nil || p.ExpungeVMGracePeriod != nil
-	if physical && first(c, func(g *scaleGroup) bool { return g.profile == p.Profile && g.state != groupDisabled }) != nil {
+	active := first(c, func(g *scaleGroup) bool { return g.profile == p.Profile && g.state != groupDisabled })
+	if physical && active != nil {
 		return reply{}, invalid("The AutoScale Vm Profile can be updated only if the Vm Group it is associated with " +
 			"is disabled in state")
 	}

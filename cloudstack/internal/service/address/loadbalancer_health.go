@@ -42,7 +42,7 @@ func healthCheckSchema() *schema.Schema {
 			"timeout": number(defaultHealthTimeout,
 				"The number of seconds to wait for an answer. It must not be longer than `interval`."),
 			"healthy_threshold":   number(2, "How many checks in a row must pass before a member gets traffic."),
-			"unhealthy_threshold": number(1, "How many checks in a row must fail before a member gets no more traffic."),
+			"unhealthy_threshold": number(1, "How many checks in a row must fail before a member is left out."),
 		}},
 	}
 }

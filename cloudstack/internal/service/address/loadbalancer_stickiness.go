@@ -129,7 +129,8 @@ func (b *balancerChange) changeStickiness(ctx context.Context) error {
 	if !planned.Given("stickiness") {
 		policies, err := listStickiness(ctx, b.client, b.d.Id())
 		for i := 0; err == nil && i < len(policies); i++ {
-			err = b.exec(ctx, api.Build(s.DeleteLBStickinessPolicy, s.NewDeleteLBStickinessPolicyParams(policies[i].ID)))
+			p := s.NewDeleteLBStickinessPolicyParams(policies[i].ID)
+			err = b.exec(ctx, api.Build(s.DeleteLBStickinessPolicy, p))
 		}
 		return err
 	}

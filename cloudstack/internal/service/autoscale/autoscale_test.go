@@ -27,7 +27,8 @@ func TestAccLifeInProject(t *testing.T) {
 
 	t.Log("every part changes in place, and the duration goes below the old interval")
 	changed := []string{
-		"= 1000", "= 2000", "= 3600", "= 10", "Small Instance", "Medium Instance", "members          = 2", "members = 3",
+		"= 1000", "= 2000", "= 3600", "= 10", "Small Instance", "Medium Instance",
+		"members          = 2", "members = 3",
 		"# up", "name = \"grow\"\nquiet_time = 0", "# more", sources,
 		"# busy", fmt.Sprintf("project_id = %q\naccount_name = \"unused\"\ndomain_id = %q",
 			project.ID(), project.Text("domainid")),
@@ -120,7 +121,8 @@ resource "cloudstack_autoscale_vm_profile" "p" {
 	cloud.Check(cloud.One("listAutoScaleVmProfiles", "autoscalevmprofile", byID),
 		attributes{"account": account.Text("name"), "userdataname": name})
 	cloud.Check(cloud.One("listResourceDetails", "resourcedetail",
-		api.Params{"resourceid": byID["id"], "resourcetype": "AutoScaleVmProfile"}), attributes{"key": "b", "value": "3"})
+		api.Params{"resourceid": byID["id"], "resourcetype": "AutoScaleVmProfile"}),
+		attributes{"key": "b", "value": "3"})
 	w.Destroy()
 }
 
@@ -224,7 +226,8 @@ func TestAccRefusals(t *testing.T) {
 		Fails("validate")
 	for _, cause := range []string{
 		"more than the 2 of max_members", "only the letters a to z", "whole number of seconds", "the character ','",
-		"never given to an instance", "not a setting that CloudStack knows", "has a space around", "without a data disk",
+		"never given to an instance", "not a setting that CloudStack knows", "has a space around",
+		"without a data disk",
 	} {
 		assert.Contains(t, output, cause)
 	}

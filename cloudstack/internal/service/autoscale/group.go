@@ -176,7 +176,8 @@ func changeGroup(ctx context.Context, d *schema.ResourceData, c *api.Client, g *
 		}
 		needsPause = !resizesWhileEnabled
 	}
-	if interval := tf.Get[int](d, "interval"); d.HasChange("interval") && interval != g.Interval {
+	// The server's interval counts, and not the state's, because a policy's update may have shortened it.
+	if interval := tf.PlanOf(d).Int("interval"); tf.ConfigOf(d).Given("interval") && interval != g.Interval {
 		p.SetInterval(interval)
 		needsPause = true
 	}

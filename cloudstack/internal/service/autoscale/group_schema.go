@@ -39,7 +39,7 @@ func groupAttributes() tf.Schema {
 	}
 	return tf.Merge(ownerAttributes(), tf.Schema{
 		"lbrule_id":     rulelist.ParentSchema("load balancer rule", "cloudstack_loadbalancer_rule"),
-		"vm_profile_id": rulelist.ParentSchema("profile that describes new instances", "cloudstack_autoscale_vm_profile"),
+		"vm_profile_id": rulelist.ParentSchema("profile for new instances", "cloudstack_autoscale_vm_profile"),
 		"min_members":   size("The least number of instances."),
 		"max_members":   size("The greatest number of instances."),
 		"scaleup_policy_ids": idSet("cloudstack_autoscale_policy",
@@ -70,7 +70,7 @@ func groupSchema() tf.Schema {
 			DiffSuppressFunc: func(_, old, planned string, d *schema.ResourceData) bool {
 				return d.Id() != "" && wantsEnabled(old) == wantsEnabled(planned)
 			},
-			Description: "`enable` or `disable`. A disabled group keeps its instances, and neither adds nor removes any.",
+			Description: "`enable` or `disable`. A disabled group keeps its instances, and does not scale.",
 		},
 		"cleanup": {
 			Type: schema.TypeBool, Optional: true, Default: false,
@@ -83,7 +83,8 @@ func groupSchema() tf.Schema {
 
 func validateGroup(config tf.Config) diag.Diagnostics {
 	if least, most := config.Int("min_members"), config.Int("max_members"); most > 0 && least > most {
-		return diag.Errorf("min_members is %d, which is more than the %d of max_members. Change one of them", least, most)
+		return diag.Errorf("min_members is %d, which is more than the %d of max_members. Change one of them",
+			least, most)
 	}
 	return nil
 }
@@ -96,7 +97,8 @@ func GroupSource() *schema.Resource {
 		Attributes: tf.Merge(groupAttributes(), tf.Schema{
 			"name":     tf.Computed(schema.TypeString, "Name of the group."),
 			"interval": tf.Computed(schema.TypeInt, "The number of seconds between two measurements."),
-			"state":    tf.Computed(schema.TypeString, "State of the group, such as `ENABLED`, `SCALING` or `DISABLED`."),
+			"state": tf.Computed(schema.TypeString,
+				"State of the group, such as `ENABLED`, `SCALING` or `DISABLED`."),
 		}),
 	}.Singular("Finds an autoscale group.")
 }

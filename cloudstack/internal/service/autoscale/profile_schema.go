@@ -36,9 +36,9 @@ func profileSchema() tf.Schema {
 			},
 			"other_deploy_params": textMap(true, deployParamProblem,
 				"Further settings of the instances. `rootdisksize` and `disksize` are sizes in GiB. `diskofferingid` "+
-					"adds a data disk, and `overridediskofferingid` is the offering of the root disk. `keypairs` holds "+
-					"names, and `affinitygroupids` and `networkids` hold IDs, joined by commas. If you leave this out, "+
-					"the existing settings stay. Set it to `{}` to remove them."),
+					"adds a data disk, and `overridediskofferingid` is the offering of the root disk. `keypairs` "+
+					"holds names, and `affinitygroupids` and `networkids` hold IDs, joined by commas. If you leave "+
+					"this out, the existing settings stay. Set it to `{}` to remove them."),
 			"counter_param_list": textMap(false, pairProblem("=&"),
 				"Settings for reading the counters, such as `snmpcommunity` and `snmpport`. Only NetScaler uses them."),
 			"user_data": {

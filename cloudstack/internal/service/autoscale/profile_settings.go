@@ -44,7 +44,8 @@ func pairProblem(separators string) func(key, value string) string {
 			return "is empty, and CloudStack needs both a key and a value. Leave it out"
 		}
 		if at := strings.IndexAny(key+value, separators); at >= 0 {
-			return fmt.Sprintf("holds the character %q, at which CloudStack would cut it. Leave that out", (key + value)[at])
+			return fmt.Sprintf("holds the character %q, at which CloudStack would cut it. Leave that out",
+				(key + value)[at])
 		}
 		return cmp.Or(tf.TextProblem(key, tf.MaxText), tf.TextProblem(value, tf.MaxText))
 	}

@@ -47,7 +47,7 @@ func Certificate() *schema.Resource {
 		Schema: tf.Merge(tf.ProjectSchema(),
 			tf.Secret("private_key", &schema.Schema{
 				ForceNew: true, ValidateDiagFunc: tf.Check(keyProblem), DiffSuppressFunc: samePEM,
-				Description: "The certificate's private key in PEM format, without a password.",
+				Description: "The certificate's RSA private key in PEM format, without a password.",
 			}),
 			tf.Schema{
 				"name": {

@@ -25,10 +25,7 @@ func blocks(text string) (found []*pem.Block) {
 		if block, rest = pem.Decode(rest); block == nil {
 			return found
 		}
-		// OpenSSL writes the curve before a key, and the server reads only the first block.
-		if block.Type != "EC PARAMETERS" {
-			found = append(found, block)
-		}
+		found = append(found, block)
 	}
 }
 
@@ -75,6 +72,8 @@ func validCertificates(limit int) schema.SchemaValidateDiagFunc {
 
 func keyProblem(text string) string {
 	switch found := blocks(text); {
+	case len(found) > 0 && strings.HasPrefix(found[0].Type, "EC "):
+		return "is an ECDSA key, which CloudStack refuses. Have the certificate issued for an RSA key"
 	case len(found) != 1 || !strings.HasSuffix(found[0].Type, "PRIVATE KEY"):
 		return "must be exactly one private key in PEM format. Give the content of the file, and not its path"
 	case strings.Contains(found[0].Type+found[0].Headers["Proc-Type"], "ENCRYPTED"):
@@ -83,8 +82,8 @@ func keyProblem(text string) string {
 	return tf.TextProblem(cleanPEM(text), maxPEM)
 }
 
-// checkPair refuses a certificate that is not valid now, and a key that is not the certificate's. The server compares
-// only RSA keys. Either text is "" while it is not known.
+// checkPair refuses a certificate that the server would not take now, and a key that is not the certificate's. Either
+// text is "" while it is not known.
 func checkPair(certificate, key string, now time.Time) error {
 	if certificate == "" {
 		return nil
@@ -96,6 +95,10 @@ func checkPair(certificate, key string, now time.Time) error {
 	if from, to := parsed[0].NotBefore, parsed[0].NotAfter; now.Before(from) || now.After(to) {
 		return fmt.Errorf("certificate is valid only from %s to %s, so CloudStack would refuse it. Use a current one",
 			from.Format(time.RFC3339), to.Format(time.RFC3339))
+	}
+	// The server compares the names "EC" and "ECDSA", and takes them for different algorithms.
+	if parsed[0].PublicKeyAlgorithm == x509.ECDSA {
+		return errors.New("certificate has an ECDSA key, which CloudStack refuses. Have it issued for an RSA key")
 	}
 	if key == "" {
 		return nil
