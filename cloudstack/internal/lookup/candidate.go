@@ -64,18 +64,24 @@ func (c candidate) String() string {
 }
 
 // named returns the objects of exactly that name. If there are none, it returns those whose name differs only in letter
-// case or outer spaces.
+// case or outer spaces. An object's first name counts for more than its others.
 func named(all []candidate, name string) []candidate {
-	var exact, loose []candidate
+	var first, other, loose []candidate
 	for _, c := range all {
-		if slices.Contains(c.names, name) {
-			exact = append(exact, c)
-		} else if slices.ContainsFunc(c.names, func(own string) bool { return Ref{Name: own}.Is(name) }) {
+		switch {
+		case c.names[0] == name:
+			first = append(first, c)
+		case slices.Contains(c.names, name):
+			other = append(other, c)
+		case slices.ContainsFunc(c.names, func(own string) bool { return Ref{Name: own}.Is(name) }):
 			loose = append(loose, c)
 		}
 	}
-	if len(exact) > 0 {
-		return exact
+	switch {
+	case len(first) > 0:
+		return first
+	case len(other) > 0:
+		return other
 	}
 	return loose
 }

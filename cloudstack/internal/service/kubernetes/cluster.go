@@ -120,7 +120,11 @@ func readCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if tf.Imported(ctx) {
 		adoptUnreported(ctx)
 	}
-	return tf.Set(d, tf.Merge(flattenCluster(d, k), tf.Values{"start_pending": startPending}))
+	version, err := flattenClusterVersion(ctx, d, m.Client, k)
+	if err != nil {
+		return err
+	}
+	return tf.Set(d, tf.Merge(flattenCluster(d, k), version, tf.Values{"start_pending": startPending}))
 }
 
 func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -137,7 +141,6 @@ func flattenCluster(d tf.Getter, k *cluster) tf.Values {
 	return tf.Merge(
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: k.ZoneID, Name: k.ZoneName}),
 		tf.FlattenReference(d, "project", lookup.Ref{ID: k.ProjectID, Name: k.Project}),
-		tf.FlattenReference(d, "kubernetes_version", lookup.Ref{ID: k.VersionID, Name: k.VersionName}),
 		flattenOfferings(d, k),
 		tf.Values{
 			"name":        k.Name,

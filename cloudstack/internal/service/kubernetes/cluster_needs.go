@@ -20,7 +20,7 @@ var clusterNeeds = []tf.Need{
 	{Path: "keypair", Kind: kinds.KeyPair},
 	{Path: "domain_id", Kind: kinds.Domain},
 	{Path: "account", Kind: kinds.Account, Check: checkAccount},
-	{Path: "cni_configuration_id", Kind: kinds.UserData, Check: checkCNIConfiguration},
+	{Path: "cni_configuration_id", Kind: kinds.CNIConfiguration, Check: checkCNIConfiguration},
 }
 
 var clusterReleases = map[string]api.Release{
@@ -59,12 +59,12 @@ func checkAccount(ctx context.Context, m *tf.Meta, config tf.Config, name string
 	return err
 }
 
-// checkCNIConfiguration relies on the server's check of the ID alone. A CNI configuration is stored as user data, but
-// is left out of that list.
+// checkCNIConfiguration relies on the server's check of the ID alone. A cluster may use a configuration that its owner
+// cannot list.
 func checkCNIConfiguration(ctx context.Context, m *tf.Meta, _ tf.Config, id string, _ api.Params) error {
-	_, err := api.ListerOf[lookup.Row](kinds.UserData).List(ctx, m.Client, api.Params{"id": id})
+	_, err := api.ListerOf[lookup.Row](kinds.CNIConfiguration).List(ctx, m.Client, api.Params{"id": id})
 	if api.IsUnknownID(err) {
-		return &api.NotFoundError{Noun: "CNI configuration", ID: id}
+		return &api.NotFoundError{Noun: kinds.CNIConfiguration.Noun, ID: id}
 	}
 	return nil
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -14,10 +17,38 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+// isOnlyReported tells the states that the server reports, but that nobody can ask for.
+func isOnlyReported(state string) bool {
+	return slices.Contains([]string{
+		stateAlert, stateError, "Created", "Starting", "Stopping", "Scaling", "ScalingStoppedCluster", "Upgrading",
+		"Importing", "RemovingNodes", "Recovering", "Destroying", "Destroyed",
+	}, state)
+}
+
+// validateState accepts a reported state, because the CLI writes whatever an import has read into the configuration.
+func validateState(value any, path cty.Path) diag.Diagnostics {
+	if state, _ := value.(string); isOnlyReported(state) {
+		return nil
+	}
+	return tf.OneOf(stateRunning, stateStopped)(value, path)
+}
+
+func asksForState(config tf.Config) bool {
+	return config.Given("state") && !isOnlyReported(config.String("state"))
+}
+
+func checkNewState(d *schema.ResourceDiff) error {
+	if state := tf.ConfigOf(d).String("state"); d.Id() == "" && isOnlyReported(state) {
+		return fmt.Errorf("state is %s, which CloudStack only reports. For a new cluster, remove state, or set it to "+
+			"%s or %s", state, stateRunning, stateStopped)
+	}
+	return nil
+}
+
 // wantedState is the state that the cluster has to end in, or "" if it is to stay as it is.
 func (c *clusterChange) wantedState() string {
 	switch {
-	case tf.ConfigOf(c.d).Given("state"):
+	case asksForState(tf.ConfigOf(c.d)):
 		return tf.Canonical(tf.Get[string](c.d, "state"), stateRunning, stateStopped)
 	case c.startPending:
 		return stateRunning
@@ -117,7 +148,7 @@ func planPendingStart(ctx context.Context, d *schema.ResourceDiff) error {
 	if !tf.Get[bool](tf.Old(d), "start_pending") {
 		return nil
 	}
-	if tf.ConfigOf(d).Given("state") || tf.Get[string](d, "state") == stateRunning {
+	if asksForState(tf.ConfigOf(d)) || tf.Get[string](d, "state") == stateRunning {
 		return d.SetNew("start_pending", false)
 	}
 	tf.Warn(ctx, fmt.Sprintf("The Kubernetes cluster %q will be started", tf.Get[string](d, "name")),

@@ -40,12 +40,7 @@ const maxKeyPairName = 40
 func clusterSchema() tf.Schema {
 	return tf.Merge(
 		tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."}),
-		tf.Reference("kubernetes_version", schema.Schema{
-			Required: true,
-			Description: "Name or ID of the Kubernetes version, such as `v1.33.1`. A change upgrades the running " +
-				"cluster, one node at a time. The new version must be a later patch or the next minor version.",
-		}),
-		ownerSchema(), powerSchema(), offeringSchema(), templateSchema(), sizeSchema(), unreportedSchema(),
+		clusterVersionSchema(), ownerSchema(), powerSchema(), offeringSchema(), templateSchema(), sizeSchema(), unreportedSchema(),
 		tf.Schema{
 			"name": {
 				Type: schema.TypeString, Required: true, ForceNew: true,
@@ -71,7 +66,7 @@ func clusterSchema() tf.Schema {
 			},
 			"cni_configuration_id": {
 				Type: schema.TypeString, Optional: true, ForceNew: true,
-				ValidateDiagFunc: tf.UUID("Use the ID of a registered CNI configuration"),
+				ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_cni_configuration"),
 				Description:      "ID of a CNI configuration to use in place of the version's own network plugin.",
 			},
 			"enable_csi": {
@@ -110,9 +105,13 @@ func powerSchema() tf.Schema {
 	return tf.Schema{
 		"state": {
 			Type: schema.TypeString, Optional: true, Computed: true,
-			ValidateDiagFunc: tf.OneOf(stateRunning, stateStopped), DiffSuppressFunc: tf.IgnoreCase,
+			ValidateDiagFunc: validateState,
+			DiffSuppressFunc: func(key, old, planned string, d *schema.ResourceData) bool {
+				return tf.IgnoreCase(key, old, planned, d) || d.Id() != "" && isOnlyReported(planned)
+			},
 			Description: "`Running` or `Stopped`. If you leave it out, a cluster that someone stops stays stopped. " +
-				"CloudStack can also report `Alert`, `Error`, or a temporary state such as `Scaling`.",
+				"CloudStack can also report `Alert`, `Error`, or a temporary state such as `Scaling`. " +
+				"Configuration that an import generates may hold such a state, which then asks for no change.",
 		},
 		"allow_stop_for_update": {
 			// It only steers the plan, and is not a property of the cluster.

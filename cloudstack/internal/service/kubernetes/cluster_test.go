@@ -76,10 +76,12 @@ func TestAccClusterChangesInPlaceAndKeepsItsGPUs(t *testing.T) {
 	write(workersOn(larger.ID()), upgraded, `state = "Stopped"`).Apply()
 	checkNodes(t, cloud, name, "control CKS Stopped", node("node", larger, "Stopped"))
 
-	write(workersOn(larger.ID()), argument("kubernetes_version", versionID(cloud, "v1.34.0")),
-		`state = "Running"`).Apply()
+	write(workersOn(larger.ID()), argument("kubernetes_version", "1.34.0"), `state = "Running"`).Apply()
 	checkNodes(t, cloud, name, "control CKS Running", node("node", larger, "Running"))
-	w.Check(address, acctest.Attributes{"id": id, "kubernetes_version_name": "v1.34.0"})
+	w.Check(address, acctest.Attributes{
+		"id": id, "kubernetes_version": "1.34.0", "kubernetes_version_id": versionID(cloud, "v1.34.0"),
+		"kubernetes_version_name": "v1.34.0",
+	})
 
 	w.Destroy()
 	assert.Empty(t, listClusters(cloud, api.Params{"id": id}))
@@ -97,6 +99,8 @@ func TestAccClusterOfAPlainUserInAProject(t *testing.T) {
 	w.Check(address, acctest.Attributes{"(status)": "tainted"})
 	failed := serverCluster(cloud, w)
 	require.Equal(t, "Error", failed.Text("state"))
+	imported := cloud.Workdir("import {\nto = %s\nid = %q\n}", address, failed.ID())
+	assert.Empty(t, imported.Plan("-generate-config-out=generated.tf"))
 
 	output := w.Write(clusterConfig("k", name, inProject, workersOn(small.Text("name")), `state = "Stopped"`) +
 		configSource).Apply()

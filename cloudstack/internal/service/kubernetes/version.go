@@ -56,6 +56,7 @@ func Version() *schema.Resource {
 			"first one in a later apply.",
 		Schema:  versionSchema(),
 		Kind:    kinds.KubernetesVersion,
+		NamedBy: []string{"name", "semantic_version"},
 		Needs:   []tf.Need{tf.ZoneNeed},
 		Since:   map[string]api.Release{"direct_download": "4.18.2", "arch": "4.20"},
 		Create:  createVersion,
