@@ -30,7 +30,11 @@ func TestAccExamples(t *testing.T) {
 	for _, file := range files {
 		dir := filepath.Dir(file)
 		t.Run(strings.TrimPrefix(filepath.ToSlash(dir), examples+"/"), func(t *testing.T) {
-			w := acctest.Simulated(t, simulator.Options{}).Workdir(acctest.ReadFile(t, file))
+			cloud, config := acctest.Simulated(t, simulator.Options{}), acctest.ReadFile(t, file)
+			if strings.Contains(config, acctest.ExampleDualStackOffering) {
+				cloud.DualStackOffering(acctest.ExampleDualStackOffering)
+			}
+			w := cloud.Workdir(config)
 			if strings.Contains(acctest.ReadFile(t, file), `variable "private_key"`) {
 				w.UseCertificate()
 			}

@@ -31,6 +31,8 @@ type Kind struct {
 	IDNeedsNoScope bool
 	// NoIDFilter marks a list command that has no id parameter.
 	NoIDFilter bool
+	// CountsDeleted marks a list that answers a deleted ID with a count of 1 and no row.
+	CountsDeleted bool
 	// DisplayParam is the list parameter, such as "displayvm", that shows a root admin the objects hidden from lists.
 	DisplayParam string
 	// Since is the first release that has the list command, if that is later than 4.18.
@@ -194,7 +196,10 @@ func (k Kind) SaysGone(err error, id string) bool {
 }
 
 func (k Kind) request(filters Params) Request {
-	return Request{command: k.Command, params: k.Params.With(filters), since: k.Since}
+	return Request{
+		command: k.Command, params: k.Params.With(filters), since: k.Since,
+		countsDeleted: k.CountsDeleted && filters["id"] != "",
+	}
 }
 
 func findRow(rows []json.RawMessage, id string) json.RawMessage {

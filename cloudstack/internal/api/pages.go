@@ -21,6 +21,9 @@ func (c *Client) eachPage(ctx context.Context, r Request, key string, take func(
 	if err := read.add(first, count, limit); err != nil {
 		return err
 	}
+	if limit == 0 && count == 1 && r.countsDeleted {
+		return nil
+	}
 	if limit == 0 && count > 0 {
 		problem := fmt.Sprintf("the reply counts %d rows but holds no %q", count, key)
 		return &TransportError{Command: r.command, Problem: problem}

@@ -13,11 +13,14 @@ type Reply struct {
 }
 
 // openEnvelope returns what is inside the single "...response" key of a body, and that key. Both are empty for any
-// other body.
+// other body. A few commands, such as updateObjectStoragePool, use their bare name as the key.
 func openEnvelope(command string, body []byte) (Reply, string) {
 	var outer map[string]map[string]json.RawMessage
 	if json.Unmarshal(body, &outer) == nil && len(outer) == 1 {
 		for envelope, fields := range outer {
+			if envelope == command {
+				envelope += "response"
+			}
 			if strings.HasSuffix(strings.ToLower(envelope), "response") && fields != nil {
 				return Reply{command, fields}, envelope
 			}

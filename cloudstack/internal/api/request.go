@@ -40,6 +40,8 @@ type Request struct {
 	// changes holds the list commands whose remembered answers this write makes stale.
 	changes []string
 	since   Release
+	// countsDeleted is set if the reply may count a row that it does not hold.
+	countsDeleted bool
 }
 
 // SDK makes cloudstack-go's parameter structs and names its methods for [Build]. It never sends anything.

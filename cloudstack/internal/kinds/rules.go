@@ -23,6 +23,11 @@ var (
 		Owned:        true,
 		DisplayParam: "fordisplay",
 	})
+	IPv6FirewallRule = declare(api.Kind{
+		Noun: "IPv6 firewall rule", Command: "listIpv6FirewallRules", Key: "firewallrule",
+		Owned:        true,
+		DisplayParam: "fordisplay",
+	})
 	PortForward = declare(api.Kind{
 		Noun: "port forward", Command: "listPortForwardingRules", Key: "portforwardingrule",
 		Owned:        true,

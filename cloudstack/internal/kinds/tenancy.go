@@ -43,6 +43,9 @@ var (
 	})
 	Role = declare(api.Kind{
 		Noun: "role", Command: "listRoles", Key: "role",
-		Names: byName,
+		Resource: "cloudstack_role", Names: byName, CountsDeleted: true,
+	})
+	RolePermission = declare(api.Kind{
+		Noun: "rule of a role", Command: "listRolePermissions", Key: "rolepermission", NoIDFilter: true,
 	})
 )

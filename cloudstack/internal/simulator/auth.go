@@ -18,7 +18,7 @@ const (
 
 var (
 	errCredentials = &engine.Error{Code: engine.CodeUnauthorized, Text: "unable to verify user credentials and/or request signature"}
-	readingCommand = regexp.MustCompile(`^(get|list|query|find)`)
+	readingCommand = regexp.MustCompile(`^(get|list|query|find|quota(IsEnabled|Summary|TariffList))`)
 )
 
 // authenticate checks a request in the server's order: expiry, key, role, and only then the signature.
@@ -70,6 +70,9 @@ func (s *Server) inTime(folded map[string]string, strict bool) bool {
 
 func (c *call) mayCall(in *project) bool {
 	if c.caller.rank() < c.command.role || c.caller.role.readOnly && !readingCommand.MatchString(c.command.name) {
+		return false
+	}
+	if c.caller.role.denies(c.command.name) {
 		return false
 	}
 	return c.isAdmin() || in == nil || in.Removed || in.memberFor(c.user) != nil

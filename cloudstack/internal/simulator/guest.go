@@ -74,6 +74,8 @@ type userData struct {
 	owner
 	// data is in Base64; params is a comma-separated list of variable names.
 	name, data, params string
+	// forCNI marks a CNI configuration, which has a list of its own.
+	forCNI bool
 }
 
 // Types of affinity group.

@@ -30,6 +30,10 @@ type role struct {
 	rank     rank
 	// readOnly limits the role to commands that change nothing.
 	readOnly bool
+	// custom is false for the roles that come with the server. private hides a role from all but root admins.
+	custom, private bool
+	// rules are in the order in which they apply.
+	rules []*roleRule
 }
 
 type domain struct {

@@ -75,6 +75,8 @@ func (vm *instance) checkDestroyable() error {
 			vm.instanceName())
 	case vm.size().cpuNumber == 0:
 		return internal("Failed to destroy vm with specified vmId")
+	case vm.vmType == fileServerType:
+		return invalid("Operation not supported on Shared FileSystem Instance")
 	case vm.vmType != "":
 		return internal("Instance is a part of a Kubernetes cluster. Use Instance delete option from Kubernetes " +
 			"cluster details or scale API for CloudManaged clusters")

@@ -4,9 +4,9 @@ type roleReply struct {
 	ID          string `json:"id"`
 	Name        string `json:"name"`
 	Type        string `json:"type"`
-	Description string `json:"description"`
-	IsDefault   bool   `json:"isdefault"`
-	IsPublic    bool   `json:"ispublic"`
+	Description string `json:"description,omitempty"`
+	IsDefault   *bool  `json:"isdefault,omitempty"`
+	IsPublic    *bool  `json:"ispublic,omitempty"`
 	State       string `json:"state"`
 }
 
@@ -31,6 +31,14 @@ type roleFields struct {
 
 func (r *role) fields() roleFields { return roleFields{r.ID, r.roleType, r.name} }
 
+func (s *Server) roleReply(r *role) roleReply {
+	reply := roleReply{r.ID, r.name, r.roleType, r.description, new(!r.custom), new(!r.private), "enabled"}
+	if !s.AtLeast("4.19") {
+		reply.IsPublic = nil
+	}
+	return reply
+}
+
 func listRoles(c *call, p struct {
 	ID         *role
 	Name, Type *string
@@ -40,9 +48,11 @@ func listRoles(c *call, p struct {
 	rows := narrow(c, p.ID, func(r *role) bool {
 		// A resource admin may do things that a domain admin may not.
 		outranks := r.rank > c.caller.rank() || r.roleType == "ResourceAdmin" && c.caller.role.roleType == "DomainAdmin"
-		return !outranks && nameIs(p.Name, r.name) && nameIs(p.Type, r.roleType) && keyword(r.name)
+		return !outranks && (c.isRoot() || !r.private) &&
+			nameIs(p.Name, r.name) && nameIs(p.Type, r.roleType) && keyword(r.name)
 	})
-	return page(c, "role", rows, func(r *role) roleReply {
-		return roleReply{r.ID, r.name, r.roleType, r.description, true, true, "enabled"}
-	}), nil
+	if p.ID != nil { // The server counts the role that it was asked for, even if it does not show it.
+		return listOf("role", 1, each(rows, c.roleReply)), nil
+	}
+	return page(c, "role", rows, c.roleReply), nil
 }

@@ -96,12 +96,18 @@ func deleteUserData(c *call, p struct {
 	return success, nil
 }
 
-func listUserData(c *call, p struct {
+type userDataListParams struct {
 	scopeParams
 	ID      *userData
 	Name    *string
 	Keyword string
-}) (reply, error) {
+}
+
+func listUserData(c *call, p userDataListParams) (reply, error) {
+	return c.listStoredUserData(p, "userdata", false)
+}
+
+func (c *call) listStoredUserData(p userDataListParams, key string, forCNI bool) (reply, error) {
 	// An ID does not widen the scope here.
 	visible, err := c.scope(p.scopeParams, false)
 	if err != nil {
@@ -109,8 +115,8 @@ func listUserData(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(u *userData) bool {
-		return visible(u.account) && nameIs(p.Name, u.name) && keyword(u.name)
+		return u.forCNI == forCNI && visible(u.account) && nameIs(p.Name, u.name) && keyword(u.name)
 	})
 	slices.Reverse(rows)
-	return page(c, "userdata", rows, c.userDataReply), nil
+	return page(c, key, rows, c.userDataReply), nil
 }

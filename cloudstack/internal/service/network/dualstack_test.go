@@ -1,8 +1,6 @@
 package network
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -12,35 +10,9 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
-// dualStackOffering makes an offering like acctest.IsolatedOffering with IPv6, and a prefix for its networks.
-func dualStackOffering(cloud *acctest.Cloud) acctest.Row {
-	//nolint:gosec // Only has to differ between runs.
-	prefix := fmt.Sprintf("2001:db8:%x::/48", 0x1000+rand.IntN(0xe000))
-	added := cloud.Make("createGuestNetworkIpv6Prefix", "null",
-		api.Params{"zoneid": cloud.Zone().ID(), "prefix": prefix})
-	cloud.Later("deleteGuestNetworkIpv6Prefix", api.Params{"id": added.ID()})
-
-	const services = "Dhcp,Dns,UserData,SourceNat,StaticNat,PortForwarding,Vpn,Lb,Firewall"
-	params := api.Params{
-		"name": acctest.Name(), "guestiptype": "Isolated", "traffictype": "Guest", "internetprotocol": "dualstack",
-		"enable": "true", "supportedservices": services,
-	}
-	for i, service := range strings.Split(services, ",") {
-		params[fmt.Sprintf("serviceproviderlist[%d].service", i)],
-			params[fmt.Sprintf("serviceproviderlist[%d].provider", i)] = service, "VirtualRouter"
-	}
-	setting := api.Params{"name": "ipv6.offering.enabled"}
-	before := cloud.One("listConfigurations", "configuration", setting).Text("value")
-	defer cloud.Do("updateConfiguration", setting.With(api.Params{"value": before}))
-	cloud.Do("updateConfiguration", setting.With(api.Params{"value": "true"}))
-	offering := cloud.Make("createNetworkOffering", "networkoffering", params)
-	cloud.Later("deleteNetworkOffering", api.Params{"id": offering.ID()})
-	return offering
-}
-
 func TestAccDualStackNetwork(t *testing.T) {
 	cloud := acctest.New(t)
-	name, zone, offering := acctest.Name(), cloud.Zone().ID(), dualStackOffering(cloud)
+	name, zone, offering := acctest.Name(), cloud.Zone().ID(), cloud.DualStackOffering(acctest.Name())
 	const config = `
 resource "cloudstack_network" "n" {
   for_each         = { a = %[3]q, b = %[4]q }

@@ -25,7 +25,7 @@ func Account() *schema.Resource {
 		Description: "An account, together with its first user. `username`, `email`, the first and last name and the " +
 			"password belong to that user. Add more users with `cloudstack_user`.",
 		Kind: kinds.Account, NamedBy: []string{"account", "username"},
-		Needs: []tf.Need{{Path: "domain_id", Kind: kinds.Domain}, {Path: "role_id", Kind: kinds.Role}},
+		Needs: []tf.Need{{Path: "domain_id", Kind: kinds.Domain}, roleNeed},
 		Schema: tf.Merge(personSchema(), passwordSchema(), tf.Schema{
 			"account": {
 				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(maxAccountName),
@@ -34,9 +34,9 @@ func Account() *schema.Resource {
 			},
 			"domain_id": domainArgument("ID of the domain. If you leave it out, your own domain is used."),
 			"role_id": {
-				Type: schema.TypeString, Optional: true, Computed: true,
-				ValidateDiagFunc: tf.UUID("Use the id of the cloudstack_role data source"),
-				Description:      "ID of the role. If you leave it out, the built-in role for `account_type` is used.",
+				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: validRoleID,
+				Description: "ID of the role. " + roleNumbers + " If you leave it out, the built-in role for " +
+					"`account_type` is used.",
 			},
 			"account_type": {
 				Type: schema.TypeInt, Optional: true, Computed: true,
@@ -81,7 +81,11 @@ func createAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	p.SetDomainid(domainID)
 	tf.SetGiven(p.SetTimezone, who.timezone)
 	tf.SetGiven(p.SetNetworkdomain, tf.Get[string](d, "network_domain"))
-	if roleID := tf.Get[string](d, "role_id"); roleID != "" {
+	if tf.Get[string](d, "role_id") != "" {
+		roleID, err := expandRoleID(ctx, d, m.Client)
+		if err != nil {
+			return err
+		}
 		p.SetRoleid(roleID)
 	} else {
 		p.SetAccounttype(tf.Get[int](d, "account_type"))
@@ -106,7 +110,8 @@ func readAccount(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	}
 	return tf.Set(d, tf.Merge(
 		flattenPerson(user),
-		flattenAccount(row), tf.Values{"account": row.Name, "user_id": cmp.Or(u.Id, userID)},
+		flattenAccount(row), flattenRoleID(ctx, d, row.Roleid, builtInRole{row.Rolename, row.Roletype}),
+		tf.Values{"account": row.Name, "user_id": cmp.Or(u.Id, userID)},
 	))
 }
 

@@ -60,6 +60,8 @@ type contentKind struct {
 	rootOnly bool
 	// unscoped marks a list that is requested without naming the tenant.
 	unscoped bool
+	// ownOnly marks a list that shows nothing of other tenants, and whose rows do not name their owner in full.
+	ownOnly bool
 }
 
 func isExpunging(r *contentRow) bool { return strings.HasPrefix(r.State, "Expung") }
@@ -99,6 +101,10 @@ var (
 		{kind: kinds.AffinityGroup},
 		{kind: kinds.KeyPair},
 		{kind: kinds.UserData},
+		{kind: kinds.CNIConfiguration},
+		// The server does not delete these two, but nobody can use or delete them once their owner is gone.
+		{kind: kinds.Bucket, ownOnly: true},
+		{kind: kinds.SharedFilesystem, skip: isExpunging},
 		{kind: kinds.Certificate},
 		{kind: kinds.AutoScaleGroup},
 		{kind: kinds.AutoScaleProfile},
@@ -168,7 +174,8 @@ func (t tenant) refuseUnlessEmpty(ctx context.Context, c *api.Client, known ...s
 		}
 		for _, row := range rows {
 			name := row.describe(content.kind.Noun)
-			if t.owns(row) && (content.skip == nil || !content.skip(row)) && !slices.Contains(names, name) {
+			owned := content.ownOnly || t.owns(row)
+			if owned && (content.skip == nil || !content.skip(row)) && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

@@ -25,8 +25,10 @@ var partOf = map[string]api.Kind{
 	kinds.ACLRule.Command:          kinds.VPC,
 	kinds.FirewallRule.Command:     kinds.Network,
 	kinds.EgressRule.Command:       kinds.Network,
+	kinds.IPv6FirewallRule.Command: kinds.Network,
 	kinds.PortForward.Command:      kinds.Network,
 	kinds.LoadBalancerRule.Command: kinds.Network,
+	kinds.SnapshotPolicy.Command:   kinds.Volume,
 	kinds.Router.Command:           kinds.Network,
 }
 

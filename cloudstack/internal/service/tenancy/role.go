@@ -21,6 +21,7 @@ const (
 	plainUser = iota
 	rootAdmin
 	domainAdmin
+	resourceAdmin
 )
 
 type builtInRole struct{ name, roleType string }
@@ -61,7 +62,7 @@ func planRole(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
 	roleID := config.String("role_id")
 	if roleID != "" && config.Has("account_type") && config.Known("account_type") && m.Client.Configured() {
-		role, err := roles.Get(ctx, m.Client, roleID)
+		role, err := findRole(ctx, m.Client, roleID)
 		if err != nil {
 			return tf.UnlessDrifted(ctx, d, fmt.Errorf("role_id: %w", err), "role_id")
 		}
@@ -77,18 +78,17 @@ func planRole(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 
 // expandRoleID returns the configured role, or else the built-in one for the account's type.
 func expandRoleID(ctx context.Context, d *schema.ResourceData, c *api.Client) (string, error) {
-	if id := tf.ConfigOf(d).String("role_id"); id != "" {
-		return id, nil
+	written := tf.ConfigOf(d).String("role_id")
+	builtIn, numbered := numberedRoles[written]
+	switch {
+	case written == "":
+		builtIn = builtInRoles[tf.Get[int](d, "account_type")]
+	case !numbered:
+		return written, nil
 	}
-	want := builtInRoles[tf.Get[int](d, "account_type")]
-	rows, err := roles.ListOnce(ctx, c, api.Params{"name": want.name})
+	role, err := builtIn.find(ctx, c)
 	if err != nil {
 		return "", err
 	}
-	for _, row := range rows {
-		if row.Name == want.name && row.Type == want.roleType {
-			return row.Id, nil
-		}
-	}
-	return "", fmt.Errorf("the caller sees no role named %q for that account_type. Set role_id", want.name)
+	return role.ID, nil
 }

@@ -13,8 +13,8 @@ import (
 // condition is the same once an apply has succeeded.
 type object struct{ id, name, label, condition string }
 
-// serial matches what the server appends to the names of root disks and cluster nodes.
-var serial = regexp.MustCompile(`(ROOT|control|node)-[0-9a-f]+`)
+// serial matches what the server appends to the names of root disks, cluster nodes and file servers.
+var serial = regexp.MustCompile(`(ROOT|DATA|control|node|sharedfs-models)-[0-9a-f]+`)
 
 func fields(row acctest.Row, names string) string {
 	var values []string
@@ -40,7 +40,7 @@ func (l listing) count(cloud *acctest.Cloud, within string, rows []acctest.Row) 
 			continue // The server makes this user for an account's first cluster, and keeps it.
 		}
 		label := within + l.key + " " + fields(row, l.label)
-		id := row.ID() + row.Text("ruleid")
+		id := row.ID() + row.Text("ruleid") + row.Text("uuid")
 		all = append(all, object{id, row.Text(l.name), label, fields(row, l.condition)})
 		for _, inner := range l.nested {
 			all = append(all, inner.count(cloud, label+": ", inner.rowsOf(cloud, row))...)
@@ -76,7 +76,7 @@ func (c census) conditions() (lines []string) {
 }
 
 // holding matches the attributes by which a resource owns an object, as opposed to referring to one.
-var holding = regexp.MustCompile(`^(id|keypair_id|rule_ids\.\d+|rule\.\d+\.uuids?(\..+)?)$`)
+var holding = regexp.MustCompile(`^(id|keypair_id|tariff_id|permission\.\d+\.id|rule_ids\.\d+|rule\.\d+\.uuids?(\..+)?)$`)
 
 func isManaged(address string) bool {
 	return address != "output" && !strings.Contains("."+address, ".data.")

@@ -27,6 +27,7 @@ func fleetIn(t *testing.T, cloud *acctest.Cloud) *acctest.Workdir {
 	release, err := cloud.Client.Release(t.Context())
 	require.NoError(t, err)
 
+	cloud.DualStackOffering(acctest.ExampleDualStackOffering)
 	w, families := cloud.Workdir(""), ""
 	w.WriteFile("terraform.tfvars", fmt.Sprintf("release = %.4s\n", release))
 	for _, path := range paths {

@@ -49,7 +49,9 @@ var particular = []listing{
 	}},
 	{kind: kinds.ServiceProvider, condition: "state", shows: "network_service_provider_state"},
 	{kind: kinds.Template, condition: "isready"},
-	{kind: kinds.Network, condition: "aclname"},
+	{kind: kinds.Network, condition: "aclname", shows: "ipv6_firewall", nested: []listing{
+		{command: "listIpv6FirewallRules", key: "firewallrule", parent: "networkid", label: "startport", condition: "state"},
+	}},
 	{kind: kinds.VPC, condition: "state"},
 	{kind: kinds.ACLList, shows: "network_acl_rule network_acl_ruleset", nested: []listing{
 		{command: "listNetworkACLs", key: "networkacl", parent: "aclid", label: "protocol startport"},
@@ -68,6 +70,11 @@ var particular = []listing{
 	},
 	{kind: kinds.FirewallRule, label: "startport", condition: "state", shows: "firewall"},
 	{kind: kinds.EgressRule, label: "startport", condition: "state", shows: "egress_firewall"},
+	{kind: kinds.Role, shows: "role_permission", nested: []listing{
+		{command: "listRolePermissions", key: "rolepermission", parent: "roleid", label: "rule", condition: "permission"},
+	}},
+	{kind: kinds.QuotaTariff, params: api.Params{"listall": "false"}}, // With listall, removed ones are listed too.
+	{kind: kinds.SharedFilesystem, condition: "state size"},
 	{kind: kinds.PortForward, label: "publicport", condition: "virtualmachinename", shows: "port_forward"},
 	{kind: kinds.LoadBalancerRule, nested: []listing{
 		{command: "listLoadBalancerRuleInstances", key: "loadbalancerruleinstance", parent: "id", label: "name"},
@@ -89,7 +96,7 @@ func listings() []listing {
 	}
 	for i := range all {
 		l := &all[i]
-		l.command, l.key, l.params = l.kind.Command, l.kind.Key, acctest.Everywhere(l.kind)
+		l.command, l.key, l.params = l.kind.Command, l.kind.Key, acctest.Everywhere(l.kind).With(l.params)
 		if names := l.kind.Names.Fields; len(names) > 0 {
 			l.name, l.label = names[0], cmp.Or(l.label, names[0])
 		}

@@ -25,6 +25,17 @@ type removal func(acctest.Row) []api.Request
 var ordered = []sweeper{
 	{kind: kinds.KubernetesCluster},
 	{kind: kinds.KubernetesVersion},
+	{kind: kinds.ObjectStore},
+	{kind: kinds.SharedFilesystem, remove: func(row acctest.Row) []api.Request {
+		requests := byID("destroySharedFileSystem", api.Params{"forced": "true", "expunge": "true"})(row)
+		if row.Text("state") == "Destroyed" {
+			requests = byID("expungeSharedFileSystem", nil)(row)
+		}
+		if volume := row.Text("volumeid"); volume != "" {
+			requests = append(requests, api.Command("deleteVolume", api.Params{"id": volume}))
+		}
+		return requests
+	}},
 	{
 		kind: kinds.Instance, namedAfter: "serviceofferingname",
 		remove: unprotected("updateVirtualMachine", byID("destroyVirtualMachine", api.Params{"expunge": "true"})),
@@ -61,6 +72,8 @@ var ordered = []sweeper{
 	},
 	{kind: kinds.Account},
 	{kind: kinds.User},
+	{kind: kinds.Role},
+	{kind: kinds.QuotaTariff, filters: api.Params{"listall": "false"}, remove: byID("quotaTariffDelete", nil)},
 	// A device that is deleted while in service stays in its host's totals.
 	{kind: kinds.GPUDevice, namedAfter: "gpucardname", remove: func(row acctest.Row) []api.Request {
 		device := api.Params{"ids": row.ID()}

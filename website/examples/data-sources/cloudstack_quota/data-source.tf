@@ -1,0 +1,7 @@
+data "cloudstack_quota" "admin" {
+  account = "admin"
+}
+
+output "balances" {
+  value = data.cloudstack_quota.admin.quotas[*].balance
+}

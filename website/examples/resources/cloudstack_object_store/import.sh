@@ -1,0 +1,2 @@
+# By name or by ID.
+terraform import cloudstack_object_store.minio minio

@@ -1,0 +1,2 @@
+# By the role's name or ID.
+terraform import cloudstack_role_permission.student Student
