@@ -77,7 +77,7 @@ func parentsOf(r tf.Resource) []tf.Need {
 			need.Path == "project_id" {
 			return true
 		}
-		return need.Ownership == tf.Unrelated && (!argument.Required || !argument.ForceNew) &&
+		return need.Ownership == tf.Unrelated && !argument.ForceNew &&
 			(r.Kind.Parent == nil || r.Kind.Parent.Command != need.Kind.Command)
 	})
 }

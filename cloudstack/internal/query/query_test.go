@@ -22,6 +22,7 @@ import (
 // unlisted are the types without a list block. Each says why in its [tf.Listing].
 var unlisted = []string{
 	"cloudstack_attach_volume", "cloudstack_gpu_discovery", "cloudstack_network_acl_rule",
+	"cloudstack_configuration", "cloudstack_network_service_provider_state",
 	"cloudstack_service_offering", "cloudstack_user_keys", "cloudstack_volume",
 }
 

@@ -77,8 +77,11 @@ func storedSecrets(t *testing.T, state acctest.State) (values, targets []string)
 			known := len(values)
 			for address, r := range resources {
 				for path, value := range state[address] {
-					if r.typeName == typeName && value != "" && path != name+".%" && strings.Split(path, ".")[0] == name {
-						values, targets = append(values, value), append(targets, "-target="+address)
+					if r.typeName != typeName || path == name+".%" || strings.Split(path, ".")[0] != name {
+						continue
+					}
+					if secret := secretIn(value); secret != "" {
+						values, targets = append(values, secret), append(targets, "-target="+address)
 					}
 				}
 			}
@@ -86,6 +89,16 @@ func storedSecrets(t *testing.T, state acctest.State) (values, targets []string)
 		}
 	}
 	return values, targets
+}
+
+// secretIn returns a value, or of a URL only the password, since the server reports the rest.
+func secretIn(value string) string {
+	address, err := url.Parse(value)
+	if err != nil || address.Host == "" {
+		return value
+	}
+	password, _ := address.User.Password()
+	return password + address.Query().Get("password")
 }
 
 // holds reports whether a text has a secret in any spelling. Of several lines, the longest stands for the secret.

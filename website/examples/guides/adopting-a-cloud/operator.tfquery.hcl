@@ -5,6 +5,68 @@ locals {
   limit = 100000
 }
 
+# Infrastructure
+
+list "cloudstack_zone" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_physical_network" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_traffic_type" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_network_service_provider" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_pod" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_vlan_ip_range" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_storage_network_ip_range" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_cluster" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_host" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_storage_pool" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_secondary_storage" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_dedication" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
 # GPUs
 
 list "cloudstack_gpu_card" "all" {
@@ -149,6 +211,38 @@ list "cloudstack_loadbalancer_rule" "all" {
   limit    = local.limit
 }
 
+list "cloudstack_ssl_certificate" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# VPNs
+
+list "cloudstack_vpn_gateway" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_vpn_customer_gateway" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_vpn_connection" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_remote_access_vpn" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_vpn_user" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
 # Instances
 
 list "cloudstack_instance" "all" {
@@ -177,6 +271,33 @@ list "cloudstack_ssh_keypair" "all" {
 }
 
 list "cloudstack_user_data" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Autoscaling
+
+list "cloudstack_counter" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_condition" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_autoscale_policy" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_autoscale_vm_profile" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_autoscale_vm_group" "all" {
   provider = cloudstack
   limit    = local.limit
 }

@@ -122,6 +122,56 @@ list "cloudstack_loadbalancer_rule" "all" {
   }
 }
 
+list "cloudstack_ssl_certificate" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# VPNs
+
+list "cloudstack_vpn_gateway" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_vpn_customer_gateway" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_vpn_connection" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_remote_access_vpn" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_vpn_user" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
 # Instances
 
 list "cloudstack_instance" "all" {
@@ -165,6 +215,40 @@ list "cloudstack_ssh_keypair" "all" {
 }
 
 list "cloudstack_user_data" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Autoscaling
+
+list "cloudstack_condition" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_autoscale_policy" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_autoscale_vm_profile" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_autoscale_vm_group" "all" {
   provider = cloudstack
   limit    = local.limit
   config {

@@ -20,3 +20,35 @@ resource "cloudstack_kubernetes_cluster" "private" {
   docker_registry_username = "puller"
   docker_registry_password = "fleet-password-registry"
 }
+
+resource "cloudstack_configuration" "mail" {
+  name         = "alert.smtp.password"
+  secure_value = "fleet-password-mail"
+}
+
+resource "cloudstack_cluster" "secured" {
+  cluster_name = "secured"
+  hypervisor   = "KVM"
+  pod_id       = cloudstack_pod.west.id
+  password     = "fleet-password-cluster"
+  vsm_password = "fleet-password-switch"
+}
+
+resource "cloudstack_host" "secured" {
+  cluster_id = cloudstack_cluster.secured.id
+  url        = "http://172.16.20.6"
+  username   = "root"
+  password   = "fleet-password-host"
+}
+
+resource "cloudstack_storage_pool" "ceph" {
+  name       = "ceph"
+  cluster_id = cloudstack_host.secured.cluster_id
+  url        = "rbd://cloud:fleet-password-ceph@192.0.2.7/pool"
+}
+
+resource "cloudstack_secondary_storage" "share" {
+  name    = "share"
+  zone_id = cloudstack_zone.west.id
+  url     = "cifs://192.0.2.6/share?user=cloud&password=fleet-password-share&domain=example"
+}
