@@ -118,7 +118,9 @@ func createBucket(c *call, p struct {
 
 // bucketProblem returns why the store does not take a new bucket, or "".
 func (s *Server) bucketProblem(b *bucket) string {
-	twin := first(s, func(other *bucket) bool { return other.created && other.store == b.store && other.name == b.name })
+	twin := first(s, func(other *bucket) bool {
+		return other.created && other.store == b.store && other.name == b.name
+	})
 	switch {
 	case twin != nil && b.store.provider != storeSimulator:
 		return "Bucket already exists with name " + b.name
@@ -188,7 +190,9 @@ func listBuckets(c *call, p struct {
 		return reply{}, err
 	}
 	keyword := like(p.Keyword)
-	rows := narrow(c, p.ID, func(b *bucket) bool { return visible(b.account) && nameIs(p.Name, b.name) && keyword(b.name) })
+	rows := narrow(c, p.ID, func(b *bucket) bool {
+		return visible(b.account) && nameIs(p.Name, b.name) && keyword(b.name)
+	})
 	if rows = rows[min(c.Paging.Offset, len(rows)):]; c.Paging.Size >= 0 {
 		rows = rows[:min(c.Paging.Size, len(rows))]
 	}

@@ -80,7 +80,8 @@ func addObjectStoragePool(c *call, p struct {
 	Details        paramMap
 	Size           int64 `param:",added=4.21"`
 }) (reply, error) {
-	hasSecret := slices.ContainsFunc(p.Details, func(entry map[string]string) bool { return entry["key"] == "secretkey" })
+	hasSecret := slices.ContainsFunc(p.Details,
+		func(entry map[string]string) bool { return entry["key"] == "secretkey" })
 	switch {
 	case !slices.Contains([]string{storeMinIO, storeCeph, storeCloudian, storeSimulator}, p.Provider):
 		return reply{}, failure(codeInternal, "can't find object store provider: %s", p.Provider)
@@ -141,6 +142,8 @@ func listObjectStoragePools(c *call, p struct {
 		for _, b := range c.bucketsIn(o) {
 			used += b.measured
 		}
-		return objectStoreReply{o.ID, o.name, o.url, o.provider, o.size * gibibyte, new(c.allocatedIn(o) * gibibyte), &used}
+		return objectStoreReply{
+			o.ID, o.name, o.url, o.provider, o.size * gibibyte, new(c.allocatedIn(o) * gibibyte), &used,
+		}
 	}), nil
 }

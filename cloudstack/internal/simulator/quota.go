@@ -205,9 +205,12 @@ func quotaTariffList(c *call, p struct {
 	ListAll   bool
 }) (reply, error) {
 	rows := withRemoved(c, func(t *tariff) bool {
-		return (p.ListAll || !t.Removed) && nameIs(p.ID, t.ID) && nameIs(p.Name, t.name) && equals(p.UsageType, t.usageType)
+		return (p.ListAll || !t.Removed) && nameIs(p.ID, t.ID) && nameIs(p.Name, t.name) &&
+			equals(p.UsageType, t.usageType)
 	})
-	slices.SortStableFunc(rows, func(a, b *tariff) int { return cmp.Or(b.usageType-a.usageType, b.start.Compare(a.start)) })
+	slices.SortStableFunc(rows, func(a, b *tariff) int {
+		return cmp.Or(b.usageType-a.usageType, b.start.Compare(a.start))
+	})
 	return page(c, "quotatariff", rows, func(t *tariff) tariffReply {
 		stored := c.tariffReply(t)
 		stored.Value = json.Number(strconv.FormatFloat(t.value, 'f', 5, 64))

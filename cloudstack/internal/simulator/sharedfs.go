@@ -108,7 +108,8 @@ type createSharedFSParams struct {
 
 func createSharedFS(c *call, p createSharedFSParams) (work, error) {
 	o, err := c.resolveOwner(p.ownerParams)
-	if err = cmp.Or(err, checkSharedFSSize(p.DiskOffering, p.Size), c.checkFileServerOffering(p.Offering, p.Zone)); err != nil {
+	err = cmp.Or(err, checkSharedFSSize(p.DiskOffering, p.Size), c.checkFileServerOffering(p.Offering, p.Zone))
+	if err != nil {
 		return work{}, err
 	}
 	format := strings.ToUpper(p.Filesystem)
@@ -119,15 +120,17 @@ func createSharedFS(c *call, p createSharedFSParams) (work, error) {
 		return work{}, invalid("Invalid File system format specified. Supported formats are EXT4 and XFS")
 	// The search for the name compares the domainid parameter, so it finds nothing without one.
 	case p.Domain != nil && first(c, func(f *sharedFS) bool { return f.owner == o && sameName(f.name, p.Name) }) != nil:
-		return work{}, invalid("There already exists a Shared FileSystem with this name for the given account and domain.")
+		return work{},
+			invalid("There already exists a Shared FileSystem with this name for the given account and domain.")
 	}
 	f := insert(c, &sharedFS{
 		owner: o, name: p.Name, description: p.Description, format: format, state: sharedFSAllocated, zone: p.Zone,
 		offering: p.Offering,
 	})
-	return work{ID: f.ID, InstanceType: "SharedFS", Abort: func() { f.state = sharedFSError }, Run: func() (reply, error) {
+	fail := func() { f.state = sharedFSError }
+	return work{ID: f.ID, InstanceType: "SharedFS", Abort: fail, Run: func() (reply, error) {
 		if err := c.deployFileServer(f, p); err != nil {
-			f.state = sharedFSError
+			fail()
 			return reply{}, err
 		}
 		f.state = sharedFSReady
@@ -202,7 +205,8 @@ func changeSharedFSDiskOffering(c *call, p struct {
 	Offering *diskOffering `param:"diskofferingid,required"`
 	Size     *int64
 }) (reply, error) {
-	err := cmp.Or(c.checkSharedFS(p.FS, "changed", sharedFSReady, sharedFSStopped), checkSharedFSSize(p.Offering, p.Size))
+	err := cmp.Or(c.checkSharedFS(p.FS, "changed", sharedFSReady, sharedFSStopped),
+		checkSharedFSSize(p.Offering, p.Size))
 	if err != nil {
 		return reply{}, err
 	}

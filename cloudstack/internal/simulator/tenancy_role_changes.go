@@ -94,7 +94,8 @@ func updateRole(c *call, p struct {
 	if err := c.checkRoleName(r, name, roleType); err != nil {
 		return reply{}, err
 	}
-	r.name, r.roleType, r.rank, r.description = name, roleType, roleRanks[roleType], cmp.Or(p.Description, r.description)
+	r.name, r.roleType, r.rank = name, roleType, roleRanks[roleType]
+	r.description = cmp.Or(p.Description, r.description)
 	r.private = !valueOr(p.IsPublic, !r.private)
 	return one("role", c.changedRoleReply(r)), nil
 }

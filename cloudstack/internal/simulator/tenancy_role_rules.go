@@ -118,7 +118,8 @@ func updateRolePermission(c *call, p struct {
 	case err != nil:
 		return reply{}, err
 	case p.Order != nil && (p.Rule != nil || p.Permission != ""):
-		return reply{}, failure(codeInvalid, "Parameters permission and ruleid must be mutually exclusive with ruleorder")
+		return reply{}, failure(codeInvalid,
+			"Parameters permission and ruleid must be mutually exclusive with ruleorder")
 	case p.Order != nil:
 		leftOut := func(rule *roleRule) bool { return !slices.Contains(p.Order, rule) }
 		if len(p.Order) != len(r.rules) || slices.ContainsFunc(r.rules, leftOut) {

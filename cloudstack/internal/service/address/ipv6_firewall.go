@@ -58,8 +58,8 @@ func IPv6Firewall() *schema.Resource {
 		Description: "Rules for the IPv6 traffic of a dual-stack isolated network outside a VPC. Ingress rules let " +
 			"traffic in. Egress rules allow traffic too, unless the network's offering allows all outgoing traffic " +
 			"by default: then they block it. For a VPC tier, put IPv6 CIDRs into its ACL instead.\n\n" +
-			"Each port is a separate rule in CloudStack, so adding or removing one leaves the others alone. An import " +
-			"takes every IPv6 rule of the network.",
+			"Each port is a separate rule in CloudStack, so adding or removing one leaves the others alone. An " +
+			"import takes every IPv6 rule of the network.",
 		Parent: "network_id", ParentKind: kinds.Network, Block: "rule",
 		Holders: []tf.RowTest{tf.Where("type", "Isolated"), tf.Where("vpcid", ""), tf.Unless("ip6cidr", "")},
 		Schema: tf.Schema{
@@ -166,7 +166,8 @@ func (row *ipv6Row) existing() rules.Existing[ipv6Rule] {
 func checkHasIPv6Firewall(network *cloudstack.Network) error {
 	switch {
 	case network.Vpcid != "":
-		return fmt.Errorf("the network %q is a VPC tier. Filter its traffic with its cloudstack_network_acl", network.Name)
+		return fmt.Errorf("the network %q is a VPC tier. Filter its traffic with its cloudstack_network_acl",
+			network.Name)
 	case network.Type != "Isolated" || network.Ip6cidr == "":
 		return fmt.Errorf("the network %q is not an isolated network with IPv6. Give it a dual-stack offering",
 			network.Name)

@@ -24,7 +24,8 @@ func TestAccIPv6Firewall(t *testing.T) {
 	onServer := func() (described []string) {
 		filters := api.Params{"networkid": network, "projectid": project.ID()}
 		for _, r := range cloud.List("listIpv6FirewallRules", "firewallrule", filters) {
-			described = append(described, fmt.Sprint(r.Text("traffictype"), " ", r.Text("protocol"), r.Text("startport"),
+			described = append(described, fmt.Sprint(r.Text("traffictype"), " ", r.Text("protocol"),
+				r.Text("startport"),
 				" ", r.Text("cidrlist"), " ", r.Text("destcidrlist")))
 		}
 		return described
@@ -42,7 +43,8 @@ func TestAccIPv6Firewall(t *testing.T) {
 	}, onServer())
 	w.CheckImport(map[string]string{address: project.Text("name") + "/" + network})
 	w.Write(config(network, tcp(`["443"]`), tcp(`["443"]`)+"\ntraffic_type = \"egress\"")).Apply()
-	assert.ElementsMatch(t, []string{"Ingress tcp443 2001:db8::/48 ::/0", "Egress tcp443 2001:db8::/48 ::/0"}, onServer())
+	assert.ElementsMatch(t,
+		[]string{"Ingress tcp443 2001:db8::/48 ::/0", "Egress tcp443 2001:db8::/48 ::/0"}, onServer())
 
 	output := w.Write(config(network, tcp(`["0-80"]`), `protocol = "icmp"`,
 		"protocol = \"all\"\ncidr_list = [\"::/0\"]")).Fails("validate")

@@ -25,7 +25,8 @@ var offeringArguments = []string{"service_offering", "node_offerings"}
 
 func planCluster(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
-	err := errors.Join(checkBounds(config), checkCompanions(config), checkNewState(d), planAutoscaling(ctx, d, m.Client))
+	err := errors.Join(checkBounds(config), checkCompanions(config), checkNewState(d),
+		planAutoscaling(ctx, d, m.Client))
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,8 @@ const maxKeyPairName = 40
 func clusterSchema() tf.Schema {
 	return tf.Merge(
 		tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."}),
-		clusterVersionSchema(), ownerSchema(), powerSchema(), offeringSchema(), templateSchema(), sizeSchema(), unreportedSchema(),
+		clusterVersionSchema(), ownerSchema(), powerSchema(), offeringSchema(), templateSchema(), sizeSchema(),
+		unreportedSchema(),
 		tf.Schema{
 			"name": {
 				Type: schema.TypeString, Required: true, ForceNew: true,

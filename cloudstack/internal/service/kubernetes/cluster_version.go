@@ -16,9 +16,9 @@ const versionKey = "kubernetes_version"
 func clusterVersionSchema() tf.Schema {
 	arguments := tf.Reference(versionKey, schema.Schema{
 		Required: true,
-		Description: "Name, semantic version or ID of the Kubernetes version, such as `v1.33.1` or `1.33.1`. A change " +
-			"upgrades the running cluster, one node at a time. The new version must be a later patch or the next " +
-			"minor version.",
+		Description: "Name, semantic version or ID of the Kubernetes version, such as `v1.33.1` or `1.33.1`. A " +
+			"change upgrades the running cluster, one node at a time. The new version must be a later patch or the " +
+			"next minor version.",
 	})
 	sameObject := arguments[versionKey].DiffSuppressFunc
 	arguments[versionKey].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {

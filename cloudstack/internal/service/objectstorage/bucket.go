@@ -221,7 +221,8 @@ func deleteBucket(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 			"does not see those of the last hour. To delete it with all that it holds, apply force_destroy = true",
 			b.Name)
 	}
-	err = m.Client.Exec(ctx, api.Build(api.SDK.ObjectStore.DeleteBucket, api.SDK.ObjectStore.NewDeleteBucketParams(b.ID)))
+	p := api.SDK.ObjectStore.NewDeleteBucketParams(b.ID)
+	err = m.Client.Exec(ctx, api.Build(api.SDK.ObjectStore.DeleteBucket, p))
 	if api.Refused(err, api.CodeInternal) && b.Provider != ceph { // Only a root admin is told the reason.
 		return fmt.Errorf("%w. %s deletes only empty buckets. If this one has objects or old versions of them, "+
 			"remove them with an S3 client", err, b.Provider)

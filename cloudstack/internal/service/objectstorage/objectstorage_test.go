@@ -103,7 +103,7 @@ resource "cloudstack_bucket" "b" {
 	}
 	assert.Contains(t, w.Fails("plan", "-var=encryption=true"), `cannot turn it on in the Ceph store "ceph"`)
 	output := w.Fails("destroy", "-auto-approve")
-	for _, reason := range []string{"it held objects", "MinIO deletes only empty buckets", "Ceph would delete its objects"} {
+	for _, reason := range []string{"it held objects", "MinIO deletes only empty buckets", "Ceph would delete"} {
 		assert.Contains(t, output, reason)
 	}
 	assert.Len(t, cloud.List("listBuckets", "bucket", nil), 3)

@@ -48,7 +48,8 @@ func TestAccTariff(t *testing.T) {
 	})
 	w.Check("data.cloudstack_quota_enabled.q", attributes{"enabled": "true"})
 	w.Check("data.cloudstack_quota.q", attributes{
-		"quotas.#": "1", "quotas.0.account_id": account.ID(), "quotas.0.quota_enabled": "true", "quotas.0.balance": "40",
+		"quotas.#": "1", "quotas.0.account_id": account.ID(), "quotas.0.quota_enabled": "true",
+		"quotas.0.balance": "40",
 	})
 
 	w.Write(config, name, start+"value = 0\nend_date = \"2092-01-01\"\nposition = 2").Apply()

@@ -99,7 +99,8 @@ func SummarySource() *schema.Resource {
 			Description: "If you set it, only the accounts of this domain are listed.",
 		},
 		"quotas": {
-			Type: schema.TypeList, Computed: true, Description: "One entry for each account, ordered by domain and name.",
+			Type: schema.TypeList, Computed: true,
+			Description: "One entry for each account, ordered by domain and name.",
 			Elem: &schema.Resource{Schema: tf.Schema{
 				"account":       tf.Computed(schema.TypeString, "Name of the account."),
 				"account_id":    tf.Computed(schema.TypeString, "ID of the account."),

@@ -92,7 +92,8 @@ var changeable = []string{"value", "description", "activation_rule", "end_date",
 
 func createTariff(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	params := expandTariff(d).With(api.Params{
-		"usagetype": strconv.Itoa(tf.Get[int](d, "usage_type")), "startdate": expandDate(tf.Get[string](d, "start_date")),
+		"usagetype": strconv.Itoa(tf.Get[int](d, "usage_type")),
+		"startdate": expandDate(tf.Get[string](d, "start_date")),
 	})
 	_, err := tf.Create(ctx, d, m, api.Creation[tariff]{
 		Kind: tariffs, Request: api.Command("quotaTariffCreate", api.WithoutEmpty(params)), ID: (*tariff).id,

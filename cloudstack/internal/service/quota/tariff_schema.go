@@ -52,7 +52,9 @@ func tariffSchema() tf.Schema {
 		},
 		"end_date": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(dateProblem),
-			DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool { return sameDate(planned, old) },
+			DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
+				return sameDate(planned, old)
+			},
 			Description: "When the tariff stops applying. " + dateForms + " A day is included to its end. " +
 				"CloudStack cannot remove an end, so removing this argument replaces the tariff.",
 		},

@@ -57,7 +57,8 @@ func checkOfferings(ctx context.Context, d *schema.ResourceDiff, c *api.Client) 
 		_, err := expandServiceOffering(ctx, d, c, zoneID)
 		refusals = append(refusals, onlyRefusal(err))
 	}
-	if zoneID != "" && tf.Changing(d, "size", "disk_offering") && config.Known("size") && config.Known("disk_offering") {
+	if zoneID != "" && tf.Changing(d, "size", "disk_offering") &&
+		config.Known("size") && config.Known("disk_offering") {
 		_, err := expandDisk(ctx, d, c, zoneID)
 		refusals = append(refusals, onlyRefusal(err))
 	}

@@ -45,7 +45,8 @@ func TestAccFilesystemOfAPlainUserInAProject(t *testing.T) {
 	zone, network := cloud.Zone().Text("name"), cloud.Network(api.Params{"projectid": project.ID()})
 	const expunge = "expunge = true\n"
 
-	w := cloud.Workdir(config+source, name, zone, network.ID(), small.Text("name"), custom(5)+expunge+`description = "Models"`)
+	w := cloud.Workdir(config+source, name, zone, network.ID(), small.Text("name"),
+		custom(5)+expunge+`description = "Models"`)
 	w.Apply()
 	id, inProject := w.ID(address), api.Params{"projectid": project.ID()}
 	onServer := func() acctest.Row { return cloud.One("listSharedFileSystems", "sharedfs", inProject) }

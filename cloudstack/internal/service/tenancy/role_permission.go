@@ -23,9 +23,9 @@ func RolePermission() *schema.Resource {
 			"CloudStack allows the commands that it marks as open to the role's type. To prevent that, end with a " +
 			"rule that denies `*`. Use one such resource for each role.\n\n" +
 			"Your rules go before all other rules of the role, so a `deny` works on a copy of a built-in role. A " +
-			"role has only one rule for each pattern. If it has your pattern already, that rule is changed and moved, " +
-			"and it is put back when you remove yours. While the rules change, the role never has a right that it " +
-			"has neither before nor after the change.\n\n" +
+			"role has only one rule for each pattern. If it has your pattern already, that rule is changed and " +
+			"moved, and it is put back when you remove yours. While the rules change, the role never has a right " +
+			"that it has neither before nor after the change.\n\n" +
 			"To create an account only once the rules are in place, give it this resource's `role_id`. An import " +
 			"takes the ID or the name of the role, and takes all of its rules.",
 		Schema: rolePermissionSchema(), Needs: []tf.Need{{Path: "role_id", Kind: kinds.Role}},
@@ -67,7 +67,7 @@ func rolePermissionSchema() tf.Schema {
 				"rule": {
 					Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(patternProblem)),
 					DiffSuppressFunc: tf.IgnoreCase,
-					Description:      "An API command, or a pattern in which `*` stands for any letters, such as `list*`.",
+					Description:      "An API command, in which `*` stands for any letters, as in `list*`.",
 				},
 				"permission": {
 					Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.OneOf(allow, deny)),
@@ -103,7 +103,8 @@ func validateRoleRules(config tf.Config) (found diag.Diagnostics) {
 		if rule.Pattern != "" && earlier.has(rule.Pattern) {
 			found = append(found, diag.Diagnostic{
 				Severity: diag.Error, AttributePath: cty.GetAttrPath("permission"),
-				Summary: fmt.Sprintf("permission has the rule %q twice, which CloudStack refuses. Remove one", rule.Pattern),
+				Summary: fmt.Sprintf("permission has the rule %q twice, which CloudStack refuses. Remove one",
+					rule.Pattern),
 			})
 		}
 		earlier = append(earlier, rule)

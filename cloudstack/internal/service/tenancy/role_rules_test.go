@@ -89,8 +89,10 @@ func TestRoleNeverHasMoreRightsWhileItsRulesChange(t *testing.T) {
 		server.changed = func() {
 			for _, command := range []string{"listvm", "listvms", "listip", "addvm", "addip", "other"} {
 				for _, open := range []bool{false, true} {
-					if server.rules.allows(command, open) && !before.allows(command, open) && !after.allows(command, open) {
-						require.FailNow(t, fmt.Sprint(command, " is allowed by ", server.rules, " from ", before, " to ", after))
+					if server.rules.allows(command, open) &&
+						!before.allows(command, open) && !after.allows(command, open) {
+						require.FailNow(t,
+							fmt.Sprint(command, " is allowed by ", server.rules, " from ", before, " to ", after))
 					}
 				}
 			}

@@ -42,8 +42,9 @@ func (r roleOnServer) create(ctx context.Context, rule roleRule) (string, error)
 	}
 	// The server refuses a second rule with one pattern, so this is the answer to a request that was sent twice.
 	if api.Refused(err, 0, "already exists") {
-		if list, _ := r.list(ctx); list.has(rule.Pattern) && list[list.index(rule.Pattern)].Permission == rule.Permission {
-			return list[list.index(rule.Pattern)].ID, nil
+		list, _ := r.list(ctx)
+		if at := list.index(rule.Pattern); at >= 0 && list[at].Permission == rule.Permission {
+			return list[at].ID, nil
 		}
 	}
 	return "", err

@@ -30,7 +30,8 @@ resource "cloudstack_account" "a" {
 func roleConfig(role, options string, rules ...string) string {
 	for _, rule := range rules {
 		words := append(strings.Fields(rule), "")
-		options += fmt.Sprintf("\npermission {\npermission = %q\nrule = %q\ndescription = %q\n}", words[0], words[1], words[2])
+		options += fmt.Sprintf("\npermission {\npermission = %q\nrule = %q\ndescription = %q\n}",
+			words[0], words[1], words[2])
 	}
 	return fmt.Sprintf("resource \"cloudstack_role\" \"r\" {\n%s\n}\n"+
 		"resource \"cloudstack_role_permission\" \"p\" {\nrole_id = cloudstack_role.r.id\n%s\n}\n", role, options)
@@ -38,7 +39,8 @@ func roleConfig(role, options string, rules ...string) string {
 
 func rulesOf(cloud *acctest.Cloud, roleID string) (rules, ids []string) {
 	for _, row := range cloud.List("listRolePermissions", "rolepermission", api.Params{"roleid": roleID}) {
-		rules = append(rules, strings.TrimSpace(row.Text("permission")+" "+row.Text("rule")+" "+row.Text("description")))
+		rules = append(rules,
+			strings.TrimSpace(row.Text("permission")+" "+row.Text("rule")+" "+row.Text("description")))
 		ids = append(ids, row.ID())
 	}
 	return rules, ids
@@ -61,7 +63,8 @@ func TestAccDenyInACopyOfABuiltInRole(t *testing.T) {
 
 	// Someone moves the rules to the end, where the copy's own rules override one of them.
 	_, ids := rulesOf(cloud, id)
-	cloud.Do("updateRolePermission", api.Params{"roleid": id, "ruleorder": strings.Join(append(ids[2:], ids[:2]...), ",")})
+	cloud.Do("updateRolePermission",
+		api.Params{"roleid": id, "ruleorder": strings.Join(append(ids[2:], ids[:2]...), ",")})
 	assert.Equal(t, acctest.Changes{rulesAddress: "update"}, w.Plan())
 
 	output := w.Write(roleConfig(strings.Replace(role, `"4"`, `"3"`, 1), "") + account).Fails("plan")
@@ -137,7 +140,8 @@ func TestAccTenantsWithSharedStorageAreKept(t *testing.T) {
 		cloud.Do("registerCniConfiguration", named.With(api.Params{"cniconfig": "I2NuaQo="}))
 		cloud.Do("createSharedFileSystem", named.With(api.Params{
 			"zoneid": cloud.Zone().ID(), "networkid": cloud.Network(owner).ID(), "filesystem": "XFS",
-			"serviceofferingid": offering.ID(), "diskofferingid": cloud.Named("listDiskOfferings", "diskoffering", "Small").ID(),
+			"serviceofferingid": offering.ID(),
+			"diskofferingid":    cloud.Named("listDiskOfferings", "diskoffering", "Small").ID(),
 		}))
 	}
 	output := w.Fails("destroy", "-auto-approve")

@@ -24,7 +24,7 @@ func (c *Cloud) DualStackOffering(name string) Row {
 	const services = "Dhcp,Dns,UserData,SourceNat,StaticNat,PortForwarding,Vpn,Lb,Firewall"
 	params := api.Params{
 		"name": name, "guestiptype": "Isolated", "traffictype": "Guest", "internetprotocol": "dualstack",
-		"enable": "true", "supportedservices": services,
+		"displaytext": name, "enable": "true", "supportedservices": services,
 	}
 	for i, service := range strings.Split(services, ",") {
 		params[fmt.Sprintf("serviceproviderlist[%d].service", i)],

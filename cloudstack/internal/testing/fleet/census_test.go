@@ -76,7 +76,8 @@ func (c census) conditions() (lines []string) {
 }
 
 // holding matches the attributes by which a resource owns an object, as opposed to referring to one.
-var holding = regexp.MustCompile(`^(id|keypair_id|tariff_id|permission\.\d+\.id|rule_ids\.\d+|rule\.\d+\.uuids?(\..+)?)$`)
+var holding = regexp.MustCompile(
+	`^(id|keypair_id|tariff_id|permission\.\d+\.id|rule_ids\.\d+|rule\.\d+\.uuids?(\..+)?)$`)
 
 func isManaged(address string) bool {
 	return address != "output" && !strings.Contains("."+address, ".data.")

@@ -50,7 +50,10 @@ var particular = []listing{
 	{kind: kinds.ServiceProvider, condition: "state", shows: "network_service_provider_state"},
 	{kind: kinds.Template, condition: "isready"},
 	{kind: kinds.Network, condition: "aclname", shows: "ipv6_firewall", nested: []listing{
-		{command: "listIpv6FirewallRules", key: "firewallrule", parent: "networkid", label: "startport", condition: "state"},
+		{
+			command: "listIpv6FirewallRules", key: "firewallrule", parent: "networkid",
+			label: "startport", condition: "state",
+		},
 	}},
 	{kind: kinds.VPC, condition: "state"},
 	{kind: kinds.ACLList, shows: "network_acl_rule network_acl_ruleset", nested: []listing{
@@ -71,7 +74,10 @@ var particular = []listing{
 	{kind: kinds.FirewallRule, label: "startport", condition: "state", shows: "firewall"},
 	{kind: kinds.EgressRule, label: "startport", condition: "state", shows: "egress_firewall"},
 	{kind: kinds.Role, shows: "role_permission", nested: []listing{
-		{command: "listRolePermissions", key: "rolepermission", parent: "roleid", label: "rule", condition: "permission"},
+		{
+			command: "listRolePermissions", key: "rolepermission", parent: "roleid",
+			label: "rule", condition: "permission",
+		},
 	}},
 	{kind: kinds.QuotaTariff, params: api.Params{"listall": "false"}}, // With listall, removed ones are listed too.
 	{kind: kinds.SharedFilesystem, condition: "state size"},
