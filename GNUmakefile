@@ -49,9 +49,15 @@ docs: generate build
 demo: build
 	scripts/demo.sh
 
+# Each job also runs with the provider of the commit BASELINE, and some with a provider that does nothing.
+BASELINE ?= 18a7818
 bench: build
+	go build -o bin/cloudstack-empty ./cloudstack/cmd/cloudstack-empty
+	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $(BASELINE) | tar -x -C "$$source" && \
+		go build -C "$$source" -o "$(CURDIR)/bin/baseline" .
 	cli=$$(scripts/cli.sh) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" CLOUDSTACK_API_URL= \
-		go test -run '^$$' -bench . -benchtime 1x -timeout 120m ./cloudstack/internal/testing/speed $(TESTARGS)
+		go test ./cloudstack/internal/testing/speed -run '^$$' -bench . -benchtime 1x -timeout 120m $(TESTARGS) \
+		-baseline "$(CURDIR)/bin/baseline" -empty "$(CURDIR)/bin/cloudstack-empty"
 
 fuzz:
 	scripts/fuzz.sh

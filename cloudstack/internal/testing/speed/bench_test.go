@@ -124,7 +124,8 @@ func measure(
 	defer distant.Close()
 	self, err := os.Executable()
 	require.NoError(b, err)
-	w.WrapProvider(fmt.Sprintf(`other=%q; exec %q "${other:-$provider}"`, binary, self))
+	w.WrapProvider(fmt.Sprintf(`ulimit -t %.0f; other=%q; exec %q "${other:-$provider}"`,
+		cpuLimit.Seconds(), binary, self))
 	w.WriteFile("usage", "")
 	// The last three settings are as users have them.
 	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+distant.URL+"/client/api",
@@ -144,7 +145,7 @@ func measure(
 		require.NoError(b, malformed)
 		totalCPU, highestPeak = totalCPU+cpu, max(highestPeak, peak)
 		if stopped {
-			b.ReportMetric(patience.Seconds(), "STOPPED-AFTER-s")
+			b.ReportMetric(cpuLimit.Seconds(), "STOPPED-AT-cpu-s")
 			err = nil
 		}
 	}

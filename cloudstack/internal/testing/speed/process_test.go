@@ -3,7 +3,6 @@
 package speed
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,8 +17,8 @@ import (
 const (
 	// usageVariable names the file for the provider's resource usage, and makes this binary its wrapper.
 	usageVariable = "SPEED_USAGE_FILE"
-	// patience is how long one process of a provider may run.
-	patience = 30 * time.Second
+	// cpuLimit is the CPU time at which the system stops one process of a provider.
+	cpuLimit = 30 * time.Second
 )
 
 func TestMain(m *testing.M) {
@@ -33,16 +32,16 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// runMeasured runs a provider, and appends to a file its CPU seconds, its peak bytes and whether it was too slow.
+// runMeasured runs a provider, and appends to a file its CPU seconds, its peak bytes and whether it was stopped.
 func runMeasured(path, provider string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	command := exec.CommandContext(ctx, provider) //nolint:gosec // A provider that the benchmark built.
+	command := exec.Command(provider) //nolint:gosec // A provider that the benchmark built.
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := command.Run(); err != nil && ctx.Err() == nil {
-		return err
-	}
+	failure := command.Run()
 	usage := command.ProcessState
+	if usage == nil {
+		return failure
+	}
+	cpu := usage.UserTime() + usage.SystemTime()
 	peak := usage.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
@@ -52,7 +51,7 @@ func runMeasured(path, provider string) error {
 		return err
 	}
 	defer file.Close()
-	_, err = fmt.Fprintln(file, (usage.UserTime() + usage.SystemTime()).Seconds(), peak, ctx.Err() != nil)
+	_, err = fmt.Fprintln(file, cpu.Seconds(), peak, failure != nil && cpu > cpuLimit-time.Second)
 	return err
 }
 
