@@ -123,7 +123,7 @@ func (s *search[T]) label(c candidate[T]) string {
 	if ownerName != "" {
 		label += " of " + ownerName
 	}
-	if zone := s.text(c, "zonename"); zone != "" {
+	if zone := s.text(c, "zonename"); zone != "" && zone != ownerName {
 		label += " in " + zone
 	}
 	return fmt.Sprintf("%s (%s)", label, c.id)

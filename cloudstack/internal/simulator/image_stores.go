@@ -95,7 +95,7 @@ func deleteImageStore(c *call, p struct {
 	if store.Removed {
 		return reply{}, invalid("Image store with id %d doesn't exist", store.Num)
 	}
-	ofTenant := func(t *template) bool { return t.account != nil && slices.Contains(t.zones, store.zone) }
+	ofTenant := func(t *template) bool { return t.kind == "USER" && slices.Contains(t.zones, store.zone) }
 	if c.imageStoreOf(store.zone) == store && first(c, ofTenant) != nil {
 		return reply{}, invalid("Cannot delete image store with active Templates backup!")
 	}

@@ -39,7 +39,10 @@ var serviceOrder = strings.Fields(
 
 // providerTypes starts with those of a new physical network in an advanced zone, in the order of their creation.
 var providerTypes = []providerType{
-	{"VirtualRouter", "Vpn Dhcp Dns Gateway Firewall Lb SourceNat StaticNat PortForwarding UserData", routerElements, true},
+	{
+		"VirtualRouter", "Vpn Dhcp Dns Gateway Firewall Lb SourceNat StaticNat PortForwarding UserData",
+		routerElements, true,
+	},
 	{name: "SecurityGroupProvider", services: "SecurityGroup"},
 	{
 		"VpcVirtualRouter", "Vpn Dhcp Dns Gateway Firewall Lb SourceNat StaticNat PortForwarding NetworkACL UserData",
@@ -150,12 +153,13 @@ func addServiceProvider(c *call, p struct {
 	ServiceList []string
 }) (work, error) {
 	at := slices.IndexFunc(providerTypes, func(kind providerType) bool { return sameName(kind.name, p.Name) })
+	isSame := func(row *serviceProvider) bool { return row.network == p.Network && sameName(row.name, p.Name) }
 	switch {
 	case p.Network.Removed:
 		return work{}, noPhysicalNetwork()
 	case at < 0:
 		return work{}, invalid("Invalid Network Service Provider=%s", p.Name)
-	case first(c, func(row *serviceProvider) bool { return row.network == p.Network && sameName(row.name, p.Name) }) != nil:
+	case first(c, isSame) != nil:
 		return work{}, internal("The '%s' provider already exists on physical network : %s", p.Name, p.Network.name)
 	case slices.Contains(p.ServiceList, "Gateway"):
 		return work{}, invalid("Invalid Network Service specified=Gateway")
@@ -186,7 +190,8 @@ func updateServiceProvider(c *call, p struct {
 	case checkAllocationState(valueOr(p.State, provider.state)) != nil:
 		return reply{}, invalid("Unable to resolve state '%s' to a supported value {Enabled or Disabled}", *p.State)
 	case valueOr(p.State, "") == allocationEnabled && provider.element != "" && (element == nil || !element.enabled):
-		return reply{}, internal("Provider is not ready, cannot Enable the provider, please configure the provider first")
+		return reply{}, internal("Provider is not ready, cannot Enable the provider, please configure the " +
+			"provider first")
 	case p.ServiceList != nil && !provider.individual:
 		return reply{}, invalid("Cannot update set of Services for this Service Provider '%s'", provider.name)
 	case p.ServiceList != nil:
@@ -220,7 +225,9 @@ type elementParams struct {
 
 func listElements(key string) func(*call, elementParams) (reply, error) {
 	return func(c *call, p elementParams) (reply, error) {
-		rows := where(c, func(e *providerElement) bool { return e.provider.element == key && is(p.Provider, e.provider) })
+		rows := where(c, func(e *providerElement) bool {
+			return e.provider.element == key && is(p.Provider, e.provider)
+		})
 		return listOf(key, len(rows), each(rows, (*providerElement).reply)), nil
 	}
 }

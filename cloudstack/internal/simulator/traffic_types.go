@@ -14,6 +14,8 @@ const (
 	trafficStorage    = "Storage"
 )
 
+var trafficKinds = []string{trafficGuest, trafficManagement, trafficPublic, trafficStorage, "Control", "Vpn"}
+
 type trafficType struct {
 	record
 	kind, vlan string
@@ -90,7 +92,7 @@ func addTrafficType(c *call, p struct {
 	}
 	same := where(c, func(t *trafficType) bool { return t.network.zone == n.zone && t.kind == kind })
 	switch {
-	case !slices.Contains([]string{trafficGuest, trafficManagement, trafficPublic, trafficStorage, "Control", "Vpn"}, kind):
+	case !slices.Contains(trafficKinds, kind):
 		return work{}, invalid("Unable to resolve trafficType '%s' to a supported value", kind)
 	case slices.ContainsFunc(same, func(t *trafficType) bool { return t.network == n }):
 		return work{}, internal("This physical network already supports the traffic type: %s", kind)
@@ -98,7 +100,8 @@ func addTrafficType(c *call, p struct {
 		return work{}, internal("Fail to add the traffic type to physical network because Zone already has a "+
 			"physical network with this traffic type: %s", kind)
 	case kind == trafficStorage && first(c, func(vm *systemVM) bool { return vm.zone == n.zone }) != nil:
-		return work{}, internal("Cannot add Storage traffic type as there are below secondary storage vm still running.")
+		return work{}, internal("Cannot add Storage traffic type as there are below secondary storage vm " +
+			"still running.")
 	case n.tag == "" && slices.ContainsFunc(same, func(t *trafficType) bool { return t.network.tag == "" }):
 		return work{}, internal("There are more than 1 physical network without tags in the zone: %s", n.zone)
 	}

@@ -51,7 +51,8 @@ func (v *publicVLAN) reply() ipRangeReply {
 	r := ipRangeReply{
 		ID: v.ID, ForVirtualNetwork: v.network == nil, ZoneID: v.zone.ID, VLAN: v.vlan, NetworkID: v.networkID,
 		StartIP: addressText(v.span.first), EndIP: addressText(v.span.last), ForSystemVMs: v.forSystemVMs,
-		StartIPv6: addressText(v.span6.first), EndIPv6: addressText(v.span6.last), PhysicalNetworkID: v.physicalNetworkID,
+		StartIPv6: addressText(v.span6.first), EndIPv6: addressText(v.span6.last),
+		PhysicalNetworkID: v.physicalNetworkID,
 		subnetFields: subnetFields{
 			v.gateway, v.netmask, subnet{prefix: prefixOf(v.gateway, v.netmask)}.cidr(), v.ip6Gateway, v.ip6CIDR,
 		},

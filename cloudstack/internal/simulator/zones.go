@@ -56,6 +56,12 @@ func (c *call) zoneReply(z *zone) zoneReply {
 	return r
 }
 
+// sees reports whether a zone is in the caller's list. Only root admins see disabled ones, or those of other domains.
+func (c *call) sees(z *zone) bool {
+	return c.isRoot() ||
+		z.allocationState == allocationEnabled && (z.domain == nil || z.domain.contains(c.caller.domain))
+}
+
 func listZones(c *call, p struct {
 	ID                *zone
 	IDs               []*zone `param:",since"`
@@ -77,7 +83,7 @@ func listZones(c *call, p struct {
 			return p.ID != nil || nameIs(p.Name, z.name)
 		}
 		return keyword(z.name) && is(p.Domain, z.domain) && p.Tags == nil &&
-			(c.isRoot() || z.allocationState == allocationEnabled && (z.domain == nil || z.domain.contains(c.caller.domain)))
+			c.sees(z)
 	})
 	return page(c, "zone", rows, c.zoneReply), nil
 }

@@ -97,6 +97,13 @@ func (c *needCheck) check(ctx context.Context, need Need, value Config) error {
 	if !exact && errors.Is(err, lookup.ErrAmbiguous) {
 		return nil
 	}
+	// A cloud lists its built-in templates only once it has a zone, which this plan then has to create.
+	if need.InZone && c.zone == nil && !c.replacing && errors.Is(err, lookup.ErrMissing) {
+		zones, failure := api.ListerOf[lookup.Row](kinds.Zone).ListOnce(ctx, c.m.Client, nil)
+		if failure == nil && len(zones) == 0 {
+			return nil
+		}
+	}
 	return err
 }
 

@@ -1,9 +1,15 @@
 package infrastructure_test
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
@@ -100,12 +106,19 @@ resource "cloudstack_pod" "p" {
   netmask  = "255.255.255.0"
   start_ip = "${var.subnet}.2"
 }
+resource "cloudstack_vlan_ip_range" "r" {
+  zone_id  = %[1]q
+  gateway  = "198.51.100.1"
+  netmask  = "255.255.255.0"
+  start_ip = "198.51.100.2"
+}
 resource "cloudstack_physical_network" "refused" {
   count   = var.subnet == "172.16.20" ? 0 : 1
   name    = "refused"
   zone_id = %[1]q
   vlan    = "4000-5000"
 }`, cloud.Zone().ID())
+	deadlockOnce(t, cloud, w)
 	w.Must("apply", "-auto-approve")
 	output := w.Fails("apply", "-auto-approve", "-var=subnet=172.16.15")
 	assert.Contains(t, output, "conflicts with the subnet of pod POD0")
@@ -113,4 +126,62 @@ resource "cloudstack_physical_network" "refused" {
 	cloud.Check(cloud.Zone(), attributes{"allocationstate": "Enabled"})
 	cloud.Check(cloud.One("listPods", "pod", api.Params{"name": "rack2"}),
 		attributes{"gateway": "172.16.20.1", "startip.0": "172.16.20.2", "endip.0": "172.16.20.254"})
+}
+
+// deadlockOnce makes three commands fail once each, as they do on a real server beside another change to the zone.
+func deadlockOnce(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir) {
+	var mu sync.Mutex
+	texts := map[string]string{
+		"updateZone": "Unable to update on DB, due to: Deadlock found when trying to get lock; " +
+			"try restarting transaction",
+		"createPod":         "Unable to persist IP address range",
+		"createVlanIpRange": "Failed to save IPv4 range. Please contact Cloud Support.",
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		command := request.FormValue("command")
+		mu.Lock()
+		text := texts[command]
+		delete(texts, command)
+		mu.Unlock()
+		if text == "" {
+			cloud.Sim.ServeHTTP(reply, request)
+			return
+		}
+		reply.WriteHeader(api.CodeInternal)
+		_, _ = fmt.Fprintf(reply, `{"%sresponse":{"errorcode":530,"errortext":%q}}`, strings.ToLower(command), text)
+	}))
+	t.Cleanup(func() {
+		server.Close()
+		assert.Empty(t, texts, "these commands were not sent")
+	})
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+server.URL+"/client/api")
+}
+
+func TestAccAStorageRangeIsFreedOfItsSystemVM(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{Empty: true})
+	r := &rebuild{Cloud: cloud}
+	zone := r.zone("", "west", nil)
+	r.networks(r.zone("", "east", nil), zone)
+	place := params{"zoneid": zone, "podid": r.pod("", zone)}
+	place["clusterid"] = r.cluster("gpu", place)
+	r.host("", "http://sim/c0/h0", place)
+	cloud.Do("createStoragePool", place.With(params{"name": "primary", "url": "nfs://192.0.2.6/primary"}))
+	cloud.Do("addImageStore", params{"zoneid": zone, "provider": "NFS", "url": "nfs://192.0.2.6/secondary"})
+	cloud.Do("createVlanIpRange", subnet("192.168.2", ".20", params{"zoneid": zone}))
+	w := cloud.Workdir(`
+resource "cloudstack_storage_network_ip_range" "nfs" {
+  pod_id   = %q
+  gateway  = "172.16.40.1"
+  netmask  = "255.255.255.0"
+  start_ip = "172.16.40.2"
+}`, place["podid"])
+	w.Must("apply", "-auto-approve")
+	cloud.Do("updateZone", params{"id": zone, "allocationstate": "Enabled"})
+	require.Len(t, cloud.List("listSystemVms", "systemvm", nil), 2)
+	_, err := cloud.Try("deleteStorageNetworkIpRange",
+		api.Params{"id": w.ID("cloudstack_storage_network_ip_range.nfs")})
+	assert.ErrorContains(t, err, "Below IP of range 1 is still in use:172.16.40.2,")
+
+	assert.Contains(t, w.Must("destroy", "-auto-approve"), "This concerns s-1-VM.")
+	cloud.Check(cloud.One("listSystemVms", "systemvm", nil), attributes{"systemvmtype": "consoleproxy"})
 }

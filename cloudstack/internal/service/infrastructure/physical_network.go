@@ -50,7 +50,8 @@ func PhysicalNetworkSource() *schema.Resource {
 
 func physicalNetworkSchema() tf.Schema {
 	vlans := checked("VLANs or VNIs that CloudStack gives to guest networks, such as `100-200,300-400`.",
-		"a list of numbers or ranges, such as 100-200,300-400", func(text string) bool { return normalVLANs(text) != "" })
+		"a list of numbers or ranges, such as 100-200,300-400",
+		func(text string) bool { return normalVLANs(text) != "" })
 	vlans.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && normalVLANs(old) == normalVLANs(planned)
 	}
@@ -79,6 +80,12 @@ func physicalNetworkSchema() tf.Schema {
 }
 
 func planPhysicalNetwork(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	// The official provider leaves this list null, which would be planned as unknown and so replace the network.
+	if d.Id() != "" && !tf.ConfigOf(d).Has("isolation_methods") {
+		if err := d.Clear("isolation_methods"); err != nil {
+			return err
+		}
+	}
 	if !m.Client.Configured() || m.Client.HasWritten() {
 		return nil
 	}

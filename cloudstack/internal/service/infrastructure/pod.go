@@ -58,12 +58,13 @@ func planPod(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 func createPod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Pod.NewCreatePodParams(tf.Get[string](d, "name"), tf.Get[string](d, "zone_id"))
 	tf.SetGiven(p.SetAllocationstate, stateOf(d, "allocation_state"))
-	return alone(ctx, m, tf.Get[string](d, "zone_id"), func() error {
+	create := func() error {
 		_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.Pod]{
 			Kind: pods, Request: api.Build(api.SDK.Pod.CreatePod, p).With(spanParameters.given(d)),
 		})
 		return err
-	})
+	}
+	return alone(ctx, m, tf.Get[string](d, "zone_id"), func() error { return despiteDeadlocks(ctx, create) })
 }
 
 func readPod(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

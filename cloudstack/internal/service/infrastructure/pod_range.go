@@ -43,7 +43,8 @@ func readdressPod(ctx context.Context, d *schema.ResourceData, c *api.Client) er
 	from := spanOf(func(key string) string { return r.earlier()[spanParameters[key]] })
 	to := spanOf(textsOf(d))
 	var steps []func(context.Context, api.Params) error
-	switch movable := r.old.Startip != "" && movesCleanly(pod.Ipranges, r.old, r.wanted["startip"], r.wanted["endip"]); {
+	movable := r.old.Startip != "" && movesCleanly(pod.Ipranges, r.old, r.wanted["startip"], r.wanted["endip"])
+	switch {
 	case movable && from.in(to).check() == nil:
 		steps = append(steps, r.setSubnet, r.moveRange)
 	case movable && to.in(from).check() == nil:

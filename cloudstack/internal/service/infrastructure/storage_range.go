@@ -3,7 +3,6 @@ package infrastructure
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -122,8 +121,5 @@ func whileUnused(ctx context.Context, d *schema.ResourceData, c *api.Client, req
 	if !api.Refused(err, 0, "is still in use") {
 		return err
 	}
-	if err := systemvm.Without(ctx, c, api.Params{"podid": tf.Get[string](d, "pod_id")}, isStorageVM, send); err != nil {
-		return fmt.Errorf("freeing the storage IP range: %w", err)
-	}
-	return nil
+	return systemvm.Without(ctx, c, api.Params{"podid": tf.Get[string](d, "pod_id")}, isStorageVM, send)
 }

@@ -62,8 +62,8 @@ func TrafficType() *schema.Resource {
 			"vmware_network_label": optionalText("Name of the virtual switch on VMware hosts."),
 			"hyperv_network_label": optionalText("Name of the virtual switch on Hyper-V hosts."),
 			"ovm3_network_label":   optionalText("Name of the network on OVM3 hosts."),
-			"xen_network_label": optionalText("Name of the network on XenServer hosts. If the server's settings " +
-				"name a default, write it here too."),
+			"xen_network_label": optionalText("Name of the network on XenServer hosts. If you leave this out, a new " +
+				"traffic type gets the default of the server's settings."),
 			"vlan": forceNew(checked("VLAN of `Management` traffic on VMware hosts. CloudStack does not use it "+
 				"elsewhere.", "a number from 1 to 4094", func(text string) bool {
 				number, err := strconv.Atoi(text)
@@ -177,8 +177,12 @@ func readTraffic(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	}
 	row := rows[at]
 	values := tf.Values{
-		"traffic_type": row.Type, "kvm_network_label": row.KVM, "xen_network_label": row.Xen,
+		"traffic_type": row.Type, "kvm_network_label": row.KVM,
 		"vmware_network_label": row.VMware, "hyperv_network_label": row.HyperV, "ovm3_network_label": row.OVM3,
+	}
+	// A label that came from the server's settings is no change.
+	if tf.Get[string](d, "xen_network_label") != "" || tf.Imported(ctx) {
+		values["xen_network_label"] = row.Xen
 	}
 	// No release reports the isolation method, and the VLAN is reported from 4.23 on.
 	unreported := map[string]string{"isolation_method": ""}

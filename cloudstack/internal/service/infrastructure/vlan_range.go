@@ -39,7 +39,8 @@ func VLANRange() *schema.Resource {
 		Create: createVLANRange, Read: readVLANRange, Update: updateVLANRange, Delete: deleteVLANRange,
 		Import: tf.Import(kinds.VLANRange), Plan: planVLANRange,
 		List: tf.Listing{
-			Keep: []tf.RowTest{tf.Where("forvirtualnetwork", "true")}, Note: "The ranges of shared networks are left out.",
+			Keep: []tf.RowTest{tf.Where("forvirtualnetwork", "true")},
+			Note: "The ranges of shared networks are left out.",
 		},
 		PlanDelete: func(ctx context.Context, state tf.Config, m *tf.Meta) {
 			warnOfSystemVMs(ctx, m.Client, api.Params{"zoneid": state.String("zone_id")}, spanOf(state.String).serves)
@@ -74,7 +75,7 @@ func createVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	p.SetForvirtualnetwork(public)
 	tf.SetGiven(p.SetForsystemvms, tf.Get[bool](d, "for_system_vms"))
 	tf.SetGiven(p.SetVlan, bareVLAN(tf.Get[string](d, "vlan")))
-	return alone(ctx, m, zoneID, func() error {
+	create := func() error {
 		_, err := tf.Create(ctx, d, m, api.Creation[cloudstack.VlanIpRange]{
 			Kind: vlanRanges, Key: "vlan", Request: api.Build(api.SDK.VLAN.CreateVlanIpRange, p).With(params),
 			Name: cmp.Or(params["startip"], params["ip6cidr"]),
@@ -83,7 +84,8 @@ func createVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 			},
 		})
 		return err
-	})
+	}
+	return alone(ctx, m, zoneID, func() error { return despiteDeadlocks(ctx, create) })
 }
 
 // zoneOfRange returns the zone that the parameters of a new range name or imply. The server wants it in any case.
@@ -165,11 +167,12 @@ func deleteVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 // refuseWhileHeld fails if anyone but a system VM holds an address of the range.
 func refuseWhileHeld(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	inZone := api.Params{"zoneid": tf.Get[string](d, "zone_id")}
+	addresses := api.ListerOf[cloudstack.PublicIpAddress](kinds.PublicAddress)
 	filters := everyOwner.With(api.Params{
 		"vlanid": d.Id(), "forvirtualnetwork": strconv.FormatBool(tf.Get[bool](d, "for_virtual_network")),
 	})
 	return refuseWhileUsed(ctx, m, "VLAN IP range "+d.Id(), func() (holders []string, err error) {
-		held, err := api.ListerOf[cloudstack.PublicIpAddress](kinds.PublicAddress).ListWithHidden(ctx, m.Client, filters)
+		held, err := addresses.ListWithHidden(ctx, m.Client, filters)
 		if err != nil || len(held) == 0 {
 			return nil, err
 		}

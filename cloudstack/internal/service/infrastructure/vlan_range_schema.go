@@ -41,7 +41,8 @@ func vlanRangeSchema() tf.Schema {
 			"network. If you leave this out, a public range goes to the one that carries `Public` traffic."))),
 		"network_id": forceNew(computed(optionalID("cloudstack_network", "ID of the shared network that gets the "+
 			"range. For a public range, CloudStack reports the zone's public network here."))),
-		"pod_id": forceNew(optionalID("cloudstack_pod", "ID of the pod, for a range of guest addresses in a basic zone.")),
+		"pod_id": forceNew(optionalID("cloudstack_pod",
+			"ID of the pod, for a range of guest addresses in a basic zone.")),
 		"for_virtual_network": {
 			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
 			Description: "Whether the range holds public addresses. If you leave this out, it does unless you set " +

@@ -151,14 +151,7 @@ func updateZone(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func changeZone(ctx context.Context, c *api.Client, id string, params api.Params) error {
 	request := api.Build(api.SDK.Zone.UpdateZone, api.SDK.Zone.NewUpdateZoneParams(id))
 	request = request.With(params).Repeatable().Changes(kinds.Zone, kinds.TrafficType)
-	// The database rolls the update back if it meets a new cluster, host or store of the zone.
-	return api.Poll(ctx, "other changes to the zone", func() (bool, error) {
-		err := c.Exec(ctx, request)
-		if api.Refused(err, api.CodeInternal, "Deadlock found") {
-			return false, nil
-		}
-		return true, err
-	})
+	return despiteDeadlocks(ctx, func() error { return c.Exec(ctx, request) })
 }
 
 // moveZone dedicates the zone to another domain. If that fails, the earlier domain gets it back, so that it does not

@@ -89,7 +89,10 @@ func awaitTemplate(ctx context.Context, c *api.Client, zoneID, nameOrID string) 
 	}
 	return api.Poll(ctx, fmt.Sprintf("the new zone to download the template %q", nameOrID), func() (bool, error) {
 		copies, err := api.ListerOf[cloudstack.Template](kinds.Template).List(ctx, c, filters)
-		return slices.ContainsFunc(copies, func(t *cloudstack.Template) bool { return t.Isready }) ||
-			!slices.ContainsFunc(copies, func(t *cloudstack.Template) bool { return onItsWay.MatchString(t.Status) }), err
+		ready := slices.ContainsFunc(copies, func(t *cloudstack.Template) bool { return t.Isready })
+		coming := slices.ContainsFunc(copies, func(t *cloudstack.Template) bool {
+			return onItsWay.MatchString(t.Status)
+		})
+		return ready || !coming, err
 	})
 }

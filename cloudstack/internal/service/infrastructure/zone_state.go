@@ -42,6 +42,22 @@ func alone(ctx context.Context, m *tf.Meta, zoneID string, step func() error) er
 	return step()
 }
 
+// despiteDeadlocks repeats a write that the database rolled back because it met another write to the zone, such as a
+// new network or host. For a pod and a range, the server hides that cause.
+func despiteDeadlocks(ctx context.Context, write func() error) error {
+	const attempts = 5
+	attempt := 0
+	return api.Poll(ctx, "other changes to the zone", func() (bool, error) {
+		err := write()
+		attempt++
+		if attempt < attempts && api.Refused(err, api.CodeInternal,
+			"Deadlock found", "Unable to persist IP address range", "Failed to save IPv4 range") {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
 func setZoneState(ctx context.Context, m *tf.Meta, id, state string) error {
 	run, unlock, err := lockZone(ctx, m, id)
 	if err != nil {

@@ -17,6 +17,7 @@ variable "second" { default = false }
 locals { name = %q }
 
 resource "cloudstack_domain" "owner" { name = local.name }
+resource "cloudstack_domain" "earlier" { name = "${local.name}-earlier" }
 
 resource "cloudstack_zone" "z" {
   name                  = var.second ? "${local.name}-renamed" : local.name
@@ -29,6 +30,7 @@ resource "cloudstack_zone" "z" {
   ip6_dns1              = var.second ? null : "2001:DB8:0::53"
   domain                = var.second ? null : "west.example"
   local_storage_enabled = var.second
+  domain_id             = var.second ? cloudstack_domain.owner.id : cloudstack_domain.earlier.id
 }
 resource "cloudstack_physical_network" "main" {
   name              = "main"
@@ -154,10 +156,12 @@ func TestAccZoneLife(t *testing.T) {
 	cloud.Check(row("listPhysicalNetworks", "physicalnetwork", "cloudstack_physical_network.main"),
 		attributes{"state": "Enabled", "vlan": "100-200,300-400", "isolationmethods": "VLAN", "tags": "gpu"})
 	assert.Len(t, cloud.List("listTrafficTypes", "traffictype", main), 2)
-	cloud.Check(provider("VirtualRouter"), attributes{"state": "Enabled", "servicelist.#": "4", "servicelist.2": "Gateway"})
+	cloud.Check(provider("VirtualRouter"),
+		attributes{"state": "Enabled", "servicelist.#": "4", "servicelist.2": "Gateway"})
 	cloud.Check(provider("InternalLbVm"), attributes{"state": "Enabled"})
 	w.Check("cloudstack_pod.moved", attributes{"end_ip": "172.16.30.254"})
-	w.Check("cloudstack_vlan_ip_range.public", attributes{"vlan": "vlan://50", "domain_id": w.ID("cloudstack_domain.owner")})
+	w.Check("cloudstack_vlan_ip_range.public",
+		attributes{"vlan": "vlan://50", "domain_id": w.ID("cloudstack_domain.owner")})
 	w.Check("data.cloudstack_pod.found", attributes{"zone_name": name, "ip_ranges.0.end_ip": "172.16.32.20"})
 	w.Check("data.cloudstack_physical_network.found", attributes{"zone": name, "network_speed": "1G"})
 
@@ -177,6 +181,7 @@ func TestAccZoneLife(t *testing.T) {
 	assert.Contains(t, w.Apply("-var=second=true"), "0 added, 13 changed, 0 destroyed")
 	cloud.Check(row("listZones", "zone", "cloudstack_zone.z"), attributes{
 		"name": name + "-renamed", "dns2": "", "ip6dns1": "", "domain": "", "internaldns2": "192.0.2.9",
+		"domainid": w.ID("cloudstack_domain.owner"),
 	})
 	cloud.Check(row("listPods", "pod", "cloudstack_pod.moved"), attributes{
 		"gateway": "172.16.31.254", "ipranges.#": "1", "endip.0": "172.16.31.253", "allocationstate": "Disabled",
