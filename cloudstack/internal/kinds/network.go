@@ -11,7 +11,7 @@ var (
 	})
 	NetworkOffering = declare(api.Kind{
 		Noun: "network offering", Command: "listNetworkOfferings", Key: "networkoffering",
-		Names: byName,
+		Resource: "cloudstack_network_offering", Names: byName,
 	})
 	VPC = declare(api.Kind{
 		Noun: "VPC", Command: "listVPCs", Key: "vpc",
@@ -20,7 +20,7 @@ var (
 	})
 	VPCOffering = declare(api.Kind{
 		Noun: "VPC offering", Command: "listVPCOfferings", Key: "vpcoffering",
-		Names: byName,
+		Resource: "cloudstack_vpc_offering", Names: byName,
 	})
 	IPRange = declare(api.Kind{
 		Noun: "IP range", Command: "listVlanIpRanges", Key: "vlaniprange",

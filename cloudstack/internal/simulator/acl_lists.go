@@ -129,15 +129,24 @@ func deleteNetworkACLList(c *call, p struct {
 	if tiers := where(c, func(n *network) bool { return n.acl == p.List }); len(tiers) > 0 {
 		return reply{}, internal("ACL is still associated with %d tier(s). Cannot delete network ACL: %s", len(tiers), p.List.ID)
 	}
+	if gateways := where(c, func(g *privateGateway) bool { return g.acl == p.List }); len(gateways) > 0 {
+		return reply{}, internal("ACL is still associated with %d private gateway(s). Cannot delete network ACL: %s",
+			len(gateways), p.List.ID)
+	}
 	c.removeACLList(p.List)
 	return success, nil
 }
 
 func replaceNetworkACLList(c *call, p struct {
-	List    *aclList `param:"aclid,required"`
-	Network *network `param:"networkid,required"`
+	List    *aclList        `param:"aclid,required"`
+	Network *network        `param:"networkid"`
+	Gateway *privateGateway `param:"gatewayid"`
 }) (reply, error) {
 	switch n := p.Network; {
+	case (n == nil) == (p.Gateway == nil):
+		return reply{}, invalid("Exactly one of Network ID and private gateway ID must be specified")
+	case n == nil:
+		return c.replaceGatewayACL(p.Gateway, p.List)
 	case n.Removed:
 		return reply{}, invalid("Unable to find specified Network")
 	case p.List.Removed:

@@ -106,6 +106,8 @@ func createLoadBalancerRule(c *call, p struct {
 	switch err := cmp.Or(checkNewSources(p.CIDRList), r.ports.check("publicPort"), r.private.check("privatePort")); {
 	case err != nil:
 		return work{}, err
+	case n.offering.internalLB:
+		return work{}, failure(codeInvalid, "Scheme Public is not supported by the network offering %s", n.offering)
 	case p.IP.staticNAT.vm != nil:
 		return work{}, failure(codeRuleConflict, "Can't do load balance on IP address: %s", p.IP.address)
 	case !slices.Contains([]string{"roundrobin", "leastconn", "source"}, strings.ToLower(p.Algorithm)):
@@ -182,7 +184,7 @@ func listLoadBalancerRules(c *call, p struct {
 	keyword := like(p.Keyword)
 	shared := ruleListParams{scopeParams: p.scopeParams, ID: p.ID, Network: p.Network, Tags: p.Tags}
 	rows, err := c.listAddressRules(shared, "", func(r *addressRule) bool {
-		return r.purpose == purposeBalancer && is(p.IP, r.ip) && nameIs(p.Name, r.name) &&
+		return r.purpose == purposeBalancer && r.ip != nil && is(p.IP, r.ip) && nameIs(p.Name, r.name) &&
 			keyword(r.name, valueOr(r.description, "")) && (p.VM == nil || r.hasMember(p.VM))
 	})
 	return page(c, "loadbalancerrule", rows, c.balancerReply), err

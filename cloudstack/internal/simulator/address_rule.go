@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
@@ -25,7 +26,7 @@ type addressRule struct {
 	tagged
 	owner
 	purpose, protocol string
-	// ip is nil on an egress rule.
+	// ip is nil on an egress rule and on an internal load balancer.
 	ip      *publicIP
 	network *network
 	// ports are the public ones. They are nil on a firewall rule for all ports.
@@ -56,6 +57,8 @@ type balancer struct {
 	description, lbProtocol, cidrText *string
 	members                           []guestTarget
 	certificate                       *sslCertificate
+	// internalIP is the private address of an internal load balancer, which has no public one.
+	internalIP netip.Addr
 }
 
 func (r *addressRule) state() string {

@@ -1,5 +1,6 @@
 package simulator
 
 func init() {
-	families = append(families, &siteToSiteFamily, &remoteAccessFamily)
+	families = append(families, &siteToSiteFamily, &remoteAccessFamily, &privateGatewayFamily,
+		&internalBalancerFamily, &vpcOfferingFamily)
 }

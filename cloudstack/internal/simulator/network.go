@@ -50,9 +50,20 @@ type networkOffering struct {
 	configDrive bool
 	// custom is false for the offerings that come with CloudStack.
 	custom, disabled, dualStack bool
+	// internalLB is set where Lb balances private addresses, and not public ones.
+	internalLB, redundant, persistent, autoscaling bool
+	tags                                           string
+	// rate is nil where the server's default counts.
+	rate           *int
+	maxConnections int
+	offeringSettings
 }
 
 func (o *networkOffering) offers(service string) bool { return slices.Contains(o.services, service) }
+
+func (o *networkOffering) scalesInstances() bool {
+	return o.autoscaling || o.offers("Lb") && !o.custom && !o.internalLB
+}
 
 // A subnet is a network's addresses of one IP version. Its prefix is invalid if it has none.
 type subnet struct {

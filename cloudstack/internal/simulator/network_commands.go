@@ -189,6 +189,9 @@ func deleteNetwork(c *call, p struct {
 		if err := c.checkAccess(n.account); err != nil {
 			return reply{}, err
 		}
+		if g := first(c, func(g *privateGateway) bool { return g.associated == n }); g != nil {
+			return reply{}, invalid("Cannot delete network %s which is associated to another network %s", n.ID, g.ID)
+		}
 		if n.Removed || c.networkInUse(n) {
 			return reply{}, failure(codeInternal, "Failed to delete network")
 		}

@@ -3,6 +3,7 @@ package simulator
 import (
 	"cmp"
 	"slices"
+	"strconv"
 )
 
 var (
@@ -16,6 +17,10 @@ func natWith(more ...string) []string { return slices.Concat(natServices, more) 
 const routerOfferingID = "5e0b7a52-6c1d-4f0e-9a33-7d41c2f8b9e6"
 
 func seedNetworkOfferings(s *Server) {
+	internalLB := providerMap{"Lb": {"InternalLbVm"}}
+	for _, service := range slices.Concat(basicServices, []string{"SourceNat", "NetworkACL"}) {
+		internalLB[service] = []string{"VpcVirtualRouter"}
+	}
 	for _, o := range []*networkOffering{
 		{
 			name:        "DefaultSharedNetworkOfferingWithSGService",
@@ -47,6 +52,12 @@ func seedNetworkOfferings(s *Server) {
 			displayText: "Offering for Isolated Vpc networks with Source Nat service enabled and LB service Disabled",
 			guestType:   guestIsolated, services: natWith("NetworkACL"), forVPC: true,
 		},
+		{
+			name:        "DefaultIsolatedNetworkOfferingForVpcNetworksWithInternalLB",
+			displayText: "Offering for Isolated Vpc networks with Internal LB support",
+			guestType:   guestIsolated, services: internalLB.services(), forVPC: true, internalLB: true,
+			offeringSettings: offeringSettings{providers: internalLB},
+		},
 		{name: "DefaultL2NetworkOffering", displayText: "Offering for L2 networks", guestType: guestL2},
 		{
 			name: "DefaultL2NetworkOfferingVlan", displayText: "Offering for L2 networks VLAN", guestType: guestL2,
@@ -63,15 +74,19 @@ func seedNetworkOfferings(s *Server) {
 			guestType:   guestIsolated, services: natWith("Lb", "Firewall"), required: true, egressAllowed: true,
 		},
 	} {
-		o.conserveMode = !o.forVPC || o.offers("Lb")
+		o.conserveMode = !o.forVPC || o.offers("Lb") && !o.internalLB
 		insert(s, o)
 	}
 }
 
 func seedVPCOfferings(s *Server) {
 	services := natWith("Lb", "NetworkACL")
-	insert(s, &vpcOffering{name: "Default VPC offering", services: services})
-	insert(s, &vpcOffering{name: "Redundant VPC offering", services: services, redundant: true})
+	for _, o := range []*vpcOffering{
+		{name: "Default VPC offering"}, {name: "Redundant VPC offering", redundant: true},
+	} {
+		o.displayText, o.services = o.name, services
+		insert(s, o)
+	}
 }
 
 type serviceReply struct {
@@ -84,10 +99,31 @@ type serviceProviderReply struct {
 }
 
 func (o *networkOffering) serviceReplies() []serviceReply {
+	if o.providers != nil {
+		return o.providers.replies()
+	}
 	if o.configDrive {
 		return []serviceReply{{"UserData", []serviceProviderReply{{"ConfigDrive"}}}}
 	}
 	return serviceReplies(o.services, o.forVPC)
+}
+
+// ownServiceReplies adds what only the offering's own reply has. Of the capabilities, only one is modelled.
+func (o *networkOffering) ownServiceReplies() []networkServiceReply {
+	return each(o.serviceReplies(), func(service serviceReply) networkServiceReply {
+		r := networkServiceReply{serviceReply: service}
+		if service.Name == "SourceNat" {
+			r.Capabilities = []balancerCapabilityReply{{"RedundantRouter", strconv.FormatBool(o.redundant)}}
+		}
+		return r
+	})
+}
+
+func (o *vpcOffering) serviceReplies() []serviceReply {
+	if o.providers != nil {
+		return o.providers.replies()
+	}
+	return serviceReplies(o.services, true)
 }
 
 func serviceReplies(services []string, forVPC bool) []serviceReply {
@@ -103,32 +139,35 @@ func serviceReplies(services []string, forVPC bool) []serviceReply {
 }
 
 type networkOfferingReply struct {
-	ID                string         `json:"id"`
-	Name              string         `json:"name"`
-	DisplayText       string         `json:"displaytext"`
-	Created           string         `json:"created"`
-	TrafficType       string         `json:"traffictype"`
-	IsDefault         bool           `json:"isdefault"`
-	SpecifyVLAN       bool           `json:"specifyvlan"`
-	ConserveMode      bool           `json:"conservemode"`
-	SpecifyIPRanges   bool           `json:"specifyipranges"`
-	Availability      string         `json:"availability"`
-	NetworkRate       int            `json:"networkrate"`
-	State             string         `json:"state"`
-	GuestIPType       string         `json:"guestiptype"`
-	ServiceOfferingID string         `json:"serviceofferingid"`
-	Services          []serviceReply `json:"service"`
-	ForVPC            bool           `json:"forvpc"`
-	ForNSX            bool           `json:"fornsx"`
-	ForTungsten       bool           `json:"fortungsten"`
-	IsPersistent      bool           `json:"ispersistent"`
-	EgressAllowed     bool           `json:"egressdefaultpolicy"`
-	StretchedL2       bool           `json:"supportsstrechedl2subnet"`
-	PublicAccess      bool           `json:"supportspublicaccess"`
-	InternalLB        bool           `json:"supportsinternallb"`
-	InternetProtocol  string         `json:"internetprotocol"`
-	SpecifyASNumber   bool           `json:"specifyasnumber"`
-	HasAnnotations    bool           `json:"hasannotations"`
+	ID                string                `json:"id"`
+	Name              string                `json:"name"`
+	DisplayText       string                `json:"displaytext"`
+	Created           string                `json:"created"`
+	TrafficType       string                `json:"traffictype"`
+	IsDefault         bool                  `json:"isdefault"`
+	SpecifyVLAN       bool                  `json:"specifyvlan"`
+	ConserveMode      bool                  `json:"conservemode"`
+	SpecifyIPRanges   bool                  `json:"specifyipranges"`
+	Availability      string                `json:"availability"`
+	NetworkRate       int                   `json:"networkrate"`
+	State             string                `json:"state"`
+	GuestIPType       string                `json:"guestiptype"`
+	ServiceOfferingID string                `json:"serviceofferingid"`
+	Services          []networkServiceReply `json:"service"`
+	ForVPC            bool                  `json:"forvpc"`
+	ForNSX            bool                  `json:"fornsx"`
+	ForTungsten       bool                  `json:"fortungsten"`
+	IsPersistent      bool                  `json:"ispersistent"`
+	EgressAllowed     bool                  `json:"egressdefaultpolicy"`
+	StretchedL2       bool                  `json:"supportsstrechedl2subnet"`
+	PublicAccess      bool                  `json:"supportspublicaccess"`
+	InternalLB        bool                  `json:"supportsinternallb"`
+	InternetProtocol  string                `json:"internetprotocol"`
+	SpecifyASNumber   bool                  `json:"specifyasnumber"`
+	HasAnnotations    bool                  `json:"hasannotations"`
+	Tags              string                `json:"tags,omitempty"`
+	MaxConnections    int                   `json:"maxconnections,omitempty"`
+	offeringSettingsFields
 }
 
 func (o *networkOffering) availability() string {
@@ -138,15 +177,15 @@ func (o *networkOffering) availability() string {
 	return "Optional"
 }
 
-func (o *networkOffering) state() string {
-	if o.disabled {
+func offeringState(disabled bool) string {
+	if disabled {
 		return "Disabled"
 	}
 	return "Enabled"
 }
 
-func (o *networkOffering) internetProtocol() string {
-	if o.dualStack {
+func protocolName(isDualStack bool) string {
+	if isDualStack {
 		return dualStack
 	}
 	return "IPv4"
@@ -158,9 +197,11 @@ func (o *networkOffering) reply() networkOfferingReply {
 		IsDefault:   !o.custom,
 		SpecifyVLAN: o.specifyVLAN, ConserveMode: o.conserveMode, SpecifyIPRanges: o.specifyIPRanges,
 		Availability: o.availability(),
-		NetworkRate:  200, State: o.state(), GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
-		Services: o.serviceReplies(), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed,
-		InternetProtocol: o.internetProtocol(),
+		NetworkRate:  cmp.Or(max(valueOr(o.rate, 200), 0), -1),
+		State:        offeringState(o.disabled), GuestIPType: o.guestType, ServiceOfferingID: routerOfferingID,
+		Services: o.ownServiceReplies(), ForVPC: o.forVPC, EgressAllowed: o.egressAllowed,
+		InternetProtocol: protocolName(o.dualStack), InternalLB: o.internalLB, IsPersistent: o.persistent, Tags: o.tags,
+		MaxConnections: o.maxConnections, offeringSettingsFields: o.fields(),
 	}
 }
 
@@ -177,12 +218,13 @@ func listNetworkOfferings(c *call, p struct {
 	ForVPC, SpecifyVLAN, SpecifyIPRanges, IsDefault     *bool
 	SourceNATSupported                                  *bool
 	SupportedServices                                   []string
+	Zone                                                *zone `param:"zoneid"`
 }) (reply, error) {
 	keyword, text := like(p.Keyword), like(p.DisplayText)
 	rows := narrow(c, p.ID, func(o *networkOffering) bool {
 		return nameIs(p.Name, o.name) && keyword(o.name, o.displayText) && text(o.displayText) &&
-			nameIs(p.GuestIPType, o.guestType) &&
-			nameIs(p.State, o.state()) && nameIs(p.Availability, o.availability()) && nameIs(p.TrafficType, "Guest") &&
+			nameIs(p.GuestIPType, o.guestType) && o.shownTo(c, p.Zone) && nameIs(p.State, offeringState(o.disabled)) &&
+			nameIs(p.Availability, o.availability()) && nameIs(p.TrafficType, "Guest") &&
 			equals(p.ForVPC, o.forVPC) && equals(p.SpecifyVLAN, o.specifyVLAN) &&
 			equals(p.SpecifyIPRanges, o.specifyIPRanges) &&
 			equals(p.IsDefault, !o.custom) && equals(p.SourceNATSupported, o.offers("SourceNat")) &&
@@ -205,12 +247,14 @@ type vpcOfferingReply struct {
 	InternetProtocol  string         `json:"internetprotocol"`
 	SpecifyASNumber   bool           `json:"specifyasnumber"`
 	ConserveMode      bool           `json:"conservemode"`
+	offeringSettingsFields
 }
 
 func (o *vpcOffering) reply() vpcOfferingReply {
 	return vpcOfferingReply{
-		ID: o.ID, Name: o.name, DisplayText: o.name, Created: date(o.Created), IsDefault: true, State: "Enabled",
-		Services: serviceReplies(o.services, true), InternetProtocol: "IPv4",
+		ID: o.ID, Name: o.name, DisplayText: o.displayText, Created: date(o.Created), IsDefault: !o.custom,
+		State: offeringState(o.disabled), Services: o.serviceReplies(), InternetProtocol: protocolName(o.dualStack),
+		ConserveMode: o.conserveMode, offeringSettingsFields: o.fields(),
 	}
 }
 
@@ -220,11 +264,12 @@ func listVPCOfferings(c *call, p struct {
 	State                      *string
 	IsDefault                  *bool
 	SupportedServices          []string
+	Zone                       *zone `param:"zoneid"`
 }) (reply, error) {
 	name, text := like(p.Name), like(cmp.Or(p.Keyword, p.DisplayText))
 	rows := narrow(c, p.ID, func(o *vpcOffering) bool {
-		return name(o.name) && text(o.name) && nameIs(p.State, "Enabled") && equals(p.IsDefault, true) &&
-			offersAll(o.services, p.SupportedServices)
+		return name(o.name) && text(o.name, o.displayText) && nameIs(p.State, offeringState(o.disabled)) &&
+			equals(p.IsDefault, !o.custom) && o.shownTo(c, p.Zone) && offersAll(o.services, p.SupportedServices)
 	})
 	return page(c, "vpcoffering", rows, (*vpcOffering).reply), nil
 }

@@ -100,7 +100,7 @@ func (c *call) networkReply(n *network) networkReply {
 		SpecifyVLAN: o.specifyVLAN, SpecifyIPRanges: o.specifyIPRanges, CanUseForDeploy: true,
 		// A network's tags have only their key and value.
 		Tags:                each(n.tags, func(t tag) tagReply { return tagReply{Key: t.key, Value: t.value} }),
-		SupportsAutoscaling: o.offers("Lb") && !o.custom, Created: date(n.Created), PublicMTU: defaultMTU,
+		SupportsAutoscaling: o.scalesInstances(), Created: date(n.Created), PublicMTU: defaultMTU,
 		PrivateMTU:   defaultMTU,
 		subnetFields: n.subnetFields(), ownerFields: n.ownerFields(),
 	}

@@ -103,6 +103,9 @@ func (s *Server) checkProviders(z *zone, o *networkOffering) error {
 		return invalid("Unable to find physical network in zone id=%d", z.Num)
 	}
 	for _, service := range o.serviceReplies() {
+		if len(service.Providers) == 0 {
+			return internal("Found several providers supporting the service %s, and expected exactly one", service.Name)
+		}
 		name := service.Providers[0].Name
 		if first(s, func(p *serviceProvider) bool {
 			return p.network == z.guestNetwork && p.name == name && p.state == allocationEnabled

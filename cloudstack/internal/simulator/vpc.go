@@ -8,9 +8,12 @@ import (
 
 type vpcOffering struct {
 	record
-	name      string
-	services  []string
-	redundant bool
+	name, displayText       string
+	services                []string
+	redundant, conserveMode bool
+	// custom is false for the offerings that come with CloudStack.
+	custom, disabled, dualStack bool
+	offeringSettings
 }
 
 type vpc struct {

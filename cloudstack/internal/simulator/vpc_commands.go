@@ -89,11 +89,11 @@ type vpcReply struct {
 func (c *call) vpcReply(v *vpc) vpcReply {
 	return vpcReply{
 		ID: v.ID, Name: v.name, DisplayText: v.displayText, State: "Enabled", ZoneID: v.zone.ID, ZoneName: v.zone.name,
-		Services: serviceReplies(v.offering.services, true), CIDR: v.cidr.String(), OfferingID: v.offering.ID,
+		Services: v.offering.serviceReplies(), CIDR: v.cidr.String(), OfferingID: v.offering.ID,
 		OfferingName: v.offering.name, Created: date(v.Created), Networks: each(c.tiers(v), c.networkReply),
 		NetworkDomain: v.networkDomain, Tags: tagReplies("Vpc", v), Display: c.isRoot(),
-		RedundantRouter: v.offering.redundant,
-		PublicMTU:       defaultMTU, KeepMACAddress: c.isRoot(), ownerFields: v.ownerFields(),
+		RedundantRouter: v.offering.redundant, OfferingConserveMode: v.offering.conserveMode,
+		PublicMTU: defaultMTU, KeepMACAddress: c.isRoot(), ownerFields: v.ownerFields(),
 	}
 }
 
@@ -111,7 +111,7 @@ func createVPC(c *call, p struct {
 	switch {
 	case err != nil:
 		return work{}, err
-	case p.Zone.Removed || p.Offering.Removed:
+	case p.Zone.Removed || p.Offering.Removed || p.Offering.disabled:
 		return work{}, invalid("Unable to find the zone or the vpc offering in Enabled state by specified id")
 	case !cidr.Addr().Is4():
 		return work{}, invalid("Invalid CIDR specified %s", p.CIDR)

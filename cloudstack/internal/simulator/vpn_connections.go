@@ -77,7 +77,8 @@ func (s *Server) checkNewTunnel(g *vpnGateway, customer *customerGateway) error 
 	ranges, limit := customer.ranges(), s.settingInt("site2site.vpn.vpngateway.connection.limit")
 	switch inside := slices.IndexFunc(ranges, g.vpc.cidr.Overlaps); {
 	case g.owner != customer.owner:
-		return invalid("VPN connection can only be established between same account's VPN gateway and customer gateway!")
+		return invalid("VPN connection can only be established between same account's VPN gateway and customer " +
+			"gateway!")
 	case slices.ContainsFunc(others, func(link *vpnConnection) bool { return link.customer == customer }):
 		return invalid("The vpn connection with customer gateway %s and vpn gateway %s already exists!", customer, g)
 	case inside >= 0:
@@ -106,7 +107,9 @@ func listVPNConnections(c *call, p struct {
 	if err != nil {
 		return reply{}, err
 	}
-	rows := narrow(c, p.ID, func(link *vpnConnection) bool { return visible(link.account) && is(p.VPC, link.gateway.vpc) })
+	rows := narrow(c, p.ID, func(link *vpnConnection) bool {
+		return visible(link.account) && is(p.VPC, link.gateway.vpc)
+	})
 	slices.Reverse(rows)
 	return page(c, "vpnconnection", rows, c.vpnConnectionReply), nil
 }

@@ -57,7 +57,9 @@ type remoteAccessReply struct {
 }
 
 func (c *call) remoteAccessReply(v *remoteAccessVPN) remoteAccessReply {
-	return remoteAccessReply{v.ID, v.ip.ID, v.ip.address.String(), v.clients, v.key, "Running", c.isRoot(), v.ownerFields()}
+	return remoteAccessReply{
+		v.ID, v.ip.ID, v.ip.address.String(), v.clients, v.key, "Running", c.isRoot(), v.ownerFields(),
+	}
 }
 
 // createRemoteAccessVPN takes over a VPN of the address that never started, with its old range.

@@ -34,17 +34,19 @@ func OfferingSource() *schema.Resource {
 }
 
 func flattenNetworkOffering(o *cloudstack.NetworkOffering) tf.Values {
-	return tf.Merge(flattenProviders(providersOf(o.Service)), tf.Values{
-		"id": o.Id, "name": o.Name, "display_text": o.Displaytext, "enable": o.State == "Enabled",
-		"is_default": o.Isdefault,
-		"for_nsx":    o.Fornsx, "internet_protocol": o.Internetprotocol, "network_mode": o.Networkmode,
-		"routing_mode":      o.Routingmode,
-		"specify_as_number": o.Specifyasnumber, "guest_ip_type": o.Guestiptype, "traffic_type": o.Traffictype,
-		"for_vpc":       o.Forvpc,
+	return tf.Merge(flattenOfferingSettings(o), flattenProviders(providersOf(o.Service)), tf.Values{"id": o.Id})
+}
+
+func flattenOfferingSettings(o *cloudstack.NetworkOffering) tf.Values {
+	return tf.Values{
+		"name": o.Name, "display_text": o.Displaytext, "enable": o.State == "Enabled", "is_default": o.Isdefault,
+		"for_nsx": o.Fornsx, "internet_protocol": o.Internetprotocol, "network_mode": o.Networkmode,
+		"routing_mode": o.Routingmode, "specify_as_number": o.Specifyasnumber, "guest_ip_type": o.Guestiptype,
+		"traffic_type": o.Traffictype, "for_vpc": o.Forvpc,
 		"conserve_mode": o.Conservemode, "specify_vlan": o.Specifyvlan, "specify_ip_ranges": o.Specifyipranges,
 		"egress_default_policy": o.Egressdefaultpolicy, "network_rate": o.Networkrate,
 		"max_connections": o.Maxconnections,
-	})
+	}
 }
 
 // service has the same form in both kinds of offering.
@@ -52,7 +54,8 @@ type service = cloudstack.NetworkOfferingServiceInternal
 
 type vpcOffering struct {
 	cloudstack.VPCOffering
-	Service []service `json:"service"`
+	Service      []service `json:"service"`
+	ConserveMode bool      `json:"conservemode"`
 }
 
 // VPCOfferingSource is the data source cloudstack_vpc_offering.
@@ -80,13 +83,16 @@ func flattenVPCOffering(o *vpcOffering) tf.Values {
 				tf.Values{"service": s.Name, "capability_type": c.Name, "capability_value": c.Value})
 		}
 	}
-	return tf.Merge(flattenProviders(providersOf(o.Service)), tf.Values{
-		"id": o.Id, "name": o.Name, "display_text": o.Displaytext, "enable": o.State == "Enabled",
-		"is_default": o.Isdefault,
-		"for_nsx":    o.Fornsx, "internet_protocol": o.Internetprotocol, "network_mode": o.Networkmode,
-		"routing_mode":      o.Routingmode,
-		"specify_as_number": o.Specifyasnumber, "service_capability_list": capabilities,
-	})
+	return tf.Merge(flattenVPCOfferingSettings(o), flattenProviders(providersOf(o.Service)),
+		tf.Values{"id": o.Id, "service_capability_list": capabilities})
+}
+
+func flattenVPCOfferingSettings(o *vpcOffering) tf.Values {
+	return tf.Values{
+		"name": o.Name, "display_text": o.Displaytext, "enable": o.State == "Enabled", "is_default": o.Isdefault,
+		"for_nsx": o.Fornsx, "internet_protocol": o.Internetprotocol, "network_mode": o.Networkmode,
+		"routing_mode": o.Routingmode, "specify_as_number": o.Specifyasnumber,
+	}
 }
 
 // offeringAttributes are the attributes that network offerings and VPC offerings have in common.

@@ -3,10 +3,8 @@ package offering
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -91,32 +89,6 @@ func zoneScope(_ context.Context, d *schema.ResourceData, _ *tf.Meta) (api.Param
 		return api.Params{"zoneid": id}, nil
 	}
 	return api.Params{}, nil
-}
-
-var domains = api.ListerOf[cloudstack.Domain](kinds.Domain.With(api.Params{"details": "min"}))
-
-// keepCoveredDomains returns the server's list of domain IDs, plus those of the state that it dropped only because
-// an ancestor is listed too.
-func keepCoveredDomains(ctx context.Context, c *api.Client, d *schema.ResourceData, list string) ([]string, error) {
-	stored := tf.SplitList(list)
-	dropped := slices.DeleteFunc(tf.Strings(d, "domain_ids"),
-		func(id string) bool { return slices.Contains(stored, id) })
-	if len(stored) == 0 || len(dropped) == 0 {
-		return stored, nil
-	}
-	all, err := domains.ListOnce(ctx, c, nil)
-	if err != nil {
-		return nil, err
-	}
-	paths := make(map[string]string, len(all))
-	for _, domain := range all {
-		paths[domain.Id] = domain.Path
-	}
-	return append(stored, slices.DeleteFunc(dropped, func(id string) bool {
-		return !slices.ContainsFunc(stored, func(ancestor string) bool {
-			return strings.HasPrefix(paths[id], paths[ancestor]+"/")
-		})
-	})...), nil
 }
 
 // stateSchema is the state argument of an offering of either sort; [planState] goes with it.

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/audience"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -103,7 +104,8 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	values := tf.Merge(flattenDisk(o), flattenPolicy(ctx, m.Client, d, o.Vspherestoragepolicy, o.Zoneid))
-	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
+	values["domain_ids"], err = audience.Domains(ctx, m.Client, tf.Strings(d, "domain_ids"), o.Domainid)
+	if err != nil {
 		return err
 	}
 	keepUnmanaged(ctx, d, values)

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/audience"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -110,7 +111,8 @@ func (r serviceResource) read(ctx context.Context, d *schema.ResourceData, m *tf
 	}
 	values := flattenService(o)
 	maps.Copy(values, flattenPolicy(ctx, m.Client, d, o.Vspherestoragepolicy, o.Zoneid))
-	if values["domain_ids"], err = keepCoveredDomains(ctx, m.Client, d, o.Domainid); err != nil {
+	values["domain_ids"], err = audience.Domains(ctx, m.Client, tf.Strings(d, "domain_ids"), o.Domainid)
+	if err != nil {
 		return err
 	}
 	if err := r.flattenLink(ctx, m, d, o, values); err != nil {

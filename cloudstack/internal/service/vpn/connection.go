@@ -162,7 +162,8 @@ func deleteConnection(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 // connectionsOf returns the connections that have the gateway or customer gateway with this ID at one end.
 func connectionsOf(ctx context.Context, client *api.Client, id, projectID string) ([]*connection, error) {
 	all, err := connections.ListWithHidden(ctx, client, tf.Owner{ProjectID: projectID}.Scope())
-	return slices.DeleteFunc(all, func(c *connection) bool { return c.GatewayID != id && c.CustomerGatewayID != id }), err
+	isOther := func(c *connection) bool { return c.GatewayID != id && c.CustomerGatewayID != id }
+	return slices.DeleteFunc(all, isOther), err
 }
 
 // nameConnections adds the connections to the server's refusal to delete one of their ends.

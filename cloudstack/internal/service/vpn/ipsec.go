@@ -53,7 +53,8 @@ func policyProblem(policy string, needsGroup bool) string {
 		parts := splitProposal(proposal)
 		switch {
 		case len(parts) < 2 || len(parts) > 3:
-			return fmt.Sprintf(`must have the form CIPHER-HASH;GROUP, such as "aes256-sha256;modp2048", not %q`, proposal)
+			return fmt.Sprintf(`must have the form CIPHER-HASH;GROUP, such as "aes256-sha256;modp2048", not %q`,
+				proposal)
 		case len(parts) == 2 && needsGroup:
 			return fmt.Sprintf(`needs a Diffie-Hellman group: write "%s;modp2048", for example`, proposal)
 		}

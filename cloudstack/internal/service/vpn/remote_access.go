@@ -111,7 +111,9 @@ func planRemoteAccess(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) e
 }
 
 func routerOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
-	return &rulelist.Router{Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid}
+	return &rulelist.Router{
+		Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid,
+	}
 }
 
 func createRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -57,7 +57,9 @@ data "cloudstack_vpn_connection" "c" {
   esp_lifetime = 1800
   force_encap  = true`)
 	w.Apply()
-	ids := map[string]string{gateway: w.ID(gateway), customer: project.ID() + "/tfacc-office", connection: w.ID(connection)}
+	ids := map[string]string{
+		gateway: w.ID(gateway), customer: project.ID() + "/tfacc-office", connection: w.ID(connection),
+	}
 	address := cloud.One("listPublicIpAddresses", "publicipaddress", scope).Text("ipaddress")
 	w.Check(gateway, attributes{"public_ip": address, "project": project.Text("name")})
 	w.Check("data.cloudstack_vpn_connection.c",

@@ -62,6 +62,8 @@ var ordered = []sweeper{
 	}},
 	{kind: kinds.PublicAddress, remove: byID("disassociateIpAddress", nil)},
 	{kind: kinds.ACLList},
+	{kind: kinds.NetworkOffering},
+	{kind: kinds.VPCOffering},
 	{kind: kinds.ServiceOffering},
 	{kind: kinds.ServiceOffering, filters: api.Params{"issystem": "true"}},
 	{kind: kinds.DiskOffering},
