@@ -23,6 +23,8 @@ type removal func(acctest.Row) []api.Request
 // ordered are the kinds that need a particular place or command. A kind that is not here is swept before them.
 // Addresses and rules go with their network or VPC.
 var ordered = []sweeper{
+	{kind: kinds.AutoScaleGroup, remove: removeGroup},
+	{kind: kinds.AutoScalePolicy, remove: removePolicy},
 	{kind: kinds.KubernetesCluster},
 	{kind: kinds.KubernetesVersion},
 	{kind: kinds.ObjectStore},
