@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var clusterFamily = family{
@@ -129,7 +127,7 @@ type clusterReply struct {
 	Details          map[string]string `json:"resourcedetails"`
 	Arch             string            `json:"arch"`
 	HasAnnotations   bool              `json:"hasannotations"`
-	Capacity         []capacityReply   `json:"capacity,omitempty"`
+	Capacity         []clusterCapacity `json:"capacity,omitempty"`
 }
 
 func (k *cluster) reply() clusterReply {
@@ -166,12 +164,18 @@ func listClusters(c *call, p struct {
 	}), nil
 }
 
-// capacityOf leaves out the place, which is the cluster's.
-func (s *Server) capacityOf(k *cluster) (rows []capacityReply) {
+type clusterCapacity struct {
+	Type    int    `json:"type"`
+	Name    string `json:"name"`
+	Used    int64  `json:"capacityused"`
+	Total   int64  `json:"capacitytotal"`
+	Percent string `json:"percentused"`
+}
+
+func (s *Server) capacityOf(k *cluster) (rows []clusterCapacity) {
 	add := func(kind int, name string, amount share) {
 		if amount.total > 0 || name == "STORAGE" {
-			rows = append(rows,
-				capacityReply{Type: kind, Name: name, Used: amount.used, Total: amount.total, Percent: amount.percent()})
+			rows = append(rows, clusterCapacity{kind, name, amount.used, amount.total, amount.percent()})
 		}
 	}
 	load, storage := s.loadOn(s.hostsIn(k)...), s.storageShare(hostPlaceParams{Cluster: k})
@@ -234,8 +238,7 @@ func addCluster(c *call, p struct {
 	case kind == nil:
 		return reply{}, invalid("Could not find corresponding resource manager for %s", p.Hypervisor)
 	case c.findCluster(p.Pod, p.ClusterName) != nil:
-		taken := internal("Unable to create cluster %s in pod and data center with specified ids", p.ClusterName)
-		return reply{}, engine.Citing(engine.Citing(taken, p.Pod.ID, "podId"), p.Zone.ID, "dcId")
+		return reply{}, internal("Unable to create cluster %s in pod and data center with specified ids", p.ClusterName)
 	case p.ClusterType == "ExternalManaged": // No vCenter answers.
 		return reply{}, internal("Unable to add the external cluster")
 	}
