@@ -24,7 +24,8 @@ func SecondaryStorage() *schema.Resource {
 		Description: "A store for templates, ISOs and snapshots. Only root admins may manage it. The provider adds " +
 			"NFS and SMB stores. It can import S3 and Swift stores, but not add them.\n\n" +
 			"A store is not deleted while it holds templates, ISOs, snapshots or uploaded volumes of tenants. " +
-			"If it is the zone's only store, its copies of images that another zone also has do not count.",
+			"From CloudStack 4.21 on, the only store of a zone may hold copies of images that another zone also " +
+			"has. Those copies are deleted with it.",
 		Kind: kinds.ImageStore, Needs: []tf.Need{zoneNeed}, ChangeSince: map[string]api.Release{"name": "4.20"},
 		Schema: tf.Merge(tf.Secret("url", &schema.Schema{
 			ValidateDiagFunc: tf.Check(storeURLProblem),

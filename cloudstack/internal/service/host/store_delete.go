@@ -38,8 +38,19 @@ type stored struct {
 
 func (s *stored) String() string { return s.noun + " " + s.item.String() }
 
+// builtIn reports whether the image comes with CloudStack, and so does not keep a store from being deleted.
+func (s *stored) builtIn() bool {
+	return slices.Contains([]string{"SYSTEM", "BUILTIN", "PERHOST"}, s.TemplateType) ||
+		s.Account == "system" && (s.Name == "xs-tools.iso" || s.Name == "vmware-tools.iso")
+}
+
 // storedOn lists what tenants keep on a store. Before 4.19 the server cannot tell the stores of a zone apart.
 func storedOn(ctx context.Context, c *api.Client, storeID, zoneID string) (found []*stored, err error) {
+	// Older servers erase an image's settings in every zone when one zone's copy is deleted.
+	keepsSettings, err := c.AtLeast(ctx, "4.21")
+	if err != nil {
+		return nil, err
+	}
 	for _, k := range storedKinds {
 		lister := api.ListerOf[stored](k.kind.With(everyOwner))
 		rows, err := lister.List(ctx, c, api.WithoutEmpty(api.Params{"imagestoreid": storeID, "zoneid": zoneID}))
@@ -47,15 +58,14 @@ func storedOn(ctx context.Context, c *api.Client, storeID, zoneID string) (found
 			return nil, fmt.Errorf("checking what the secondary storage holds: %w", err)
 		}
 		for _, row := range rows {
-			if slices.Contains([]string{"SYSTEM", "BUILTIN", "PERHOST"}, row.TemplateType) || row.Account == "system" &&
-				row.TemplateType == "" {
+			if row.builtIn() {
 				continue
 			}
 			copies, err := lister.List(ctx, c, api.Params{"id": row.ID})
 			if err != nil {
 				return nil, err
 			}
-			row.spare = slices.ContainsFunc(copies, func(other *stored) bool {
+			row.spare = keepsSettings && slices.ContainsFunc(copies, func(other *stored) bool {
 				return other.Ready && other.ZoneID != "" && other.ZoneID != zoneID
 			})
 			row.noun = k.kind.Noun
@@ -111,6 +121,12 @@ func deleteStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		return fmt.Errorf("the secondary storage %q was not deleted, because it holds %s. Copy them to another "+
 			"zone or delete them, or apply force_destroy = true to delete them", name, describe(onlyCopies(found)))
 	}
+	// These deletes need the secondary storage VM, which the delete of a host or a pool would destroy.
+	unlock, err := lockRemovals(ctx, m.Client, zoneID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	for _, s := range found {
 		if err := m.Client.Exec(ctx, s.remove); err != nil {
 			return fmt.Errorf("deleting the %s from the zone: %w", s, err)
