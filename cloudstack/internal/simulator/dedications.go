@@ -8,7 +8,8 @@ import (
 
 var dedicationFamily = family{
 	commands: slices.Concat(
-		dedicationCommands("Zone"), dedicationCommands("Pod"), dedicationCommands("Cluster"), dedicationCommands("Host")),
+		dedicationCommands("Zone"), dedicationCommands("Pod"),
+		dedicationCommands("Cluster"), dedicationCommands("Host")),
 	cleanUp: func(s *Server, a *account) {
 		for _, d := range where(s, func(d *dedication) bool { return d.account == a }) {
 			s.release(d.object)
@@ -97,7 +98,8 @@ func (d *dedication) isFor(a *account) bool {
 // admits reports whether dedications let the instance run on the host.
 func (s *Server) admits(h *host, vm *instance) bool {
 	covering := where(s, func(d *dedication) bool { return d.covers(h) })
-	wantsOne := slices.ContainsFunc(vm.affinityGroups, func(g *affinityGroup) bool { return g.kind == explicitDedication })
+	wantsOne := slices.ContainsFunc(vm.affinityGroups,
+		func(g *affinityGroup) bool { return g.kind == explicitDedication })
 	return (covering != nil || !wantsOne) &&
 		!slices.ContainsFunc(covering, func(d *dedication) bool { return !d.isFor(vm.account) })
 }
@@ -112,10 +114,14 @@ func dedicate(c *call, level string, p dedicationParams) (reply, error) {
 	case c.dedicationOf(d.object) != nil:
 		return reply{}, internal("%s %s is already dedicated", level, d.reply().name())
 	}
+	other := "domain"
+	if d.account != nil {
+		other = "account"
+	}
 	for _, vm := range where(c, func(vm *instance) bool { return vm.host != nil && d.covers(vm.host) }) {
 		if !d.isFor(vm.account) {
 			return reply{}, internal("Host %s found to be unsuitable for explicit dedication as it is running "+
-				"instances of another %s", vm.host.ID, map[bool]string{true: "domain", false: "account"}[d.account == nil])
+				"instances of another %s", vm.host.ID, other)
 		}
 	}
 	c.addDedication(d)
@@ -158,7 +164,8 @@ func (s *Server) release(object entity) {
 	}
 	if first(s, func(other *dedication) bool { return other.group == d.group }) == nil && d.account != nil {
 		for _, vm := range s.membersOf(d.group) {
-			vm.affinityGroups = slices.DeleteFunc(vm.affinityGroups, func(g *affinityGroup) bool { return g == d.group })
+			vm.affinityGroups = slices.DeleteFunc(vm.affinityGroups,
+				func(g *affinityGroup) bool { return g == d.group })
 		}
 		erase(s, d.group)
 	}

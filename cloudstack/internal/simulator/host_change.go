@@ -107,7 +107,8 @@ func updateHost(c *call, p struct {
 		return reply{}, invalid("Host with id %d doesn't exist", h.Num)
 	case p.AllocationState != "" && state == "":
 		return reply{}, failure(codeInternal,
-			"Failed to update host:%d,Invalid allocation state: %s, only Enable/Disable are allowed", h.Num, p.AllocationState)
+			"Failed to update host:%d,Invalid allocation state: %s, only Enable/Disable are allowed",
+			h.Num, p.AllocationState)
 	case state != "" && h.inMaintenance():
 		return reply{}, failure(codeInternal,
 			"Failed to update host:%d,No next resource state found for current state = %s event = %s",
@@ -168,7 +169,8 @@ func prepareHostForMaintenance(c *call, p hostParam) (reply, error) {
 			"in cluster %s", h.cluster.name)
 	case h.resourceState == allocationDisabled:
 		return reply{}, internal("Failed to prepare host for maintenance due to: Cannot transit resource state of %s "+
-			"to MaintenanceNo next resource state found for current state = Disabled event = AdminAskMaintenance", h.name)
+			"to MaintenanceNo next resource state found for current state = Disabled event = AdminAskMaintenance",
+			h.name)
 	}
 	h.resourceState = preparingMaintenance
 	// The host stays in that state after this refusal.

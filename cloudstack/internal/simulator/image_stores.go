@@ -53,7 +53,9 @@ func listImageStores(c *call, p struct {
 	Zone *zone `param:"zoneid"`
 	Name *string
 }) (reply, error) {
-	rows := narrow(c, p.ID, func(store *imageStore) bool { return is(p.Zone, store.zone) && nameIs(p.Name, store.name) })
+	rows := narrow(c, p.ID, func(store *imageStore) bool {
+		return is(p.Zone, store.zone) && nameIs(p.Name, store.name)
+	})
 	return page(c, "imagestore", rows, (*imageStore).reply), nil
 }
 

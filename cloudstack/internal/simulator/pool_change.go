@@ -106,8 +106,8 @@ func enableStorageMaintenance(c *call, p poolParam) (reply, error) {
 
 func cancelStorageMaintenance(c *call, p poolParam) (reply, error) {
 	if p.Pool.state == poolUp {
-		return reply{}, internal("Resource [StoragePool:%d] is unreachable: Primary storage %s is not ready to complete "+
-			"migration, as the status is:Up", p.Pool.Num, p.Pool.name)
+		return reply{}, internal("Resource [StoragePool:%d] is unreachable: Primary storage %s is not ready to "+
+			"complete migration, as the status is:Up", p.Pool.Num, p.Pool.name)
 	}
 	p.Pool.state = poolUp
 	return c.poolResult(p.Pool), nil

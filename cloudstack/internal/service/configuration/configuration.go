@@ -194,7 +194,8 @@ func readSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	}
 	values := flattenFacts(k, s)
 	asWritten := func(argument string) string {
-		if written := tf.Get[string](d, argument); encrypted(s) || sameValue(cmp.Or(s.Type, "String"), written, s.Value) {
+		written := tf.Get[string](d, argument)
+		if encrypted(s) || sameValue(cmp.Or(s.Type, "String"), written, s.Value) {
 			return written
 		}
 		return s.Value

@@ -2,6 +2,7 @@ package configuration_test
 
 import (
 	"fmt"
+	"path"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,7 +30,8 @@ func valueOf(t *testing.T, cloud *acctest.Cloud, name string, scope api.Params) 
 }
 
 func setting(label, name, value, more string) string {
-	return fmt.Sprintf("resource \"cloudstack_configuration\" %q {\nname = %q\nvalue = %q\n%s\n}\n", label, name, value, more)
+	return fmt.Sprintf("resource \"cloudstack_configuration\" %q {\nname = %q\nvalue = %q\n%s\n}\n",
+		label, name, value, more)
 }
 
 // The values are those of the test's own domain, account and cluster, and the sender of alerts, which needs a restart.
@@ -41,14 +43,17 @@ func TestAccSettingsLife(t *testing.T) {
 	clusterName := acctest.Name()
 	cloud.Do("addCluster", api.Params{
 		"clustername": clusterName, "clustertype": "CloudManaged", "allocationstate": "Disabled", "podid": pod.ID(),
-		"zoneid": pod.Text("zoneid"), "hypervisor": cloud.List("listClusters", "cluster", nil)[0].Text("hypervisortype"),
+		"zoneid":     pod.Text("zoneid"),
+		"hypervisor": cloud.List("listClusters", "cluster", nil)[0].Text("hypervisortype"),
 	})
 	cluster := cloud.Named("listClusters", "cluster", clusterName)
 	cloud.Later("deleteCluster", api.Params{"id": cluster.ID()})
 	inDomain, inAccount := api.Params{"domainid": domain.ID()}, api.Params{"accountid": account.ID()}
 	inCluster := api.Params{"clusterid": cluster.ID()}
 	cloud.Do("updateConfiguration", inCluster.With(api.Params{"name": cpu, "value": "7"}))
-	before := [3]string{valueOf(t, cloud, sender, nil), valueOf(t, cloud, detach, nil), valueOf(t, cloud, hostname, nil)}
+	before := [3]string{
+		valueOf(t, cloud, sender, nil), valueOf(t, cloud, detach, nil), valueOf(t, cloud, hostname, nil),
+	}
 
 	config := func(factor, address string) string {
 		return setting("global", sender, address, "") +
@@ -73,9 +78,10 @@ data "cloudstack_configuration" "cpu" {
 	assert.Equal(t, "2.5", valueOf(t, cloud, cpu, inCluster))
 	assert.Empty(t, valueOf(t, cloud, sender, nil))
 	w.CheckImport(map[string]string{
-		"cloudstack_configuration.global": sender, "cloudstack_configuration.cluster": "cluster/" + clusterName + "/" + cpu,
+		"cloudstack_configuration.global":  sender,
+		"cloudstack_configuration.cluster": "cluster/" + clusterName + "/" + cpu,
 		"cloudstack_configuration.domain":  w.ID("cloudstack_configuration.domain"),
-		"cloudstack_configuration.account": "account/" + domain.Text("name") + "/" + account.Text("name") + "/" + hostname,
+		"cloudstack_configuration.account": path.Join("account", domain.Text("name"), account.Text("name"), hostname),
 	})
 
 	w.Destroy()

@@ -61,7 +61,9 @@ func Dedication() *schema.Resource {
 		"affinity_group_id": text("ID of the affinity group that CloudStack keeps for the owner's dedications. " +
 			"An instance in this group runs on dedicated hosts only."),
 	}
-	needs := []tf.Need{{Path: "domain_id", Kind: kinds.Domain}, {Path: "account", Kind: kinds.Account, Check: needAccount}}
+	needs := []tf.Need{
+		{Path: "domain_id", Kind: kinds.Domain}, {Path: "account", Kind: kinds.Account, Check: needAccount},
+	}
 	for _, l := range levels {
 		argument := placeArgument(l.object.Noun, "ID of the "+l.object.Noun+" to dedicate. Set exactly one of "+
 			"`zone_id`, `pod_id`, `cluster_id` and `host_id`.")
@@ -71,8 +73,8 @@ func Dedication() *schema.Resource {
 	return tf.Resource{
 		Description: "Reserves a zone, a pod, a cluster or a host for a domain or an account, for example the GPU " +
 			"hosts of a team. Only root admins may manage it. No other tenant's instance starts there, and " +
-			"CloudStack refuses the dedication while one runs there. To make an instance of the owner use a dedicated " +
-			"pod, cluster or host, put it into the group `affinity_group_id`.",
+			"CloudStack refuses the dedication while one runs there. To make an instance of the owner use a " +
+			"dedicated pod, cluster or host, put it into the group `affinity_group_id`.",
 		Kind: kinds.DedicatedHost, Needs: needs,
 		Schema: tf.Merge(arguments, tf.Reference("account", schema.Schema{
 			Optional: true, ForceNew: true, Description: "Name or ID of the account that gets the object.",

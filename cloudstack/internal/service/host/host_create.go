@@ -34,7 +34,8 @@ func createHost(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	// addHost has no name, and ignores its own allocationstate.
 	if name := tf.Get[string](d, "name"); name != "" {
-		if err := m.Client.Exec(ctx, byID("updateHost", d.Id()).With(api.Params{"name": name}).Repeatable()); err != nil {
+		rename := byID("updateHost", d.Id()).With(api.Params{"name": name})
+		if err := m.Client.Exec(ctx, rename.Repeatable()); err != nil {
 			return err
 		}
 	}

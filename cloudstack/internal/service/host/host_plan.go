@@ -108,7 +108,8 @@ func planHostState(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) erro
 	if config.Bool("maintenance") && m.Client.Configured() {
 		// The same plan may stop the instances, so this is no refusal yet.
 		if err := refuseImmovable(ctx, m.Client, d.Id()); err != nil && !api.Refused(err, 0) {
-			tf.Warn(ctx, "The host cannot enter maintenance yet", "Unless this changes first, the apply fails: %s.", err)
+			tf.Warn(ctx, "The host cannot enter maintenance yet",
+				"Unless this changes first, the apply fails: %s.", err)
 		}
 	}
 	return d.SetNewComputed("resource_state")

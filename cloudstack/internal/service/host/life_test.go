@@ -75,7 +75,8 @@ func TestAccHardwareLife(t *testing.T) {
 	cloud.Check(hostRow(cloud, b), acctest.Attributes{
 		"resourcestate": "Disabled", "clusterid": ids["cloudstack_cluster.c"],
 	})
-	cloud.Check(poolRow(cloud, wide), acctest.Attributes{"scope": "ZONE", "hypervisor": "Simulator", "state": "Disabled"})
+	cloud.Check(poolRow(cloud, wide),
+		acctest.Attributes{"scope": "ZONE", "hypervisor": "Simulator", "state": "Disabled"})
 	w.Check("data.cloudstack_cluster.c", acctest.Attributes{
 		"name": s.name, "cluster_type": "CloudManaged", "zone_name": s.name, "managed_state": "Managed",
 	})
@@ -94,14 +95,16 @@ func TestAccHardwareLife(t *testing.T) {
 	for address, attributes := range w.State() {
 		assert.Equal(t, ids[address], attributes["id"], "%s was replaced", address)
 	}
-	cloud.Check(hostRow(cloud, a), acctest.Attributes{"name": s.name + "-a", "hosttags": "", "clustername": s.name + "-2"})
+	cloud.Check(hostRow(cloud, a),
+		acctest.Attributes{"name": s.name + "-a", "hosttags": "", "clustername": s.name + "-2"})
 	cloud.Check(hostRow(cloud, b), acctest.Attributes{"resourcestate": "Maintenance"})
 	cloud.Check(poolRow(cloud, near), acctest.Attributes{"name": s.name + "-near-2", "tags": ""})
 	cloud.Check(poolRow(cloud, wide), acctest.Attributes{"state": "Maintenance"})
 
 	cloud.Do("updateHost", api.Params{"id": a, "hosttags": "stray", "allocationstate": "Disable"})
 	w.Write(s.config(hardware, `cluster_name = "$name-2"`, `name = "$name-a"`,
-		"allocation_state = \"Disabled\"\nmaintenance = false", `name = "$name-near-2"`, `state = "Up"`, `name = "$name"`))
+		"allocation_state = \"Disabled\"\nmaintenance = false",
+		`name = "$name-near-2"`, `state = "Up"`, `name = "$name"`))
 	w.Apply()
 	cloud.Check(hostRow(cloud, a), acctest.Attributes{"hosttags": "", "resourcestate": "Enabled"})
 	cloud.Check(hostRow(cloud, b), acctest.Attributes{"resourcestate": "Disabled"})

@@ -120,7 +120,8 @@ func planPool(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	}
 	if tf.Changing(d, "state") && choice(d, "state", poolStates...) == maintenance && m.Client.Configured() {
 		if err := refuseRunning(ctx, m.Client, d.Id()); err != nil && !api.Refused(err, 0) {
-			tf.Warn(ctx, "The pool cannot enter maintenance yet", "Unless this changes first, the apply fails: %s.", err)
+			tf.Warn(ctx, "The pool cannot enter maintenance yet",
+				"Unless this changes first, the apply fails: %s.", err)
 		}
 	}
 	// The server rewrites the address and the path of other types of storage.

@@ -38,7 +38,8 @@ func awaitHost(ctx context.Context, m *tf.Meta, place placement) (hypervisor str
 		return place.hypervisor, err
 	}
 	if present = slices.Compact(slices.Sorted(slices.Values(present))); len(present) > 1 {
-		return "", fmt.Errorf("hypervisor is needed, because the zone has hosts with %s", strings.Join(present, " and "))
+		return "", fmt.Errorf("hypervisor is needed, because the zone has hosts with %s",
+			strings.Join(present, " and "))
 	}
 	return present[0], nil
 }

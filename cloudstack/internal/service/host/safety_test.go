@@ -33,11 +33,13 @@ resource "cloudstack_host" "h" {
 
 func TestAccMaintenanceOfAnImportedHost(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
-	members := cloud.List("listHosts", "host", api.Params{"clusterid": cloud.Named("listClusters", "cluster", "C0").ID()})
+	cluster := cloud.Named("listClusters", "cluster", "C0")
+	members := cloud.List("listHosts", "host", api.Params{"clusterid": cluster.ID()})
 	host, neighbour, network := members[0], members[1], cloud.Network(nil)
 	onHost := api.Params{"hostid": host.ID(), "startvm": "true"}
 	plain := cloud.Instance(network, onHost.With(api.Params{"name": "web"}))
-	trainer := cloud.Instance(network, onHost.With(api.Params{"name": "trainer", "serviceofferingid": gpuOffering(cloud)}))
+	trainer := cloud.Instance(network,
+		onHost.With(api.Params{"name": "trainer", "serviceofferingid": gpuOffering(cloud)}))
 	cloud.Do("updateVirtualMachine", api.Params{"id": trainer.ID(), "displayvm": "false"})
 
 	w := cloud.Workdir(importedHost, host.Text("name"), "maintenance = true")
@@ -86,7 +88,8 @@ func TestAccWhatTenantsUseIsDeletedOnlyByForce(t *testing.T) {
 	store := cloud.One("listImageStores", "imagestore", nil)
 	tenant, project := cloud.Tenant()
 	inProject := api.Params{"projectid": project.ID()}
-	instance := cloud.Instance(tenant.Network(inProject), api.Params{"hostid": host.ID(), "startvm": "true", "name": "db"})
+	instance := cloud.Instance(tenant.Network(inProject),
+		api.Params{"hostid": host.ID(), "startvm": "true", "name": "db"})
 	template := tenant.RegisterTemplate(inProject.With(api.Params{"name": "golden"}))
 
 	w := cloud.Workdir(inUse, host.ID(), store.ID(), false)
@@ -104,7 +107,7 @@ func TestAccWhatTenantsUseIsDeletedOnlyByForce(t *testing.T) {
 	assert.Empty(t, cloud.List("listHosts", "host", api.Params{"id": host.ID()}))
 	assert.Empty(t, cloud.List("listStoragePools", "storagepool", api.Params{"name": "PS0"}))
 	assert.Empty(t, cloud.List("listImageStores", "imagestore", nil))
-	assert.Empty(t, cloud.List("listVirtualMachines", "virtualmachine", inProject.With(api.Params{"id": instance.ID()})))
+	assert.Empty(t, cloud.List("listVirtualMachines", "virtualmachine", api.Params{"id": instance.ID()}))
 	assert.Empty(t, cloud.List("listTemplates", "template", api.Params{"templatefilter": "all", "id": template.ID()}))
 }
 

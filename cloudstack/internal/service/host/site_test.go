@@ -36,7 +36,8 @@ func newSite(t *testing.T, cloud *acctest.Cloud) site {
 
 // config fills in $name, $zone and $pod, and formats the rest.
 func (s site) config(format string, args ...any) string {
-	return strings.NewReplacer("$name", s.name, "$zone", s.zoneID, "$pod", s.podID).Replace(fmt.Sprintf(format, args...))
+	own := strings.NewReplacer("$name", s.name, "$zone", s.zoneID, "$pod", s.podID)
+	return own.Replace(fmt.Sprintf(format, args...))
 }
 
 func hostRow(cloud *acctest.Cloud, id string) acctest.Row {
