@@ -86,6 +86,9 @@ func TestAccWhatTenantsUseIsDeletedOnlyByForce(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	host := cloud.List("listHosts", "host", nil)[0]
 	store := cloud.One("listImageStores", "imagestore", nil)
+	for _, version := range cloud.List("listKubernetesSupportedVersions", "kubernetessupportedversion", nil) {
+		cloud.Do("deleteKubernetesSupportedVersion", api.Params{"id": version.ID()})
+	}
 	tenant, project := cloud.Tenant()
 	inProject := api.Params{"projectid": project.ID()}
 	instance := cloud.Instance(tenant.Network(inProject),
