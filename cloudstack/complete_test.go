@@ -68,7 +68,7 @@ func TestEveryKindIsInATranscript(t *testing.T) {
 }
 
 // synchronous are the resources without a kind that never wait for a job. The transcripts tell that of the others.
-var synchronous = []string{"cloudstack_gpu_discovery", "cloudstack_limits"}
+var synchronous = []string{"cloudstack_gpu_discovery", "cloudstack_limits", "cloudstack_template_permission"}
 
 func TestResourcesThatWaitForJobsHaveTimeouts(t *testing.T) {
 	startsJob := acctest.RecordedCommands(t)
@@ -90,7 +90,7 @@ func TestResourcesThatWaitForJobsHaveTimeouts(t *testing.T) {
 // notObjects are arguments that end in _id without naming an object of the cloud.
 var notObjects = []string{
 	"cloudstack_gpu_card.device_id", "cloudstack_gpu_card.vendor_id",
-	"cloudstack_disk.device_id", "cloudstack_attach_volume.device_id",
+	"cloudstack_disk.device_id", "cloudstack_attach_volume.device_id", "cloudstack_snapshot_policy.custom_id",
 }
 
 func TestEveryReferenceIsCheckedAtPlanTime(t *testing.T) {

@@ -23,8 +23,18 @@ var (
 	})
 	ISO = declare(api.Kind{
 		Noun: "ISO", Command: "listIsos", Key: "iso",
-		Params: api.Params{"isofilter": "all"},
-		Owned:  true, IDNeedsNoScope: true, Names: byName,
+		Params:   api.Params{"isofilter": "executable"},
+		Resource: "cloudstack_iso", Owned: true, IDNeedsNoScope: true,
+		Names: api.Names{
+			Fields: []string{"name"}, Param: "name",
+			Lists: []api.Params{
+				{"isofilter": "featured"}, {"isofilter": "self"}, {"isofilter": "sharedexecutable"},
+			},
+			Elsewhere:   []api.Params{{"isofilter": "self", "projectid": "", "account": "", "domainid": ""}},
+			ElsewhereIf: "ispublic",
+			Hint: "A name is searched only among featured ISOs and those that the owner has or was given. " +
+				"For a community ISO, use its ID",
+		},
 	})
 	OSType = declare(api.Kind{
 		Noun: "OS type", Command: "listOsTypes", Key: "ostype",

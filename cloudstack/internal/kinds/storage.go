@@ -11,16 +11,16 @@ var (
 	})
 	Snapshot = declare(api.Kind{
 		Noun: "snapshot", Command: "listSnapshots", Key: "snapshot",
-		Owned: true, Names: byName,
+		Resource: "cloudstack_snapshot", Owned: true, Names: byName,
 	})
 	SnapshotPolicy = declare(api.Kind{
 		Noun: "snapshot policy", Command: "listSnapshotPolicies", Key: "snapshotpolicy",
-		Owned: true, GoneTexts: []string{"unable to find a volume"},
+		Resource: "cloudstack_snapshot_policy", Owned: true, GoneTexts: []string{"unable to find a volume"},
 	})
 	// The name that a user gives an instance snapshot is its displayname.
 	InstanceSnapshot = declare(api.Kind{
 		Noun: "instance snapshot", Command: "listVMSnapshot", Key: "vmSnapshot",
-		Owned: true, NoIDFilter: true,
+		Resource: "cloudstack_instance_snapshot", Owned: true, NoIDFilter: true,
 		Names:  api.Names{Fields: []string{"displayname"}, Param: "name"},
 		Parent: &Instance, ParentParam: "virtualmachineid",
 	})

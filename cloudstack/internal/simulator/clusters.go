@@ -35,7 +35,7 @@ type cluster struct {
 
 // takes reports whether an instance may start in the cluster.
 func (k *cluster) takes(vm *instance) bool {
-	return k.pod.zone == vm.zone && k.hypervisor.name == vm.template.hypervisor &&
+	return k.pod.zone == vm.zone && k.hypervisor.name == vm.hypervisor() &&
 		k.allocationState == allocationEnabled && k.pod.allocationState == allocationEnabled
 }
 

@@ -41,6 +41,10 @@ type template struct {
 	passwordEnabled, sshKeyEnabled            bool
 	dynamicallyScalable, requiresHVM          bool
 	directDownload, forKubernetes, deployAsIs bool
+	// bootable is for an ISO.
+	bootable bool
+	// source is the image behind the volume that this template was made from, if it was made from one.
+	source *template
 	// userData is linked under a policy: "ALLOWOVERRIDE", "APPEND" or "DENYOVERRIDE".
 	userData       *userData
 	userDataPolicy string

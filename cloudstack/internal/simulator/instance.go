@@ -129,6 +129,10 @@ type instance struct {
 	zone                     *zone
 	offering                 *serviceOffering
 	template                 *template
+	// iso is in the CD drive. isoHypervisor is set if the instance's template is an ISO.
+	iso            *template
+	isoHypervisor  string
+	backupOffering *backupOffering
 	// host is set while the instance runs, and lastHost once it has run.
 	host, lastHost *host
 	// nics is in the order of the device IDs.

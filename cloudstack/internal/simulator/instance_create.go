@@ -25,6 +25,8 @@ type instanceSpec struct {
 	dataOffering *diskOffering
 	dataSize     int64
 	vmType       string
+	// isoHypervisor is set if the template is an ISO.
+	isoHypervisor string
 }
 
 // createInstance checks a spec and the owner's limits, and stores a stopped instance with its NICs and volumes.
@@ -37,7 +39,8 @@ func (s *Server) createInstance(spec instanceSpec) (*instance, error) {
 		if sameName(key, "BIOS") {
 			delete(details, key)
 			delete(details, detailUEFI)
-		} else if spec.template.hypervisor != "KVM" && (sameName(key, "iothreads") || sameName(key, "io.policy")) {
+		} else if cmp.Or(spec.isoHypervisor, spec.template.hypervisor) != "KVM" &&
+			(sameName(key, "iothreads") || sameName(key, "io.policy")) {
 			delete(details, key)
 		}
 	}
@@ -66,6 +69,9 @@ func (s *Server) createInstance(spec instanceSpec) (*instance, error) {
 		scalable: spec.template.dynamicallyScalable && spec.offering.dynamicScaling &&
 			s.settingBool("enable.dynamic.scale.vm", spec.zone),
 	})
+	if spec.template.isISO() {
+		vm.iso, vm.isoHypervisor = spec.template, spec.isoHypervisor
+	}
 	vm.name = cmp.Or(spec.name, "VM-"+vm.ID)
 	if err := s.addFirstNICs(vm, spec.nics); err != nil {
 		erase(s, vm)

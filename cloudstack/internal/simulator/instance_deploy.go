@@ -24,6 +24,7 @@ type deployParams struct {
 	RootOffering *diskOffering `param:"overridediskofferingid,since"`
 	DataOffering *diskOffering `param:"diskofferingid"`
 	Size         *int64
+	Hypervisor   string
 	BootType     string
 	BootMode     string
 	deployNetworkParams
@@ -39,6 +40,11 @@ func deployVirtualMachine(c *call, p deployParams) (work, error) {
 		p.Cluster, p.Pod = nil, nil // Unlike a start, a deploy has these parameters only for the root admin.
 	}
 	if err := cmp.Or(c.checkHostNameForm(p.Name), p.check(c), p.checkNICNetworks(c)); err != nil {
+		return work{}, err
+	}
+	if !p.Template.isISO() {
+		p.Hypervisor = ""
+	} else if err := p.installFromISO(c); err != nil {
 		return work{}, err
 	}
 	spec, err := p.spec(c)
@@ -78,7 +84,7 @@ func deployVirtualMachine(c *call, p deployParams) (work, error) {
 func (p deployParams) spec(c *call) (spec instanceSpec, err error) {
 	spec = instanceSpec{
 		creator: c.user, name: valueOr(p.Name, ""), displayName: p.DisplayName, zone: p.Zone, offering: p.Offering,
-		template:     p.Template,
+		template: p.Template, isoHypervisor: p.Hypervisor,
 		rootOffering: p.RootOffering, dataOffering: p.DataOffering,
 	}
 	if spec.owner, err = c.resolveOwner(p.ownerParams); err != nil {

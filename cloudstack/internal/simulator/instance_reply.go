@@ -42,15 +42,19 @@ type instanceReply struct {
 	*instanceGroupFields
 	*instanceTemplateFields
 	*instanceSizeFields
-	ISOs                []string `json:"isos,omitzero"`
-	ISOMaxCount         int      `json:"isomaxcount,omitempty"`
-	ServiceOfferingID   string   `json:"serviceofferingid,omitempty"`
-	ServiceOfferingName string   `json:"serviceofferingname,omitempty"`
-	DiskOfferingID      string   `json:"diskofferingid,omitempty"`
-	DiskOfferingName    string   `json:"diskofferingname,omitempty"`
-	GuestOSID           string   `json:"guestosid"`
-	RootDeviceID        *int     `json:"rootdeviceid,omitempty"`
-	RootDeviceType      string   `json:"rootdevicetype,omitempty"`
+	isoFields
+	BackupOfferingID    string       `json:"backupofferingid,omitempty"`
+	BackupOfferingName  string       `json:"backupofferingname,omitempty"`
+	BackupProvider      string       `json:"backupprovider,omitempty"`
+	ISOs                []driveReply `json:"isos,omitzero"`
+	ISOMaxCount         int          `json:"isomaxcount,omitempty"`
+	ServiceOfferingID   string       `json:"serviceofferingid,omitempty"`
+	ServiceOfferingName string       `json:"serviceofferingname,omitempty"`
+	DiskOfferingID      string       `json:"diskofferingid,omitempty"`
+	DiskOfferingName    string       `json:"diskofferingname,omitempty"`
+	GuestOSID           string       `json:"guestosid"`
+	RootDeviceID        *int         `json:"rootdeviceid,omitempty"`
+	RootDeviceType      string       `json:"rootdevicetype,omitempty"`
 	instanceLists
 	Hypervisor string `json:"hypervisor"`
 	IPAddress  string `json:"ipaddress,omitempty"`
@@ -153,7 +157,7 @@ func (c *call) instanceReply(vm *instance, view instanceView) instanceReply {
 		ID: vm.ID, Name: vm.name, DisplayName: cmp.Or(vm.displayName, vm.name), ownerFields: vm.ownerFields(),
 		Created: date(vm.Created),
 		State:   vm.state, HAEnable: vm.highlyAvailable, ZoneID: vm.zone.ID, ZoneName: vm.zone.name,
-		Hypervisor: vm.template.hypervisor,
+		Hypervisor: vm.hypervisor(),
 		GuestOSID:  t.osType.ID, OSTypeID: t.osType.ID, OSDisplayName: t.osType.name, Scalable: vm.scalable,
 		VMType: vm.vmType, instanceLists: vm.lists(view),
 	}
@@ -225,7 +229,10 @@ func (c *call) addInstanceParts(r *instanceReply, vm *instance, view instanceVie
 		}
 	}
 	if view.has("iso") {
-		r.ISOs, r.ISOMaxCount = []string{}, 1
+		c.addDrives(r, vm)
+	}
+	if o := vm.backupOffering; o != nil && view.has("backoff") {
+		r.BackupOfferingID, r.BackupOfferingName, r.BackupProvider = o.ID, o.name, o.provider
 	}
 	if view.has("servoff") {
 		r.ServiceOfferingID, r.ServiceOfferingName = vm.offering.ID, vm.offering.name

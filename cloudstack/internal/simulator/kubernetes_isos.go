@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// A brokenLink is a URL from which no ISO can be downloaded.
+// A brokenLink is a URL from which no image can be downloaded.
 type brokenLink struct {
 	record
 	url, reason string
 }
 
-// BreakLink makes the download of a Kubernetes version's ISO from that URL fail, with the reason as the ISO's status.
+// BreakLink makes the download of an image from that URL fail, with the reason as the image's status.
 func (s *Server) BreakLink(url, reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -55,7 +55,8 @@ type isoReply struct {
 	PhysicalSize        int64               `json:"physicalsize,omitempty"`
 	IsExtractable       bool                `json:"isextractable"`
 	DownloadDetails     []map[string]string `json:"downloaddetails,omitempty"`
-	Arch                string              `json:"arch"`
+	Checksum            *string             `json:"checksum,omitempty"`
+	Arch                string              `json:"arch,omitempty"`
 	Bits                int                 `json:"bits"`
 	DynamicallyScalable bool                `json:"isdynamicallyscalable"`
 	DirectDownload      bool                `json:"directdownload"`
@@ -93,7 +94,7 @@ func (c *call) isoReply(v *kubernetesVersion) isoReply {
 	return r
 }
 
-// listKubernetesISOs is listIsos, for the only ISOs that exist here.
+// listKubernetesISOs is listIsos for the ISOs of Kubernetes versions.
 func listKubernetesISOs(c *call, p struct{ ID string }) (reply, error) {
 	rows := where(c, func(v *kubernetesVersion) bool { return p.ID == "" || strings.EqualFold(p.ID, v.isoID) })
 	return page(c, "iso", rows, c.isoReply), nil

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
 
 var templateFamily = family{
@@ -23,7 +25,7 @@ var templateFamily = family{
 	},
 	owned:    ownedAs[*template]("templates"),
 	cleanUp:  removeOwned[*template],
-	taggable: []tagKind{taggable[*template]("Template")},
+	taggable: []tagKind{imageTags("Template", false)},
 }
 
 const downloadComplete = "Download Complete"
@@ -89,12 +91,12 @@ type templateSummary struct {
 	Created             string            `json:"created"`
 	IsReady             bool              `json:"isready"`
 	Format              string            `json:"format"`
-	Bootable            bool              `json:"bootable,omitempty"`
+	Bootable            *bool             `json:"bootable,omitempty"`
 	IsFeatured          bool              `json:"isfeatured"`
 	CrossZones          bool              `json:"crossZones"`
 	OSTypeID            string            `json:"ostypeid"`
 	OSTypeName          string            `json:"ostypename"`
-	Kind                string            `json:"templatetype"`
+	Kind                string            `json:"templatetype,omitempty"`
 	Hypervisor          string            `json:"hypervisor"`
 	Details             map[string]string `json:"details,omitzero"`
 	Bits                int               `json:"bits"`
@@ -123,10 +125,11 @@ func (t *template) summary() templateSummary {
 
 func (t *template) updateReply() reply {
 	r := t.summary()
-	r.Bootable = true
-	for i := range r.Tags {
-		r.Tags[i].DomainPath = r.DomainPath
+	if t.isISO() {
+		r.Bootable, r.Kind, r.Tags = &t.bootable, "", tagsWithPath("ISO", t)
+		return one("iso", r)
 	}
+	r.Bootable, r.Tags = new(true), tagsWithPath("Template", t)
 	return one("template", r)
 }
 
@@ -149,6 +152,7 @@ type templateReply struct {
 	ForKubernetes   bool                `json:"forcks"`
 	RequiresHVM     bool                `json:"requireshvm"`
 	URL             string              `json:"url,omitempty"`
+	SourceID        string              `json:"sourcetemplateid,omitempty"`
 	HasAnnotations  bool                `json:"hasannotations"`
 }
 
@@ -166,7 +170,10 @@ func (c *call) templateReply(t templateCopy) templateReply {
 		HostTag:       t.hostTag,
 		SSHKeyEnabled: t.sshKeyEnabled, DirectDownload: t.directDownload, DeployAsIs: t.deployAsIs,
 		ForKubernetes: t.forKubernetes,
-		RequiresHVM:   t.requiresHVM, URL: t.url, DownloadDetails: []map[string]string{},
+		RequiresHVM:   t.requiresHVM, URL: t.url, DownloadDetails: t.downloadDetails(),
+	}
+	if t.source != nil {
+		r.SourceID, r.PhysicalSize = t.source.ID, 0
 	}
 	r.IsReady, r.IsFeatured, r.CrossZones, r.Details = t.ready, t.featured, t.crossZones, map[string]string{}
 	maps.Copy(r.Details, t.details)
@@ -213,38 +220,59 @@ func (c *call) templateFilter(name string, p scopeParams) (func(*template) bool,
 	return filter, err
 }
 
-func listTemplates(c *call, p struct {
+// imageFilters is what the parameters of listTemplates and listIsos embed.
+type imageFilters struct {
 	scopeParams
-	TemplateFilter         string `param:",required"`
-	ID                     *template
-	IDs                    []*template `param:",since"`
-	Zone                   *zone       `param:"zoneid"`
-	Name, Hypervisor, Arch *string
-	ForCKS                 *bool `param:",added=4.21"`
-	Keyword                string
-	ShowUnique             bool
-	Tags                   paramMap
-}) (reply, error) {
-	shown, err := c.templateFilter(p.TemplateFilter, p.scopeParams)
-	if err == nil && p.ID != nil && p.ID.account != nil && !p.ID.usableBy(c.caller) {
-		err = c.checkAccess(p.ID.account)
+	Zone       *zone `param:"zoneid"`
+	Name, Arch *string
+	Keyword    string
+	ShowUnique bool
+	Tags       paramMap
+}
+
+// copies returns the rows of the images that a filter shows and that match. With an ID, the filter counts for nothing.
+func (p imageFilters) copies(c *call, filter string, id *template, match func(*template) bool) ([]templateCopy, error) {
+	shown, err := c.templateFilter(filter, p.scopeParams)
+	if err == nil && id != nil && id.account != nil && !id.usableBy(c.caller) {
+		err = c.checkAccess(id.account)
 	}
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	keyword := like(p.Keyword)
 	var rows []templateCopy
-	for _, t := range narrow(c, p.ID, func(t *template) bool {
-		// A template for a hypervisor that no cluster has is never listed.
-		return c.runs(t.hypervisor) && (p.ID != nil || shown(t) && (len(p.IDs) == 0 || slices.Contains(p.IDs, t))) &&
-			nameIs(p.Name, t.name) && nameIs(p.Hypervisor, t.hypervisor) && nameIs(p.Arch, t.arch) &&
-			equals(p.ForCKS, t.forKubernetes) && keyword(t.name, t.displayText) && t.hasAnyTag(p.Tags)
+	for _, t := range narrow(c, id, func(t *template) bool {
+		return match(t) && (id != nil || shown(t)) && nameIs(p.Name, t.name) && nameIs(p.Arch, t.arch) &&
+			keyword(t.name, t.displayText) && t.hasAnyTag(p.Tags)
 	}) {
 		copies := t.copiesIn(p.Zone)
 		if p.ShowUnique {
 			copies = copies[:min(len(copies), 1)]
 		}
 		rows = append(rows, copies...)
+	}
+	return rows, nil
+}
+
+func listTemplates(c *call, p struct {
+	imageFilters
+	TemplateFilter string `param:",required"`
+	ID             *template
+	IDs            []*template `param:",since"`
+	Hypervisor     *string
+	ForCKS         *bool `param:",added=4.21"`
+}) (reply, error) {
+	if p.ID != nil && p.ID.isISO() {
+		return reply{}, engine.Citing(invalid("Incorrect format ISO of the specified template id"),
+			p.ID.ID, "templateId")
+	}
+	rows, err := p.copies(c, p.TemplateFilter, p.ID, func(t *template) bool {
+		// A template for a hypervisor that no cluster has is never listed.
+		return !t.isISO() && c.runs(t.hypervisor) && (p.ID != nil || len(p.IDs) == 0 || slices.Contains(p.IDs, t)) &&
+			nameIs(p.Hypervisor, t.hypervisor) && equals(p.ForCKS, t.forKubernetes)
+	})
+	if err != nil {
+		return reply{}, err
 	}
 	return page(c, "template", rows, c.templateReply), nil
 }

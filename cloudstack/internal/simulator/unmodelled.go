@@ -2,8 +2,6 @@ package simulator
 
 // unmodelledFamily answers the lists of kinds that cannot be created here, so that they are always empty.
 var unmodelledFamily = family{commands: []command{
-	syncCommand("listSnapshots", anyone, listNothing),
-	syncCommand("listVMSnapshot", anyone, listNothing),
 	syncCommand("listWebhooks", anyone, listNothing).addedIn("4.20"),
 	syncCommand("listKMSKeys", anyone, listNothing).addedIn("4.23"),
 

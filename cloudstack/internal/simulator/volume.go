@@ -25,6 +25,8 @@ type volume struct {
 	size int64
 	// template is set for a root volume.
 	template *template
+	// restoredImage is the template of the root volume whose snapshot this volume was made from.
+	restoredImage *template
 	// instance, deviceID and attached are set while the volume is attached.
 	instance *instance
 	deviceID int64

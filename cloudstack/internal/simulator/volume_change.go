@@ -62,12 +62,17 @@ func createVolume(c *call, p struct {
 	Name                   string
 	Zone                   *zone         `param:"zoneid"`
 	Offering               *diskOffering `param:"diskofferingid"`
+	Snapshot               *snapshot     `param:"snapshotid"`
 	Size, MinIOPS, MaxIOPS *int64
 }) (work, error) {
 	holder, err := c.resolveOwner(p.ownerParams)
 	switch {
 	case err != nil:
 		return work{}, err
+	case p.Snapshot != nil:
+		return c.restoreSnapshot(p.Snapshot, &volume{
+			owner: holder, name: cmp.Or(p.Name, newUUID()), state: volumeAllocated, zone: p.Zone, offering: p.Offering,
+		}, p.Size)
 	case p.Offering == nil:
 		return work{}, invalid("At least one of disk Offering ID or snapshot ID must be passed whilst creating volume")
 	case p.Zone == nil || p.Zone.Removed:
@@ -137,6 +142,9 @@ func attachVolume(c *call, p struct {
 		return reply{}, invalid("Please specify a VM that is in the same zone as the volume.")
 	case vm.owner != v.owner:
 		return reply{}, denied("Entity %s and entity %s belong to different accounts", vm, v)
+	case len(c.snapshotsOf(vm)) > 0:
+		return reply{}, invalid("Unable to attach volume to Instance %s/%s, please specify an Instance that does not "+
+			"have Instance Snapshots", vm.instanceName(), vm.ID)
 	}
 	device, err := c.freeDevice(vm, p.DeviceID)
 	if err := cmp.Or(c.checkAccess(v.account), err); err != nil {
@@ -167,7 +175,10 @@ func detachVolume(c *call, p struct {
 	case v.instance == nil:
 		return reply{}, invalid("The specified volume is not attached to a VM.")
 	case v.isRoot():
-		return reply{}, invalid("Root volume detach is not supported for hypervisor type %s", v.template.hypervisor)
+		return reply{}, invalid("Root volume detach is not supported for hypervisor type %s", v.instance.hypervisor())
+	case len(c.snapshotsOf(v.instance)) > 0:
+		return reply{}, invalid("Unable to detach volume, please specify an Instance that does not have Instance " +
+			"Snapshots")
 	}
 	v.detach()
 	return c.volumeResult(v), nil
@@ -207,6 +218,9 @@ func (c *call) resize(p resizeParams) error {
 	if v.state == volumeDestroyed {
 		return invalid("Volume should be in ready or allocated state before attempting a resize. Volume %s is in "+
 			"state %s.", v.ID, v.state)
+	}
+	if v.instance != nil && len(c.snapshotsOf(v.instance)) > 0 {
+		return invalid("The volume is attached to a VM with memory&disk VM snapshots; therefore, it cannot be resized.")
 	}
 	size, err := c.resizedBytes(p)
 	if v.pool != nil {

@@ -40,6 +40,7 @@ type volumeReply struct {
 }
 
 type volumeOrigin struct {
+	isoFields
 	TemplateID                 string `json:"templateid,omitempty"`
 	TemplateName               string `json:"templatename,omitempty"`
 	TemplateDisplayText        string `json:"templatedisplaytext,omitempty"`
@@ -73,7 +74,9 @@ type volumePlace struct {
 }
 
 func (v *volume) origin() (r volumeOrigin) {
-	if t := v.template; t != nil {
+	if t := cmp.Or(v.template, v.restoredImage); t != nil && t.isISO() {
+		r.isoFields = t.isoFields()
+	} else if t != nil {
 		r.TemplateID, r.TemplateName, r.TemplateDisplayText = t.ID, t.name, t.displayText
 	}
 	if o := v.offering; o.computeOnly {
@@ -91,7 +94,8 @@ func (c *call) volumeReply(v *volume) volumeReply {
 		ID: v.ID, Name: v.name, ZoneID: v.zone.ID, ZoneName: v.zone.name, Type: v.kind(),
 		ProvisioningType: v.offering.provisioningType,
 		Size:             v.size, MinIOPS: v.minIOPS, MaxIOPS: v.maxIOPS, Created: date(v.Created), State: v.state,
-		Destroyed: v.state == volumeDestroyed, IsExtractable: !v.isRoot() || v.template.extractable,
+		Destroyed:        v.state == volumeDestroyed,
+		IsExtractable:    !v.isRoot() || v.template.extractable || v.template.isISO(),
 		DeleteProtection: v.deleteProtection,
 		Tags:             tagReplies("Volume", v), ownerFields: v.ownerFields(), volumeOrigin: v.origin(),
 	}
@@ -116,10 +120,12 @@ func (c *call) volumeReply(v *volume) volumeReply {
 }
 
 // volumeResult is the result of a job on the volume.
-func (c *call) volumeResult(v *volume) reply {
+func (c *call) volumeResult(v *volume) reply { return one("volume", c.volumeInJob(v)) }
+
+func (c *call) volumeInJob(v *volume) volumeReply {
 	r := c.volumeReply(v)
 	r.JobID, r.JobStatus = c.JobID, new(engine.JobPending)
-	return one("volume", r)
+	return r
 }
 
 func listVolumes(c *call, p struct {

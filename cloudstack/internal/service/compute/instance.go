@@ -35,7 +35,7 @@ func Instance() *schema.Resource {
 			"destroyed without being expunged is renamed first, so that its replacement can have the host name.",
 		Schema: tf.Merge(identitySchema(), tf.ProjectSchema(), sizeSchema(), powerSchema(), networkSchema(),
 			diskSchema(), detailSchema(), userDataSchema(), keyPairSchema(), affinityGroups.schema(),
-			securityGroups.schema(), rollingSchema()),
+			securityGroups.schema(), rollingSchema(), isoSchema()),
 		Kind: kinds.Instance, Needs: instanceNeeds, Since: map[string]api.Release{"delete_protection": "4.20"},
 		Create: createInstance, Read: readInstance, Update: updateInstance, Delete: deleteInstance,
 		Import: tf.Import(kinds.Instance), Plan: planWithDefaults, PlanDelete: planInstanceDelete,
@@ -47,6 +47,7 @@ func Instance() *schema.Resource {
 var instanceNeeds = []tf.Need{
 	tf.ProjectNeed, tf.ZoneNeed,
 	{Path: "template", Kind: kinds.Template, InZone: true},
+	{Path: "iso", Kind: kinds.ISO, InZone: true, Check: checkISO},
 	{Path: "service_offering", Kind: kinds.ServiceOffering, InZone: true},
 	{Path: "disk_offering", Kind: kinds.DiskOffering},
 	{Path: "override_disk_offering", Kind: kinds.DiskOffering},
@@ -69,9 +70,10 @@ func identitySchema() tf.Schema {
 	return tf.Merge(
 		tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."}),
 		tf.Reference("template", schema.Schema{
-			Required: true, ForceNew: true,
-			Description: "Name or ID of the template. A name is searched among the featured templates and those " +
-				"that the instance's owner owns or was given. For another tenant's public template, use its ID.",
+			Optional: true, ForceNew: true,
+			Description: "Name or ID of the template. Set this or `iso`. A name is searched among the featured " +
+				"templates and those that the instance's owner owns or was given. For another tenant's public " +
+				"template, use its ID.",
 		}),
 		tf.Schema{
 			"name": {
@@ -150,7 +152,7 @@ func readInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	}
 	noteRefreshed(m, vm)
 	warnOfReplacedKeys(ctx, m.Client, vm)
-	r := reading{d: d, m: m, vm: vm, importing: tf.Get[string](d, "template") == ""}
+	r := reading{d: d, m: m, vm: vm, importing: tf.Get[string](d, "zone") == ""}
 	values := tf.Merge(flattenIdentity(d, vm), flattenNetworks(d, vm), flattenKeyPairs(d, vm),
 		affinityGroups.flatten(d, vm), securityGroups.flatten(d, vm),
 		tf.FlattenTags(d, m, pendingstart.Without(vm.Tags)))
@@ -201,7 +203,7 @@ func (r reading) offeringAndDisks(ctx context.Context) (tf.Values, error) {
 func flattenIdentity(d tf.Getter, vm *instance) tf.Values {
 	return tf.Merge(
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: vm.Zoneid, Name: vm.Zonename}),
-		tf.FlattenReference(d, "template", lookup.Ref{ID: vm.Templateid, Name: vm.Templatename}),
+		flattenImage(d, vm),
 		tf.FlattenReference(d, "project", lookup.Ref{ID: vm.Projectid, Name: vm.Project}),
 		tf.Values{
 			"name": vm.Name, "display_name": vm.Displayname, "group": vm.Group,

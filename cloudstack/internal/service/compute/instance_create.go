@@ -110,8 +110,7 @@ func expandDeployment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (
 	if err != nil {
 		return deployment{}, err
 	}
-	templateID, err := lookup.ID(ctx, m.Client, kinds.Template, tf.Get[string](d, "template"),
-		owner.With(api.Params{"zoneid": zoneID}))
+	templateID, err := imageID(ctx, m.Client, tf.ConfigOf(d), owner.With(api.Params{"zoneid": zoneID}))
 	if err != nil {
 		return deployment{}, err
 	}
@@ -141,6 +140,7 @@ func expandEquipment(
 	if err != nil {
 		return nil, err
 	}
+	params = expandISO(config, params)
 	for _, kind := range []groupKind{affinityGroups, securityGroups} {
 		groups, err := kind.expand(ctx, c, config, owner)
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 // replacingArguments are those whose change makes a new instance, which then gets a plan of its own.
 var replacingArguments = []string{
 	"zone", "template", "project", "disk_offering", "override_disk_offering", "properties", "nicnetworklist",
-	"properties_wo_version",
+	"properties_wo_version", "iso", "hypervisor",
 }
 
 // restartingArguments are those whose change can take a stop and a start.
@@ -46,7 +46,7 @@ func planInstance(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) (err 
 	}
 	switch {
 	case d.Id() == "":
-		err = p.creation()
+		err = errors.Join(p.creation(), checkISORoot(ctx, m.Client, p.config, p.offering))
 	case !p.isNew:
 		err = p.update(ctx)
 	}

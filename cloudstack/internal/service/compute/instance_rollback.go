@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
+	"terraform-provider-cloudstack/cloudstack/internal/snapshotted"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -48,7 +49,8 @@ func (r *rollback) job(ctx context.Context, request api.Request) (api.Reply, err
 		return api.Reply{}, err
 	}
 	r.lastJob = job
-	return job.Wait(ctx)
+	result, err := job.Wait(ctx)
+	return result, snapshotted.Explain(ctx, r.c, err, r.before.Id, r.before.Projectid)
 }
 
 func (r *rollback) current(ctx context.Context) (*instance, error) {

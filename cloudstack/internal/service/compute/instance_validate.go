@@ -15,7 +15,7 @@ type problem struct{ argument, text string }
 // validateInstance takes the place of ConflictsWith, which would also refuse the empty values of generated
 // configuration.
 func validateInstance(config tf.Config) (found diag.Diagnostics) {
-	problems := networkProblems(config)
+	problems := append(networkProblems(config), imageProblems(config)...)
 	for _, pair := range [][2]string{
 		{"keypair", "keypairs"}, {"user_data_wo", "user_data"}, {"user_data_wo", "userdata_id"},
 		{"properties_wo", "properties"}, {"user_data", "userdata_id"}, {affinityGroups.ids, affinityGroups.names},

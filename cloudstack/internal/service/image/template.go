@@ -1,56 +1,39 @@
-// Package image manages templates.
+// Package image manages templates and ISOs.
 package image
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
-
-var (
-	templates = api.ListerOf[cloudstack.Template](kinds.Template)
-
-	errUnlisted = errors.New("CloudStack does not list the new template. It lists a template only if a cluster runs " +
-		"the template's hypervisor. Check hypervisor")
-)
-
-// ownTemplates is the kind for the templates that the resource can manage.
-func ownTemplates() api.Kind {
-	kind := kinds.Template.With(api.Params{"templatefilter": "self"})
-	kind.Names.Lists, kind.Names.Elsewhere, kind.Names.Hint = nil, nil, ""
-	return kind
-}
 
 // Template is the cloudstack_template resource.
 func Template() *schema.Resource {
 	return tf.Resource{
-		Description: "A template that CloudStack downloads from a URL. CloudStack refuses to delete a template that " +
-			"instances still use, so set `create_before_destroy` on a template that will be replaced.",
+		Description: "A template that CloudStack downloads from a URL, or makes from a snapshot or a volume. " +
+			"CloudStack refuses to delete a template that instances still use, so set `create_before_destroy` on a " +
+			"template that will be replaced.",
 		Schema: templateSchema(),
 		Kind:   kinds.Template,
 		Needs: []tf.Need{
-			tf.ProjectNeed, zoneNeed, {Path: "os_type", Kind: kinds.OSType},
-			{Path: "userdata_link.*.userdata_id", Kind: kinds.UserData},
+			tf.ProjectNeed, zoneNeed, zonesNeed, {Path: "os_type", Kind: kinds.OSType},
+			{Path: "userdata_link.*.userdata_id", Kind: kinds.UserData}, fromSnapshot.Need(), fromVolume.Need(),
 		},
-		Since:  map[string]api.Release{"arch": "4.20", "for_cks": "4.21"},
-		Create: createTemplate,
-		Read:   readTemplate,
-		Update: updateTemplate,
-		Delete: deleteTemplate,
-		Import: tf.Import(ownTemplates()),
-		Plan:   planTemplate,
-		// Well above any is_ready_timeout that a large image needs.
-		Timeout: 3 * time.Hour,
+		Since:   map[string]api.Release{"arch": "4.20", "for_cks": "4.21"},
+		Create:  createTemplate,
+		Read:    readTemplate,
+		Update:  updateTemplate,
+		Delete:  deleteTemplate,
+		Import:  tf.Import(templates.own()),
+		Plan:    planTemplate,
+		Timeout: timeout,
 		TagType: "Template",
 		List:    templateListing(),
 	}.Build()
@@ -58,40 +41,53 @@ func Template() *schema.Resource {
 
 func createTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	owner, ownerErr := m.Owner(ctx, d)
-	zoneID, zoneErr := templateZoneID(ctx, m.Client, tf.Get[string](d, "zone"))
-	osTypeID, osTypeErr := lookup.ID(ctx, m.Client, kinds.OSType, tf.Get[string](d, "os_type"), nil)
+	zoneIDs, zoneErr := wantedZoneIDs(ctx, d, m.Client)
+	osType, osTypeErr := changedOSType(ctx, d, m.Client)
 	if err := cmp.Or(ownerErr, zoneErr, osTypeErr); err != nil {
 		return err
 	}
-	name, url := tf.Get[string](d, "name"), tf.Get[string](d, "url")
-	t, err := tf.Create(ctx, d, m, api.Creation[cloudstack.Template]{
-		Kind:    api.ListerOf[cloudstack.Template](ownTemplates().With(api.Params{"showunique": "true"})),
-		Request: expandRegistration(d, zoneID, osTypeID).With(owner.Params()),
-		Matches: func(t *cloudstack.Template) bool { return t.Name == name && cmp.Or(t.Url, url) == url },
-	})
+	if tf.Get[string](d, "url") != "" {
+		t, err := templates.register(ctx, d, m, expandRegistration(d, zoneIDs).With(osType).With(owner.Params()))
+		if err == nil {
+			err = finishTemplate(ctx, d, m, t)
+		}
+		if err != nil {
+			return err
+		}
+		return awaitDownload(ctx, d, m)
+	}
+	if err := copyIntoTemplate(ctx, d, m, owner, osType["ostypeid"]); err != nil {
+		return err
+	}
+	t, err := templates.Get(ctx, m.Client, d.Id())
+	if err == nil {
+		err = finishTemplate(ctx, d, m, t)
+	}
 	if err != nil {
 		return err
 	}
-	return finishTemplate(ctx, d, m, t)
+	return templates.copyTo(ctx, m.Client, d.Id(), zoneIDs)
 }
 
-// finishTemplate adds what a registration cannot carry, and waits for the download.
-func finishTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta, t *cloudstack.Template) error {
-	if err := checkTemplateOptions(d, t); err != nil {
+// finishTemplate adds what the first request cannot carry. A registration drops is_featured unless a root admin owns
+// the template.
+func finishTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta, t *image) error {
+	if err := checkOptionsKept(d, t); err != nil {
 		return err
 	}
-	// A registration drops the flag unless a root admin owns the template.
-	if tf.Get[bool](d, "is_featured") && !t.Isfeatured {
-		if err := updateTemplatePermissions(ctx, d, m); err != nil {
-			return err
-		}
+	if err := templates.updatePermissions(ctx, d, m, t); err != nil || !d.HasChange("userdata_link") {
+		return err
 	}
-	if d.HasChange("userdata_link") {
-		if err := linkUserData(ctx, d, m); err != nil {
-			return err
-		}
+	return linkUserData(ctx, d, m)
+}
+
+func awaitDownload(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (err error) {
+	config := tf.ConfigOf(d)
+	if limit := config.Int("is_ready_timeout"); limit > 0 || !config.Has("is_ready_timeout") {
+		err = templates.await(ctx, m.Client, d.Id(), time.Duration(limit)*time.Second)
+	} else if _, err = templates.Get(ctx, m.Client, d.Id()); api.IsNotFound(err, d.Id()) {
+		err = errUnlisted
 	}
-	err := awaitTemplate(ctx, d, m)
 	// The next refresh would take it for deleted, and leave it behind for ever.
 	if errors.Is(err, errUnlisted) && deleteTemplate(ctx, d, m) == nil {
 		d.SetId("")
@@ -100,81 +96,30 @@ func finishTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta, t *
 }
 
 func readTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	t, err := getTemplate(ctx, d, m)
+	t, err := templates.get(ctx, d, m)
 	if err != nil {
 		return err
 	}
-	tf.Adopt(ctx, map[string]string{"is_ready_timeout": ""})
-	return tf.Set(d, tf.Merge(flattenTemplate(d, t), flattenTemplateZone(d, t), tf.FlattenTags(d, m, t.Tags),
-		tf.FlattenReference(d, "os_type", lookup.Ref{ID: t.Ostypeid, Name: t.Ostypename}),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: t.Projectid, Name: t.Project})))
+	zones, err := templates.flattenZones(ctx, d, m, t)
+	if err != nil {
+		return err
+	}
+	adoptable := map[string]string{"is_ready_timeout": ""}
+	if t.Url == "" {
+		adoptable["snapshot_id"], adoptable["volume_id"] = "", ""
+	}
+	tf.Adopt(ctx, adoptable)
+	return tf.Set(d, tf.Merge(flattenImage(d, m, t), flattenTemplate(d, t), zones))
 }
 
 func updateTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if d.HasChanges("name", "display_text", "format", "os_type", "arch", "password_enabled",
-		"is_dynamically_scalable", "for_cks") {
-		if err := updateTemplateProperties(ctx, d, m); err != nil {
-			return err
-		}
-	}
-	if d.HasChanges("is_public", "is_featured", "is_extractable") {
-		if err := updateTemplatePermissions(ctx, d, m); err != nil {
-			return err
-		}
+	if err := templates.update(ctx, d, m, changedParams(d, "format", "for_cks")); err != nil {
+		return err
 	}
 	if d.HasChange("userdata_link") {
 		return linkUserData(ctx, d, m)
 	}
 	return nil
-}
-
-func updateTemplateProperties(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	p := expandTemplateUpdate(d)
-	if d.HasChange("os_type") {
-		id, err := lookup.ID(ctx, m.Client, kinds.OSType, tf.Get[string](d, "os_type"), nil)
-		if err != nil {
-			return err
-		}
-		p.SetOstypeid(id)
-	}
-	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplate, p).Repeatable())
-	if err != nil || !d.HasChanges("arch", "for_cks") {
-		return err
-	}
-	t, err := getTemplate(ctx, d, m) // The update's own reply holds neither.
-	if err != nil {
-		return err
-	}
-	return checkTemplateOptions(d, t)
-}
-
-// checkTemplateOptions finds the arguments that an older management server has dropped, as can happen in the middle of
-// an upgrade.
-func checkTemplateOptions(d *schema.ResourceData, t *cloudstack.Template) error {
-	switch {
-	case tf.Get[bool](d, "for_cks") && !t.Forcks:
-		return errors.New("the server did not keep for_cks. Every management server needs CloudStack 4.21 or later")
-	case tf.Get[string](d, "arch") != "" && t.Arch == "":
-		return errors.New("the server did not keep arch. Every management server needs CloudStack 4.20 or later")
-	}
-	return nil
-}
-
-func updateTemplatePermissions(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	p := api.SDK.Template.NewUpdateTemplatePermissionsParams(d.Id())
-	for key, set := range map[string]func(bool){
-		"is_public": p.SetIspublic, "is_featured": p.SetIsfeatured, "is_extractable": p.SetIsextractable,
-	} {
-		if d.HasChange(key) {
-			set(tf.Get[bool](d, key))
-		}
-	}
-	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.UpdateTemplatePermissions, p).Repeatable())
-	if api.Refused(err, api.CodeInvalid, "neither admin nor owner") {
-		return fmt.Errorf("%w. In a project, only an admin can set is_featured or change is_public and "+
-			"is_extractable. To change the last two, use -replace, which registers the template again", err)
-	}
-	return err
 }
 
 // linkUserData links the configured user data, or unlinks it if there is none.
@@ -190,14 +135,9 @@ func linkUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 
 func deleteTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Template.NewDeleteTemplateParams(d.Id())
-	err := m.Client.Exec(ctx, api.Build(api.SDK.Template.DeleteTemplate, p))
-	if api.Refused(err, api.CodeInvalid, "instances using it") {
-		return fmt.Errorf("%w Destroyed instances count until they are expunged. "+
-			"Expunge them, or take the template out of the state with a removed block", err)
-	}
-	return err
+	return explainInUse(m.Client.Exec(ctx, api.Build(api.SDK.Template.DeleteTemplate, p)))
 }
 
-func planTemplate(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
-	return tf.PlanReference(d, "os_type")
+func planTemplate(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	return errors.Join(planOrigin(ctx, d, m), tf.PlanReference(d, "os_type"), templates.planZones(ctx, d, m))
 }

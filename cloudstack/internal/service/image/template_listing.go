@@ -13,7 +13,7 @@ import (
 // templateListing needs two lists. The server ignores listall here, and only an admin may ask for all templates.
 func templateListing() tf.Listing {
 	return tf.Listing{
-		Kinds: []api.Kind{ownTemplates(), kinds.Template.With(api.Params{"templatefilter": "all"})},
+		Kinds: []api.Kind{templates.own(), kinds.Template.With(api.Params{"templatefilter": "all"})},
 		Keep:  []tf.RowTest{tf.Unless("account", "system"), inOwnDomains},
 		Note:  "The templates that come with CloudStack are left out. So are those that you may only use.",
 	}

@@ -22,9 +22,9 @@ var templateFilters = []string{
 // TemplateSource is the cloudstack_template data source.
 func TemplateSource() *schema.Resource {
 	return datasource.Source[cloudstack.Template]{
-		Kind: templates, Attributes: templateAttributes(), Flatten: flattenTemplateAttributes,
+		Kind: templates.Lister, Attributes: templateAttributes(), Flatten: flattenTemplateAttributes,
 		Keys:    map[string]string{"name": "name", "hypervisor": "", "arch": "", "is_ready": ""},
-		Options: templateOptions(), Scope: templateScope, Lists: templateLists,
+		Options: templateOptions(), Scope: templateScope, Lists: templateLists, KeepFrom: isUsable,
 		Keep: func(d *schema.ResourceData, t *cloudstack.Template) bool {
 			return datasource.HasWantedTags(d, tf.TagMap(t.Tags))
 		},
@@ -96,6 +96,12 @@ func templateLists(d *schema.ResourceData) []api.Params {
 		return nil
 	}
 	return slices.Concat(kinds.Template.Names.Lists, kinds.Template.Names.Elsewhere)
+}
+
+// isUsable drops the private images from the list of the caller's own, which a search for a project also reads.
+func isUsable(list api.Params, t *image) bool {
+	_, leavesProject := list["projectid"]
+	return !leavesProject || t.Ispublic
 }
 
 func templateScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {

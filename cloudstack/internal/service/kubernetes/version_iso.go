@@ -24,7 +24,7 @@ type isoCopy struct {
 
 func (c isoCopy) failed() bool { return c.State == "DOWNLOAD_ERROR" || c.State == "ABANDONED" }
 
-var isos = api.ListerOf[iso](kinds.ISO)
+var isos = api.ListerOf[iso](kinds.ISO.With(api.Params{"isofilter": "all"}))
 
 // awaitISO waits until a new version can be used. A failed download shows only on the ISO, never on the version.
 func awaitISO(ctx context.Context, c *api.Client, created *version) error {

@@ -76,7 +76,7 @@ func createAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 		return fmt.Errorf("volume_id %s is attached already. Detach it, or import this resource by the volume's ID: %w",
 			volumeID, err)
 	}
-	return err
+	return explainSnapshots(ctx, m.Client, err, volumeID, wanted.instanceID)
 }
 
 func readAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

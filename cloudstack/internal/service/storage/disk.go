@@ -23,7 +23,7 @@ func Disk() *schema.Resource {
 		Kind:        kinds.Volume,
 		Needs: []tf.Need{
 			tf.ProjectNeed, tf.ZoneNeed, {Path: "disk_offering", Kind: kinds.DiskOffering, InZone: true},
-			{Path: "virtual_machine_id", Kind: kinds.Instance, Ownership: tf.SameOwner},
+			{Path: "virtual_machine_id", Kind: kinds.Instance, Ownership: tf.SameOwner}, fromSnapshot.Need(),
 		},
 		Since:  volumeSince,
 		Create: createDisk,
@@ -45,7 +45,8 @@ func diskSchema() tf.Schema {
 	zone := tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."})
 	offering := tf.Reference("disk_offering", schema.Schema{
 		Optional: true, Computed: true,
-		Description: "Name or ID of the disk offering. A new disk needs one. " + offeringChange,
+		Description: "Name or ID of the disk offering. A new disk needs one, unless it has `snapshot_id`. " +
+			offeringChange,
 	})
 	arguments := tf.Merge(volumeSchema(), zone, offering, tf.Schema{
 		"attach": {
@@ -87,7 +88,7 @@ func readDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	tf.Adopt(ctx, map[string]string{"shrink_ok": "", "reattach_on_change": ""})
+	tf.Adopt(ctx, map[string]string{"shrink_ok": "", "reattach_on_change": "", "snapshot_id": ""})
 	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), flattenPlacement(v),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: v.Zoneid, Name: v.Zonename}),
 		tf.FlattenReference(d, "disk_offering", lookup.Ref{ID: v.Diskofferingid, Name: v.Diskofferingname})))
@@ -128,6 +129,9 @@ func updateDisk(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func diskOfferingID(ctx context.Context, d tf.Getter, m *tf.Meta) (zoneID, offeringID string, err error) {
 	if zoneID, err = lookup.ID(ctx, m.Client, kinds.Zone, tf.Get[string](d, "zone"), nil); err != nil {
 		return "", "", err
+	}
+	if tf.Get[string](d, "disk_offering") == "" {
+		return zoneID, "", nil
 	}
 	inZone := api.Params{"zoneid": zoneID}
 	offeringID, err = lookup.ID(ctx, m.Client, kinds.DiskOffering, tf.Get[string](d, "disk_offering"), inZone)

@@ -23,17 +23,29 @@ func validateDisk(config tf.Config) diag.Diagnostics {
 		"Set attach = true to attach the disk to that instance.")}
 }
 
+// planFresh reports whether the plan makes a new volume, and refuses one that has neither an offering nor a snapshot.
+func planFresh(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta, zoneKey, offeringKey string) (bool, error) {
+	if err := fromSnapshot.Plan(ctx, d, m); err != nil {
+		return false, err
+	}
+	config, fresh := tf.ConfigOf(d), d.Id() == "" || tf.Changing(d, zoneKey, "project", "snapshot_id")
+	if fresh && !config.Given(offeringKey) && !config.Given("snapshot_id") {
+		return false, fmt.Errorf("%s is missing, and a new disk needs one. Set it, or set snapshot_id to restore a "+
+			"snapshot", offeringKey)
+	}
+	return fresh, nil
+}
+
 func planDisk(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	fresh := d.Id() == "" || tf.Changing(d, "zone", "project")
-	if fresh && !tf.ConfigOf(d).Given("disk_offering") {
-		return errors.New("disk_offering is missing, and a new disk needs one. Set it to the name or ID of a disk " +
-			"offering")
+	fresh, err := planFresh(ctx, d, m, "zone", "disk_offering")
+	if err != nil {
+		return err
 	}
 	size := sizePlan{offeringKey: "disk_offering", fresh: fresh, offeringID: func() (string, error) {
 		_, id, err := diskOfferingID(ctx, d, m)
 		return id, err
 	}}
-	err := errors.Join(size.run(ctx, d, m), tf.PlanReference(d, "disk_offering"), planPlacement(ctx, d))
+	err = errors.Join(size.run(ctx, d, m), tf.PlanReference(d, "disk_offering"), planPlacement(ctx, d))
 	if err != nil {
 		return err
 	}

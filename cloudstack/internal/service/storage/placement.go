@@ -1,12 +1,14 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/snapshotted"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -49,7 +51,7 @@ func (p placement) attach(ctx context.Context, c *api.Client, volumeID string) e
 	if p.instanceID == "" {
 		return nil
 	}
-	return c.Exec(ctx, p.attachRequest(volumeID))
+	return explainSnapshots(ctx, c, c.Exec(ctx, p.attachRequest(volumeID)), volumeID, p.instanceID)
 }
 
 func detach(ctx context.Context, c *api.Client, volumeID string) error {
@@ -59,7 +61,20 @@ func detach(ctx context.Context, c *api.Client, volumeID string) error {
 	if api.Refused(err, api.CodeInvalid, "is not attached to a VM") {
 		return nil // Destroying an instance detaches its volumes.
 	}
-	return err
+	return explainSnapshots(ctx, c, err, volumeID, "")
+}
+
+// explainSnapshots names the instance snapshots that are in the way of a change to a volume. instanceID is the instance
+// that the volume is being attached to, or "" for the one that has it.
+func explainSnapshots(ctx context.Context, c *api.Client, failure error, volumeID, instanceID string) error {
+	if !snapshotted.Caused(failure) {
+		return failure
+	}
+	v, err := volumes.Get(ctx, c, volumeID)
+	if err != nil {
+		return failure
+	}
+	return snapshotted.Explain(ctx, c, failure, cmp.Or(instanceID, v.Virtualmachineid), v.Projectid)
 }
 
 // move detaches a volume, runs meanwhile, and attaches the volume where it is wanted. Ctrl-C does not cut these steps.

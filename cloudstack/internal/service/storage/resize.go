@@ -40,7 +40,7 @@ func resize(ctx context.Context, c *api.Client, id string, steps []step, shrinkO
 			_, err = step{size: next.size}.run(ctx, c, id, shrinkOK)
 		}
 		if err != nil {
-			return fmt.Errorf("changing the size or the disk offering: %w", err)
+			return fmt.Errorf("changing the size or the disk offering: %w", explainSnapshots(ctx, c, err, id, ""))
 		}
 	}
 	return nil
@@ -119,6 +119,9 @@ func (p sizePlan) run(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) e
 // check leaves a look-up that fails to the update, since the same apply may still create the offering.
 func (p sizePlan) check(ctx context.Context, d *schema.ResourceDiff, c *api.Client, s sizing) error {
 	config, moving := tf.ConfigOf(d), p.fresh || tf.Changing(d, p.offeringKey)
+	if p.fresh && config.Given("snapshot_id") {
+		return nil // The server does not tell the size that a snapshot restores to.
+	}
 	if !p.fresh {
 		var err error
 		s.from, err = findOffering(ctx, c, tf.Get[string](tf.Old(d), "disk_offering_id"))

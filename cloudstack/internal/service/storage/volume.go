@@ -22,13 +22,16 @@ func Volume() *schema.Resource {
 				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of the cloudstack_zone data source")),
 			},
 			"disk_offering_id": {
-				Type: schema.TypeString, Required: true, Description: "ID of the disk offering. " + offeringChange,
-				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_disk_offering")),
+				Type: schema.TypeString, Optional: true, Computed: true,
+				ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_disk_offering"),
+				Description: "ID of the disk offering. A new volume needs one, unless it has `snapshot_id`. " +
+					offeringChange,
 			},
 		}),
 		Kind: kinds.Volume,
 		Needs: []tf.Need{
 			tf.ProjectNeed, {Path: "zone_id", Kind: kinds.Zone}, {Path: "disk_offering_id", Kind: kinds.DiskOffering},
+			fromSnapshot.Need(),
 		},
 		Since: volumeSince,
 		Create: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -42,8 +45,12 @@ func Volume() *schema.Resource {
 		},
 		Import: tf.Import(kinds.Volume),
 		Plan: func(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+			fresh, err := planFresh(ctx, d, m, "zone_id", "disk_offering_id")
+			if err != nil {
+				return err
+			}
 			return sizePlan{
-				offeringKey: "disk_offering_id", fresh: d.Id() == "" || tf.Changing(d, "zone_id", "project"),
+				offeringKey: "disk_offering_id", fresh: fresh,
 				offeringID: func() (string, error) { return tf.Get[string](d, "disk_offering_id"), nil },
 			}.run(ctx, d, m)
 		},
@@ -58,7 +65,7 @@ func readVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
-	tf.Adopt(ctx, map[string]string{"shrink_ok": ""})
+	tf.Adopt(ctx, map[string]string{"shrink_ok": "", "snapshot_id": ""})
 	ids := tf.Values{"zone_id": v.Zoneid, "disk_offering_id": v.Diskofferingid}
 	return tf.Set(d, tf.Merge(flattenOwned(d, m, v), ids))
 }

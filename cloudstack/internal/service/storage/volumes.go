@@ -19,7 +19,8 @@ import (
 
 const (
 	gibibyte = 1 << 30
-	timeout  = 20 * time.Minute
+	// timeout leaves time to restore a large snapshot.
+	timeout = time.Hour
 )
 
 var volumes = api.ListerOf[cloudstack.Volume](kinds.Volume)
@@ -42,7 +43,7 @@ var volumeSince = map[string]api.Release{"delete_protection": "4.20"}
 
 // volumeSchema holds the arguments that cloudstack_disk and cloudstack_volume share.
 func volumeSchema() tf.Schema {
-	return tf.Merge(tf.ProjectSchema(), tf.Schema{
+	return tf.Merge(tf.ProjectSchema(), snapshotSchema(), tf.Schema{
 		"name": tf.RequiredText("Name of the volume. With the default roles, only a root admin may change it."),
 		"size": {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
@@ -81,14 +82,26 @@ func getVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*clouds
 	return v, err
 }
 
-// createVolume makes a volume of the configured name, size and protection, and attaches it.
-func createVolume(
-	ctx context.Context, d *schema.ResourceData, m *tf.Meta, resourceType, zoneID, offeringID string, at placement,
+// A volumeCreation is what every new volume needs.
+type volumeCreation struct {
+	resourceType, zoneID string
+	owner                tf.Owner
+}
+
+func (n volumeCreation) run(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, p *cloudstack.CreateVolumeParams,
+) (*cloudstack.Volume, error) {
+	p.SetName(tf.Get[string](d, "name"))
+	p.SetZoneid(n.zoneID)
+	request := api.Build(api.SDK.Volume.CreateVolume, p).With(n.owner.Params())
+	creation := api.Creation[cloudstack.Volume]{Kind: volumes, Request: request, Async: true}
+	creation.Kind.Resource = n.resourceType
+	return tf.Create(ctx, d, m, creation)
+}
+
+func createEmptyVolume(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, creation volumeCreation, offeringID string,
 ) error {
-	owner, err := m.Owner(ctx, d)
-	if err != nil {
-		return err
-	}
 	o, err := usableOffering(ctx, m.Client, offeringID)
 	if err != nil {
 		return err
@@ -98,17 +111,27 @@ func createVolume(
 		return err
 	}
 	p := api.SDK.Volume.NewCreateVolumeParams()
-	p.SetName(tf.Get[string](d, "name"))
-	p.SetZoneid(zoneID)
 	p.SetDiskofferingid(offeringID)
 	tf.SetGiven(p.SetSize, steps[0].sentSize())
-	request := api.Build(api.SDK.Volume.CreateVolume, p).With(owner.Params())
-	creation := api.Creation[cloudstack.Volume]{Kind: volumes, Request: request, Async: true}
-	creation.Kind.Resource = resourceType
-	if _, err := tf.Create(ctx, d, m, creation); err != nil {
+	if _, err := creation.run(ctx, d, m, p); err != nil {
 		return err
 	}
-	if err := resize(ctx, m.Client, d.Id(), steps[1:], false); err != nil {
+	return resize(ctx, m.Client, d.Id(), steps[1:], false)
+}
+
+// createVolume makes a volume of the configured name, data, size and protection, and attaches it.
+func createVolume(
+	ctx context.Context, d *schema.ResourceData, m *tf.Meta, resourceType, zoneID, offeringID string, at placement,
+) error {
+	owner, err := m.Owner(ctx, d)
+	if err != nil {
+		return err
+	}
+	create := createEmptyVolume
+	if tf.Get[string](d, "snapshot_id") != "" {
+		create = restoreVolume
+	}
+	if err := create(ctx, d, m, volumeCreation{resourceType, zoneID, owner}, offeringID); err != nil {
 		return err
 	}
 	// Protection comes last, so that a volume that failed on the way can still be replaced.

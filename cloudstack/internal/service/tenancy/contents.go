@@ -92,6 +92,7 @@ var (
 		{kind: kinds.ISO.With(api.Params{"isofilter": "self", "showunique": "true"})},
 		{kind: kinds.Snapshot},
 		{kind: kinds.InstanceSnapshot},
+		{kind: kinds.Backup}, // These stay, but nobody owns them any longer.
 		{kind: kinds.Network},
 		{kind: kinds.VPC},
 		{kind: kinds.PublicAddress, skip: func(r *contentRow) bool { return r.IsSourceNAT }},

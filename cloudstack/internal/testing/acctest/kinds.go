@@ -19,6 +19,8 @@ func Everywhere(kind api.Kind) api.Params {
 	switch kind.Command {
 	case kinds.Template.Command:
 		params = params.With(api.Params{"templatefilter": "all", "showunique": "true"})
+	case kinds.ISO.Command:
+		params = params.With(api.Params{"isofilter": "all", "showunique": "true"})
 	case kinds.ACLList.Command: // With a project, the server leaves out the lists of accounts.
 	default:
 		if kind.Owned {

@@ -30,13 +30,15 @@ const (
 var listedByParent = map[string]string{
 	"cloudstack_configuration": "listConfigurations",
 	// No list is sure to hold the template of an instance, so each different template is asked for once.
-	"cloudstack_instance":          "listTemplates",
-	"cloudstack_limits":            "listResourceLimits",
-	"cloudstack_loadbalancer_rule": "listLoadBalancerRuleInstances listLBStickinessPolicies listSslCerts",
-	"cloudstack_project":           "listProjectAccounts",
-	"cloudstack_project_member":    "listProjectAccounts",
-	"cloudstack_traffic_type":      "listTrafficTypes",
-	"cloudstack_user_keys":         "listUserKeys",
+	"cloudstack_instance":            "listTemplates",
+	"cloudstack_instance_schedule":   "listVMSchedule",
+	"cloudstack_template_permission": "listTemplatePermissions",
+	"cloudstack_limits":              "listResourceLimits",
+	"cloudstack_loadbalancer_rule":   "listLoadBalancerRuleInstances listLBStickinessPolicies listSslCerts",
+	"cloudstack_project":             "listProjectAccounts",
+	"cloudstack_project_member":      "listProjectAccounts",
+	"cloudstack_traffic_type":        "listTrafficTypes",
+	"cloudstack_user_keys":           "listUserKeys",
 }
 
 type storedResource struct {
@@ -130,7 +132,7 @@ func identifiersOf(t *testing.T, r storedResource) (identifiers []string) {
 	for name, value := range attributes {
 		text, _ := value.(string)
 		isParent := api.IsUUID(text) && arguments[name].Required && arguments[name].ForceNew && name != "zone_id"
-		if text != "" && (name == "id" || name == "name" || isParent) {
+		if text != "" && (name == "id" || name == "name" || name == "template" || isParent) {
 			identifiers = append(identifiers, text)
 		}
 	}

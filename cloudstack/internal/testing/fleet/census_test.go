@@ -50,6 +50,9 @@ func (l listing) count(cloud *acctest.Cloud, within string, rows []acctest.Row) 
 }
 
 func (l listing) rowsOf(cloud *acctest.Cloud, outer acctest.Row) (rows []acctest.Row) {
+	if l.single {
+		return []acctest.Row{cloud.Make(l.command, l.key, api.Params{l.parent: outer.ID()})}
+	}
 	if l.command != "" {
 		return cloud.ListIfKnown(l.command, l.key, api.Params{l.parent: outer.ID(), "listall": "true"})
 	}

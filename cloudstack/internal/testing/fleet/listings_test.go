@@ -25,6 +25,8 @@ type listing struct {
 	// nested are lists inside a row, or lists that take the row's ID as the parameter parent.
 	nested []listing
 	parent string
+	// single marks a nested command that answers with one object, and not with a list.
+	single bool
 	// shows names the resource types without a kind of their own whose effect this listing or its nested ones see.
 	shows string
 }
@@ -48,7 +50,13 @@ var particular = []listing{
 		{command: "listTrafficTypes", key: "traffictype", parent: "physicalnetworkid", label: "traffictype"},
 	}},
 	{kind: kinds.ServiceProvider, condition: "state", shows: "network_service_provider_state"},
-	{kind: kinds.Template, condition: "isready"},
+	{kind: kinds.Template, condition: "isready", shows: "template_permission", nested: []listing{
+		{
+			command: "listTemplatePermissions", key: "templatepermission", parent: "id", single: true,
+			condition: "account",
+		},
+	}},
+	{kind: kinds.SnapshotPolicy, label: "volumename intervaltype"},
 	{kind: kinds.Network, condition: "aclname", shows: "ipv6_firewall", nested: []listing{
 		{
 			command: "listIpv6FirewallRules", key: "firewallrule", parent: "networkid",
@@ -63,8 +71,12 @@ var particular = []listing{
 		{key: "ingressrule", label: "startport"}, {key: "egressrule", label: "startport"},
 	}},
 	{
-		kind: kinds.Instance, condition: "state vgpuprofilename gpucount", shows: "nic secondary_ipaddress",
-		nested: []listing{{key: "nic", label: "networkname", nested: []listing{{key: "secondaryip"}}}},
+		kind: kinds.Instance, condition: "state vgpuprofilename gpucount isoname backupofferingname",
+		shows: "nic secondary_ipaddress attach_iso instance_backup instance_schedule",
+		nested: []listing{
+			{key: "nic", label: "networkname", nested: []listing{{key: "secondaryip"}}},
+			{command: "listVMSchedule", key: "vmschedule", parent: "virtualmachineid", label: "action"},
+		},
 	},
 	{kind: kinds.Volume, condition: "vmname", shows: "attach_volume"},
 	{

@@ -2,12 +2,8 @@ package image
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -27,11 +23,11 @@ func meansAllZones(zone string) bool {
 	return strings.EqualFold(zone, allZones) || zone == allZonesID
 }
 
-func templateZoneSchema() tf.Schema {
+func zoneSchema(all images) tf.Schema {
 	arguments := tf.Reference("zone", schema.Schema{
 		Optional: true, Computed: true, ForceNew: true,
-		Description: "Name or ID of the zone, or `all` for every zone. The default is `all`, which CloudStack allows " +
-			"only for a template that a root admin owns.",
+		Description: "Name or ID of the zone, or `all` for every zone. For a download, the default is `all`, which " +
+			"CloudStack allows only if a root admin owns the " + all.Noun + ".",
 	})
 	sameZone := arguments["zone"].DiffSuppressFunc
 	arguments["zone"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
@@ -42,7 +38,7 @@ func templateZoneSchema() tf.Schema {
 		state := tf.StateOf(d)
 		return d.Id() != "" && (state.Bool("cross_zones") || !state.Has("cross_zones"))
 	}
-	arguments["cross_zones"] = tf.Computed(schema.TypeBool, "Whether every zone has the template.")
+	arguments["cross_zones"] = tf.Computed(schema.TypeBool, "Whether every zone has the "+all.Noun+".")
 	return arguments
 }
 
@@ -64,29 +60,16 @@ func templateZoneID(ctx context.Context, c *api.Client, zone string) (string, er
 	return lookup.ID(ctx, c, kinds.Zone, zone, nil)
 }
 
-func zoneOf(t *cloudstack.Template) lookup.Ref { return lookup.Ref{ID: t.Zoneid, Name: t.Zonename} }
+func zoneOf(t *image) lookup.Ref { return lookup.Ref{ID: t.Zoneid, Name: t.Zonename} }
 
 // inOwnZone reports whether a row is the template's copy in the resource's zone. For all zones, any is.
-func inOwnZone(d *schema.ResourceData, t *cloudstack.Template) bool {
+func inOwnZone(d *schema.ResourceData, t *image) bool {
 	zone := tf.Get[string](d, "zone")
 	return zone == "" || meansAllZones(zone) || zoneOf(t).Is(zone) || zoneOf(t).Is(tf.Get[string](d, "zone_id"))
 }
 
-// getTemplate returns the template's row in the resource's zone. It has one in each zone that it was copied to.
-func getTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cloudstack.Template, error) {
-	t, err := templates.Get(ctx, m.Client, d.Id())
-	if err != nil || inOwnZone(d, t) {
-		return t, err
-	}
-	copies, err := templates.List(ctx, m.Client, api.Params{"id": d.Id()})
-	if own := slices.IndexFunc(copies, func(row *cloudstack.Template) bool { return inOwnZone(d, row) }); own >= 0 {
-		return copies[own], nil
-	}
-	return t, err
-}
-
-// flattenTemplateZone keeps a single zone as written even if the template is in all, as region-wide storage makes it.
-func flattenTemplateZone(d *schema.ResourceData, t *cloudstack.Template) tf.Values {
+// flattenZone keeps a single zone as written even if the template is in all, as region-wide storage makes it.
+func flattenZone(d *schema.ResourceData, t *image) tf.Values {
 	values := tf.Values{"cross_zones": t.CrossZones}
 	switch zone := tf.Get[string](d, "zone"); {
 	case t.CrossZones && zone == "":
@@ -95,33 +78,4 @@ func flattenTemplateZone(d *schema.ResourceData, t *cloudstack.Template) tf.Valu
 		return tf.Merge(values, tf.Values{"zone_id": "", "zone_name": ""})
 	}
 	return tf.Merge(values, tf.FlattenReference(d, "zone", zoneOf(t)))
-}
-
-// awaitTemplate waits until every zone has downloaded a new template.
-func awaitTemplate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	limit := time.Duration(tf.Get[int](d, "is_ready_timeout")) * time.Second
-	deadline, status := time.Now().Add(limit), ""
-	err := api.Poll(ctx, "the download of template "+d.Id(), func() (bool, error) {
-		copies, err := templates.List(ctx, m.Client, api.Params{"id": d.Id()})
-		if err != nil {
-			return false, err
-		}
-		if len(copies) == 0 {
-			return false, errUnlisted
-		}
-		late := slices.IndexFunc(copies, func(t *cloudstack.Template) bool { return !t.Isready })
-		if late < 0 || limit == 0 {
-			return true, nil
-		}
-		status = fmt.Sprintf("Its status in zone %s is %q", copies[late].Zonename, copies[late].Status)
-		if time.Now().After(deadline) {
-			return false, fmt.Errorf("the template is not ready after %s. Check that the zone can reach url, "+
-				"or raise is_ready_timeout", limit)
-		}
-		return false, nil
-	})
-	if err != nil && status != "" {
-		return fmt.Errorf("%w. %s", err, status)
-	}
-	return err
 }

@@ -1,0 +1,33 @@
+resource "cloudstack_network" "training" {
+  name             = "training"
+  cidr             = "10.20.0.0/24"
+  network_offering = "DefaultIsolatedNetworkOfferingWithSourceNatService"
+  zone             = "Sandbox-simulator"
+}
+
+resource "cloudstack_instance" "trainer" {
+  name             = "trainer"
+  service_offering = "Small Instance"
+  template         = "CentOS 5.6 (64-bit) no GUI (Simulator)"
+  network_id       = cloudstack_network.training.id
+  zone             = "Sandbox-simulator"
+  expunge          = true
+}
+
+resource "cloudstack_backup_offering" "gold" {
+  name        = "gold"
+  external_id = "gold-policy"
+  zone        = "Sandbox-simulator"
+}
+
+resource "cloudstack_instance_backup" "trainer" {
+  virtual_machine_id = cloudstack_instance.trainer.id
+  backup_offering    = cloudstack_backup_offering.gold.id
+
+  schedule {
+    interval_type = "DAILY"
+    schedule      = "30:02" # 02:30
+    timezone      = "Europe/Berlin"
+    max_backups   = 7
+  }
+}

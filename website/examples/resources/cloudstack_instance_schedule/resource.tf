@@ -1,0 +1,24 @@
+resource "cloudstack_network" "training" {
+  name             = "training"
+  cidr             = "10.20.0.0/24"
+  network_offering = "DefaultIsolatedNetworkOfferingWithSourceNatService"
+  zone             = "Sandbox-simulator"
+}
+
+resource "cloudstack_instance" "trainer" {
+  name             = "trainer"
+  service_offering = "Small Instance"
+  template         = "CentOS 5.6 (64-bit) no GUI (Simulator)"
+  network_id       = cloudstack_network.training.id
+  zone             = "Sandbox-simulator"
+  expunge          = true
+}
+
+resource "cloudstack_instance_schedule" "office_hours" {
+  for_each = { start = "0 7 * * MON-FRI", stop = "0 20 * * *" }
+
+  virtual_machine_id = cloudstack_instance.trainer.id
+  action             = each.key
+  schedule           = each.value
+  timezone           = "Europe/Berlin"
+}
