@@ -78,6 +78,19 @@ var ordered = []sweeper{
 	{kind: kinds.User},
 	{kind: kinds.Role},
 	{kind: kinds.QuotaTariff, filters: api.Params{"listall": "false"}, remove: byID("quotaTariffDelete", nil)},
+	{kind: kinds.StoragePool, remove: func(row acctest.Row) []api.Request {
+		requests := byID("deleteStoragePool", nil)(row)
+		if row.Text("state") != "Maintenance" {
+			requests = append(byID("enableStorageMaintenance", nil)(row), requests...)
+		}
+		return requests
+	}},
+	{
+		kind: namedBy(kinds.Host, "clustername"), filters: api.Params{"details": "all"},
+		remove: byID("deleteHost", api.Params{"forced": "true"}),
+	},
+	{kind: namedBy(kinds.ImageStore, "zonename")},
+	{kind: kinds.Cluster},
 	// A device that is deleted while in service stays in its host's totals.
 	{kind: kinds.GPUDevice, namedAfter: "gpucardname", remove: func(row acctest.Row) []api.Request {
 		device := api.Params{"ids": row.ID()}
@@ -112,6 +125,12 @@ func (w sweeper) nameOf(row acctest.Row) string {
 		return row.Text(w.kind.Names.Fields[0])
 	}
 	return name
+}
+
+// namedBy returns the kind with another field as its name, for objects that the server names itself.
+func namedBy(kind api.Kind, field string) api.Kind {
+	kind.Names.Fields = []string{field}
+	return kind
 }
 
 func byID(command string, more api.Params) removal {

@@ -1,6 +1,7 @@
 data "cloudstack_host" "newest" {
   count = local.has_gpus ? 1 : 0
 
+  zone_name   = "Sandbox-simulator"
   most_recent = true
 }
 
