@@ -51,6 +51,8 @@ var providerTypes = []providerType{
 	{"InternalLbVm", "Lb", balancerElements, true},
 	{name: "ConfigDrive", services: "Dhcp Dns UserData"},
 	{name: "Ovs", services: "Lb StaticNat PortForwarding", individual: true},
+	// A real server enables this one only after it has been given a device, which is not modelled.
+	{name: "Netscaler", services: "Lb StaticNat", individual: true},
 }
 
 const defaultProviders = 5

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
@@ -57,4 +58,37 @@ func TestAccStickiness(t *testing.T) {
 		assert.Contains(t, output, cause)
 	}
 	w.Write(ruleWithPolicies, ip, "")
+}
+
+func TestAccHealthCheck(t *testing.T) {
+	s := &site{Cloud: acctest.Simulated(t, simulator.Options{}), t: t}
+	provider := s.Make("addNetworkServiceProvider", "networkserviceprovider", api.Params{
+		"name": "Netscaler", "physicalnetworkid": s.One("listPhysicalNetworks", "physicalnetwork", nil).ID(),
+	})
+	s.Do("updateNetworkServiceProvider", api.Params{"id": provider.ID(), "state": "Enabled"})
+	s.Do("createNetworkOffering", api.Params{
+		"name": "netscaler", "displaytext": "netscaler", "guestiptype": "Isolated", "traffictype": "Guest",
+		"enable": "true", "supportedservices": "SourceNat,Lb", "conservemode": "false",
+		"serviceproviderlist[0].service": "SourceNat", "serviceproviderlist[0].provider": "VirtualRouter",
+		"serviceproviderlist[1].service": "Lb", "serviceproviderlist[1].provider": "Netscaler",
+	})
+	s.network = s.addNetwork("netscaler", nil)
+	s.addAddress()
+	ip := s.addAddress()
+	w := s.Workdir(ruleWithPolicies, ip, `health_check { path = "/healthz" }`)
+	w.Apply()
+	rule := api.Params{"lbruleid": w.ID("cloudstack_loadbalancer_rule.r")}
+	check := func(want acctest.Attributes) {
+		t.Helper()
+		s.Check(s.One("listLBHealthCheckPolicies", "healthcheckpolicies", rule), want)
+	}
+	w.CheckImport(map[string]string{"cloudstack_loadbalancer_rule.r": rule["lbruleid"]})
+
+	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createLBHealthCheckPolicy"})
+	w.Write(ruleWithPolicies, ip, "health_check { interval = 30 }").ApplyFails()
+	check(acctest.Attributes{"healthcheckpolicy.#": "1", "healthcheckpolicy.0.pingpath": "/healthz"})
+	w.Must("apply", "-auto-approve")
+	check(acctest.Attributes{"healthcheckpolicy.0.pingpath": "/", "healthcheckpolicy.0.healthcheckinterval": "30"})
+	w.Write(ruleWithPolicies, ip, "").Must("apply", "-auto-approve")
+	check(acctest.Attributes{"healthcheckpolicy.#": "0"})
 }
