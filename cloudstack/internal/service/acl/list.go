@@ -119,6 +119,10 @@ func updateList(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func deleteList(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.NetworkACL.NewDeleteNetworkACLListParams(d.Id())
 	err := m.Client.Exec(ctx, api.Build(api.SDK.NetworkACL.DeleteNetworkACLList, p))
+	if api.Refused(err, 0, "private gateway(s)") {
+		return fmt.Errorf("the ACL list is still used by a private gateway. Give that gateway another acl_id first; "+
+			"to do both in one apply, set create_before_destroy on the list. The server said: %w", err)
+	}
 	if !api.Refused(err, 0, "still associated") {
 		return err
 	}

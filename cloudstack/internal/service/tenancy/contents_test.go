@@ -21,15 +21,20 @@ import (
 
 // partOf maps each owned kind that is not checked to a checked one, without which it cannot exist.
 var partOf = map[string]api.Kind{
-	kinds.ACLList.Command:          kinds.VPC,
-	kinds.ACLRule.Command:          kinds.VPC,
-	kinds.FirewallRule.Command:     kinds.Network,
-	kinds.EgressRule.Command:       kinds.Network,
-	kinds.IPv6FirewallRule.Command: kinds.Network,
-	kinds.PortForward.Command:      kinds.Network,
-	kinds.LoadBalancerRule.Command: kinds.Network,
-	kinds.SnapshotPolicy.Command:   kinds.Volume,
-	kinds.Router.Command:           kinds.Network,
+	kinds.ACLList.Command:              kinds.VPC,
+	kinds.ACLRule.Command:              kinds.VPC,
+	kinds.FirewallRule.Command:         kinds.Network,
+	kinds.EgressRule.Command:           kinds.Network,
+	kinds.IPv6FirewallRule.Command:     kinds.Network,
+	kinds.PortForward.Command:          kinds.Network,
+	kinds.LoadBalancerRule.Command:     kinds.Network,
+	kinds.SnapshotPolicy.Command:       kinds.Volume,
+	kinds.VPNGateway.Command:           kinds.VPC,
+	kinds.VPNConnection.Command:        kinds.VPC,
+	kinds.PrivateGateway.Command:       kinds.VPC,
+	kinds.StaticRoute.Command:          kinds.VPC,
+	kinds.InternalLoadBalancer.Command: kinds.Network,
+	kinds.Router.Command:               kinds.Network,
 }
 
 func TestEveryOwnedKindIsCheckedBeforeADelete(t *testing.T) {
