@@ -1,6 +1,7 @@
 package infrastructure_test
 
 import (
+	"crypto/rand"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,7 +43,10 @@ resource "cloudstack_vlan_ip_range" "owned" {
 func TestAccRangesOfTenants(t *testing.T) {
 	cloud := acctest.New(t)
 	domain := cloud.Domain()
-	_, account := cloud.Account(domain, acctest.PlainUser)
+	account := cloud.Make("createAccount", "account", params{
+		"username": acctest.Name(), "password": rand.Text(), "email": "ranges@example.com", "firstname": "Acceptance",
+		"lastname": "Test", "accounttype": acctest.PlainUser, "domainid": domain.ID(),
+	})
 	project := cloud.Make("createProject", "project",
 		params{"name": acctest.Name(), "account": account.Text("name"), "domainid": domain.ID()})
 	w := cloud.Workdir(tenantRanges, acctest.Name(), cloud.Zone().ID(), account.Text("name"), domain.ID(), project.ID())
