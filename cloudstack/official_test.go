@@ -116,17 +116,13 @@ var primitives = map[string][]schema.ValueType{
 	`"string"`: {schema.TypeString}, `"bool"`: {schema.TypeBool}, `"number"`: {schema.TypeInt, schema.TypeFloat},
 }
 
-func TestMigrationGuideListsTheMissingTypes(t *testing.T) {
+func TestEveryOfficialTypeExists(t *testing.T) {
 	ours, official := cloudstack.Provider(), officialSchemas(t)["main"]
-	missing := func(theirs map[string]officialBlock, have map[string]*schema.Resource) (list string) {
-		for _, name := range slices.Sorted(maps.Keys(theirs)) {
-			if have[name] == nil {
-				list += "\n- `" + name + "`"
-			}
-		}
-		return list + "\n"
+	missing := func(theirs map[string]officialBlock, have map[string]*schema.Resource) []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(theirs)), func(name string) bool { return have[name] != nil })
 	}
-	guide := acctest.ReadFile(t, "../website/templates/guides/moving-from-the-official-provider.md.tmpl")
-	assert.Contains(t, guide, "Resources:\n"+missing(official.Resources, ours.ResourcesMap)+"\n")
-	assert.Contains(t, guide, "Data sources:\n"+missing(official.DataSources, ours.DataSourcesMap))
+	require.Len(t, official.Resources, 66)
+	require.Len(t, official.DataSources, 29)
+	assert.Empty(t, missing(official.Resources, ours.ResourcesMap), "missing resources")
+	assert.Empty(t, missing(official.DataSources, ours.DataSourcesMap), "missing data sources")
 }
