@@ -28,3 +28,22 @@ resource "cloudstack_disk" "this" {
     ignore_changes = [name]
   }
 }
+
+locals {
+  # The keys of data disks have a hyphen, so those of root disks cannot clash with them.
+  snapshotted_disks = var.snapshot_policy == null ? {} : merge(
+    { for key, disk in cloudstack_disk.this : key => disk.id },
+    { for i, instance in cloudstack_instance.this : tostring(i) => instance.root_volume_id if var.snapshot_policy.root_disk },
+  )
+}
+
+resource "cloudstack_snapshot_policy" "this" {
+  for_each = local.snapshotted_disks
+
+  volume_id     = each.value
+  interval_type = var.snapshot_policy.interval_type
+  schedule      = var.snapshot_policy.schedule
+  timezone      = var.snapshot_policy.timezone
+  max_snaps     = var.snapshot_policy.max_snaps
+  tags          = var.labels
+}

@@ -277,3 +277,62 @@ variable "max_unavailable" {
     error_message = "max_unavailable must be a whole number of at least 1, or null for no limit."
   }
 }
+
+variable "schedule" {
+  description = <<-EOT
+    When the instances are stopped and started, as cron expressions such as "0 20 * * MON-FRI". Leave one out to do that
+    by hand. This needs CloudStack 4.19 or later.
+  EOT
+  type = object({
+    stop     = optional(string)
+    start    = optional(string)
+    timezone = string
+  })
+  default = null
+
+  validation {
+    condition     = var.schedule == null ? true : var.schedule.stop != null || var.schedule.start != null
+    error_message = "schedule needs stop, start or both."
+  }
+
+  validation {
+    condition     = var.schedule == null || var.power_state == null
+    error_message = "schedule conflicts with power_state, because each apply would undo what the schedule did. Remove one of them."
+  }
+}
+
+variable "snapshot_policy" {
+  description = <<-EOT
+    Regular snapshots of every data disk, and of the root disks unless root_disk is false. The other attributes are those of
+    cloudstack_snapshot_policy: in schedule the minute comes first, so "30:02" is 02:30. The instances must have run once.
+  EOT
+  type = object({
+    interval_type = optional(string, "DAILY")
+    schedule      = string
+    timezone      = string
+    max_snaps     = optional(number, 7)
+    root_disk     = optional(bool, true)
+  })
+  default = null
+}
+
+variable "shared_filesystems" {
+  description = <<-EOT
+    NFS shares that cloud-init mounts in each new instance, by mount point. Take address and path from a
+    cloudstack_shared_filesystem on one of the instances' networks. The template needs an NFS client.
+  EOT
+  type = map(object({
+    address   = string
+    path      = string
+    read_only = optional(bool, false)
+  }))
+  default  = {}
+  nullable = false
+
+  validation {
+    condition = alltrue([
+      for mount_point, share in var.shared_filesystems : can(regex("^/\\S+$", mount_point)) && can(regex("^/\\S*$", share.path))
+    ])
+    error_message = "Each key and each path in shared_filesystems must be an absolute path without spaces, such as /mnt/models."
+  }
+}

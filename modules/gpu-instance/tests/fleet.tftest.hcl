@@ -17,6 +17,9 @@ variables {
     gpu        = { card = "Simulator Graphics Card Basic", count = 2 }
   }
 
+  schedule        = { stop = "0 20 * * *", start = "0 7 * * MON-FRI", timezone = "Europe/Berlin" }
+  snapshot_policy = { schedule = "30:02", timezone = "UTC" }
+
   data_disks = {
     cache   = { device_id = 1, disk_offering = "Small" }
     scratch = { device_id = 4, disk_offering = "Custom", size = 7 }
@@ -92,6 +95,21 @@ run "create" {
     condition     = cloudstack_instance.this[0].user_data == sha1(base64encode("#!/bin/sh\nnvidia-smi\n"))
     error_message = "The user data must be the script alone, with Unix line ends."
   }
+
+  assert {
+    condition = { for key, s in cloudstack_instance_schedule.this : key => [s.virtual_machine_id, s.action, s.schedule] } == {
+      "0-start" = [output.ids[0], "start", "0 7 * * MON-FRI"], "0-stop" = [output.ids[0], "stop", "0 20 * * *"]
+      "1-start" = [output.ids[1], "start", "0 7 * * MON-FRI"], "1-stop" = [output.ids[1], "stop", "0 20 * * *"]
+    }
+    error_message = "Each instance must have both schedules."
+  }
+
+  assert {
+    condition = toset([for policy in cloudstack_snapshot_policy.this : policy.volume_id if policy.max_snaps == 7]) == toset(concat(
+      cloudstack_instance.this[*].root_volume_id, [for disk in cloudstack_disk.this : disk.id],
+    ))
+    error_message = "Every root disk and data disk must have a policy."
+  }
 }
 
 run "grow_and_drop_a_disk" {
@@ -122,6 +140,10 @@ run "replace_in_another_network_layout" {
     strict_placement = false
     metadata         = { role = "it's a, b=c" }
     new_offering     = { cpu_number = 1, memory = 256 }
+    schedule         = { stop = "0 22 * * *", timezone = "UTC" }
+    snapshot_policy  = { schedule = "00:03", timezone = "UTC", root_disk = false }
+
+    shared_filesystems = { "/mnt/models" = { address = "10.1.0.5", path = "/export", read_only = true } }
 
     network_interfaces = [
       { network_id = run.site.network_ids[0], ip_address = "10.1.0.10" },
@@ -160,7 +182,13 @@ run "replace_in_another_network_layout" {
     condition = [for part in regexall("base64\n\n(.*)\n--part", local.user_data) : base64decode(part[0])] == [
       "#cloud-boothook\n#!/bin/sh\necho ${base64encode("{\"role\":\"it's a, b=c\"}")} | base64 -d >/etc/instance-metadata.json\n",
       "#!/bin/sh\nnvidia-smi\n",
+      "#cloud-config\n{\"merge_how\":\"list(append)+dict(no_replace,recurse_list)+str()\",\"mounts\":[[\"10.1.0.5:/export\",\"/mnt/models\",\"nfs\",\"ro,_netdev,nofail\",\"0\",\"0\"]]}\n",
     ]
-    error_message = "The user data must write the metadata, and then run the script."
+    error_message = "The user data must hold the metadata, the script and the mounts."
+  }
+
+  assert {
+    condition     = keys(cloudstack_instance_schedule.this) == ["0-stop"] && keys(cloudstack_snapshot_policy.this) == ["0-cache", "0-scratch"]
+    error_message = "Only the stop must be scheduled, and only the data disks must have a policy."
   }
 }

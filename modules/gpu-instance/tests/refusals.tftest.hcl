@@ -227,3 +227,15 @@ run "fixed_address_for_two" {
 
   expect_failures = [terraform_data.checks]
 }
+
+run "schedule_and_mounts" {
+  command = plan
+
+  variables {
+    power_state        = "running"
+    schedule           = { stop = "0 20 * * *", timezone = "UTC" }
+    shared_filesystems = { "my models" = { address = "10.1.0.5", path = "/export" } }
+  }
+
+  expect_failures = [var.schedule, var.shared_filesystems]
+}
