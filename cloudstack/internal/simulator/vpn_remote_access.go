@@ -180,9 +180,10 @@ func (s *Server) vpnUserNamed(o owner, name string) *vpnUser {
 	return first(s, func(u *vpnUser) bool { return u.owner == o && sameName(u.name, name) })
 }
 
-// pushVPNUsers sends all of the owner's users to the owner's remote access VPNs.
+// pushVPNUsers sends all of the owner's users to the owner's remote access VPNs. One without a router is skipped.
 func (s *Server) pushVPNUsers(o owner) {
-	if len(ownedRows[*remoteAccessVPN](s, o.account)) > 0 {
+	hasRouter := func(v *remoteAccessVPN) bool { return v.ip.vpc != nil || v.ip.network.state == networkImplemented }
+	if slices.ContainsFunc(ownedRows[*remoteAccessVPN](s, o.account), hasRouter) {
 		for _, u := range ownedRows[*vpnUser](s, o.account) {
 			u.active = true
 		}

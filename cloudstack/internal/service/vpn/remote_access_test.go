@@ -51,7 +51,7 @@ func TestAccRemoteAccessOfAPlainUserInAProject(t *testing.T) {
 
 	w.Write(access, ip.ID(), "10.9.0.1-10.9.0.16", login(2)).Must("apply", "-auto-approve")
 	assert.NotEqual(t, firstUser, w.ID(user))
-	cloud.Check(cloud.One("listVpnUsers", "vpnuser", scope), attributes{"id": w.ID(user), "state": "Active"})
+	cloud.Check(cloud.One("listVpnUsers", "vpnuser", scope), attributes{"id": w.ID(user), "state": "Add"})
 	w.Write(access, ip.ID(), "10.9.0.1-10.9.0.16", fmt.Sprintf("project = %q\npassword_wo = \"kept\"", project.ID()))
 	w.CheckImport(map[string]string{
 		remoteAccess: project.ID() + "/" + ip.Text("ipaddress"), user: project.ID() + "/tfacc-laptop",
