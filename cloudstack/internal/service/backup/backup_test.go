@@ -122,3 +122,31 @@ func TestAccBackupsThatTheProviderWouldDelete(t *testing.T) {
 	assert.Contains(t, w.Fails("destroy", "-auto-approve"), refusal)
 	assert.Len(t, cloud.List("listBackups", "backup", nil), 1)
 }
+
+func TestAccProjectWithBackupsIsKept(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(`resource "cloudstack_project" "p" { name = "p" }` + "\n" +
+		offering("o", "gold", "gold-policy", cloud.Zone().ID(), ""))
+	w.Must("apply", "-auto-approve")
+	vm := api.Params{"virtualmachineid": instanceOn(cloud, cloud, w.ID("cloudstack_project.p")).ID()}
+	cloud.Do("assignVirtualMachineToBackupOffering",
+		vm.With(api.Params{"backupofferingid": w.ID("cloudstack_backup_offering.o")}))
+	cloud.Do("createBackup", vm.With(api.Params{"name": "monday"}))
+	assert.Contains(t, w.Fails("destroy", "-auto-approve"), `backup "monday"`)
+}
+
+// Before 4.20 an instance has one schedule, and the server's list of it is an object.
+func TestAccBackupOnTheOldestRelease(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18"})
+	vm := instanceOn(cloud, cloud, "").ID()
+	gold := offering("o", "gold", "gold-policy", cloud.Zone().ID(), "")
+	on := func(schedules string) string {
+		return gold + backup(vm, "${cloudstack_backup_offering.o.id}", schedules)
+	}
+	w := cloud.Workdir(on(schedule("DAILY", "30:02", "")))
+	w.Must("apply", "-auto-approve")
+	w.Write(on(schedule("HOURLY", "5", ""))).Apply()
+	cloud.Check(cloud.Make("listBackupSchedule", "backupschedule", api.Params{"virtualmachineid": vm}),
+		attributes{"intervaltype": "HOURLY", "schedule": "5"})
+	w.Destroy()
+}

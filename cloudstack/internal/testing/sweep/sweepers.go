@@ -28,6 +28,9 @@ var ordered = []sweeper{
 	{kind: kinds.KubernetesCluster},
 	{kind: kinds.KubernetesVersion},
 	{kind: kinds.ObjectStore},
+	{kind: kinds.InstanceSnapshot, remove: func(row acctest.Row) []api.Request {
+		return []api.Request{api.Command("deleteVMSnapshot", api.Params{"vmsnapshotid": row.ID()})}
+	}},
 	{kind: kinds.SharedFilesystem, remove: func(row acctest.Row) []api.Request {
 		requests := byID("destroySharedFileSystem", api.Params{"forced": "true", "expunge": "true"})(row)
 		if row.Text("state") == "Destroyed" {
@@ -44,6 +47,8 @@ var ordered = []sweeper{
 	},
 	{kind: kinds.Volume, remove: unprotected("updateVolume", byID("deleteVolume", nil))},
 	{kind: kinds.Template, remove: byID("deleteTemplate", api.Params{"forced": "true"})},
+	{kind: kinds.ISO},
+	{kind: kinds.BackupOffering},
 	{kind: kinds.AffinityGroup},
 	{kind: kinds.SecurityGroup},
 	{kind: kinds.KeyPair, remove: func(row acctest.Row) []api.Request {
