@@ -106,7 +106,32 @@ list "cloudstack_disk_offering" "all" {
   limit    = local.limit
 }
 
+list "cloudstack_network_offering" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_vpc_offering" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
 # Tenancy
+
+list "cloudstack_role" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_role_permission" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_quota_tariff" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
 
 list "cloudstack_domain" "all" {
   provider = cloudstack
@@ -157,6 +182,21 @@ list "cloudstack_network" "all" {
   limit    = local.limit
 }
 
+list "cloudstack_private_gateway" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_static_route" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_loadbalancer" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
 # ACLs and security groups
 
 list "cloudstack_network_acl" "all" {
@@ -197,6 +237,11 @@ list "cloudstack_firewall" "all" {
 }
 
 list "cloudstack_egress_firewall" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_ipv6_firewall" "all" {
   provider = cloudstack
   limit    = local.limit
 }
@@ -309,9 +354,29 @@ list "cloudstack_disk" "all" {
   limit    = local.limit
 }
 
+list "cloudstack_object_store" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_bucket" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_shared_filesystem" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
 # Kubernetes
 
 list "cloudstack_kubernetes_version" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_cni_configuration" "all" {
   provider = cloudstack
   limit    = local.limit
 }

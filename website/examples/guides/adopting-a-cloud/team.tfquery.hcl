@@ -38,6 +38,30 @@ list "cloudstack_network" "all" {
   }
 }
 
+list "cloudstack_private_gateway" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_static_route" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_loadbalancer" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
 # ACLs and security groups
 
 list "cloudstack_network_acl" "all" {
@@ -99,6 +123,14 @@ list "cloudstack_firewall" "all" {
 }
 
 list "cloudstack_egress_firewall" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_ipv6_firewall" "all" {
   provider = cloudstack
   limit    = local.limit
   config {
@@ -266,7 +298,31 @@ list "cloudstack_disk" "all" {
   }
 }
 
+list "cloudstack_bucket" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_shared_filesystem" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
 # Kubernetes
+
+list "cloudstack_cni_configuration" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
 
 list "cloudstack_kubernetes_cluster" "all" {
   provider = cloudstack
