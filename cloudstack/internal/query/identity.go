@@ -35,7 +35,10 @@ func textIn(object *tfprotov5.DynamicValue, name string) (text string) {
 
 // identityOf returns the identity of the object in a state, or nil if there is none.
 func (s *server) identityOf(typeName string, state *tfprotov5.DynamicValue) *tfprotov5.ResourceIdentityData {
-	id := textIn(state, cmp.Or(tf.Describe(s.resource(typeName)).Identity, "id"))
+	return encodeIdentity(textIn(state, cmp.Or(tf.Describe(s.resource(typeName)).Identity, "id")))
+}
+
+func encodeIdentity(id string) *tfprotov5.ResourceIdentityData {
 	if id == "" {
 		return nil
 	}
@@ -84,7 +87,8 @@ func (s *server) ImportResourceState(
 		return nil, err
 	}
 	for _, imported := range response.ImportedResources {
-		imported.Identity = s.identityOf(request.TypeName, imported.State)
+		// The CLI demands an identity here, though its attribute may be one that only the Read that follows fills.
+		imported.Identity = cmp.Or(s.identityOf(request.TypeName, imported.State), encodeIdentity(request.ID))
 	}
 	return response, nil
 }

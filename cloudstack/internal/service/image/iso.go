@@ -52,10 +52,10 @@ func isoSchema() tf.Schema {
 			Description: "Name of the ISO.",
 		},
 		"url": {
-			Type: schema.TypeString, Required: true, ForceNew: true, ValidateDiagFunc: tf.NonZero(tf.URL(maxURL)),
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.URL(maxURL),
 			DiffSuppressFunc: unreportedURL,
 			Description: "URL from which CloudStack downloads the image. The file name must end with `.iso`, " +
-				"or with that and `.gz`, `.bz2` or `.zip`.",
+				"or with that and `.gz`, `.bz2` or `.zip`. A new ISO needs it.",
 		},
 		"bootable": {
 			Type: schema.TypeBool, Optional: true, Default: true,
@@ -66,6 +66,9 @@ func isoSchema() tf.Schema {
 
 func planISO(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config, bootable := tf.ConfigOf(d), tf.Get[bool](d, "bootable")
+	if d.Id() == "" && !config.Given("url") {
+		return errors.New("url is missing, and a new ISO needs it. Set it")
+	}
 	var problem error
 	switch osType := config.String("os_type"); {
 	case !config.Known("bootable") || !config.Known("os_type"):

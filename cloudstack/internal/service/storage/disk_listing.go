@@ -12,9 +12,14 @@ import (
 
 var diskListing = tf.Listing{
 	Kinds: []api.Kind{kinds.Volume.With(api.Params{"type": "DATADISK"})},
-	Keep:  []tf.RowTest{tf.Unless("vmtype", "sharedfsvm"), servermade.NotForCluster("virtualmachineid"), isMadeAlone},
+	Keep:  []tf.RowTest{notOfFileSystem, servermade.NotForCluster("virtualmachineid"), isMadeAlone},
 	Note: "Root disks are left out, and so is a data disk that was deployed with its instance, which has it as " +
-		"`disk_offering`. So are the disks of Kubernetes nodes.",
+		"`disk_offering`. So are the disks of Kubernetes nodes and of shared file systems.",
+}
+
+// notOfFileSystem drops the disk of a shared file system, which only its name tells from others.
+func notOfFileSystem(_ context.Context, _ *tf.Meta, disk tf.Row) (bool, error) {
+	return !strings.HasPrefix(disk.Text("name"), "sharedfs-DATA-") || disk.Text("virtualmachineid") == "", nil
 }
 
 // isMadeAlone drops the data disk that an instance was deployed with. The server names it DATA-n beside ROOT-n.

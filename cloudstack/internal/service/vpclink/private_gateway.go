@@ -36,6 +36,10 @@ func PrivateGateway() *schema.Resource {
 		},
 		Create: createGateway, Read: readGateway, Update: updateGateway, Delete: deleteGateway,
 		Import: tf.Import(kinds.PrivateGateway), Validate: validateGateway, Timeout: defaultTimeout,
+		List: tf.Listing{
+			KeepState: func(state tf.Config) bool { return state.Given("vlan") || state.Given("associated_network_id") },
+			Note:      "A gateway on a VLAN is listed only for a root admin, since nobody else can see the VLAN.",
+		},
 	}.Build()
 }
 
@@ -176,6 +180,9 @@ func readGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	// Only a root admin sees the VLAN, and sees that of an associated network too.
 	if g.Vlan != "" && g.Associatednetworkid == "" && bareVLAN(g.Vlan) != bareVLAN(tf.Get[string](d, "vlan")) {
 		values["vlan"] = bareVLAN(g.Vlan)
+	}
+	if g.Vlan == "" && g.Associatednetworkid == "" {
+		tf.Adopt(ctx, map[string]string{"vlan": ""})
 	}
 	tf.Adopt(ctx, map[string]string{"network_offering": ""})
 	return tf.Set(d, tf.Merge(values, flattenProject(d, g.Projectid, g.Project)))

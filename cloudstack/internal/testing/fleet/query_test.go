@@ -72,10 +72,9 @@ func checkResults(t *testing.T, query string, made map[string]adoptable, before,
 
 func TestAccFleetIsAdoptedByAnOperator(t *testing.T) {
 	cloud, query := acctest.Simulated(t, simulator.Options{}).NeedQuery(), readyQuery(t, "operator")
-	adopter := cloud.Workdir("")
+	fleet, adopter := fleetIn(t, cloud), cloud.Workdir("")
 	adopter.WriteFile("main.tfquery.hcl", query)
 	before, _ := adopter.Query()
-	fleet := fleetIn(t, cloud)
 	fleet.Must(create...)
 	made := adoptables(fleet.State())
 
@@ -106,9 +105,10 @@ func TestAccFleetIsAdoptedByATeam(t *testing.T) {
 	fleet.Must(create...)
 	state := fleet.State()
 	made := adoptables(state)
-	maps.DeleteFunc(made, func(address string, _ adoptable) bool {
+	maps.DeleteFunc(made, func(address string, r adoptable) bool {
 		owner, told := state[address]["project_id"]
-		return told && owner != project.ID()
+		onlyForAdmins := r.typeName == "cloudstack_private_gateway" && state[address]["vlan"] != ""
+		return told && owner != project.ID() || onlyForAdmins
 	})
 
 	after, warnings := user.Workdir("").Adopt(query, "-var=project=team")

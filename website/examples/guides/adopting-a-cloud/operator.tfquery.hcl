@@ -170,6 +170,21 @@ list "cloudstack_template" "all" {
   limit    = local.limit
 }
 
+list "cloudstack_template_permission" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_iso" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_attach_iso" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
 # Networks
 
 list "cloudstack_vpc" "all" {
@@ -316,6 +331,38 @@ list "cloudstack_ssh_keypair" "all" {
 }
 
 list "cloudstack_user_data" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_instance_schedule" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+# Snapshots and backups
+
+list "cloudstack_snapshot" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_snapshot_policy" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_instance_snapshot" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_backup_offering" "all" {
+  provider = cloudstack
+  limit    = local.limit
+}
+
+list "cloudstack_instance_backup" "all" {
   provider = cloudstack
   limit    = local.limit
 }

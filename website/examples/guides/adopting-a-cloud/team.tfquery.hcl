@@ -20,6 +20,30 @@ list "cloudstack_template" "all" {
   }
 }
 
+list "cloudstack_template_permission" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_iso" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_attach_iso" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
 # Networks
 
 list "cloudstack_vpc" "all" {
@@ -247,6 +271,48 @@ list "cloudstack_ssh_keypair" "all" {
 }
 
 list "cloudstack_user_data" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_instance_schedule" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+# Snapshots and backups
+
+list "cloudstack_snapshot" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_snapshot_policy" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_instance_snapshot" "all" {
+  provider = cloudstack
+  limit    = local.limit
+  config {
+    project = var.project
+  }
+}
+
+list "cloudstack_instance_backup" "all" {
   provider = cloudstack
   limit    = local.limit
   config {
