@@ -81,7 +81,8 @@ func requestSchema() tf.Schema {
 		},
 		"shared_reads": {
 			Type: schema.TypeBool,
-			Description: "Refresh many objects of one kind with one list request, instead of one request for each. " +
+			Description: "Refresh many objects of one kind with one list request, instead of one request for each, " +
+				"and let data sources share their lists. " +
 				"Defaults to `true`.",
 		},
 	}
