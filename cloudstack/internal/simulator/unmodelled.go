@@ -8,10 +8,6 @@ var unmodelledFamily = family{commands: []command{
 	syncCommand("listIpv4SubnetsForZone", rootAdmin, listNothing).addedIn("4.20"),
 	syncCommand("listBgpPeers", rootAdmin, listBGPPeers).addedIn("4.20"),
 	syncCommand("listDedicatedGuestVlanRanges", rootAdmin, listNothing),
-	syncCommand("listDedicatedZones", rootAdmin, listNothing),
-	syncCommand("listDedicatedPods", rootAdmin, listNothing),
-	syncCommand("listDedicatedClusters", rootAdmin, listNothing),
-	syncCommand("listDedicatedHosts", rootAdmin, listNothing),
 }}
 
 func listNothing(*call, struct{}) (reply, error) { return listOf[struct{}]("", 0, nil), nil }

@@ -33,6 +33,8 @@ type listing struct {
 
 // particular are the listings that count more than names, and those of objects that no resource type has as its kind.
 var particular = []listing{
+	{kind: kinds.Cluster, condition: "allocationstate cpuovercommitratio", shows: "configuration"},
+	{kind: kinds.DedicatedHost, label: "hostname"},
 	{kind: kinds.VGPUProfile, label: "gpucardname name"},
 	{kind: kinds.GPUDevice, label: "gpucardname vgpuprofilename", condition: "managedstate", shows: "gpu_discovery"},
 	{kind: kinds.ServiceOffering, condition: "vgpuprofilename gpucount"},

@@ -1,9 +1,10 @@
 # The hardware of the second zone.
 
 resource "cloudstack_cluster" "west" {
-  cluster_name = "west-${var.revision}"
-  hypervisor   = "KVM"
-  pod_id       = cloudstack_pod.west.id
+  cluster_name     = "west"
+  hypervisor       = "KVM"
+  pod_id           = cloudstack_pod.west.id
+  allocation_state = var.revision > 1 ? "Disabled" : "Enabled"
 }
 
 resource "cloudstack_host" "west" {
