@@ -40,4 +40,46 @@ var families = []*family{
 	// Kubernetes.
 	&kubernetesFamily,
 	&isoFamily,
+
+	// Autoscaling. An account's groups are removed before its instances and addresses.
+	&balancerPolicyFamily,
+	&autoscaleFamily,
+
+	// Copies of volumes and instances, and schedules.
+	&snapshotFamily,
+	&snapshotPolicyFamily,
+	&instanceSnapshotFamily,
+	&templateCopyFamily,
+	&instanceScheduleFamily,
+	&backupFamily,
+
+	// Hosts and their storage.
+	&hostFamily,
+	&poolFamily,
+	&imageStoreFamily,
+	&dedicationFamily,
+
+	&roleFamily,
+	&cniFamily,
+	&ipv6FirewallFamily,
+	&quotaFamily,
+	&objectStorageFamily,
+	&sharedFSFamily,
+
+	// VPNs and the other links of a VPC.
+	&siteToSiteFamily,
+	&remoteAccessFamily,
+	&privateGatewayFamily,
+	&internalBalancerFamily,
+	&vpcOfferingFamily,
+
+	// Zones. The system VMs of the inventory need its hosts, its pools and its public addresses.
+	&zoneFamily,
+	&podFamily,
+	&clusterFamily,
+	&physicalNetworkFamily,
+	&serviceProviderFamily,
+	&vlanRangeFamily,
+	&storageRangeFamily,
+	&systemVMFamily,
 }

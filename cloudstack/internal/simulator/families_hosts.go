@@ -1,3 +1,0 @@
-package simulator
-
-func init() { families = append(families, &hostFamily, &poolFamily, &imageStoreFamily, &dedicationFamily) }

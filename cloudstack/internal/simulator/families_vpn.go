@@ -1,6 +1,0 @@
-package simulator
-
-func init() {
-	families = append(families, &siteToSiteFamily, &remoteAccessFamily, &privateGatewayFamily,
-		&internalBalancerFamily, &vpcOfferingFamily)
-}
