@@ -66,6 +66,8 @@ type setting struct {
 	category string
 	// static marks a setting that needs a restart.
 	static bool
+	// showsEmpty marks a setting whose default is the empty text, which is sent, and not null, which is left out.
+	showsEmpty bool
 	// scoped holds the values set for single objects, by their ID.
 	scoped map[string]string
 }
@@ -174,26 +176,33 @@ func (p settingScope) resolve(c *call, store *imageStore) (scopes []entity, word
 }
 
 type settingReply struct {
-	Category     string `json:"category"`
-	Name         string `json:"name"`
-	Value        string `json:"value,omitempty"`
-	DefaultValue string `json:"defaultvalue,omitempty"`
-	Scope        string `json:"scope,omitempty"`
-	IsDynamic    bool   `json:"isdynamic"`
-	Type         string `json:"type"`
+	Category     string  `json:"category"`
+	Name         string  `json:"name"`
+	Value        *string `json:"value,omitempty"`
+	DefaultValue *string `json:"defaultvalue,omitempty"`
+	Scope        string  `json:"scope,omitempty"`
+	IsDynamic    bool    `json:"isdynamic"`
+	Type         string  `json:"type"`
 }
 
 func (v *setting) reply(scopes []entity, word string) settingReply {
-	r := settingReply{
-		cmp.Or(v.category, "Advanced"), v.name, v.in(scopes), v.initial, word, !v.static, settingType(v.initial),
+	value, kind := v.in(scopes), settingType(v.initial)
+	if kind == "Decimal" && scopes != nil {
+		value = factor(value).decimal()
 	}
-	if r.Type == "Decimal" && scopes != nil {
-		r.Value = factor(r.Value).decimal()
+	if v.category == "Secure" && value != "" {
+		value = rand.Text() // It is encrypted anew for every reply.
 	}
-	if v.category == "Secure" && r.Value != "" {
-		r.Value = rand.Text() // It is encrypted anew for every reply.
+	return settingReply{
+		cmp.Or(v.category, "Advanced"), v.name, v.shown(value), v.shown(v.initial), word, !v.static, kind,
 	}
-	return r
+}
+
+func (v *setting) shown(value string) *string {
+	if value == "" && !v.showsEmpty {
+		return nil
+	}
+	return &value
 }
 
 func listConfigurations(c *call, p struct {

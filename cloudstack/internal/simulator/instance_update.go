@@ -86,7 +86,9 @@ func (vm *instance) hasRouter() bool {
 	return slices.ContainsFunc(vm.nics, func(n *nic) bool { return n.network.offering.offers("Dhcp") })
 }
 
-// deliverUserData hands saved user data to the instance's networks. It stays saved if that fails.
+// deliverUserData hands saved user data to the instance's networks. It stays saved if that fails. The refusal of
+// a config drive follows ConfigDriveNetworkElement and has no transcript, because the simulator hypervisor of a real
+// server cannot start an instance with such a drive.
 func (vm *instance) deliverUserData() error {
 	if vm.state == instanceRunning && slices.ContainsFunc(vm.nics, (*nic).hasConfigDrive) {
 		return internal("Instance should to stopped to reset password")

@@ -269,7 +269,8 @@ func updateVMNicIP(c *call, p struct {
 	from := guestTarget{n.instance, n.ip}
 	n.ip = netip.MustParseAddr(text)
 	c.moveRules(from, guestTarget{n.instance, n.ip})
-	return c.nicAnswer(n.instance), nil
+	view := instanceView{parts: []string{"nics"}, restricted: true}
+	return one("virtualmachine", c.instanceReply(n.instance, view)), nil
 }
 
 func (s *Server) moveRules(from, to guestTarget) {

@@ -42,7 +42,7 @@ var tenancyFamily = family{
 		syncCommand("updateResourceLimit", domainAdmin, updateResourceLimit),
 		syncCommand("listResourceLimits", anyone, listResourceLimits),
 	},
-	settings: []setting{{name: hostLimitTags}, {name: storageLimitTags}},
+	settings: []setting{{name: hostLimitTags, showsEmpty: true}, {name: storageLimitTags, showsEmpty: true}},
 	taggable: []tagKind{taggable[*project]("Project")},
 	usage: func(s *Server, a *account, total *amounts) {
 		total[resourceProject] += int64(len(s.projectsManagedBy(a)))

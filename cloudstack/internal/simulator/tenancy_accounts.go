@@ -18,7 +18,7 @@ type accountReply struct {
 	Stopped       *int64             `json:"vmstopped,omitempty"`
 	Running       *int64             `json:"vmrunning,omitempty"`
 	State         string             `json:"state"`
-	Created       string             `json:"created"`
+	Created       string             `json:"created,omitempty"`
 	Users         []userReply        `json:"user"`
 	NetworkDomain string             `json:"networkdomain,omitempty"`
 	Details       map[string]string  `json:"accountdetails,omitempty"`
@@ -42,6 +42,9 @@ func (c *call) accountReply(a *account) withQuotas[accountReply] {
 		State: enabledState(a.disabled), Created: date(a.Created), Users: each(c.usersOf(a), c.userReply),
 		NetworkDomain: a.networkDomain, Details: a.details, IsDefault: a == c.admin, Groups: []string{},
 		Stopped: new(c.instancesIn(instanceStopped, a)), Running: new(c.instancesIn(instanceRunning, a)),
+	}
+	if a == c.admin {
+		r.Created = "" // The installation makes this account without a date.
 	}
 	if c.isRoot() {
 		r.APIKeyAccess = "INHERIT"
@@ -218,10 +221,11 @@ func listAccounts(c *call, p struct {
 	})
 	return page(c, "account", rows, func(a *account) withQuotas[accountReply] {
 		r := c.accountReply(a)
-		if !wantsQuotas(p.Details) {
+		if wantsQuotas(p.Details) {
+			r.fields.Tagged = c.taggedQuotas(limitOwner{a, a.domain})
+		} else {
 			r.quotas, r.fields.Stopped, r.fields.Running = noQuotas, nil, nil
 		}
-		r.fields.Tagged = c.taggedQuotas(limitOwner{a, a.domain})
 		return r
 	}), nil
 }

@@ -177,9 +177,8 @@ func listDomains(c *call, p struct {
 		r := c.domainReply(d)
 		r.fields.State, r.fields.HasAnnotations = "Active", new(bool)
 		if wantsQuotas(p.Details) {
-			r.quotas = c.domainQuotas(d)
+			r.quotas, r.fields.Tagged = c.domainQuotas(d), c.taggedQuotas(limitOwner{domain: d})
 		}
-		r.fields.Tagged = c.taggedQuotas(limitOwner{domain: d})
 		return r
 	}), nil
 }
