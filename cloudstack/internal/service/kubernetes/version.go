@@ -64,8 +64,17 @@ func Version() *schema.Resource {
 		Update:  setVersionState,
 		Delete:  deleteVersion,
 		Import:  tf.Import(kinds.KubernetesVersion),
+		Plan:    planVersionURL,
 		Timeout: 30 * time.Minute,
 	}.Build()
+}
+
+// planVersionURL stands in for Required, which would refuse the configuration of a version whose URL is not reported.
+func planVersionURL(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	if d.Id() == "" && !tf.ConfigOf(d).Given("url") {
+		return errors.New("url is missing, and a new Kubernetes version needs it. Set it")
+	}
+	return nil
 }
 
 func versionSchema() tf.Schema {
@@ -97,9 +106,10 @@ func versionSchema() tf.Schema {
 					"adds `-` and the zone's name if the version has a zone.",
 			},
 			"url": {
-				Type: schema.TypeString, Required: true, ForceNew: true,
-				ValidateDiagFunc: tf.NonZero(tf.URL(tf.MaxText)), DiffSuppressFunc: unreported,
-				Description: "URL of the ISO. CloudStack reports it to root admins only.",
+				Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+				ValidateDiagFunc: tf.URL(tf.MaxText), DiffSuppressFunc: unreported,
+				Description: "URL of the ISO. A new version needs it. CloudStack reports it to root admins only, " +
+					"and older releases do not report it at all.",
 			},
 			"checksum": {
 				Type: schema.TypeString, Optional: true, ForceNew: true,

@@ -28,7 +28,7 @@ type roleRow struct {
 
 var roleRows = api.ListerOf[roleRow](kinds.Role)
 
-var customRoles = []tf.RowTest{tf.Unless("isdefault", "true")}
+var customRoles = []tf.RowTest{tf.Unless("isdefault", "true"), tf.Unless("name", "Project Kubernetes Service Role")}
 
 func (r *roleRow) isPublic() bool { return r.IsPublic == nil || *r.IsPublic }
 

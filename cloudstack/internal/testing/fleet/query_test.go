@@ -115,3 +115,11 @@ func TestAccFleetIsAdoptedByATeam(t *testing.T) {
 	assert.Empty(t, warnings)
 	checkResults(t, query, made, nil, after)
 }
+
+func TestAccFleetIsAdoptedOn418(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18"}).NeedQuery()
+	fleetIn(t, cloud).Must(create...)
+	results, warnings := cloud.Workdir("").Adopt(readyQuery(t, "operator"))
+	assert.True(t, slices.ContainsFunc(results, func(r acctest.Listed) bool { return r.Type == "cloudstack_instance" }))
+	assert.Contains(t, warnings, "cloudstack_gpu_card is not listed")
+}
