@@ -18,6 +18,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
@@ -100,6 +101,11 @@ func BenchmarkFleetOf198(b *testing.B) {
 	for _, p := range providers(false) {
 		b.Run(p[0], func(b *testing.B) {
 			cloud := acctest.Simulated(b, simulator.Options{})
+			// The starting inventory has too few public addresses for the fleet and the system VMs.
+			cloud.Do("createVlanIpRange", api.Params{
+				"zoneid": cloud.Zone().ID(), "forvirtualnetwork": "true", "vlan": "50", "gateway": "192.168.2.1",
+				"netmask": "255.255.255.0", "startip": "192.168.2.201", "endip": "192.168.2.250",
+			})
 			w := instances(cloud, 198)
 			b.Run("apply", func(b *testing.B) { measure(b, cloud, w, p[1], 0, "apply", "-auto-approve") })
 			b.Run("plan", func(b *testing.B) { measure(b, cloud, w, p[1], 0, "plan", "-detailed-exitcode") })
@@ -149,7 +155,8 @@ func measure(
 			err = nil
 		}
 	}
-	require.NoError(b, err, output)
+	_, reason, _ := strings.Cut(output, "Error: ")
+	require.NoErrorf(b, err, "%.2000s", reason)
 	runs := float64(b.N)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(b.Elapsed().Seconds()/runs, "wall-s")
