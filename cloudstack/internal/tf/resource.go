@@ -226,6 +226,9 @@ func (r Resource) update(ctx context.Context, d *schema.ResourceData, m *Meta) e
 func (r Resource) delete(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 	for attempt := 0; ; attempt++ {
 		err := r.Delete(ctx, d, m)
+		if _, lost := errors.AsType[sideLoss](err); lost {
+			return err
+		}
 		if err == nil || isGone(err, d) {
 			return nil
 		}
@@ -295,3 +298,9 @@ func KeepState(err error) error {
 type keptState struct{ error }
 
 func (k keptState) Unwrap() error { return k.error }
+
+// SideLoss marks the error of a Delete that took something else with it. Such an error fails the apply even though the
+// object itself is gone.
+func SideLoss(err error) error { return sideLoss{err} }
+
+type sideLoss struct{ error }

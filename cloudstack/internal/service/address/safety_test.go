@@ -99,6 +99,19 @@ func TestAccStaticNATKeepsFirewallRulesWhenInterrupted(t *testing.T) {
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0", "tcp 80 80 0.0.0.0/0")
 }
 
+func TestAccFirewallRuleLostWithAStaticNATFailsTheApply(t *testing.T) {
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
+	ip := s.addAddress()
+	w := s.Workdir(natConfig(ip, s.a))
+	w.Must("apply", "-auto-approve")
+	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "22"})
+	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createFirewallRule"})
+	assert.Regexp(t, `could not all be created again:\s+tcp 22`, w.Write("").ApplyFails())
+	s.Check(s.address(ip), acctest.Attributes{"isstaticnat": "false"})
+	w.Must("apply", "-auto-approve")
+	assert.Empty(t, w.State())
+}
+
 func TestAccBalancerKeepsItsCertificateWhenTheNewOneFails(t *testing.T) {
 	s := newSite(t, acctest.New(t), nil)
 	ip, certificate := s.addAddress(), s.addCertificate()

@@ -146,11 +146,9 @@ func deleteStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	// The server deletes the rules first, so they can be missing after a failure too.
 	restore := func(ctx context.Context) error { return restoreFirewall(ctx, firewall, before) }
 	if lost := api.Finish(ctx, restore); lost != nil {
-		// An error would be dropped, since the static NAT itself is gone.
-		tf.Warn(ctx, "Firewall rules were lost with the static NAT",
-			"CloudStack deleted the firewall rules of %s, and "+
-				"they could not all be created again:\n%s\nApply again to restore the rules that Terraform manages.",
-			ip.Ipaddress, lost)
+		return tf.SideLoss(errors.Join(err, fmt.Errorf("CloudStack deletes the firewall rules of %s together with "+
+			"its static NAT, and they could not all be created again:\n%w\n\nApply again to restore the rules that "+
+			"Terraform manages. Create the others by hand", ip.Ipaddress, lost)))
 	}
 	return err
 }
