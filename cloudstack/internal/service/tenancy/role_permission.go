@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -35,7 +36,8 @@ func RolePermission() *schema.Resource {
 			Note:      "There is one result for each role that has rules and does not come with CloudStack.",
 		},
 		Create: applyRoleRules, Read: readRoleRules, Update: applyRoleRules, Delete: deleteRoleRules,
-		Import: importRoleRules, Plan: planRoleRules, Validate: validateRoleRules, Timeout: timeout,
+		Import: importRoleRules, Plan: planRoleRules, PlanDelete: warnOfGainedRights, Validate: validateRoleRules,
+		Timeout: timeout, Resumes: true,
 	}.Build()
 }
 
@@ -144,18 +146,8 @@ func warnOfDeletedRules(ctx context.Context, d *schema.ResourceDiff, c *api.Clie
 }
 
 func applyRoleRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return changeRoleRules(ctx, d, m, expandRoleRules(tf.PlanOf(d), "permission"), tf.Get[bool](d, "authoritative"))
-}
-
-func deleteRoleRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	return goneWithRole(d, changeRoleRules(ctx, d, m, nil, false))
-}
-
-func changeRoleRules(
-	ctx context.Context, d *schema.ResourceData, m *tf.Meta, written roleRules, authoritative bool,
-) error {
 	role := roleOnServer{m.Client, tf.Get[string](d, "role_id")}
-	unlock, err := m.Client.Lock(ctx, "the rules of "+role.id)
+	history, unlock, err := lockRules(ctx, m, role.id)
 	if err != nil {
 		return err
 	}
@@ -164,10 +156,22 @@ func changeRoleRules(
 	if err != nil {
 		return err
 	}
-	before := expandRoleShare(tf.StateOf(d))
+	before, written := expandRoleShare(tf.StateOf(d)), expandRoleRules(tf.PlanOf(d), "permission")
+	if d.Id() == "" {
+		before, *history = history.offered, ruleHistory{created: append(roleRules{}, written...)}
+	}
+	return changeRoleRules(ctx, d, role, existing, before, written, tf.Get[bool](d, "authoritative"))
+}
+
+// changeRoleRules replaces a share of the existing rules by the written ones, and saves what then exists.
+func changeRoleRules(
+	ctx context.Context, d *schema.ResourceData, role roleOnServer, existing roleRules, before roleShare,
+	written roleRules, authoritative bool,
+) error {
 	wanted, after := before.change(existing, written, authoritative)
-	editor := ruleEditor{server: role, rules: existing}
-	if err = editor.change(ctx, wanted); err != nil {
+	editor := ruleEditor{server: role, rules: slices.Clone(existing)}
+	err := editor.change(ctx, wanted)
+	if err != nil {
 		after = before.join(after)
 	}
 	if d.Id() == "" {

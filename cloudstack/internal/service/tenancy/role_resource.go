@@ -109,15 +109,20 @@ func checkCopiedType(written string, original *roleRow) error {
 		written, original.Name, original.Type)
 }
 
-// refuseIfUsed returns an error that names the role's accounts, if it has any. problem is formatted with its name.
-func refuseIfUsed(ctx context.Context, d tf.Getter, c *api.Client, problem string) error {
+// accountsWithRole returns the accounts of a role, worded for a message.
+func accountsWithRole(ctx context.Context, c *api.Client, roleID string) (names []string, err error) {
 	rows, err := accounts.List(ctx, c, nil)
-	var names []string
 	for _, account := range rows {
-		if account.Roleid == tf.Get[string](tf.Old(d), "id") {
+		if account.Roleid == roleID {
 			names = append(names, fmt.Sprintf("%q in the domain %q", account.Name, account.Domain))
 		}
 	}
+	return names, err
+}
+
+// refuseIfUsed returns an error that names the role's accounts, if it has any. problem is formatted with its name.
+func refuseIfUsed(ctx context.Context, d tf.Getter, c *api.Client, problem string) error {
+	names, err := accountsWithRole(ctx, c, tf.Get[string](tf.Old(d), "id"))
 	if len(names) == 0 {
 		return err
 	}
@@ -197,7 +202,7 @@ func updateRole(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 func deleteRole(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	err := m.Client.Exec(ctx, api.Build(api.SDK.Role.DeleteRole, api.SDK.Role.NewDeleteRoleParams(d.Id())))
 	if api.Refused(err, 0, "role in use") {
-		return cmp.Or(refuseIfUsed(ctx, d, m.Client, "the role %q was not deleted"), err)
+		return restoreRules(ctx, m, d.Id(), cmp.Or(refuseIfUsed(ctx, d, m.Client, "the role %q was not deleted"), err))
 	}
 	return err
 }

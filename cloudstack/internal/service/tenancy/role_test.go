@@ -112,6 +112,39 @@ func TestAccRulesKeepTheirWrittenOrder(t *testing.T) {
 	w.Destroy("-refresh=false")
 }
 
+func TestAccReplacedAndDeletedRulesGiveNoRights(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	config := func(options string) string {
+		return roleConfig("name = \"student\"\nrole_id = \"4\"", options, "deny listZones", "deny listSSH*")
+	}
+	w := cloud.Workdir("").Write(config(""))
+	w.Must("apply", "-auto-approve")
+	id := w.ID(roleAddress)
+	want, _ := rulesOf(cloud, id)
+	account := cloud.Make("createAccount", "account", api.Params{
+		"username": "ada", "password": "a-long-password", "email": "a@example.com", "firstname": "A", "lastname": "B",
+		"roleid": id,
+	})
+
+	cloud.Sim.ResetRequests()
+	w.Must("apply", "-auto-approve", "-replace", rulesAddress)
+	w.Must("taint", rulesAddress)
+	w.Must("apply", "-auto-approve")
+	w.Check(rulesAddress, acctest.Attributes{"replaced_rules.#": "1", "replaced_rules.0.permission": "allow"})
+	w.Write(config("lifecycle { create_before_destroy = true }"))
+	w.Must("apply", "-auto-approve", "-replace", rulesAddress)
+	assert.Empty(t, cloud.Writes(), "no replacement touches a rule")
+
+	w.Write(config("")).Must("state", "rm", rulesAddress)
+	w.Must("import", rulesAddress, id)
+	output := w.Fails("destroy", "-auto-approve")
+	assert.Contains(t, output, `these accounts have the role now: "ada"`)
+	assert.Contains(t, output, "were put back")
+	rules, _ := rulesOf(cloud, id)
+	assert.Equal(t, want, rules)
+	cloud.Do("deleteAccount", api.Params{"id": account.ID()})
+}
+
 func TestAccAccountWithANumberedRoleImports(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	config := strings.Replace(fmt.Sprintf(roleAccount, "ops", `"3"`), "password  ", "password_wo", 1)
