@@ -3,6 +3,7 @@ package plugin
 import (
 	"bytes"
 	"context"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -166,7 +167,7 @@ func withAdopted(prior, config map[string]cty.Value, arguments map[string]string
 		name, key, isEntry := strings.Cut(path, ".")
 		switch written := tf.NewConfig(config[name]); {
 		case !written.Has("") || !written.Known(""):
-		case !isEntry && (only == "" || written.String("") == only):
+		case !isEntry && (only == "" || only == written.String("") || only == strconv.Itoa(written.Int(""))):
 			prior[name] = config[name]
 		case isEntry && only != "" && written.StringMap("")[key] == only:
 			entries := map[string]cty.Value{key: cty.StringVal(only)}

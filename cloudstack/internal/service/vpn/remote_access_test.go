@@ -69,6 +69,40 @@ func TestAccRemoteAccessOfAPlainUserInAProject(t *testing.T) {
 	assert.Len(t, cloud.List("listVpnUsers", "vpnuser", scope), 1)
 }
 
+func TestAccImportedUserStaysUntilThePasswordChanges(t *testing.T) {
+	const (
+		hidden = "cloudstack_vpn_user.hidden"
+		config = `
+resource "cloudstack_vpn_user" "u" {
+  username = "plain"
+  password = "password-%[1]d"
+}
+resource "cloudstack_vpn_user" "hidden" {
+  username            = "hidden"
+  password_wo         = "password-%[1]d"
+  password_wo_version = %[1]d
+}
+import {
+  to = cloudstack_vpn_user.u
+  id = "plain"
+}
+import {
+  to = cloudstack_vpn_user.hidden
+  id = "hidden"
+}`
+	)
+	cloud := acctest.Simulated(t, simulator.Options{})
+	for _, name := range []string{"plain", "hidden"} {
+		cloud.Do("addVpnUser", api.Params{"username": name, "password": "password-1"})
+	}
+	cloud.Sim.ResetRequests()
+	w := cloud.Workdir(config, 1)
+	assert.Equal(t, acctest.Changes{user: "update"}, w.Plan())
+	assert.Contains(t, w.Apply(), `"plain" keeps their password`)
+	assert.Empty(t, cloud.Writes())
+	assert.Equal(t, acctest.Changes{user: "replace", hidden: "replace"}, w.Write(config, 2).Plan())
+}
+
 func TestAccRemoteAccessThatFailedLeavesNothing(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	ip := cloud.One("listPublicIpAddresses", "publicipaddress", api.Params{"vpcid": cloud.VPC(nil).ID()})

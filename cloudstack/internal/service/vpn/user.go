@@ -19,11 +19,14 @@ func User() *schema.Resource {
 	password := tf.Secret("password", &schema.Schema{
 		ForceNew: true, ValidateDiagFunc: tf.Check(passwordProblem),
 		Description: "Password of the user. A new user needs one. It has 3 to 32 letters, digits and `@+=._-`, and " +
-			"starts with a letter or a digit. CloudStack never returns it, so the plan after an import replaces the " +
-			"user to set it. To keep an imported user, leave it out, or use `password_wo` without a version.",
+			"starts with a letter or a digit. A new password replaces the user, because CloudStack cannot change one.",
 	})
+	password["password"].ForceNew = false // The plan decides.
 	return tf.Resource{
-		Description: "A login for every `cloudstack_remote_access_vpn` of one account or project.",
+		Description: "A login for every `cloudstack_remote_access_vpn` of one account or project.\n\n" +
+			"An imported user keeps their password, which CloudStack never returns. With `password_wo` and a " +
+			"`password_wo_version` of 1 or none, the plan is empty, and a higher version replaces the user. With " +
+			"`password`, one update stores it in the state and sends nothing, so that a later change is noticed.",
 		Schema: tf.Merge(tf.ProjectSchema(), password, tf.Schema{
 			"username": {
 				Type: schema.TypeString, Required: true, ForceNew: true,
@@ -60,8 +63,22 @@ func passwordProblem(password string) string {
 	return "must have 3 to 32 letters, digits and @+=._- and start with a letter or a digit"
 }
 
-func planUser(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
-	return tf.RequireSecret(d, "password")
+// planUser replaces a user for a new password. The password of an imported user is not adopted, because the state would
+// then never get one, and every later password would pass as unchanged too.
+func planUser(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	config := tf.ConfigOf(d)
+	switch {
+	case d.Id() == "":
+		return tf.RequireSecret(d, "password")
+	case !tf.Changing(d, "password") || !config.Given("password") && !config.Given("password_wo"):
+		return nil
+	case tf.Imported(ctx) && !tf.Changing(d, "username", "project"):
+		tf.Warn(ctx, fmt.Sprintf("The imported VPN user %q keeps their password", config.String("username")),
+			"CloudStack never returns it, so this update only stores password in the state. If the user has "+
+				"another one, apply with -replace for this resource.")
+		return nil
+	}
+	return d.ForceNew("password")
 }
 
 // lockUsers runs changes to users one at a time. Each change sends all of an owner's users to the routers, and would
@@ -97,6 +114,7 @@ func readUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
+	tf.Adopt(ctx, map[string]string{"password_wo_version": "1"})
 	return tf.Set(d, tf.Merge(tf.Values{"username": u.Username}, flattenProject(d, u.Projectid, u.Project)))
 }
 
