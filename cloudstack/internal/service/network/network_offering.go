@@ -22,7 +22,7 @@ func Offering() *schema.Resource {
 		Schema:      networkOfferingSchema(), Kind: kinds.NetworkOffering,
 		Needs: offeringNeeds(), Since: offeringReleases(),
 		Create: createOffering, Read: readOffering, Update: updateOffering, Delete: deleteOffering,
-		Import: tf.Import(kinds.NetworkOffering), Validate: validateOffering, Plan: planOfferingLists,
+		Import: tf.Import(kinds.NetworkOffering), Validate: validateOffering, Plan: planNetworkOffering,
 		List: builtInOfferings,
 	}.Build()
 }
@@ -61,6 +61,10 @@ func networkOfferingSchema() tf.Schema {
 		},
 		"tags": textSchema("The tag of the physical network that carries the networks, in a zone that has several."),
 	})
+}
+
+func planNetworkOffering(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	return planOfferingScope(ctx, d, m, kinds.NetworkOffering)
 }
 
 func zeroIsUnset(_, _, planned string, d *schema.ResourceData) bool {

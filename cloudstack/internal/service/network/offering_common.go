@@ -110,7 +110,24 @@ func offeringReleases() map[string]api.Release {
 	}
 }
 
-func planOfferingLists(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+// planOfferingScope refuses a replacement that would lose a scope which the configuration does not have.
+func planOfferingScope(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta, kind api.Kind) error {
+	if id := tf.Replaces(ctx); id != "" && m.Client.Configured() {
+		old, err := api.ListerOf[tf.Row](kind).Get(ctx, m.Client, id)
+		if api.IsNotFound(err, id) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		for _, noun := range []string{"domain", "zone"} {
+			if ids := tf.SplitList(old.Text(noun + "id")); len(ids) > 0 && !tf.ConfigOf(d).Has(noun+"_id") {
+				return fmt.Errorf(`%[1]s_id is not set, so the replacement of the offering %[2]q would be open to `+
+					`every %[1]s. Write %[1]s_id = ["%[3]s"] to keep its scope, or %[1]s_id = [] to open it`,
+					noun, old.Text("name"), strings.Join(ids, `", "`))
+			}
+		}
+	}
 	return tf.KeepUnwritten(d, "domain_id", "zone_id", "supported_services", "service_provider_list")
 }
 

@@ -2,6 +2,7 @@ package network
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -77,6 +78,9 @@ func TestAccNetworkAndVPCOfferings(t *testing.T) {
 	})
 	cloud.Check(onServer(tierOffering), attributes{"forvpc": "true", "state": "Enabled"})
 	cloud.Check(onServer(ownVPCOffering), attributes{"state": "Disabled", "domainid": domain, "service.#": "4"})
+
+	refusal := w.Write(offeringsConfig, name, "", `"Dns"`, `"Dns"`).Fails("plan")
+	assert.Equal(t, 2, strings.Count(refusal, fmt.Sprintf("Write domain_id = [%q] to keep its scope", domain)), refusal)
 
 	const open = "domain_id = []\nzone_id = []\nenable = true\ndisplay_text = \"Second\""
 	name += "-2"

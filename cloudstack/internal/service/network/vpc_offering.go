@@ -70,7 +70,7 @@ func planVPCOffering(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) er
 	if d.Id() == "" && !slices.ContainsFunc(ways, tf.ConfigOf(d).Given) {
 		return errors.New("supported_services is needed to create a VPC offering. List at least one service")
 	}
-	return planOfferingLists(ctx, d, m)
+	return planOfferingScope(ctx, d, m, kinds.VPCOffering)
 }
 
 func createVPCOffering(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
