@@ -96,7 +96,8 @@ func checkPair(certificate, key string, now time.Time) error {
 		return fmt.Errorf("certificate is valid only from %s to %s, so CloudStack would refuse it. Use a current one",
 			from.Format(time.RFC3339), to.Format(time.RFC3339))
 	}
-	// The server compares the names "EC" and "ECDSA", and takes them for different algorithms.
+	// Before 4.22 the server reads every key as RSA. Since then it compares the names "EC" and "ECDSA", and takes them
+	// for different algorithms, whether the key is in the format PKCS #8 or SEC 1.
 	if parsed[0].PublicKeyAlgorithm == x509.ECDSA {
 		return errors.New("certificate has an ECDSA key, which CloudStack refuses. Have it issued for an RSA key")
 	}
