@@ -34,6 +34,7 @@ func UserData() *schema.Resource {
 		Kind: kinds.UserData,
 		Needs: []tf.Need{
 			{Path: "project_id", Kind: kinds.Project}, {Path: "account", Kind: kinds.Account, Check: checkAccount},
+			{Path: "domain_id", Kind: kinds.Domain},
 		},
 		Schema: tf.Merge(ownerSchema(), tf.Schema{
 			"name": {
