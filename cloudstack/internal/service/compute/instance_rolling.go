@@ -30,7 +30,8 @@ func rollingSchema() tf.Schema {
 			"max_unavailable": {
 				Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
 				Description: "How many instances of the group may be down for a change at the same time. If it is left " +
-					"out, that is 1. If the instances give different numbers, each keeps to its own.",
+					"out, that is 1. If the instances give different numbers, the lowest number among those that " +
+					"are down applies.",
 			},
 			"pause": {
 				Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(0),
@@ -60,30 +61,51 @@ func expandRolling(d tf.Getter) rollingPolicy {
 // A restartingUpdate changes an instance, and reports whether it stopped the instance for that.
 type restartingUpdate func() (stopped bool, err error)
 
+// An outage is what an update means for the availability of an instance.
+type outage int
+
+const (
+	noOutage outage = iota
+	// comingOutage is a restart that has to wait for its turn.
+	comingOutage
+	// presentOutage is a stop that an earlier apply did not end. Waiting for a turn would only make it longer.
+	presentOutage
+)
+
 // updateInTurn runs an update at once, unless it may restart an instance of a rolling group.
 func updateInTurn(ctx context.Context, d *schema.ResourceData, m *tf.Meta, run restartingUpdate) error {
-	if policy := expandRolling(d); policy.group != "" && mayRestart(ctx, d, m.Client) {
-		return tf.Shared[rollingGroups](m).run(ctx, policy, tf.Get[string](tf.Old(d), "name"), run)
+	if policy := expandRolling(d); policy.group != "" {
+		if o := outageOf(ctx, d, m.Client); o != noOutage {
+			return tf.Shared[rollingGroups](m).run(ctx, policy, o, tf.Get[string](tf.Old(d), "name"), run)
+		}
 	}
 	_, err := run()
 	return err
 }
 
-// mayRestart is true if it cannot tell. The update then meets the same error, and that ends the group's change.
-func mayRestart(ctx context.Context, d *schema.ResourceData, c *api.Client) bool {
-	if !d.HasChanges(restartingArguments...) || !wantsRunning(d, true) {
-		return false
+// outageOf expects a restart if it cannot tell. The update then meets the same error, and that ends the group's change.
+func outageOf(ctx context.Context, d *schema.ResourceData, c *api.Client) outage {
+	edited := d.HasChanges(restartingArguments...)
+	if !edited && !d.HasChange("start_pending") || !wantsRunning(d, true) {
+		return noOutage
 	}
 	vm, err := settledInstance(ctx, c, d.Id(), tf.Get[string](d, "project_id"))
-	if err != nil || !isUp(vm) {
-		return err != nil
+	switch {
+	case err != nil:
+		return comingOutage
+	case !isUp(vm) && shouldBeUp(vm):
+		return presentOutage
+	case !isUp(vm) || !edited:
+		return noOutage
 	}
 	ch := change{d: d, wanted: tf.PlanOf(d), vm: vm, has: d.HasChanges}
 	if r, err := ch.resize(ctx, c); err != nil || r != nil {
-		return true
+		return comingOutage
 	}
-	reasons, err := ch.stopReasons(ctx, c, nil)
-	return err != nil || len(reasons) > 0
+	if reasons, err := ch.stopReasons(ctx, c, nil); err != nil || len(reasons) > 0 {
+		return comingOutage
+	}
+	return noOutage
 }
 
 // rollingGroups holds the groups of one apply.
@@ -110,8 +132,10 @@ func (g *rollingGroup) hasRoom(limit int) bool {
 }
 
 // run waits for a turn, and keeps it through the update and the pause after it.
-func (groups *rollingGroups) run(ctx context.Context, p rollingPolicy, name string, run restartingUpdate) error {
-	g, err := groups.awaitTurn(ctx, &p)
+func (groups *rollingGroups) run(
+	ctx context.Context, p rollingPolicy, o outage, name string, run restartingUpdate,
+) error {
+	g, err := groups.awaitTurn(ctx, &p, o)
 	if err != nil {
 		return fmt.Errorf("instance %q was left as it is, because %w", name, err)
 	}
@@ -135,7 +159,7 @@ func (groups *rollingGroups) run(ctx context.Context, p rollingPolicy, name stri
 	return err
 }
 
-func (groups *rollingGroups) awaitTurn(ctx context.Context, p *rollingPolicy) (*rollingGroup, error) {
+func (groups *rollingGroups) awaitTurn(ctx context.Context, p *rollingPolicy, o outage) (*rollingGroup, error) {
 	defer api.PauseTimeLimit(ctx)()
 	groups.mu.Lock()
 	defer groups.mu.Unlock()
@@ -149,10 +173,10 @@ func (groups *rollingGroups) awaitTurn(ctx context.Context, p *rollingPolicy) (*
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("the wait for its turn in the rolling_update group %q was ended: %w",
 				p.group, context.Cause(ctx))
-		case g.failure != "":
+		case g.failure != "" && o != presentOutage:
 			return nil, fmt.Errorf("%s, and both are in the rolling_update group %q. Resolve that error and apply again",
 				g.failure, p.group)
-		case g.hasRoom(p.maxUnavailable):
+		case g.hasRoom(p.maxUnavailable) || o == presentOutage:
 			g.down[p] = true
 			return g, nil
 		}

@@ -3,6 +3,9 @@ package compute_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
@@ -125,6 +130,52 @@ func TestAccRollingGPUChange(t *testing.T) {
 	}))
 	assert.NotContains(t, output, "The plan asks for")
 	assert.Equal(t, map[string]int{"Running on 1 x sim-8q": 5}, fleet())
+}
+
+func TestAccRollingGroupCountsAnInstanceThatWasLeftStopped(t *testing.T) {
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
+	s.offering("SLICE", fixed, "sim-2q", 1)
+	larger := s.offering("LARGER", fixed, "sim-8q", 1)
+	s.network("NET", 1)
+	w := s.workdir(`
+variable "offering" { default = "@SLICE@" }
+
+resource "cloudstack_instance" "left" {
+  @PLACE@
+  service_offering = "@SLICE@"
+  network_id       = "@NET@"
+  rolling_update { group = "trainers" }
+}
+
+# This holds the next instance back until the start of the first has been sent.
+resource "terraform_data" "order" {
+  count = var.offering == "@SLICE@" ? 0 : 1
+  provisioner "local-exec" { command = "until [ -e started ]; do sleep 0.1; done" }
+}
+
+resource "cloudstack_instance" "next" {
+  @PLACE@
+  service_offering = var.offering
+  network_id       = "@NET@"
+  rolling_update { group = "trainers" }
+  depends_on = [terraform_data.order]
+}`)
+	w.Must("apply", "-auto-approve")
+	id := w.ID("cloudstack_instance.left")
+	require.NoError(t, pendingstart.Record(t.Context(), s.Client, id))
+	s.Do("stopVirtualMachine", api.Params{"id": id})
+	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "startVirtualMachine"})
+	s.Sim.ResetRequests()
+
+	w.Env = append(w.Env, s.gate(func(command string, _ http.ResponseWriter, _ *http.Request) bool {
+		if command == "startVirtualMachine" {
+			assert.NoError(t, os.WriteFile(filepath.Join(w.Dir, "started"), nil, 0o600))
+		}
+		return false
+	}))
+	assert.Contains(t, w.Fails("apply", "-auto-approve", "-var=offering="+larger),
+		"was left as it is, because the update of instance")
+	assert.NotContains(t, s.Writes(), "stopVirtualMachine")
 }
 
 func TestAccRollingUpdateIsNoChangeAfterAnImport(t *testing.T) {

@@ -19,6 +19,8 @@ type rollout struct {
 	// failing is the number of the instance whose update fails, counted from 1. live makes updates need no stop.
 	failing int
 	live    bool
+	// down is the number of an instance that an earlier apply left stopped.
+	down int
 
 	// stops holds the times at which restarts began, and errors the outcome of each instance.
 	stops  []time.Duration
@@ -35,7 +37,11 @@ func (r *rollout) run(ctx context.Context, policies ...rollingPolicy) {
 		updates.Go(func() {
 			ctx, cancel := api.WithTimeLimit(ctx, 61*time.Second, errors.New("timed out"))
 			defer cancel()
-			err := groups.run(ctx, policy, fmt.Sprint("vm", i+1), func() (bool, error) {
+			o := comingOutage
+			if i+1 == r.down {
+				o = presentOutage
+			}
+			err := groups.run(ctx, policy, o, fmt.Sprint("vm", i+1), func() (bool, error) {
 				mu.Lock()
 				r.stops = append(r.stops, time.Since(began))
 				mu.Unlock()
@@ -87,6 +93,22 @@ func TestAFailureEndsTheChangeOfItsRollingGroupAlone(t *testing.T) {
 		assert.Equal(t, []string{"no free GPU", `instance "vm2" was left as it is, because the update of instance "vm1" ` +
 			`failed, and both are in the rolling_update group "a". Resolve that error and apply again`, "", ""}, r.errors)
 		assert.Len(t, r.stops, 3)
+	})
+}
+
+func TestAnInstanceThatIsDownAlreadyHoldsATurnWithoutWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		one := rollingPolicy{"a", 1, 0}
+		first, second := rollout{down: 1}, rollout{down: 2}
+		first.run(t.Context(), one, one)
+		assert.Equal(t, []time.Duration{0, time.Minute}, first.stops)
+		second.run(t.Context(), one, one, one)
+		assert.Equal(t, []time.Duration{0, 0, time.Minute}, second.stops)
+
+		failed := rollingGroups{byName: map[string]*rollingGroup{"a": {
+			failure: "another failed", down: map[*rollingPolicy]bool{}, changed: make(chan struct{}),
+		}}}
+		assert.NoError(t, failed.run(t.Context(), one, presentOutage, "vm", func() (bool, error) { return true, nil }))
 	})
 }
 
