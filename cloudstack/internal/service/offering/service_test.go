@@ -406,6 +406,6 @@ func TestAccPlanCountsWhatStaysOnAnOffering(t *testing.T) {
 		offering.With(api.Params{"diskofferingid": w.ID("cloudstack_disk_offering.o")}))
 	assert.NotContains(t, w.Write(fixedConfig(name+"-2", "")+diskOffering).Must("plan"), "on the old offering")
 	output := w.Write(fixedConfig(name, "is_volatile = true")).Must("plan")
-	assert.Contains(t, output, fmt.Sprintf("2 instances stay on the old offering %q", name))
+	assert.Contains(t, output, fmt.Sprintf("2 instances stay on the old offering %q, unless this plan moves", name))
 	assert.Contains(t, output, fmt.Sprintf("1 volume stays on the old offering %q", name))
 }

@@ -31,14 +31,16 @@ func warnOfUsers(kind api.Kind, param string) func(context.Context, tf.Config, *
 		if len(names) == 0 {
 			return
 		}
-		count := fmt.Sprintf("%d %ss stay", len(names), kind.Noun)
+		count, them := fmt.Sprintf("%d %ss stay", len(names), kind.Noun), "them"
 		if len(names) == 1 {
-			count = "1 " + kind.Noun + " stays"
+			count, them = "1 "+kind.Noun+" stays", "it"
 		}
-		tf.Warn(ctx, fmt.Sprintf("%s on the old offering %q", count, state.String("name")),
+		// The CLI plans the users after their offering, so it is not known here whether they follow.
+		summary := fmt.Sprintf("%s on the old offering %q, unless this plan moves or destroys %s",
+			count, state.String("name"), them)
+		tf.Warn(ctx, summary,
 			"This plan deletes or replaces the offering, which is in use by: %s. Each keeps the old offering and its "+
 				"settings, unless this plan also changes or destroys it. To follow a replacement, a resource must "+
-				"refer "+
-				"to the offering's id, and not to its name.", tf.Enumerate(slices.Sorted(maps.Values(names))))
+				"refer to the offering's id, and not to its name.", tf.Enumerate(slices.Sorted(maps.Values(names))))
 	}
 }
