@@ -31,6 +31,8 @@ func TestAccOnboardingGuide(t *testing.T) {
 		"That is over the quota"} {
 		assert.Contains(t, output, want)
 	}
+	assert.Contains(t, output, `The plan adds 2 GPUs to project "`+team+`-training", whose quota has 0 left`)
+	assert.Contains(t, output, `The plan adds 2 GPUs to domain "ROOT/`+team+`", whose quota has 0 left`)
 	instances := cloud.List("listVirtualMachines", "virtualmachine",
 		api.Params{"projectid": w.ID("cloudstack_project.training")})
 	assert.Len(t, instances, 2)
