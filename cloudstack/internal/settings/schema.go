@@ -50,11 +50,12 @@ func connectionSchema() tf.Schema {
 		},
 		"insecure": {
 			Type: schema.TypeBool,
-			Description: "Do not check the server's TLS certificate. Defaults to `false`, " +
+			Description: "Whether to skip the check of the server's TLS certificate. Defaults to `false`, " +
 				"or to `true` if the CloudMonkey file has `verifycert = false`.",
 		},
 		"http_get_only": {
-			Type: schema.TypeBool, Description: "Send every request as a GET instead of a POST. Defaults to `false`.",
+			Type:        schema.TypeBool,
+			Description: "Whether to send every request as a GET instead of a POST. Defaults to `false`.",
 		},
 	}
 }
@@ -77,13 +78,12 @@ func requestSchema() tf.Schema {
 		},
 		"max_requests_per_second": {
 			Type:        schema.TypeFloat,
-			Description: "The most requests to send in one second. Defaults to 0, which means no limit.",
+			Description: "The highest number of requests to send in one second. Defaults to 0, which means no limit.",
 		},
 		"shared_reads": {
 			Type: schema.TypeBool,
-			Description: "Refresh many objects of one kind with one list request, instead of one request for each, " +
-				"and let data sources share their lists. " +
-				"Defaults to `true`.",
+			Description: "Whether to refresh many objects of one kind with one list request, instead of one request " +
+				"for each. Data sources then share their lists too. Defaults to `true`.",
 		},
 	}
 }
@@ -106,11 +106,11 @@ func tagSchema() tf.Schema {
 			Elem: &schema.Resource{Schema: tf.Schema{
 				"keys": {
 					Type: schema.TypeSet, Elem: word, Optional: true,
-					Description: "Ignore the tags with these keys, in upper or lower case.",
+					Description: "Keys of the tags to ignore. Letter case does not matter.",
 				},
 				"key_prefixes": {
 					Type: schema.TypeSet, Elem: word, Optional: true,
-					Description: "Ignore the tags whose keys begin with one of these, in upper or lower case.",
+					Description: "A tag is ignored if its key begins with one of these. Letter case does not matter.",
 				},
 			}},
 		},

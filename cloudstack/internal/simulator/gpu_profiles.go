@@ -106,10 +106,8 @@ func (s *Server) eraseProfiles(profiles ...*vgpuProfile) error {
 	offerings := withRemoved(s, func(o *serviceOffering) bool { return slices.Contains(profiles, o.profile) })
 	if withRemoved(s, func(vm *instance) bool { return slices.Contains(offerings, vm.offering) }) != nil {
 		return internal("Unable to expunge on DB, due to: Cannot delete or update a parent row: a foreign key " +
-			"constraint fails " +
-			"(`cloud`.`vm_instance`, CONSTRAINT `fk_vm_instance__service_offering_id` FOREIGN KEY " +
-			"(`service_offering_id`) " +
-			"REFERENCES `service_offering` (`id`))")
+			"constraint fails (`cloud`.`vm_instance`, CONSTRAINT `fk_vm_instance__service_offering_id` FOREIGN KEY " +
+			"(`service_offering_id`) REFERENCES `service_offering` (`id`))")
 	}
 	for _, o := range offerings {
 		erase(s, o)

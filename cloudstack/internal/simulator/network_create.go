@@ -218,8 +218,7 @@ func (c *call) setVLAN(n *network, p createNetworkParams) error {
 	case p.BypassVLANOverlapCheck:
 	case n.zone.guestNetwork.hasVLAN(number):
 		return invalid("The VLAN tag to use for new guest network, %s is already being used for dynamic vlan "+
-			"allocation for the guest network in zone "+
-			"%s", vlan, n.zone.name)
+			"allocation for the guest network in zone %s", vlan, n.zone.name)
 	case c.vlanHolder(n.zone, vlan) != nil:
 		return invalid(`Network with vlan %s already exists or overlaps with other network vlans in zone `+
 			`Zone {"id": "%d", "name": %q, "uuid": %q}`,
@@ -244,8 +243,7 @@ func checkNetworkDomain(name *string) error {
 	if name != nil && (len(*name) > 190 || !dnsDomain.MatchString(*name)) {
 		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be " +
 			"between 1 and 63 characters long, can contain ASCII letters 'a' through 'z', the digits '0' through " +
-			"'9', and the hyphen " +
-			"('-')")
+			"'9', and the hyphen ('-')")
 	}
 	return nil
 }

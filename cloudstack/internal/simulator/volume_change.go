@@ -265,11 +265,10 @@ func (c *call) resizedBytes(p resizeParams) (int64, error) {
 			return 0, invalid("Resize of volume %s is not allowed, since disk size is strictly fixed as per the "+
 				"disk offering", v.ID)
 		case v.isRoot() && current.computeOnly && current.size > 0:
-			return 0, invalid("Failed to resize Root volume. The service offering of this Volume has been " +
-				"configured with a root disk size; " +
-				"on such case a Root Volume can only be resized when changing to another Service Offering with a " +
-				"Root disk size. " +
-				"For more details please check out the Official Resizing Volumes documentation.")
+			return 0, invalid("Failed to resize Root volume. The service offering of this Volume has been configured " +
+				"with a root disk size; on such case a Root Volume can only be resized when changing to another " +
+				"Service Offering with a Root disk size. For more details please check out the Official Resizing " +
+				"Volumes documentation.")
 		case current.customized:
 			return c.dataVolumeSize(current, p.Size)
 		}

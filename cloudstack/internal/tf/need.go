@@ -78,11 +78,10 @@ func (r Resource) planNeeds(ctx context.Context, d *schema.ResourceDiff, m *Meta
 	renames.Delete(Replaces(ctx))
 	planned.notePlanned(r, d, errors.Join(findings...))
 	if replacing && len(findings) > 0 {
-		return fmt.Errorf("%w.\n\nThis plan would destroy the existing object and then fail to create the new one, "+
-			"so it is "+
-			"refused. If this configuration creates what is missing, refer to that resource's id, which avoids this "+
-			"check. "+
-			"To destroy everything all the same, run destroy with -refresh=false", errors.Join(findings...))
+		return fmt.Errorf("%w.\n\n"+
+			"This plan would destroy the existing object and then fail to create the new one, so it is refused. If "+
+			"this configuration creates what is missing, refer to that resource's id, which avoids this check. To "+
+			"destroy everything all the same, run destroy with -refresh=false", errors.Join(findings...))
 	}
 	for _, finding := range findings {
 		Warn(ctx, "An argument names an object that cannot be found",

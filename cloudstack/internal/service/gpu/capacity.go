@@ -16,10 +16,9 @@ func CapacitySource() *schema.Resource {
 	counts := tf.Schema{
 		"total": tf.Computed(schema.TypeInt, "Number of devices that instances can be given. Devices that are "+
 			"unmanaged, in the `Error` state or of the type `VGPUOnly` do not count. On a host that is not "+
-			"`available`, "+
-			"only the devices in use count."),
+			"`available`, only the devices in use count."),
 		"used": tf.Computed(schema.TypeInt, "Number of those devices that running or stopped instances hold."),
-		"free": tf.Computed(schema.TypeInt, "Number of those devices that no instance holds: `total` less `used`."),
+		"free": tf.Computed(schema.TypeInt, "Number of those devices that no instance holds: `total` minus `used`."),
 		"instances_that_fit": tf.Computed(schema.TypeInt, "Number of further instances that can each get `gpu_count` "+
 			"GPUs. All GPUs of an instance must be on one host."),
 	}
@@ -32,13 +31,10 @@ func CapacitySource() *schema.Resource {
 			"enabled, and its cluster, pod and zone are enabled too."),
 	})
 	return tf.DataSource("Counts the free GPUs of one profile, and tells on which hosts they are. Only root admins "+
-		"may "+
-		"use it. It counts the devices themselves, because CloudStack's own totals can stay too high after a rename "+
-		"or "+
-		"a delete. It does not consider CPUs, memory or host tags.\n\n"+
-		"A `precondition` on `instances_that_fit` can stop a plan whose instances would not fit. Terraform checks "+
-		"it at "+
-		"every plan, so compare it with the number of instances that do not exist yet.",
+		"may use it. It counts the devices themselves, because CloudStack's own totals can stay too high after a "+
+		"rename or a delete. It does not consider CPUs, memory or host tags.\n\n"+
+		"A `precondition` on `instances_that_fit` can stop a plan whose instances would not fit. Terraform checks it "+
+		"at every plan, so compare it with the number of instances that do not exist yet.",
 		tf.Merge(counts, tf.Schema{
 			"vgpu_profile_id": requiredID("ID of the profile.", profileRemedy),
 			"zone_id": optionalID("ID of a zone. Only its devices are counted.",

@@ -18,9 +18,8 @@ import (
 func Card() *schema.Resource {
 	return tf.Resource{
 		Description: "A model of GPU. CloudStack makes a `passthrough` profile for each card. It also registers the " +
-			"cards " +
-			"that hosts report, and you can import those. Create a card yourself to prepare offerings before the " +
-			"hardware arrives.\n\n" + deleteDescription,
+			"cards that hosts report, and you can import those. Create a card yourself to prepare offerings before " +
+			"the hardware arrives.\n\n" + deleteDescription,
 		Schema: tf.Merge(cardSchema(), tf.Schema{
 			"video_ram": {
 				Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(0),

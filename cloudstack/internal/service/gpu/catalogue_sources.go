@@ -32,9 +32,8 @@ func CardsSource() *schema.Resource {
 // ProfileSource is the cloudstack_vgpu_profile data source.
 func ProfileSource() *schema.Resource {
 	return profileSource().Singular("Finds one vGPU profile, for the `gpu` block of a service offering. " +
-		profilesBelongToCards +
-		"Every card has a profile named `passthrough`, which gives an instance the whole GPU. " +
-		"To find that one, set `gpu_card_id` too. " + forTenants + ".")
+		profilesBelongToCards + "Every card has a profile named `passthrough`, which gives an instance the whole " +
+		"GPU. To find that one, set `gpu_card_id` too. " + forTenants + ".")
 }
 
 // ProfilesSource is the cloudstack_vgpu_profiles data source.

@@ -27,10 +27,8 @@ func Device() *schema.Resource {
 			"device. CloudStack registers the devices that a host reports. So you usually import a device, and set " +
 			"`managed = false` while it is faulty.\n\n" +
 			"A device that its host does not report goes into the `Error` state within a minute. If you delete a " +
-			"device " +
-			"that its host does report, it comes back in service under a new ID. A device cannot be changed or " +
-			"deleted " +
-			"while an instance holds it. In an import ID, the NAME of a device is its bus address.",
+			"device that its host does report, it comes back in service under a new ID. A device cannot be changed " +
+			"or deleted while an instance holds it. In an import ID, the NAME of a device is its bus address.",
 		Schema: deviceSchema(),
 		Kind:   kinds.GPUDevice, NamedBy: []string{"bus_address"}, Since: withGPUs,
 		Needs: []tf.Need{
@@ -84,8 +82,7 @@ func deviceSchema() tf.Schema {
 		"managed": {
 			Type: schema.TypeBool, Optional: true, Default: true,
 			Description: "Whether the device is in service. The value `false` takes it out of service, but not the " +
-				"vGPUs " +
-				"that it hosts.",
+				"vGPUs that it hosts.",
 		},
 
 		"state": tf.Computed(schema.TypeString,

@@ -30,8 +30,7 @@ func Discovery() *schema.Resource {
 			"devices": {
 				Type: schema.TypeList, Computed: true, Elem: &schema.Resource{Schema: device},
 				Description: "The host's devices, ordered by bus address. A device that the host no longer reports " +
-					"is " +
-					"in the `Error` state.",
+					"is in the `Error` state.",
 			},
 		},
 		Needs: []tf.Need{{Path: "host_id", Kind: kinds.Host}}, Since: withGPUs,

@@ -16,12 +16,10 @@ import (
 )
 
 const deleteDescription = "When CloudStack deletes a profile or its card, it also erases the service offerings that " +
-	"use " +
-	"the profile. So the provider refuses the delete while an active offering uses it. Inactive offerings are " +
-	"erased. " +
-	"CloudStack also refuses the delete while it has the record of an instance that ran on one of those offerings, " +
-	"even after the instance is expunged. To avoid that, create the offerings with `purge_resources = true`. " +
-	"The delete then waits until CloudStack has dropped the records, which takes about three minutes."
+	"use the profile. So the provider refuses the delete while an active offering uses it. Inactive offerings are " +
+	"erased. CloudStack also refuses the delete while it has the record of an instance that ran on one of those " +
+	"offerings, even after the instance is expunged. To avoid that, create the offerings with `purge_resources = " +
+	"true`. The delete then waits until CloudStack has dropped the records, which takes about three minutes."
 
 // purgeWait outlasts the server's default delay of three minutes between an expunge and the purge of its record.
 const purgeWait = 5 * time.Minute

@@ -68,9 +68,8 @@ func templateSchema() tf.Schema {
 					Type: schema.TypeString, Optional: true, Default: userDataPolicies[0],
 					ValidateDiagFunc: tf.NonZero(tf.OneOf(userDataPolicies...)), DiffSuppressFunc: tf.IgnoreCase,
 					Description: "What happens if an instance has user data of its own. With `ALLOWOVERRIDE`, it " +
-						"replaces " +
-						"the template's. With `APPEND`, it is added after the template's. With `DENYOVERRIDE`, " +
-						"CloudStack refuses the instance.",
+						"replaces the template's. With `APPEND`, it is added after the template's. With " +
+						"`DENYOVERRIDE`, CloudStack refuses the instance.",
 				},
 				"userdata_name":   tf.Computed(schema.TypeString, "Name of the user data."),
 				"userdata_params": tf.Computed(schema.TypeString, "Names of its variables, joined by commas."),

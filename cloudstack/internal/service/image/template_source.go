@@ -68,12 +68,11 @@ func templateOptions() tf.Schema {
 	return tf.Schema{
 		"template_filter": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(templateFilters...),
-			Description: "Which templates to search. By default, these are the featured templates and those that " +
-				"you or " +
-				"your project own or were given. The choices are `featured`, `community`, `self`, `selfexecutable`, " +
-				"`shared`, `sharedexecutable`, `executable` and, for admins, `all`. With `community`, `executable` " +
-				"or " +
-				"`all`, the search also finds templates that other tenants have made public under any name they like.",
+			Description: "Which templates to search. By default, these are the featured templates and those that you " +
+				"or your project own or were given. The choices are `featured`, `community`, `self`, " +
+				"`selfexecutable`, `shared`, `sharedexecutable`, `executable` and, for admins, `all`. With " +
+				"`community`, `executable` or `all`, the search also finds templates that other tenants have made " +
+				"public under any name they like.",
 		},
 		"zone": {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText),

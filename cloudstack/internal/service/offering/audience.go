@@ -97,8 +97,8 @@ func stateSchema() *schema.Schema {
 		Type: schema.TypeString, Optional: true, Computed: true,
 		ValidateDiagFunc: tf.OneOf(stateActive, stateInactive), DiffSuppressFunc: tf.IgnoreCase,
 		Description: "Whether the offering can be chosen: `Active` (the default) or `Inactive`. CloudStack deletes " +
-			"an " +
-			"offering by making it inactive. If that happens outside Terraform, the next apply makes it active again.",
+			"an offering by making it inactive. If that happens outside Terraform, the next apply makes it active " +
+			"again.",
 	}
 }
 

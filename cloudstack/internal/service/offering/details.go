@@ -31,8 +31,7 @@ var plainKey = regexp.MustCompile(`^[\w.:-]+$`)
 
 func detailsSchema() *schema.Schema {
 	return detailMap("Further settings of the offering. Before CloudStack 4.21, the entries `pciDevice` and "+
-		"`vgpuType` "+
-		"are the way to give instances a GPU.", false)
+		"`vgpuType` are the way to give instances a GPU.", false)
 }
 
 func externalDetailsSchema() *schema.Schema {

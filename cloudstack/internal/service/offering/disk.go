@@ -23,8 +23,7 @@ func Disk() *schema.Resource {
 		Description: "A disk offering, whose disks have a fixed size or choose their own. When Terraform replaces or " +
 			"deletes the offering, its disks keep the old one, and the plan says how many they are.\n\n" +
 			"CloudStack can change `cache_mode` and the rate limits, but it cannot remove them, so removing one of " +
-			"these " +
-			"arguments replaces the offering. One that was set outside Terraform is left as it is.",
+			"these arguments replaces the offering. A value that was set outside Terraform is left as it is.",
 		Schema: tf.Merge(diskSchema(), policySchema()),
 		Kind:   kinds.DiskOffering, Needs: sharedNeeds(),
 		Since:  map[string]api.Release{"state=" + stateInactive: "4.19.1", "cache_mode=hypervisor_default": "4.22"},

@@ -29,11 +29,9 @@ var (
 func policySchema() tf.Schema {
 	return tf.Reference(policyKey, schema.Schema{
 		Optional: true, ForceNew: true,
-		Description: "Name or ID of a vSphere storage policy that was imported into CloudStack. Only root admins " +
-			"can give " +
-			"a name, and it must be unique in the offering's zones. For an imported offering, write the name, " +
-			"because " +
-			"CloudStack does not report the ID.",
+		Description: "Name or ID of a vSphere storage policy that was imported into CloudStack. Only root admins can " +
+			"give a name, and it must be unique in the offering's zones. For an imported offering, write the name, " +
+			"because CloudStack does not report the ID.",
 	})
 }
 

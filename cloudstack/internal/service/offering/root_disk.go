@@ -44,9 +44,8 @@ func rootDiskSchema() tf.Schema {
 		linkKey: {
 			Type: schema.TypeString, Optional: true, ForceNew: true, DiffSuppressFunc: suppressHiddenLink,
 			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_disk_offering resource or data source"),
-			Description: "ID of a disk offering that gives root disks all their settings. Leave out the storage " +
-				"tags, " +
-				"`encrypt_root` and the three disk blocks then, except for `disk_offering_strictness`. " +
+			Description: "ID of a disk offering that gives root disks all their settings. If you set it, leave out " +
+				"the storage tags, `encrypt_root` and the three disk blocks, except for `disk_offering_strictness`. " +
 				"A value that differs from the disk offering's is refused.",
 		},
 		linkedKey: tf.Computed(schema.TypeBool,

@@ -100,7 +100,6 @@ func refuseSharedEdit(ctx context.Context, c *api.Client, o *serviceOffering) er
 		return err
 	}
 	return fmt.Errorf("the storage tags of offering %q belong to the disk offering %q, which other offerings and "+
-		"disks "+
-		"may use. Leave them as %q here, and change them on that disk offering", o.Name, o.Diskofferingname,
+		"disks may use. Leave them as %q here, and change them on that disk offering", o.Name, o.Diskofferingname,
 		o.Storagetags)
 }

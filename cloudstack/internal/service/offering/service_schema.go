@@ -67,8 +67,7 @@ func optionsSchema() tf.Schema {
 		"purge_resources": {
 			Type: schema.TypeBool, Optional: true,
 			Description: "Whether CloudStack erases the database record of an instance after the instance is " +
-				"expunged. " +
-				"A vGPU profile cannot be deleted while such a record refers to it.",
+				"expunged. A vGPU profile cannot be deleted while such a record refers to it.",
 		},
 		"lease_duration": {
 			Type: schema.TypeInt, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Between(1, maxLeaseDays),

@@ -15,8 +15,7 @@ import (
 func AttachVolume() *schema.Resource {
 	return tf.Resource{
 		Description: "Attaches a volume to an instance. Destroying this resource detaches the volume and keeps the " +
-			"data. " +
-			"To attach a `cloudstack_disk` this way, leave out the disk's own `attach` argument.",
+			"data. To attach a `cloudstack_disk` this way, leave out the disk's own `attach` argument.",
 		Schema: tf.Schema{
 			"volume_id": {
 				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the volume.",

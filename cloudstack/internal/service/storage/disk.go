@@ -52,14 +52,12 @@ func diskSchema() tf.Schema {
 		"attach": {
 			Type: schema.TypeBool, Optional: true, Computed: true,
 			Description: "Whether the disk is attached to the instance in `virtual_machine_id`. If you leave this " +
-				"out, " +
-				"this resource does not manage the attachment, and a `cloudstack_attach_volume` can.",
+				"out, this resource does not manage the attachment, and a `cloudstack_attach_volume` can.",
 		},
 		"virtual_machine_id": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID(instanceRemedy),
 			Description: "ID of the instance that the disk is attached to if `attach` is true. A change moves the " +
-				"disk. " +
-				"A new disk gets the project or the account of this instance.",
+				"disk. A new disk gets the project or the account of this instance.",
 		},
 		"device_id": {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validateDevice,

@@ -74,9 +74,8 @@ func (s step) request(id string, shrinkOK bool) api.Request {
 func (s step) run(ctx context.Context, c *api.Client, id string, shrinkOK bool) (*cloudstack.Volume, error) {
 	v, err := api.Call[cloudstack.Volume](ctx, c, s.request(id, shrinkOK), volumes.Key)
 	if s.migrate && api.Refused(err, api.CodeInternal) {
-		return nil, fmt.Errorf("%w. The volume needs a storage pool that suits the disk offering %q. KVM cannot "+
-			"move a "+
-			"disk that a running instance uses: stop the instance, or set reattach_on_change = true on a "+
+		return nil, fmt.Errorf("%w. The volume needs a storage pool that suits the disk offering %q. KVM cannot move "+
+			"a disk that a running instance uses: stop the instance, or set reattach_on_change = true on a "+
 			"cloudstack_disk",
 			err, s.offering.Name)
 	}

@@ -27,11 +27,10 @@ var volumes = api.ListerOf[cloudstack.Volume](kinds.Volume)
 
 // Sentences that the pages of cloudstack_disk and cloudstack_volume share.
 const (
-	diskOrVolume = "`cloudstack_disk` and `cloudstack_volume` make the same kind of object. Choose " +
-		"`cloudstack_disk` for " +
-		"a disk that belongs to one instance: it takes names as well as IDs, and attaches the disk itself. Choose " +
-		"`cloudstack_volume` with `cloudstack_attach_volume` if another module or configuration decides where the " +
-		"volume is attached. "
+	diskOrVolume = "`cloudstack_disk` and `cloudstack_volume` make the same kind of object. Choose `cloudstack_disk` " +
+		"for a disk that belongs to one instance: it takes names as well as IDs, and attaches the disk itself. " +
+		"Choose `cloudstack_volume` with `cloudstack_attach_volume` if another module or configuration decides where " +
+		"the volume is attached. "
 	deletesData    = "Destroying or replacing this resource deletes its data at once."
 	offeringChange = "A change keeps the data, and an offering with a fixed size resizes the volume. If the new " +
 		"offering has other storage tags or another storage type, CloudStack moves the volume to suitable storage. " +
@@ -49,9 +48,8 @@ func volumeSchema() tf.Schema {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
 			Description: "Size in GiB. A custom disk offering needs it. With a fixed offering, it defaults to the " +
 				"offering's size, and it may be larger unless the offering is strict. The volume can grow while it " +
-				"is " +
-				"attached, but you must grow its file system yourself. If the volume grew outside Terraform, raise " +
-				"this value to match.",
+				"is attached, but you must grow its file system yourself. If the volume grew outside Terraform, " +
+				"raise this value to match.",
 		},
 		allocatedKey: tf.Computed(schema.TypeInt, "Size in GiB that the storage has given the volume. It is larger "+
 			"than `size` on storage that rounds sizes up, such as PowerFlex. It is 0 until the volume is first used."),

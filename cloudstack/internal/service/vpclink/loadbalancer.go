@@ -70,9 +70,9 @@ func balancerSchema() tf.Schema {
 		"instanceport": port("The port of the instances that gets the traffic."),
 		"sourceipaddress": addressSchema(schema.Schema{
 			Optional: true, Computed: true,
-			Description: "The address that clients connect to. Load balancers with different ports can share " +
-				"one, except on CloudStack 4.23. " +
-				"If you leave it out, CloudStack chooses a free one, and chooses again for a replacement.",
+			Description: "The address that clients connect to. Load balancers with different ports can share one, " +
+				"except on CloudStack 4.23. If you leave it out, CloudStack chooses a free one, and chooses again " +
+				"for a replacement.",
 		}),
 		"sourceipaddressnetworkid": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
