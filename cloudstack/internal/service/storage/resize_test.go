@@ -144,6 +144,14 @@ func TestAccPlanTellsOfADetach(t *testing.T) {
 		before.WriteString(disk(cloud, name, name, "disk_offering = \"Custom\"\nsize = 1"+attached, vms[0]))
 		after.WriteString(disk(cloud, name, name, "disk_offering = \"Custom\"\n%s", change[0]))
 	}
+	for i, config := range []*strings.Builder{&before, &after} {
+		config.WriteString(disk(cloud, "linked", "linked", "disk_offering = \"Custom\"\nsize = 1"))
+		fmt.Fprintf(config, `
+resource "cloudstack_attach_volume" "linked" {
+  volume_id          = cloudstack_disk.linked.id
+  virtual_machine_id = %q
+}`, vms[i])
+	}
 	w := cloud.Workdir(before.String())
 	assert.NotContains(t, w.Must("apply", "-auto-approve"), "will be detached")
 	output := w.Write(after.String()).Must("plan")
@@ -152,4 +160,5 @@ func TestAccPlanTellsOfADetach(t *testing.T) {
 		assert.Contains(t, output, change[1])
 	}
 	assert.Contains(t, output, "from the instance "+vms[0])
+	assert.Contains(t, output, "The volume "+w.ID("cloudstack_disk.linked")+" will be detached")
 }
