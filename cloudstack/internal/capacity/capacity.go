@@ -17,6 +17,8 @@ type Need struct {
 	OfferingID, ZoneID string
 	// Instances is how many of that offering had to start; 0 means one.
 	Instances int
+	// ClusterID is the cluster in which an existing instance ran, if that is known.
+	ClusterID string
 }
 
 var offerings = api.ListerOf[cloudstack.ServiceOffering](kinds.ServiceOffering)
@@ -61,9 +63,17 @@ func Shortage(ctx context.Context, c *api.Client, need Need) string {
 		return "most likely there is no free GPU: " + wanted +
 			". Only a root admin can see what is free; ask one, or choose another offering"
 	}
-	fit, free, most := 0, 0, 0
+	fit, fitInCluster, free, most := 0, 0, 0, 0
 	for _, host := range found {
 		fit, free, most = fit+host.Fit(gpus), free+host.Free, max(most, host.Free)
+		if host.ClusterID == need.ClusterID {
+			fitInCluster += host.Fit(gpus)
+		}
+	}
+	if fit >= instances && need.ClusterID != "" && fitInCluster < instances {
+		return "no free GPU in the instance's cluster: " + wanted + ", and only other clusters have that many free. " +
+			"CloudStack keeps an instance with disks on a cluster's storage in that cluster, unless the setting " +
+			"migrate.vm.across.clusters is on. Free some GPUs in its cluster, or move the instance"
 	}
 	if fit >= instances {
 		return ""

@@ -132,6 +132,20 @@ func TestAccRollingGPUChange(t *testing.T) {
 	assert.Equal(t, map[string]int{"Running on 1 x sim-8q": 5}, fleet())
 }
 
+// The cluster has room for two such instances, and the zone for four.
+func TestAccAFailedGPUChangeNamesTheFullCluster(t *testing.T) {
+	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
+	s.offering("SLICE", fixed, "sim-2q", 1)
+	four := s.offering("FOUR", fixed, "sim-4q", 4)
+	s.network("NET", 1)
+	s.word("HOST", s.One("listHosts", "host", api.Params{"id": s.idleHost()}).Text("clusterid"))
+	w := s.workdir(strings.Replace(rollingFleet, "host_id ", "cluster_id ", 1))
+	w.Must("apply", "-auto-approve")
+	output := w.Fails("apply", "-auto-approve", "-var=offering="+four)
+	assert.Contains(t, output, "no free GPU in the instance's cluster: offering")
+	assert.Equal(t, 2, strings.Count(output, "was left as it is, because the update of instance"), output)
+}
+
 func TestAccRollingGroupCountsAnInstanceThatWasLeftStopped(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}))
 	s.offering("SLICE", fixed, "sim-2q", 1)

@@ -156,6 +156,10 @@ func (u *update) start(ctx context.Context) error {
 	if u.resize != nil {
 		need.OfferingID = u.resize.to.Id
 	}
+	if capacity.IsPlacementFailure(err) && !u.has(placementArguments...) {
+		at, _ := locate(ctx, u.c, u.vm) // Without it, the explanation covers only the zone.
+		need.ClusterID = at.cluster
+	}
 	return explainStart(ctx, u.c, u.d, err, need)
 }
 
