@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // GenerateResourceConfig leaves out read-only lists of objects, such as an instance's gpu. The SDK writes those, and
@@ -23,6 +25,9 @@ func (s *server) GenerateResourceConfig(
 		return nil, err
 	}
 	values := config.AsValueMap()
+	for _, name := range tf.Describe(s.provider.ResourcesMap[request.TypeName]).NotGenerated {
+		values[name] = cty.NullVal(values[name].Type())
+	}
 	for name, attribute := range s.provider.ResourcesMap[request.TypeName].Schema {
 		if attribute.Computed && (!attribute.Optional || isOnlyReported(attribute, values[name])) {
 			values[name] = cty.NullVal(values[name].Type())

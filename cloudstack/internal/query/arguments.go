@@ -62,8 +62,9 @@ func Arguments(built *schema.Resource) tf.Schema {
 	}
 	for _, parent := range parentsOf(r) {
 		arguments[parent.Path] = &schema.Schema{
-			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.NonZero(tf.UUID("Names are not accepted here")),
-			Description: fmt.Sprintf("Lists only the objects of the %s with this ID.", parent.Kind.Noun),
+			Type: schema.TypeString, Optional: true,
+			ValidateDiagFunc: tf.NonZero(tf.UUID("Names are not accepted here")),
+			Description:      fmt.Sprintf("Lists only the objects of the %s with this ID.", parent.Kind.Noun),
 		}
 	}
 	return arguments
@@ -126,7 +127,9 @@ func blockOf(arguments tf.Schema) *tfprotov5.SchemaBlock {
 }
 
 // decodeArguments returns what a list block says, and what is wrong with it.
-func (s *server) decodeArguments(typeName string, encoded *tfprotov5.DynamicValue) (tf.Config, []*tfprotov5.Diagnostic) {
+func (s *server) decodeArguments(
+	typeName string, encoded *tfprotov5.DynamicValue,
+) (tf.Config, []*tfprotov5.Diagnostic) {
 	const summary = "Invalid list block"
 	arguments := schema.InternalMap(Arguments(s.resource(typeName)))
 	if arguments == nil {

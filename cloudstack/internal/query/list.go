@@ -75,8 +75,8 @@ func stream(results iter.Seq2[result, error], limit int64, send func(result) boo
 		switch count++; {
 		case last != nil:
 			last.Diagnostics = warning("The list is cut short", fmt.Sprintf(
-				"There are more objects than the limit of %d. To get all of them, set a higher limit in the list block.",
-				limit))
+				"There are more objects than the limit of %d. To get all of them, set a higher limit in the "+
+					"list block.", limit))
 			send(*last)
 			return false, nil
 		case err != nil:

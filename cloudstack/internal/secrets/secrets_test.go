@@ -127,3 +127,14 @@ func TestAccGuideSendsAnEphemeralPassword(t *testing.T) {
 	assert.False(t, strings.Contains(applyTraced(t, w), password), "the password leaks")
 	assert.Contains(t, fmt.Sprint(cloud.Sim.Requests()), password)
 }
+
+func TestTheGuideNamesEverySecretThatAResourceStores(t *testing.T) {
+	guide := acctest.ReadFile(t, "../../../website/templates/guides/keeping-secrets-out-of-state.md.tmpl")
+	for typeName, built := range cloudstack.Provider().ResourcesMap {
+		for name, attribute := range tf.Describe(built).Schema {
+			if attribute.Sensitive && attribute.Computed {
+				assert.True(t, regexp.MustCompile("`"+name+"`.*`"+typeName+"`").MatchString(guide), typeName+"."+name)
+			}
+		}
+	}
+}

@@ -84,6 +84,9 @@ type Resource struct {
 	Identity string
 	// List says how terraform query finds the objects. A resource that has a Kind seldom needs it.
 	List Listing
+	// NotGenerated lists optional, computed arguments that generated configuration leaves out, because their value is
+	// only that of the moment.
+	NotGenerated []string
 
 	// Plan refuses bad input, warns, and adjusts the plan. It may ask the server only if m.Client.Configured().
 	Plan func(context.Context, *schema.ResourceDiff, *Meta) error

@@ -40,7 +40,7 @@ func Instance() *schema.Resource {
 		Create: createInstance, Read: readInstance, Update: updateInstance, Delete: deleteInstance,
 		Import: tf.Import(kinds.Instance), Plan: planWithDefaults, PlanDelete: planInstanceDelete,
 		Validate: validateInstance, Timeout: instanceTimeout, TagType: "UserVm",
-		List: instanceListing,
+		List: instanceListing, NotGenerated: []string{"power_state"},
 	}.Build()
 }
 

@@ -68,7 +68,8 @@ func protect(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
 
 func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	c, config := m.Client, tf.ConfigOf(d)
-	ctx = api.WithSecrets(ctx, append(slices.Collect(maps.Values(expandProperties(config))), writtenUserData(config))...)
+	properties := slices.Collect(maps.Values(expandProperties(config)))
+	ctx = api.WithSecrets(ctx, append(properties, writtenUserData(config))...)
 	networkIDs := []string{config.String("network_id")}
 	for _, block := range config.Items("network_interface") {
 		networkIDs = append(networkIDs, block.String("network_id"))

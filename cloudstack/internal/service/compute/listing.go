@@ -22,7 +22,8 @@ func withinNICs(note string, find func(nic tf.Row) []tf.Row) tf.Listing {
 		Objects: func(_ context.Context, _ *tf.Meta, vm tf.Row) (found []tf.Found, err error) {
 			for _, nic := range vm.Rows("nic") {
 				for _, part := range find(nic) {
-					found = append(found, tf.Found{ID: part.Text("id"), Name: vm.Text("name") + " " + part.Text("ipaddress")})
+					name := vm.Text("name") + " " + part.Text("ipaddress")
+					found = append(found, tf.Found{ID: part.Text("id"), Name: name})
 				}
 			}
 			return found, nil

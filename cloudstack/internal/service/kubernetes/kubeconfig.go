@@ -15,8 +15,8 @@ import (
 
 // ClusterConfigSource is the data source cloudstack_kubernetes_cluster_config.
 func ClusterConfigSource() *schema.Resource {
-	return clusterConfig("~> The kubeconfig holds the private key of the cluster's administrator. Terraform stores it " +
-		"in the state. The ephemeral resource of the same name keeps it out.")
+	return clusterConfig("~> The kubeconfig holds the private key of the cluster's administrator. Terraform " +
+		"stores it in the state. The ephemeral resource of the same name keeps it out.")
 }
 
 // ClusterConfigEphemeral is the ephemeral resource cloudstack_kubernetes_cluster_config.

@@ -37,8 +37,10 @@ func PrivateGateway() *schema.Resource {
 		Create: createGateway, Read: readGateway, Update: updateGateway, Delete: deleteGateway,
 		Import: tf.Import(kinds.PrivateGateway), Validate: validateGateway, Timeout: defaultTimeout,
 		List: tf.Listing{
-			KeepState: func(state tf.Config) bool { return state.Given("vlan") || state.Given("associated_network_id") },
-			Note:      "A gateway on a VLAN is listed only for a root admin, since nobody else can see the VLAN.",
+			KeepState: func(state tf.Config) bool {
+				return state.Given("vlan") || state.Given("associated_network_id")
+			},
+			Note: "A gateway on a VLAN is listed only for a root admin, since nobody else can see the VLAN.",
 		},
 	}.Build()
 }

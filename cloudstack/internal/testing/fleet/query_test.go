@@ -82,6 +82,10 @@ func TestAccFleetIsAdoptedByAnOperator(t *testing.T) {
 	after, warnings := adopter.Adopt(query)
 	assert.Empty(t, warnings)
 	checkResults(t, query, made, before, after)
+	instances := regexp.MustCompile(`(?ms)^resource "cloudstack_instance" .*?^}`).
+		FindAllString(acctest.ReadFile(t, adopter.Dir, "generated.tf"), -1)
+	require.NotEmpty(t, instances)
+	assert.NotRegexp(t, `power_state += "`, instances, "it would undo a schedule")
 
 	// The types without a list block import by their identities too.
 	var blocks strings.Builder

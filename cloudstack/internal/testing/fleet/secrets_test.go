@@ -48,7 +48,8 @@ func rewriteSecrets(t *testing.T, w *acctest.Workdir, edit func(block, name stri
 		paths, err := fs.Glob(os.DirFS(w.Dir), pattern)
 		require.NoError(t, err)
 		for _, path := range paths {
-			w.WriteFile(path, resourceBlock.ReplaceAllStringFunc(acctest.ReadFile(t, w.Dir, path), func(b string) string {
+			config := acctest.ReadFile(t, w.Dir, path)
+			w.WriteFile(path, resourceBlock.ReplaceAllStringFunc(config, func(b string) string {
 				for _, name := range arguments[resourceBlock.FindStringSubmatch(b)[1]] {
 					b = edit(b, name)
 				}
