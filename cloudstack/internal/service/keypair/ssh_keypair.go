@@ -4,6 +4,7 @@ package keypair
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -114,7 +115,11 @@ func createKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	if err := deleteKeyPair(ctx, d, m); err != nil {
-		return fmt.Errorf("the reply with the private key was lost, and the key pair could not be replaced: %w", err)
+		// If the reply to the delete is lost too, its second try is refused.
+		if _, missing := findKeyPair(ctx, d, m); !errors.Is(missing, tf.ErrGone) {
+			return fmt.Errorf("the reply with the private key was lost, and the key pair could not be replaced: %w",
+				err)
+		}
 	}
 	return register(ctx, d, m, owner, public, private)
 }

@@ -103,6 +103,7 @@ func TestAccKeyInUseChangesOnlyWithItsName(t *testing.T) {
 func TestAccLostAndLateReplies(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.Stall, Command: "createSSHKeyPair"})
+	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "deleteSSHKeyPair"})
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "registerSSHKeyPair", Times: 2})
 	key, _ := newPublicKey(t)
 	w := cloud.Workdir(bothPairs, "x", key)
