@@ -75,4 +75,8 @@ func TestAccTariffOnRelease418(t *testing.T) {
 	row := cloud.One("quotaTariffList", "quotatariff", nil)
 	cloud.Check(row, attributes{"tariffValue": "2", "activationRule": ""})
 	w.Check(address, attributes{"tariff_id": row.Text("uuid")})
+
+	second := cloud.Workdir(config, "disks", "value = 2")
+	assert.Contains(t, second.ApplyFails(), `terraform import cloudstack_quota_tariff.NAME "disks"`)
+	second.Must("import", address, "disks")
 }

@@ -99,7 +99,8 @@ func createTariff(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 		Kind: tariffs, Request: api.Command("quotaTariffCreate", api.WithoutEmpty(params)), ID: (*tariff).id,
 	})
 	if api.Refused(err, api.CodeInvalid, "already exist") {
-		return fmt.Errorf("%w. To manage it here, import it by its name", err)
+		return fmt.Errorf("%w\n\nTo manage the existing tariff here, import it, with this resource's name for "+
+			"NAME:\n\n  terraform import %s.NAME %q", err, tariffs.Resource, params["name"])
 	}
 	return explainDisabled(err)
 }
