@@ -52,8 +52,9 @@ func balancerSchema() tf.Schema {
 	return tf.Merge(tf.ProjectSchema(), tf.Schema{
 		"name": name,
 		"description": {
-			Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.Text(maxDescription),
-			DiffSuppressFunc: tf.SameJSON, Description: "Description of the load balancer.",
+			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
+			ValidateDiagFunc: tf.Text(maxDescription), DiffSuppressFunc: tf.SameJSON,
+			Description: "Description of the load balancer. If you leave it out, an existing one keeps its description.",
 		},
 		"algorithm": {
 			Type: schema.TypeString, Required: true, ForceNew: true, DiffSuppressFunc: tf.IgnoreCase,

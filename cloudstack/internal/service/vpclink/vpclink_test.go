@@ -2,6 +2,7 @@ package vpclink_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -137,7 +138,7 @@ resource "cloudstack_loadbalancer" "b" {
 
 	w.Write(config, tier.ID(), "10.1.2.10", "")
 	assert.Contains(t, w.Fails("plan"), "sourceipaddress must be in 10.1.1.0/24")
-	w.Write(config, tier.ID(), "10.1.1.10", "").Apply()
+	w.Write(strings.Replace(config, "description", "#", 1), tier.ID(), "10.1.1.10", "").Apply()
 	cloud.Check(onServer(), attributes{"id": id, "loadbalancerinstance.#": "0"})
 	w.Destroy()
 	assert.Empty(t, cloud.List("listLoadBalancers", "loadbalancer", scope))
