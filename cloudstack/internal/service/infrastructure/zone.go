@@ -175,7 +175,7 @@ func moveZone(ctx context.Context, d *schema.ResourceData, c *api.Client) error 
 		return errors.New("domain_id cannot change while the zone is dedicated to one account. End that " +
 			"dedication first")
 	}
-	return api.FinishOrUndo(ctx, func(ctx context.Context) error {
+	err = api.FinishOrUndo(ctx, func(ctx context.Context) error {
 		p := api.SDK.Zone.NewReleaseDedicatedZoneParams(d.Id())
 		if err := c.Exec(ctx, api.Build(api.SDK.Zone.ReleaseDedicatedZone, p)); err != nil {
 			return err
@@ -187,6 +187,13 @@ func moveZone(ctx context.Context, d *schema.ResourceData, c *api.Client) error 
 		}
 		return dedicate(ctx, from)
 	})
+	// The release also clears the zone's network domain.
+	if domain := tf.Get[string](tf.Old(d), "domain"); domain != "" {
+		return errors.Join(err, api.Finish(ctx, func(ctx context.Context) error {
+			return changeZone(ctx, c, d.Id(), api.Params{"domain": domain})
+		}))
+	}
+	return err
 }
 
 func deleteZone(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

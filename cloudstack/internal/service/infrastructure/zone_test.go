@@ -203,6 +203,24 @@ func TestAccZoneLife(t *testing.T) {
 	assert.Empty(t, cloud.List("listZones", "zone", api.Params{"keyword": name}))
 }
 
+func TestAccMovedZoneKeepsItsNetworkDomain(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	const config = `
+resource "cloudstack_zone" "z" {
+  name          = "west"
+  network_type  = "Advanced"
+  dns1          = "192.0.2.6"
+  internal_dns1 = "192.0.2.6"
+  domain        = "west.example"
+  domain_id     = %q
+}`
+	earlier, later := cloud.Domain(), cloud.Domain()
+	w := cloud.Workdir(config, earlier.ID())
+	w.Must("apply", "-auto-approve")
+	w.Write(config, later.ID()).Must("apply", "-auto-approve")
+	w.Check("cloudstack_zone.z", attributes{"domain": "west.example", "domain_id": later.ID()})
+}
+
 func TestAccBadInfrastructureFailsThePlan(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	output := cloud.Workdir(`
