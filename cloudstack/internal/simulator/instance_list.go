@@ -15,6 +15,8 @@ type instanceFilters struct {
 	Keyword       string
 	State         string
 	Zone          *zone            `param:"zoneid"`
+	Pod           *pod             `param:"podid,admin"`
+	Cluster       *cluster         `param:"clusterid,admin"`
 	Host          *host            `param:"hostid,admin"`
 	Network       *network         `param:"networkid"`
 	VPC           *vpc             `param:"vpcid"`
@@ -32,6 +34,8 @@ func (p instanceFilters) admit(vm *instance) bool {
 	return nameIs(p.Name, vm.name) && p.admitsState(vm.state) && is(p.Zone, vm.zone) && is(p.Host, vm.host) &&
 		is(p.Template, vm.template) && is(p.Offering, vm.offering) && is(p.Group, vm.group) && vm.hasAnyTag(p.Tags) &&
 		equals(p.GPUEnabled, vm.offering.profile != nil) && vm.hidden != valueOr(p.Display, true) &&
+		(p.Pod == nil || vm.host != nil && vm.host.cluster.pod == p.Pod) &&
+		(p.Cluster == nil || vm.host != nil && vm.host.cluster == p.Cluster) &&
 		(p.Network == nil || vm.nicOn(p.Network) != nil) &&
 		(p.VPC == nil || slices.ContainsFunc(vm.nics, func(n *nic) bool { return n.network.vpc == p.VPC })) &&
 		(p.AffinityGroup == nil || slices.Contains(vm.affinityGroups, p.AffinityGroup)) &&

@@ -3,6 +3,7 @@ package simulator
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,7 @@ var poolFamily = family{commands: []command{
 	syncCommand("createStoragePool", rootAdmin, createStoragePool),
 	syncCommand("updateStoragePool", rootAdmin, updateStoragePool),
 	syncCommand("deleteStoragePool", rootAdmin, deleteStoragePool),
+	jobCommand("changeStoragePoolScope", rootAdmin, changeStoragePoolScope).addedIn("4.19.1"),
 	jobCommand("enableStorageMaintenance", rootAdmin, enableStorageMaintenance).
 		answersAs("prepareprimarystorageformaintenanceresponse"),
 	jobCommand("cancelStorageMaintenance", rootAdmin, cancelStorageMaintenance).
@@ -87,6 +89,38 @@ func updateStoragePool(c *call, p struct {
 		return reply{}, invalid("Primary storage %s cannot be disabled. Storage pool state : %s", pool.name, pool.state)
 	}
 	return one("storagepool", c.poolReply(pool)), nil
+}
+
+func changeStoragePoolScope(c *call, p struct {
+	poolParam
+	Scope   string   `param:",required"`
+	Cluster *cluster `param:"clusterid"`
+}) (reply, error) {
+	pool, toZone := p.Pool, sameName(p.Scope, "ZONE")
+	elsewhere := func(v *volume) bool {
+		return v.instance != nil && v.instance.host != nil && v.instance.host.cluster != p.Cluster
+	}
+	switch {
+	case !toZone && !sameName(p.Scope, "CLUSTER"):
+		return reply{}, invalid("Invalid scope %sfor Primary storage", p.Scope)
+	case toZone == (pool.cluster == nil):
+		return reply{}, invalid("New scope must be different than the current scope")
+	case pool.state != allocationDisabled:
+		return reply{}, invalid("Scope of the Primary storage with id %s cannot be changed, as it is not in the "+
+			"Disabled state", pool.ID)
+	case pool.zone.allocationState == allocationDisabled:
+		return reply{}, internal("Cannot perform this operation, Zone is currently disabled: %d", pool.zone.Num)
+	case toZone:
+		pool.cluster, pool.hypervisor = nil, pool.cluster.hypervisor
+	case p.Cluster == nil:
+		return reply{}, invalid("Cluster ID not provided")
+	case slices.ContainsFunc(c.volumesOn(pool), elsewhere):
+		return reply{}, internal("Cannot change scope of the storage pool [%s] to cluster [%s] as there are VMs with "+
+			"volumes in this pool that are running on other clusters.", pool.name, p.Cluster.name)
+	default:
+		pool.cluster = p.Cluster
+	}
+	return success, nil
 }
 
 // enableStorageMaintenance stops every instance that has a volume on the pool.
