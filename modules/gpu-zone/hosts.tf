@@ -36,6 +36,7 @@ resource "cloudstack_storage_pool" "this" {
 
   name       = each.key
   zone_id    = cloudstack_zone.this.id
+  scope      = each.value.cluster == null ? "ZONE" : "CLUSTER"
   cluster_id = each.value.cluster == null ? null : cloudstack_cluster.this[each.value.cluster].id
   url        = each.value.url
   tags       = join(",", each.value.tags)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -27,7 +28,9 @@ func Cluster() *schema.Resource {
 		Description: "A group of hosts that have the same hypervisor and share storage. Only root admins may manage " +
 			"it. CloudStack does not delete a cluster that still has hosts or storage pools.\n\n" +
 			"CloudStack uses the URL, the credentials and the switch settings only when it adds an `ExternalManaged` " +
-			"cluster, and the Ovm3 settings only for Ovm3. For any other cluster, a change to them is no change.",
+			"cluster, and the Ovm3 settings only for Ovm3. For any other cluster, a change to them is no change. " +
+			"Where they are used, other credentials are refused, and any other change replaces the cluster. A " +
+			"cluster is not replaced while it runs instances.",
 		Kind: kinds.Cluster, NamedBy: []string{"cluster_name"}, Needs: []tf.Need{zoneNeed, podNeed},
 		Schema: tf.Merge(clusterSchema(), externalSchema(),
 			tf.Secret("password", externalArgument("Password for `url`.")),
@@ -70,7 +73,13 @@ var externalArguments = map[string][2]string{
 	"ovm3_vip":            {"ovm3vip", "Virtual IP address of the Ovm3 pool."},
 }
 
-var clusterSecrets = map[string]string{"password": "password", "vsm_password": "vsmpassword"}
+var (
+	clusterSecrets = map[string]string{"password": "password", "vsm_password": "vsmpassword"}
+	// clusterCredentials never replace a cluster, which would take its hosts and pools with it.
+	clusterCredentials = []string{
+		"username", "password", "password_wo_version", "vsm_username", "vsm_password", "vsm_password_wo_version",
+	}
+)
 
 func externalSchema() tf.Schema {
 	arguments := tf.Schema{}
@@ -101,22 +110,40 @@ func planCluster(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 		if choice(d, "cluster_type", clusterTypes...) == "ExternalManaged" && !tf.ConfigOf(d).Given("url") {
 			return errors.New("url is needed to add an ExternalManaged cluster")
 		}
-		return planPlacement(ctx, d, m)
+		return errors.Join(planPlacement(ctx, d, m), refuseClusterInUse(ctx, m.Client))
 	}
 	if !usesExternalArguments(d) {
 		return nil
 	}
-	names := []string{"password", "password_wo_version", "vsm_password", "vsm_password_wo_version"}
-	for name := range externalArguments {
-		names = append(names, name)
+	changes := func(name string) bool {
+		return tf.Changing(d, name) && tf.ConfigOf(d).Given(name) && tf.StateOf(d).Given(name)
 	}
 	var failures []error
-	for _, name := range names {
-		if tf.Changing(d, name) && tf.ConfigOf(d).Given(name) && tf.StateOf(d).Given(name) {
+	for name := range externalArguments {
+		if changes(name) && !slices.Contains(clusterCredentials, name) {
 			failures = append(failures, d.ForceNew(name))
 		}
 	}
-	return errors.Join(failures...)
+	at := slices.IndexFunc(clusterCredentials, changes)
+	if replaced := len(failures) > 0 || tf.Changing(d, "pod_id", "zone_id"); replaced || at < 0 {
+		return errors.Join(failures...)
+	}
+	return fmt.Errorf("%s: the provider cannot change the credentials of a cluster. Change them in CloudStack, for "+
+		"vCenter with updateVmwareDc. Then apply once without this argument, and write it again",
+		clusterCredentials[at])
+}
+
+// refuseClusterInUse stops a replacement that would delete the idle hosts of a cluster, and then fail on a busy one.
+func refuseClusterInUse(ctx context.Context, c *api.Client) error {
+	if tf.Replaces(ctx) == "" || !c.Configured() || c.HasWritten() {
+		return nil
+	}
+	found, err := activeIn(ctx, c, api.Params{"clusterid": tf.Replaces(ctx)})
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	return fmt.Errorf("the cluster cannot be replaced while it runs %s. Undo the change, or stop or move them first",
+		describe(found))
 }
 
 func createCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

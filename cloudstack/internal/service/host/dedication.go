@@ -108,12 +108,53 @@ func findAccount(ctx context.Context, c *api.Client, name, domainID string) (*cl
 	return account, err
 }
 
-func planDedication(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+func planDedication(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	given := slices.DeleteFunc(slices.Clone(levels), func(l level) bool { return !tf.ConfigOf(d).Given(l.argument()) })
 	if len(given) != 1 {
 		return errors.New("a dedication needs exactly one of zone_id, pod_id, cluster_id and host_id")
 	}
-	return nil
+	if tf.Replaces(ctx) == "" || !m.Client.Configured() || m.Client.HasWritten() {
+		return nil
+	}
+	// The old dedication would end and the new one be refused, which opens the object to every tenant.
+	found, err := strangersIn(ctx, m.Client, given[0], tf.ConfigOf(d))
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	return fmt.Errorf("the dedication cannot be replaced, because the %s runs instances that do not belong to the "+
+		"new owner: %s. Stop or move them first", given[0].object.Noun, describe(found))
+}
+
+// strangersIn returns the instances for which the server refuses a dedication. A domain that is not known yet is new,
+// and so owns none.
+func strangersIn(ctx context.Context, c *api.Client, l level, config tf.Config) ([]*machine, error) {
+	objectID, domainID := config.String(l.argument()), config.String("domain_id")
+	if objectID == "" {
+		return nil, nil
+	}
+	found, err := activeIn(ctx, c, api.Params{l.object.Noun + "id": objectID})
+	if err != nil || len(found) == 0 || domainID == "" || !config.Known("account") {
+		return found, err
+	}
+	if name := config.String("account"); name != "" {
+		account, err := findAccount(ctx, c, name, domainID)
+		if errors.Is(err, lookup.ErrMissing) {
+			return found, nil
+		} else if err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(found, func(vm *machine) bool {
+			return vm.DomainID == domainID && vm.Account == account.Name
+		}), nil
+	}
+	all, err := api.ListerOf[cloudstack.Domain](kinds.Domain).ListOnce(ctx, c, nil)
+	paths := map[string]string{}
+	for _, domain := range all {
+		paths[domain.Id] = domain.Path + "/"
+	}
+	return slices.DeleteFunc(found, func(vm *machine) bool {
+		return paths[domainID] != "" && strings.HasPrefix(paths[vm.DomainID], paths[domainID])
+	}), err
 }
 
 // expandLevel returns the level of the dedicated object, and the object's ID.

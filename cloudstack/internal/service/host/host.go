@@ -28,7 +28,8 @@ func Host() *schema.Resource {
 			ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Password of `username`. A KVM host needs none if it accepts the management server's SSH " +
 				"key. A change updates the password that CloudStack logs in with, and not the password on the host. " +
-				"CloudStack can do that for KVM, and for all hosts of a XenServer cluster together.",
+				"CloudStack can do that for KVM, and for all hosts of a XenServer cluster together. A password " +
+				"that you write for such a host after an import counts as a change.",
 		})),
 		Create: createHost, Read: readHost, Update: updateHost, Delete: deleteHost, Import: tf.Import(kinds.Host),
 		Plan: planHost, PlanDelete: planHostDelete, Timeout: timeout,
@@ -147,10 +148,14 @@ func readHost(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	tf.Adopt(ctx, map[string]string{"url": "", "username": "", "cluster_name": host.Clustername})
-	values := tf.Merge(flattenHost(host), tf.FlattenSecret(ctx, d, "password", ""), tf.Values{
+	values := tf.Merge(flattenHost(host), tf.Values{
 		"hypervisor": asWritten(d, "hypervisor", host.Hypervisor), "host_tags": flattenHostTags(d, host),
 		"maintenance": host.Resourcestate == maintenance,
 	})
+	// Where the password can change, one that is written after an import is sent. It could be a new one.
+	if !passwordCanChange(host.Hypervisor) {
+		values = tf.Merge(values, tf.FlattenSecret(ctx, d, "password", ""))
+	}
 	if host.Resourcestate == enabled || host.Resourcestate == disabled {
 		values["allocation_state"] = asWritten(d, "allocation_state", host.Resourcestate)
 	}
@@ -184,6 +189,10 @@ func updateHost(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		}
 	}
 	return applyHostState(ctx, d, m.Client)
+}
+
+func passwordCanChange(hypervisor string) bool {
+	return hypervisor == "KVM" || hypervisor == "XenServer"
 }
 
 // onlyMovesPassword reports whether the password is the one that the state had, now written as password_wo.

@@ -16,20 +16,25 @@ import (
 
 func planHost(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if d.Id() == "" {
-		return errors.Join(planURL(d), checkNewHost(tf.ConfigOf(d)), planPlacement(ctx, d, m))
+		return errors.Join(requireURL(tf.ConfigOf(d)), checkNewHost(tf.ConfigOf(d)), planPlacement(ctx, d, m))
 	}
-	if err := errors.Join(planURL(d), planClusterName(ctx, d, m)); err != nil {
+	if changedURL(d) != "" && !isSameHost(tf.StateOf(d), tf.ConfigOf(d).String("url")) {
+		return d.ForceNew("url")
+	}
+	if err := planClusterName(ctx, d, m); err != nil {
 		return err
 	}
-	if replacesHost(d) {
+	if tf.Changing(d, "zone_id", "pod_id", "cluster_id", "hypervisor") {
 		return nil
 	}
 	return errors.Join(checkCredentials(d), planHostState(ctx, d, m))
 }
 
-func replacesHost(d *schema.ResourceDiff) bool {
-	return tf.Changing(d, "zone_id", "pod_id", "cluster_id", "hypervisor") ||
-		tf.Changing(d, "url") && tf.StateOf(d).Given("url") && tf.ConfigOf(d).Given("url")
+// isSameHost reports whether a URL is another spelling of the host's own, or names it by its IP address.
+func isSameHost(state tf.Config, address string) bool {
+	_, server, path := splitLocation(address)
+	return sameLocation(address, state.String("url")) ||
+		server != "" && path == "" && server == state.String("ip_address")
 }
 
 // checkNewHost also runs for a replacement, which must not delete a host that it cannot add again.
@@ -68,7 +73,7 @@ func checkCredentials(d *schema.ResourceDiff) error {
 	if !tf.Changing(d, "password", "password_wo_version") || password == "" || password == state.String("password") {
 		return nil
 	}
-	if hypervisor := choice(d, "hypervisor", hypervisors...); hypervisor != "KVM" && hypervisor != "XenServer" {
+	if hypervisor := choice(d, "hypervisor", hypervisors...); !passwordCanChange(hypervisor) {
 		return fmt.Errorf("password: CloudStack can change the password of KVM and XenServer hosts only, and this "+
 			"host has the hypervisor %s. Keep the old password, or leave it out", hypervisor)
 	}

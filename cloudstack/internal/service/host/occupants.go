@@ -49,6 +49,7 @@ func describe[T fmt.Stringer](items []T) string {
 type machine struct {
 	item
 	State           string `json:"state"`
+	DomainID        string `json:"domainid"`
 	HighlyAvailable bool   `json:"haenable"`
 	VGPUProfileID   string `json:"vgpuprofileid"`
 	// VGPU is the GPU of an offering from before CloudStack had profiles.
@@ -60,6 +61,12 @@ func (m *machine) hasGPU() bool { return m.VGPUProfileID != "" || m.VGPU != "" }
 // active reports whether the machine occupies a host. A list by host also has those that only ran there last.
 func (m *machine) active() bool {
 	return !slices.Contains([]string{"Stopped", "Destroyed", "Expunging", "Error"}, m.State)
+}
+
+// activeIn returns the instances that occupy a zone, a pod, a cluster or a host.
+func activeIn(ctx context.Context, c *api.Client, place api.Params) ([]*machine, error) {
+	found, err := instances.ListWithHidden(ctx, c, place)
+	return slices.DeleteFunc(found, func(m *machine) bool { return !m.active() }), err
 }
 
 type machines struct{ instances, routers, system []*machine }

@@ -17,10 +17,13 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const zoneScope = "ZONE"
+const (
+	clusterScope = "CLUSTER"
+	zoneScope    = "ZONE"
+)
 
 var (
-	poolScopes = []string{"CLUSTER", zoneScope, "HOST"}
+	poolScopes = []string{clusterScope, zoneScope, "HOST"}
 	poolStates = []string{up, disabled, maintenance}
 )
 
@@ -32,11 +35,12 @@ func Pool() *schema.Resource {
 			"A pool is not deleted while it holds volumes of tenants or of their virtual routers. A delete destroys " +
 			"the system VMs on the pool, which CloudStack creates again on another pool.",
 		Kind: kinds.StoragePool, Needs: []tf.Need{zoneNeed, podNeed, clusterNeed},
+		ChangeSince: map[string]api.Release{"scope": "4.19.1"},
 		Schema: tf.Merge(poolSchema(), tf.Secret("url", &schema.Schema{
 			ValidateDiagFunc: tf.Check(func(address string) string { return storageURLProblem(address, tf.MaxText) }),
 			Description: "Address of the storage, such as `nfs://192.0.2.6/export/primary` or " +
-				"`rbd://user:key@192.0.2.7/pool`. A new pool needs it. Another address, or another " +
-				"`url_wo_version`, replaces the pool.",
+				"`rbd://user:key@192.0.2.7/pool`. A new pool needs it. The address of other storage " +
+				"replaces the pool. Other credentials are refused, because CloudStack cannot change them.",
 		}), tf.Schema{"force_destroy": forceDestroyArgument("Whether to delete the pool even if it holds data. " +
 			"This erases every volume on it, and expunges the instances and routers whose root disk is there.")}),
 		Create: createPool, Read: readPool, Update: updatePool, Delete: deletePool,
@@ -48,15 +52,23 @@ func Pool() *schema.Resource {
 }
 
 func poolSchema() tf.Schema {
+	hypervisor := forceNew(choiceArgument("Hypervisor that uses the pool. It is needed only for a zone-wide pool in "+
+		"a zone with several hypervisors.", slices.Concat(hypervisors, []string{"Any"})...))
+	// The server has no hypervisor on record for many pools of a cluster. Naming it later is no change.
+	hypervisor.DiffSuppressFunc = func(_, old, planned string, d *schema.ResourceData) bool {
+		return d.Id() != "" && old == "" || strings.EqualFold(old, planned)
+	}
 	return tf.Schema{
 		"name": tf.RequiredText("Name of the pool."),
-		"scope": forceNew(choiceArgument("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`. If you leave it out, "+
-			"a pool with `cluster_id` serves that cluster, and any other serves its zone.", poolScopes...)),
-		"cluster_id": placeArgument("cluster", "ID of the cluster that the pool serves."),
-		"pod_id":     placeArgument("pod", "ID of the pod. The cluster decides it."),
+		"scope": choiceArgument("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`. If you leave it out, a pool with "+
+			"`cluster_id` serves that cluster, and any other new pool serves its zone. In an enabled zone, it changes "+
+			"in place between `CLUSTER` and `ZONE`, and the pool takes no new volumes meanwhile. Any other change "+
+			"replaces the pool.", poolScopes...),
+		"cluster_id": inPlace(placeArgument("cluster", "ID of the cluster that the pool serves. A change from one "+
+			"cluster to another replaces the pool. To keep it, apply `scope = \"ZONE\"` in between.")),
+		"pod_id":     inPlace(placeArgument("pod", "ID of the pod. The cluster decides it.")),
 		"zone_id":    placeArgument("zone", "ID of the zone. It is needed only without `cluster_id`."),
-		"hypervisor": forceNew(choiceArgument("Hypervisor that uses the pool. It is needed only for a zone-wide pool "+
-			"in a zone with several hypervisors.", slices.Concat(hypervisors, []string{"Any"})...)),
+		"hypervisor": hypervisor,
 		"storage_provider": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
 			ValidateDiagFunc: tf.Text(tf.MaxText), DiffSuppressFunc: tf.IgnoreCase,
@@ -116,7 +128,7 @@ func PoolSource() *schema.Resource {
 func planPool(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
 	if d.Id() == "" {
-		return errors.Join(planURL(d), checkNewPool(config), planPlacement(ctx, d, m))
+		return errors.Join(requireURL(config), checkNewPool(config), planPlacement(ctx, d, m))
 	}
 	if tf.Changing(d, "state") && choice(d, "state", poolStates...) == maintenance && m.Client.Configured() {
 		if err := refuseRunning(ctx, m.Client, d.Id()); err != nil && !api.Refused(err, 0) {
@@ -129,7 +141,13 @@ func planPool(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if state.String("type") == "NetworkFilesystem" {
 		location = "nfs://" + state.String("ip_address") + state.String("path")
 	}
-	return errors.Join(planURL(d), planLocation(ctx, d, location))
+	isHere := func(address string) bool {
+		_, server, path := splitLocation(address)
+		server, _, _ = strings.Cut(server, ":")
+		return server != "" && strings.EqualFold(server, state.String("ip_address")) &&
+			path == strings.Trim(state.String("path"), "/")
+	}
+	return errors.Join(planStorageURL(d, isHere), planLocation(ctx, d, location), planPoolScope(d))
 }
 
 func checkNewPool(config tf.Config) error {
@@ -222,6 +240,11 @@ func updatePool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	if len(params) > 0 {
 		if err := m.Client.Exec(ctx, byID("updateStoragePool", d.Id()).With(params).Repeatable()); err != nil {
+			return err
+		}
+	}
+	if d.HasChange("scope") {
+		if err := changePoolScope(ctx, d, m.Client); err != nil {
 			return err
 		}
 	}

@@ -156,6 +156,8 @@ func TestAccPasswordsAndCredentialsInURLs(t *testing.T) {
 	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "-secret")
 
 	w.Write(s.config(kvmSite, protected, "url_wo = "+ceph+"\nurl_wo_version = 2"))
+	assert.Contains(t, w.Fails("plan"), "cannot change the credentials of the storage at rbd://192.0.2.7/volumes")
+	w.Write(s.config(kvmSite, protected, "url_wo = \"rbd://cloud:key@192.0.2.7/other\"\nurl_wo_version = 2"))
 	assert.Equal(t, acctest.Changes{"cloudstack_storage_pool.ceph": "replace"}, w.Plan())
 	assert.Contains(t, w.Fails("destroy", "-auto-approve", "-target=cloudstack_host.h"), "prevent_destroy is true")
 	cloud.Do("deleteHost", api.Params{"id": host, "forced": "true"})

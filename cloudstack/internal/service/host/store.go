@@ -24,14 +24,15 @@ func SecondaryStorage() *schema.Resource {
 		Description: "A store for templates, ISOs and snapshots. Only root admins may manage it. The provider adds " +
 			"NFS and SMB stores. It can import S3 and Swift stores, but not add them.\n\n" +
 			"A store is not deleted while it holds templates, ISOs, snapshots or uploaded volumes of tenants. " +
-			"From CloudStack 4.21 on, the only store of a zone may hold copies of images that another zone also " +
-			"has. Those copies are deleted with it.",
+			"From CloudStack 4.21 on, the only store of a zone may hold copies of images that are registered for " +
+			"all zones, and that another zone also has. Those copies are deleted with it.",
 		Kind: kinds.ImageStore, Needs: []tf.Need{zoneNeed}, ChangeSince: map[string]api.Release{"name": "4.20"},
 		Schema: tf.Merge(tf.Secret("url", &schema.Schema{
 			ValidateDiagFunc: tf.Check(storeURLProblem),
 			Description: "Address of the storage, such as `nfs://192.0.2.6/export/secondary` or " +
-				"`cifs://192.0.2.6/share?user=NAME&password=SECRET&domain=DOMAIN`. A new store needs it. Another " +
-				"address, or another `url_wo_version`, replaces the store.",
+				"`cifs://192.0.2.6/share?user=NAME&password=SECRET&domain=DOMAIN`. A new store needs it. The " +
+				"address of other storage replaces the store. Other credentials are refused, because CloudStack " +
+				"cannot change them.",
 		}), tf.Schema{
 			"name": {
 				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
@@ -62,13 +63,16 @@ func planStore(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 	config := tf.ConfigOf(d)
 	switch provider := tf.Canonical(config.String("storage_provider"), storeProviders...); {
 	case d.Id() != "":
+		location := tf.StateOf(d).String("location")
+		isHere := func(address string) bool { return sameLocation(address, location) }
+		return errors.Join(planStorageURL(d, isHere), planLocation(ctx, d, location))
 	case provider == "S3" || provider == "Swift":
 		return errors.New("storage_provider: an S3 or Swift store needs keys that this resource does not take. " +
 			"Add the store in CloudStack, and import it")
 	case !config.Given("zone_id"):
 		return errors.New("zone_id is needed to add secondary storage")
 	}
-	return errors.Join(planURL(d), planLocation(ctx, d, tf.StateOf(d).String("location")))
+	return requireURL(config)
 }
 
 func createStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -93,8 +97,13 @@ func readStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if err != nil {
 		return err
 	}
+	// A store that was added elsewhere without a name is named after its whole URL.
+	name := store.Name
+	if credentialsOf(name) != "" && tf.Get[string](d, "name") != name {
+		name = withoutCredentials(name)
+	}
 	return tf.Set(d, tf.Merge(tf.FlattenSecret(ctx, d, "url", ""), tf.Values{
-		"name": store.Name, "storage_provider": asWritten(d, "storage_provider", store.Providername),
+		"name": name, "storage_provider": asWritten(d, "storage_provider", store.Providername),
 		"zone_id": store.Zoneid, "location": withoutCredentials(store.Url),
 	}))
 }

@@ -29,10 +29,11 @@ type stored struct {
 	ZoneID       string `json:"zoneid"`
 	Ready        bool   `json:"isready"`
 	TemplateType string `json:"templatetype"`
+	AllZones     bool   `json:"crossZones"`
 
 	noun   string
 	remove api.Request
-	// spare marks an image that another zone has too.
+	// spare marks a copy that the server put here by itself, of an image that another zone has too.
 	spare bool
 }
 
@@ -65,7 +66,7 @@ func storedOn(ctx context.Context, c *api.Client, storeID, zoneID string) (found
 			if err != nil {
 				return nil, err
 			}
-			row.spare = keepsSettings && slices.ContainsFunc(copies, func(other *stored) bool {
+			row.spare = keepsSettings && row.AllZones && slices.ContainsFunc(copies, func(other *stored) bool {
 				return other.Ready && other.ZoneID != "" && other.ZoneID != zoneID
 			})
 			row.noun = k.kind.Noun
@@ -101,11 +102,20 @@ func deleteStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if !api.Refused(refusal, api.CodeInvalid, "Cannot delete image store with active") || zoneID == "" {
 		return refusal
 	}
-	var found []*stored
-	err := awaitDeparture(ctx, m, "the store's templates, ISOs and snapshots", func() (left int, err error) {
-		found, err = storedOn(ctx, m.Client, d.Id(), zoneID)
+	err := awaitDeparture(ctx, m, "the store's templates, ISOs and snapshots", func() (int, error) {
+		found, err := storedOn(ctx, m.Client, d.Id(), zoneID)
 		return len(onlyCopies(found)), err
 	})
+	if err != nil {
+		return err
+	}
+	// Two stores that go together must not each count on the other's copy.
+	release, err := m.Client.Lock(ctx, "the removal of secondary storage")
+	if err != nil {
+		return err
+	}
+	defer release()
+	found, err := storedOn(ctx, m.Client, d.Id(), zoneID)
 	if err != nil {
 		return err
 	}
@@ -118,8 +128,18 @@ func deleteStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		return fmt.Errorf("the secondary storage %q was not deleted, because it holds %s. Move them to another "+
 			"store of the zone with migrateSecondaryStorageData, or delete them", name, describe(found))
 	case len(onlyCopies(found)) > 0 && !tf.Get[bool](d, "force_destroy"):
-		return fmt.Errorf("the secondary storage %q was not deleted, because it holds %s. Copy them to another "+
-			"zone or delete them, or apply force_destroy = true to delete them", name, describe(onlyCopies(found)))
+		return fmt.Errorf("the secondary storage %q was not deleted, because it holds %s. Delete them from this "+
+			"zone, or apply force_destroy = true to do that", name, describe(onlyCopies(found)))
+	}
+	// The server would refuse the store for these only after all else on it is deleted.
+	uploads, err := volumes.ListWithHidden(ctx, m.Client, api.Params{"zoneid": zoneID, "state": "Uploaded"})
+	if err != nil {
+		return err
+	}
+	if uploads = slices.DeleteFunc(uploads, func(v *volume) bool { return v.State != "Uploaded" }); len(uploads) > 0 &&
+		len(found) > 0 {
+		return fmt.Errorf("the secondary storage %q was not deleted, because it holds these uploaded volumes: %s. "+
+			"Attach them to instances, or delete them", tf.Get[string](d, "name"), describe(uploads))
 	}
 	// These deletes need the secondary storage VM, which the delete of a host or a pool would destroy.
 	unlock, err := lockRemovals(ctx, m.Client, zoneID)

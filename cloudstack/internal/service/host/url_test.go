@@ -25,6 +25,8 @@ func TestCredentialsAreTakenOutOfURLs(t *testing.T) {
 func TestSameLocation(t *testing.T) {
 	assert.True(t, sameLocation("NFS://Filer:/export/a%20b/", "nfs://filer/export/a b"))
 	assert.False(t, sameLocation("nfs://filer/export/a", "nfs://filer/export/b"))
+	assert.False(t, sameLocation("nfs://filer/export/a", "nfs://filer/export/A"))
+	assert.False(t, sameLocation("", ""))
 }
 
 func TestAHostIsRecognisedByItsURL(t *testing.T) {
