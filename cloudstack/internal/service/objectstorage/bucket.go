@@ -90,8 +90,9 @@ func bucketSchema() tf.Schema {
 			Description: "Whether the store encrypts new objects. CloudStack cannot turn this on for Ceph.",
 		},
 		"object_locking": {
-			Type: schema.TypeBool, Optional: true, ForceNew: true,
-			Description: "Whether objects can be locked against deletion. CloudStack cannot turn this on for Ceph.",
+			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
+			Description: "Whether objects can be locked against deletion. If you leave this out, a new bucket has no " +
+				"locking. CloudStack cannot turn this on for Ceph.",
 		},
 		"policy": {
 			Type: schema.TypeString, Optional: true, Default: private,

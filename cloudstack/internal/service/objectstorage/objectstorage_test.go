@@ -46,7 +46,8 @@ func TestAccStoreAndBucket(t *testing.T) {
 	operator.Apply()
 	storeID, inProject := operator.ID(store), fmt.Sprintf("project = %q\n", project.Text("name"))
 
-	w := user.Workdir(bucketConfig+sources, name, `"`+name+`"`, inProject+"quota = 5\nversioning = true")
+	w := user.Workdir(bucketConfig+sources, name, `"`+name+`"`, inProject+"quota = 5\nversioning = true\n"+
+		"object_locking = true")
 	w.Apply()
 	id := w.ID(bucket)
 	onServer := func() acctest.Row {
@@ -60,6 +61,7 @@ func TestAccStoreAndBucket(t *testing.T) {
 
 	w.Write(bucketConfig, name, `"`+storeID+`"`, inProject+"quota = 7\nencryption = true\npolicy = \"Public\"").Apply()
 	user.Check(onServer(), attributes{"quota": "7", "versioning": "false", "encryption": "true", "policy": "public"})
+	w.Check(bucket, attributes{"id": id, "object_locking": "true"}) // Leaving that argument out replaces nothing.
 	w.CheckImport(map[string]string{bucket: project.Text("name") + "/" + name})
 
 	output := operator.Write(storeConfig, name, "Simulator", `access_key = "other"`).Fails("plan")
