@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -134,10 +135,16 @@ func facts(r tf.Resource, path string, attribute *schema.Schema) (sentences []st
 	if release := r.ChangeSince[path]; release != "" {
 		sentences = append(sentences, fmt.Sprintf("Changing it needs CloudStack %s or later.", release))
 	}
-	if attribute.ForceNew && isArgument(attribute) {
+	if attribute.ForceNew && isArgument(attribute) && !ignoresChanges(attribute) {
 		sentences = append(sentences, "**Changing it replaces the resource.**")
 	}
 	return sentences
+}
+
+// ignoresChanges reports whether a change of the argument never reaches a plan.
+func ignoresChanges(attribute *schema.Schema) bool {
+	return strings.Contains(attribute.Description, tf.KeptOnChange) ||
+		reflect.ValueOf(attribute.DiffSuppressFunc).Pointer() == reflect.ValueOf(tf.AfterCreation).Pointer()
 }
 
 // traits returns the type of an attribute, and what else users must know to write it.

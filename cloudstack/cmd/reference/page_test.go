@@ -54,3 +54,10 @@ func TestAListPageHasTheArgumentsThatTheTypeImplies(t *testing.T) {
 	assert.Contains(t, p.Example, `project = "research"`)
 	assert.Regexp(t, "(?s)^- `filter`.*\n- `name`.*\n- `project`[^\n]*$", strings.Join(p.Optional, "\n"))
 }
+
+func TestAnIgnoredChangeIsNotSaidToReplace(t *testing.T) {
+	assert.Empty(t, facts(tf.Resource{}, "a",
+		&schema.Schema{Optional: true, ForceNew: true, DiffSuppressFunc: tf.AfterCreation}))
+	assert.Empty(t, facts(tf.Resource{}, "a",
+		&schema.Schema{Optional: true, ForceNew: true, Description: "ID. " + tf.KeptOnChange}))
+}

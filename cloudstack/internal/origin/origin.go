@@ -17,15 +17,22 @@ import (
 type Argument struct {
 	Key  string
 	Kind api.Kind
+	// Follows lets another origin replace the copy, for as long as the old origin exists. It suits only a copy that
+	// the old origin could give again. Any other copy is kept, since its data is nowhere else.
+	Follows bool
 }
 
 // Schema returns the argument. description says what it is for.
 func (a Argument) Schema(description string) tf.Schema {
+	change := tf.KeptOnChange
+	if a.Follows {
+		change = fmt.Sprintf("Once that %s has been deleted, another ID here no longer replaces this resource.",
+			a.Kind.Noun)
+	}
+	description += " If you remove this argument, nothing changes. " + change
 	return tf.Schema{a.Key: {
 		Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
-		ValidateDiagFunc: tf.UUID("Use the id of a " + a.Kind.Resource),
-		Description: fmt.Sprintf("%s If you remove this argument, nothing changes. Once that %s has been deleted, "+
-			"another ID here no longer replaces this resource.", description, a.Kind.Noun),
+		ValidateDiagFunc: tf.UUID("Use the id of a " + a.Kind.Resource), Description: description,
 	}}
 }
 
@@ -34,20 +41,24 @@ func (a Argument) Need() tf.Need {
 	return tf.Need{Path: a.Key, Kind: a.Kind, Ownership: tf.SameProject}
 }
 
-// Plan keeps the object if the argument changes and the old origin is gone. That is what a plan shows when it makes a
-// lost origin again, and the new one has none of the old data.
+// Plan keeps the object when the argument changes. The ID often changes without the user asking for it: the origin is
+// lost or replaced and the new one has none of the old data, or a look-up finds a newer one. The decision never rests
+// on whether the new ID is known, because the apply plans again once it is, and must come to the same result.
 func (a Argument) Plan(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	old := tf.StateOf(d).String(a.Key)
-	if old == "" || !tf.Changing(d, a.Key) || !m.Client.Configured() {
+	old, fate := tf.StateOf(d).String(a.Key), ""
+	if old == "" || d.Id() == "" || !tf.Changing(d, a.Key) || a.Follows && !m.Client.Configured() {
 		return nil
 	}
-	if gone, err := a.isGone(ctx, m.Client, old); !gone {
-		return err
+	if a.Follows {
+		if gone, err := a.isGone(ctx, m.Client, old); !gone {
+			return err
+		}
+		fate = ", which has been deleted"
 	}
 	tf.Warn(ctx, fmt.Sprintf("The new %s is not used", a.Key),
-		"The object %[1]s was made from the %[2]s %[3]s, which has been deleted. It keeps its data. To make it again "+
-			"from the new %[2]s, apply with -replace. To keep it and end this warning, remove %[4]s.",
-		d.Id(), a.Kind.Noun, old, a.Key)
+		"The object %[1]s was made from the %[2]s %[3]s%[5]s. It keeps its data. To make it again from the new "+
+			"%[2]s, apply with -replace. To keep it and end this warning, remove %[4]s.",
+		d.Id(), a.Kind.Noun, old, a.Key, fate)
 	return d.Clear(a.Key)
 }
 

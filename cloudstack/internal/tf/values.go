@@ -147,5 +147,9 @@ func IgnoreCase(_, old, planned string, _ *schema.ResourceData) bool {
 	return old != "" && strings.EqualFold(old, planned)
 }
 
+// KeptOnChange is the sentence for a ForceNew argument whose change the resource's plan drops. The manual then does not
+// say that a change replaces the resource.
+const KeptOnChange = "A change is not carried out unless you apply with `-replace`, and the plan warns about that."
+
 // AfterCreation suppresses every diff of an existing resource, for an argument that is no property of the object.
 func AfterCreation(_, _, _ string, d *schema.ResourceData) bool { return d.Id() != "" }

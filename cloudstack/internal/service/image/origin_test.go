@@ -72,8 +72,17 @@ func TestAccTemplatesFromDisksAreShared(t *testing.T) {
 		"cloudstack_template.a": name, "cloudstack_template.b": name + "-b", "cloudstack_template_permission.p": name,
 	}), "http")
 
+	t.Log("another snapshot replaces a template while the old one exists, and another volume never does")
+	newer := user.Make("createSnapshot", "snapshot", api.Params{"volumeid": root}).ID()
+	w.Write(copiedTemplate("a", name, fmt.Sprintf("snapshot_id = %q\n", newer)+options) +
+		copiedTemplate("b", name+"-b", `volume_id = "11111111-2222-4333-8444-555555555555"`))
+	assert.Equal(t, acctest.Changes{"cloudstack_template.a": "replace", "cloudstack_template_permission.p": "delete"},
+		w.Plan())
+
 	t.Log("a template outlives its snapshot, and a share can end")
 	user.Do("deleteSnapshot", api.Params{"id": snapshot})
+	assert.Equal(t, acctest.Changes{"cloudstack_template_permission.p": "delete"}, w.Plan())
+	user.Do("deleteSnapshot", api.Params{"id": newer})
 	w.Write(copiedTemplate("a", name, fromSnapshot+options) + copiedTemplate("b", name+"-b", "") + share(toProject))
 	assert.Contains(t, w.Apply(), "0 added, 1 changed, 0 destroyed")
 	assert.Empty(t, colleague.List("listTemplates", "template", given))

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	fromSnapshot = origin.Argument{Key: "snapshot_id", Kind: kinds.Snapshot}
+	fromSnapshot = origin.Argument{Key: "snapshot_id", Kind: kinds.Snapshot, Follows: true}
 	fromVolume   = origin.Argument{Key: "volume_id", Kind: kinds.Volume}
 
 	// personalDetails are what the server copies from an instance into its template, although they belong to that one

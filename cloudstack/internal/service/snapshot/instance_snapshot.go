@@ -50,9 +50,10 @@ func instanceSnapshotSchema() tf.Schema {
 				"its description.",
 		},
 		"with_memory": {
-			Type: schema.TypeBool, Optional: true, Default: false, ForceNew: true,
+			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
 			Description: "Whether the snapshot holds the memory too. Only a running instance can have such a " +
-				"snapshot taken. The memory of a GPU is not saved.",
+				"snapshot taken. The memory of a GPU is not saved. If you leave this out, a new snapshot holds " +
+				"only the disks.",
 		},
 		"current": tf.Computed(schema.TypeBool, "Whether the instance's disks now build on this snapshot."),
 		"state":   tf.Computed(schema.TypeString, "State of the snapshot, such as `Ready`."),

@@ -32,9 +32,10 @@ var (
 func Snapshot() *schema.Resource {
 	return tf.Resource{
 		Description: "A copy of a volume as it is at one moment. The create waits until CloudStack has backed the " +
-			"snapshot up. A snapshot outlives its volume, and a `cloudstack_disk` or a `cloudstack_template` can be " +
-			"made from it.\n\nCloudStack cannot change a snapshot. Replacing this resource deletes the old data and " +
-			"copies the volume as it is then.",
+			"snapshot up. A `cloudstack_disk` or a `cloudstack_template` can be made from it.\n\nA snapshot outlives " +
+			"its volume if it is on secondary storage. Where the setting `snapshot.backup.to.secondary` is false, " +
+			"CloudStack may delete it together with the volume.\n\nCloudStack cannot change a snapshot. Replacing " +
+			"this resource, as a new `name` does, deletes the old data and copies the volume as it is then.",
 		Schema: tf.Merge(snapshotAttributes(), inheritedProject(),
 			sourceVolume.Schema("ID of the volume. A new snapshot needs it. The volume must have been attached to "+
 				"an instance that has run."),
@@ -90,7 +91,12 @@ func planSnapshot(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error
 		return errors.New("volume_id is missing, and a new snapshot needs it. Set it to the id of a cloudstack_disk, " +
 			"or to the root_volume_id of a cloudstack_instance")
 	}
-	return sourceVolume.Plan(ctx, d, m)
+	moved := tf.Changing(d, "volume_id")
+	if err := sourceVolume.Plan(ctx, d, m); err != nil || !moved || tf.Changing(d, "volume_id") {
+		return err
+	}
+	// The snapshot is kept. A name that follows the new volume must not replace it after all.
+	return d.Clear("name")
 }
 
 func createSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

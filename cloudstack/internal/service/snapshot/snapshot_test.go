@@ -135,19 +135,19 @@ func TestAccSnapshotsInAProject(t *testing.T) {
 	t.Log("a policy changes in place and keeps its tags, and a refused resize names the instance snapshot")
 	assert.Contains(t, w.Fails("apply", "-auto-approve", "-var=size=6"),
 		fmt.Sprintf(`has these instance snapshots: "before" (%s)`, w.ID("cloudstack_instance_snapshot.before")))
+	assert.Empty(t, w.Write(config+strings.Replace(instanceSnapshot, "with_memory        = true", "", 1)).Plan(),
+		"leaving with_memory out must not replace the snapshot")
 	w.Write(config).Apply("-var=keep=3")
 	user.Check(user.One("listSnapshotPolicies", "snapshotpolicy", inProject.With(api.Params{"id": policy})),
 		attributes{"maxsnaps": "3", "schedule": "3:02", "intervaltype": "1", "tags.0.value": "nightly"})
 
-	t.Log("a snapshot that is replaced takes its copies along, and one that is lost does not")
-	assert.Equal(t, acctest.Changes{
-		"cloudstack_snapshot.data": "replace", "cloudstack_disk.restored": "replace",
-		"cloudstack_volume.plain": "replace",
-	}, w.Plan("-var=keep=3", "-replace=cloudstack_snapshot.data"))
+	t.Log("restored disks outlive a snapshot that is replaced, and one that is lost")
+	assert.Equal(t, acctest.Changes{"cloudstack_snapshot.data": "replace"},
+		w.Plan("-var=keep=3", "-replace=cloudstack_snapshot.data"))
 	user.Do("deleteSnapshot", api.Params{"id": snapshot})
 	output := w.Apply("-var=keep=3")
 	assert.Contains(t, output, "1 added, 0 changed, 0 destroyed")
-	assert.Contains(t, output, "which has been deleted. It keeps its data")
+	assert.Contains(t, output, "It keeps its data")
 
 	t.Log("a snapshot outlives a lost volume")
 	user.Do("detachVolume", api.Params{"id": w.ID("cloudstack_disk.data")})
@@ -156,6 +156,64 @@ func TestAccSnapshotsInAProject(t *testing.T) {
 		w.Plan())
 	w.Destroy()
 	assert.Empty(t, user.List("listSnapshots", "snapshot", inProject))
+}
+
+const rebuiltInstance = `
+variable "build" { default = 1 }
+variable "second" { default = 0 }
+
+locals {
+  zone = %q
+}
+
+resource "terraform_data" "build" { input = var.build }
+
+resource "cloudstack_instance" "builder" {
+  name             = "builder-${var.build}"
+  service_offering = "Small Instance"
+  template         = "CentOS 5.6 (64-bit) no GUI (Simulator)"
+  network_id       = %q
+  zone             = local.zone
+  lifecycle { replace_triggered_by = [terraform_data.build] }
+}
+
+resource "cloudstack_snapshot" "root" {
+  name      = cloudstack_instance.builder.name
+  volume_id = cloudstack_instance.builder.root_volume_id
+  tags      = { build = var.build }
+}
+
+resource "cloudstack_snapshot" "other" { volume_id = cloudstack_instance.builder.root_volume_id }
+
+resource "terraform_data" "chosen" {
+  input = [cloudstack_snapshot.root.id, cloudstack_snapshot.other.id][var.second]
+}
+
+resource "cloudstack_disk" "restored" {
+  name          = "restored-${var.second}"
+  snapshot_id   = terraform_data.chosen.output
+  disk_offering = "Custom"
+  zone          = local.zone
+  depends_on    = [cloudstack_instance.builder]
+}
+`
+
+func TestAccCopiesOutliveAReplacedOrigin(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(fmt.Sprintf(rebuiltInstance, cloud.Zone().ID(), cloud.Network(nil).ID()))
+	w.Must("apply", "-auto-approve")
+	snapshot, disk := w.ID("cloudstack_snapshot.root"), w.ID("cloudstack_disk.restored")
+
+	t.Log("the snapshots stay while their instance is replaced, and while the old one waits to be expunged")
+	assert.Contains(t, w.Apply("-var=build=2"), "The new volume_id is not used")
+	w.Check("cloudstack_snapshot.root", attributes{"id": snapshot, "name": "builder-1", "tags.build": "2"})
+
+	t.Log("another snapshot, known or not, replaces a disk only with -replace")
+	w.Apply("-var=build=2", "-var=second=1")
+	w.Check("cloudstack_disk.restored", attributes{"id": disk, "name": "restored-1", "snapshot_id": snapshot})
+	w.Must("apply", "-auto-approve", "-var=build=2", "-var=second=1", "-replace=cloudstack_disk.restored")
+	w.Check("cloudstack_disk.restored", attributes{"snapshot_id": w.ID("cloudstack_snapshot.other")})
+	assert.NotEqual(t, disk, w.ID("cloudstack_disk.restored"))
 }
 
 func policy(key, volumeID, intervalType, schedule, more string) string {

@@ -25,8 +25,11 @@ func validateDisk(config tf.Config) diag.Diagnostics {
 
 // planFresh reports whether the plan makes a new volume, and refuses one that has neither an offering nor a snapshot.
 func planFresh(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta, zoneKey, offeringKey string) (bool, error) {
-	if err := fromSnapshot.Plan(ctx, d, m); err != nil {
-		return false, err
+	// A volume that is replaced anyway must not be said to keep its data.
+	if !tf.Changing(d, zoneKey, "project") {
+		if err := fromSnapshot.Plan(ctx, d, m); err != nil {
+			return false, err
+		}
 	}
 	config, fresh := tf.ConfigOf(d), d.Id() == "" || tf.Changing(d, zoneKey, "project", "snapshot_id")
 	if fresh && !config.Given(offeringKey) && !config.Given("snapshot_id") {

@@ -18,8 +18,7 @@ var fromSnapshot = origin.Argument{Key: "snapshot_id", Kind: kinds.Snapshot}
 
 func snapshotSchema() tf.Schema {
 	return fromSnapshot.Schema("ID of a snapshot whose data the new volume gets. The volume has the size and the " +
-		"offering that the snapshot's volume had, unless you set others. If this comes from a look-up with " +
-		"`most_recent`, put it in `ignore_changes`, or else each newer snapshot replaces the volume.")
+		"offering that the snapshot's volume had, unless you set others.")
 }
 
 // restoreVolume makes the volume from its snapshot. offeringID is "" if it is left out.

@@ -63,7 +63,7 @@ resource "cloudstack_snapshot" "image" {
   name      = "${var.prefix}-${each.key}"
   volume_id = cloudstack_instance.builder.root_volume_id
 
-  # An image keeps its content when the builder is replaced.
+  # An older image may come from an earlier builder, and needs no warning about that.
   lifecycle {
     ignore_changes = [volume_id]
   }
