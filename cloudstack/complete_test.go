@@ -90,7 +90,8 @@ func TestResourcesThatWaitForJobsHaveTimeouts(t *testing.T) {
 // notObjects are arguments that end in _id without naming an object of the cloud.
 var notObjects = []string{
 	"cloudstack_gpu_card.device_id", "cloudstack_gpu_card.vendor_id",
-	"cloudstack_domain.domain_id", "cloudstack_disk.device_id", "cloudstack_attach_volume.device_id", "cloudstack_snapshot_policy.custom_id",
+	"cloudstack_domain.domain_id", "cloudstack_disk.device_id", "cloudstack_attach_volume.device_id",
+	"cloudstack_snapshot_policy.custom_id",
 }
 
 func TestEveryReferenceIsCheckedAtPlanTime(t *testing.T) {

@@ -197,7 +197,8 @@ func TestAccModuleGrowsInAProject(t *testing.T) {
 func TestAccModuleRetriesAFailedStartAtTheLimit(t *testing.T) {
 	admin := acctest.Simulated(t, simulator.Options{})
 	user, project := admin.Tenant()
-	f := newTenantFleet(t, admin, user, api.Params{"projectid": project.ID()}, fmt.Sprintf("project = %q", project.ID()))
+	f := newTenantFleet(t, admin, user, api.Params{"projectid": project.ID()},
+		fmt.Sprintf("project = %q", project.ID()))
 	f.limitGPUs("1")
 	admin.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "startVirtualMachine"})
 	assert.Equal(t, 1, strings.Count(f.ApplyFails(), "Error: "), "a failed instance gives its own error alone")

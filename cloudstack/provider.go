@@ -136,7 +136,7 @@ func Groups() []Group {
 				"cloudstack_instance":    compute.InstanceSource(),
 				"cloudstack_instances":   compute.InstancesSource(),
 				"cloudstack_ssh_keypair": keypair.SSHKeyPairSource(),
-				"cloudstack_user_data":   userdata.UserDataSource(),
+				"cloudstack_user_data":   userdata.Source(),
 			},
 		},
 		{
@@ -185,7 +185,7 @@ func Groups() []Group {
 			Sources: types{
 				"cloudstack_backup_offering":   backup.OfferingSource(),
 				"cloudstack_instance_snapshot": snapshot.InstanceSnapshotSource(),
-				"cloudstack_snapshot":          snapshot.SnapshotSource(),
+				"cloudstack_snapshot":          snapshot.Source(),
 			},
 		},
 		{
@@ -213,7 +213,7 @@ func Groups() []Group {
 				"cloudstack_vpc_offering":     network.VPCOffering(),
 			},
 			Sources: types{
-				"cloudstack_network":          network.NetworkSource(),
+				"cloudstack_network":          network.Source(),
 				"cloudstack_network_offering": network.OfferingSource(),
 				"cloudstack_vpc":              network.VPCSource(),
 				"cloudstack_vpc_offering":     network.VPCOfferingSource(),

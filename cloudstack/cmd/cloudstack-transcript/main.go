@@ -63,6 +63,7 @@ func record(client *transcript.Client, probePath, path string, out io.Writer) er
 	if err != nil {
 		return err
 	}
+	//nolint:gosec // The user names the file.
 	if err := os.WriteFile(path, []byte(transcript.Placeholders{}.Replace(text)), 0o600); err != nil {
 		return err
 	}

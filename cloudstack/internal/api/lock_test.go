@@ -20,6 +20,7 @@ func TestWaitingForALockIsNotTimed(t *testing.T) {
 		c := Deferred()
 		var operations sync.WaitGroup
 		for range 20 {
+			//nolint:testifylint // require may not be used outside the goroutine of the test.
 			operations.Go(func() {
 				ctx, cancel := WithTimeLimit(t.Context(), 10*time.Second, errTimeIsUp)
 				defer cancel()

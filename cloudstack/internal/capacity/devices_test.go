@@ -31,19 +31,22 @@ func TestShortageOfDevices(t *testing.T) {
 			map[string]*entry{"1": {after: use(1, 3)}},
 			`The plan asks for 3 GPUs of profile "p" on one host for 1 of its instances, and there is room for 0`,
 		},
-		"growing into its own":   {map[string]*entry{"held": {before: use(1, 2), after: use(1, 4)}}, ""},
-		"a destroy frees":        {map[string]*entry{"held": {before: use(1, 2)}, "1": {after: use(6, 1)}}, ""},
-		"created stopped":        {map[string]*entry{"1": {after: stopped(use(9, 1))}}, ""},
-		"a cluster that grows":   {map[string]*entry{"k": {before: use(8, 1), after: use(13, 1)}}, fiveOfFour},
-		"a cluster that shrinks": {map[string]*entry{"k": {before: use(8, 1), after: use(7, 1)}, "1": {after: use(5, 1)}}, ""},
+		"growing into its own": {map[string]*entry{"held": {before: use(1, 2), after: use(1, 4)}}, ""},
+		"a destroy frees":      {map[string]*entry{"held": {before: use(1, 2)}, "1": {after: use(6, 1)}}, ""},
+		"created stopped":      {map[string]*entry{"1": {after: stopped(use(9, 1))}}, ""},
+		"a cluster that grows": {map[string]*entry{"k": {before: use(8, 1), after: use(13, 1)}}, fiveOfFour},
+		"a cluster that shrinks": {map[string]*entry{"k": {before: use(8, 1), after: use(7, 1)},
+			"1": {after: use(5, 1)}}, ""},
 		"a stop frees nothing": {
-			map[string]*entry{"held": {before: use(1, 2), after: stopped(use(1, 2))}, "1": {after: use(5, 1)}}, fiveOfFour,
+			map[string]*entry{"held": {before: use(1, 2), after: stopped(use(1, 2))}, "1": {after: use(5, 1)}},
+			fiveOfFour,
 		},
 		"a start with its own": {
 			map[string]*entry{"held": {before: stopped(use(1, 2)), after: use(1, 2)}, "1": {after: use(4, 1)}}, "",
 		},
 		"a first start": {
-			map[string]*entry{"new": {before: stopped(use(1, 1)), after: use(1, 1)}, "1": {after: use(4, 1)}}, fiveOfFour,
+			map[string]*entry{"new": {before: stopped(use(1, 1)), after: use(1, 1)}, "1": {after: use(4, 1)}},
+			fiveOfFour,
 		},
 	} {
 		var summary string

@@ -43,7 +43,8 @@ func (g GPUs) String() string {
 func NewOfferings(m *tf.Meta, name string) []tf.Config {
 	var found []tf.Config
 	resource := kinds.ServiceOffering.Resource
-	for _, o := range m.PlannedChanges(resource, resource+"_fixed", resource+"_constrained", resource+"_unconstrained") {
+	for _, o := range m.PlannedChanges(resource, resource+"_fixed", resource+"_constrained",
+		resource+"_unconstrained") {
 		named := name == "" || lookup.Ref{Name: o.Config.String("name")}.Is(name)
 		if named && !o.Prior.Has("id") && !o.Config.Bool("is_system") {
 			found = append(found, o.Config)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestCheck(t *testing.T) {
@@ -11,7 +12,7 @@ func TestCheck(t *testing.T) {
 		{"HOURLY", "0"}, {"HOURLY", "59"}, {"DAILY", "30:02"}, {"WEEKLY", "0:23:7"}, {"MONTHLY", "00:00:28"},
 		{"", "99"}, {"DAILY", ""},
 	} {
-		assert.NoError(t, check(valid[0], valid[1]), valid)
+		require.NoError(t, check(valid[0], valid[1]), valid)
 	}
 	for _, c := range []struct{ intervalType, schedule, want string }{
 		{"HOURLY", "60", `"60" as its minute`},

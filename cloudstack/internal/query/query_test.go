@@ -38,7 +38,7 @@ func TestEveryTypeIsListedOrAnException(t *testing.T) {
 			exceptions = append(exceptions, name)
 			assert.NotEmpty(t, tf.Describe(resources[name]).List.Unlisted, "%s needs a Kind or a List", name)
 		} else {
-			assert.True(t, strings.Contains(operator, `list "`+name+`"`), "operator.tfquery.hcl lacks %s", name)
+			assert.Contains(t, operator, `list "`+name+`"`, "operator.tfquery.hcl lacks %s", name)
 		}
 	}
 	assert.ElementsMatch(t, unlisted, exceptions)

@@ -12,9 +12,9 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// Handover passes the rules of a tainted resource on to its replacement. The CLI taints a resource whose creation failed
-// halfway, and the next apply deletes it and creates it again. With a handover, that apply adds only the missing rules.
-// The resource has to set [tf.Resource.Resumes].
+// Handover passes the rules of a tainted resource on to its replacement. The CLI taints a resource whose creation
+// failed halfway, and the next apply deletes it and creates it again. With a handover, that apply adds only the missing
+// rules. The resource has to set [tf.Resource.Resumes].
 type Handover struct {
 	// Parent and Block name the argument with the parent's ID, and the repeated block.
 	Parent, Block string

@@ -88,7 +88,8 @@ func (l List[R]) Build() *schema.Resource {
 		}}),
 		Needs:  append([]tf.Need{tf.ProjectNeed, parent}, l.Needs...),
 		Create: l.apply, Read: l.read, Update: l.apply, Delete: l.delete, Import: l.importAll,
-		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true, List: Listing(l.ParentKind, l.Block, l.Holders...),
+		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true,
+		List: Listing(l.ParentKind, l.Block, l.Holders...),
 	}.Build()
 }
 

@@ -16,7 +16,8 @@ import "slices"
 type Existing[R any] struct {
 	ID   string
 	Rule R
-	// Leaving marks a rule whose deletion has not reached the router. It is still in force, but satisfies no wanted one.
+	// Leaving marks a rule whose deletion has not reached the router. It is still in force, but satisfies no wanted
+	// one.
 	Leaving bool
 }
 
@@ -38,7 +39,9 @@ func (r Result[R]) Settled() bool { return len(r.Stale) == 0 && !slices.Contains
 
 // Match pairs wanted with existing rules of the same key, each at most once and the earliest first. If tiers are
 // given, a pair must also pass one of them, and all pairs of one tier are made before the next is tried.
-func Match[R any](wanted []R, existing []Existing[R], key func(R) string, tiers ...func(wanted, existing R) bool) Result[R] {
+func Match[R any](
+	wanted []R, existing []Existing[R], key func(R) string, tiers ...func(wanted, existing R) bool,
+) Result[R] {
 	if len(tiers) == 0 {
 		tiers = append(tiers, func(R, R) bool { return true })
 	}

@@ -67,7 +67,9 @@ func (r *reconciliation[R]) create(ctx context.Context, i int) (err error) {
 // blocksAny returns a test for the existing rules that conflict with one of these wanted rules.
 func (r *reconciliation[R]) blocksAny(group []int) func(Existing[R]) bool {
 	return func(e Existing[R]) bool {
-		return r.Conflicts != nil && slices.ContainsFunc(group, func(i int) bool { return r.Conflicts(r.wanted[i], e.Rule) })
+		return r.Conflicts != nil && slices.ContainsFunc(group, func(i int) bool {
+			return r.Conflicts(r.wanted[i], e.Rule)
+		})
 	}
 }
 

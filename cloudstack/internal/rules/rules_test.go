@@ -179,14 +179,16 @@ func TestAnIDThatComesWithAnErrorIsKept(t *testing.T) {
 }
 
 func TestAnEarlierTierChoosesFirst(t *testing.T) {
-	existing := []Existing[Ports]{{ID: "narrow", Rule: Ports{1, 2}}, {ID: "wide", Rule: Ports{1, 9}}, {ID: "tiny", Rule: Ports{1, 1}}}
+	existing := []Existing[Ports]{{ID: "narrow", Rule: Ports{1, 2}}, {ID: "wide", Rule: Ports{1, 9}},
+		{ID: "tiny", Rule: Ports{1, 1}}}
 	result := Match([]Ports{{1, 2}, {1, 2}, {1, 5}}, existing, func(p Ports) string { return strconv.Itoa(p.Start) },
 		func(w, e Ports) bool { return w.End == 5 && e.End > 5 }, func(w, e Ports) bool { return e.End >= w.End })
 	assert.Equal(t, Result[Ports]{IDs: []string{"narrow", "", "wide"}, Stale: existing[2:]}, result)
 }
 
 func TestParsePorts(t *testing.T) {
-	for want, text := range map[string]string{"22": "22", "80-90": " 80 - 90\r\n", "443": "443-443", "0-65535": "0-65535", "80": "080"} {
+	for want, text := range map[string]string{"22": "22", "80-90": " 80 - 90\r\n", "443": "443-443",
+		"0-65535": "0-65535", "80": "080"} {
 		ports, err := ParsePorts(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, ports.String())

@@ -124,7 +124,7 @@ func TestAccGuideSendsAnEphemeralPassword(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{}).NeedCLI("1.11", "1.11")
 	w := cloud.Workdir(acctest.ReadFile(t, "../../../website/examples/guides/keeping-secrets-out-of-state/main.tf"))
 	w.Env = append(w.Env, "TF_VAR_password="+password)
-	assert.False(t, strings.Contains(applyTraced(t, w), password), "the password leaks")
+	assert.Zero(t, strings.Count(applyTraced(t, w), password), "the password leaks")
 	assert.Contains(t, fmt.Sprint(cloud.Sim.Requests()), password)
 }
 

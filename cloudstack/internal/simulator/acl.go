@@ -84,7 +84,8 @@ func (s *Server) addACLRule(list *aclList, r *aclRule) *aclRule {
 	return insert(s, r)
 }
 
-// moveACLRule gives a rule a number, 1 for the top. A rule that holds it moves up by one, and so on until the first gap.
+// moveACLRule gives a rule a number, 1 for the top. A rule that holds it moves up by one, and so on until the first
+// gap.
 func (s *Server) moveACLRule(moved *aclRule, number int) {
 	taken := number
 	for _, r := range s.aclRules(moved.list) {

@@ -66,7 +66,8 @@ func createNetworkACLList(c *call, p struct {
 		return work{}, err
 	}
 	insert(c, list)
-	return work{ID: list.ID, InstanceType: "NetworkAcl", Run: func() (reply, error) { return one("networkacllist", c.aclListReply(list)), nil }}, nil
+	return work{ID: list.ID, InstanceType: "NetworkAcl",
+		Run: func() (reply, error) { return one("networkacllist", c.aclListReply(list)), nil }}, nil
 }
 
 // seenACLLists returns the test for which lists the scope takes in. Global ones are in every scope.
@@ -92,7 +93,8 @@ func listNetworkACLLists(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(l *aclList) bool {
-		return seen(l) && nameIs(p.Name, l.name) && keyword(l.name, l.description) && (p.Network == nil || p.Network.acl == l)
+		return seen(l) && nameIs(p.Name, l.name) && keyword(l.name, l.description) &&
+			(p.Network == nil || p.Network.acl == l)
 	})
 	slices.Reverse(rows)
 	return page(c, "networkacllist", rows, c.aclListReply), nil
@@ -127,7 +129,8 @@ func deleteNetworkACLList(c *call, p struct {
 		return reply{}, err
 	}
 	if tiers := where(c, func(n *network) bool { return n.acl == p.List }); len(tiers) > 0 {
-		return reply{}, internal("ACL is still associated with %d tier(s). Cannot delete network ACL: %s", len(tiers), p.List.ID)
+		return reply{}, internal("ACL is still associated with %d tier(s). Cannot delete network ACL: %s", len(tiers),
+			p.List.ID)
 	}
 	if gateways := where(c, func(g *privateGateway) bool { return g.acl == p.List }); len(gateways) > 0 {
 		return reply{}, internal("ACL is still associated with %d private gateway(s). Cannot delete network ACL: %s",

@@ -39,8 +39,10 @@ func (c *call) aclRuleReply(r *aclRule) aclRuleReply {
 		state = "Add"
 	}
 	return aclRuleReply{
-		ID: r.ID, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType, State: state,
-		CIDRList: r.cidrList, ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("NetworkACL", r), ACLID: r.list.ID,
+		ID: r.ID, Protocol: r.protocol, StartPort: r.startPort, EndPort: r.endPort, TrafficType: r.trafficType,
+		State:    state,
+		CIDRList: r.cidrList, ICMPType: r.icmpType, ICMPCode: r.icmpCode, Tags: tagReplies("NetworkACL", r),
+		ACLID:   r.list.ID,
 		ACLName: r.list.name, Number: r.number, Action: r.action, Display: c.isRoot(), Reason: r.reason,
 	}
 }
@@ -59,7 +61,8 @@ func capitalised(word string) string {
 
 // replace sets every field but the number, as a create and a full update do.
 func (r *aclRule) replace(p aclRuleParams) {
-	r.protocol, r.action, r.trafficType = p.Protocol, capitalised(cmp.Or(p.Action, "allow")), capitalised(cmp.Or(p.TrafficType, "ingress"))
+	r.protocol, r.action, r.trafficType = p.Protocol, capitalised(cmp.Or(p.Action,
+		"allow")), capitalised(cmp.Or(p.TrafficType, "ingress"))
 	r.startPort, r.endPort, r.icmpType, r.icmpCode = p.StartPort, p.EndPort, p.ICMPType, p.ICMPCode
 	r.cidrList, r.reason = strings.Join(p.CIDRList, ","), p.Reason
 	if sameName(r.protocol, "icmp") {
@@ -96,14 +99,16 @@ func (r *aclRule) validate() error {
 		return invalid("Invalid traffic type %s", r.trafficType)
 	case errors.Is(notNumeric, strconv.ErrRange):
 		return invalid("Invalid protocol number: %s", r.protocol)
-	case notNumeric != nil && !strings.Contains("tcp,udp,icmp,all", strings.ToLower(r.protocol)): //nolint:gocritic // The server takes any part of that text.
+	//nolint:gocritic // The server takes any part of that text.
+	case notNumeric != nil && !strings.Contains("tcp,udp,icmp,all", strings.ToLower(r.protocol)):
 		return invalid("Invalid protocol [%s]. Expected one of: [tcp,udp,icmp,all]", r.protocol)
 	case !icmp && (r.icmpType != nil || r.icmpCode != nil):
 		return invalid("Can specify icmpCode and icmpType for ICMP protocol only")
 	case valueOr(r.icmpType, 0) < -1 || valueOr(r.icmpType, 0) > 255:
 		return invalid("Invalid icmp type [%d]. It should belong to [0-255] range", *r.icmpType)
 	case valueOr(r.icmpCode, 0) < -1 || valueOr(r.icmpCode, 0) > 16:
-		return invalid("Invalid icmp code [%d]. It should belong to [0-16] range and can be defined when icmpType belongs to [0-40] range", *r.icmpCode)
+		return invalid("Invalid icmp code [%d]. It should belong to [0-16] range and can be defined when icmpType "+
+			"belongs to [0-40] range", *r.icmpCode)
 	case r.startPort == nil && r.endPort == nil:
 		return nil
 	case r.startPort == nil:
@@ -203,9 +208,11 @@ func updateNetworkACLItem(c *call, p struct {
 	switch {
 	case partial:
 	case p.Protocol == "":
-		return reply{}, engine.NullPointer("String.equalsIgnoreCase(String)", `the return value of "com.cloud.network.vpc.NetworkACLItemVO.getProtocol()"`)
+		return reply{}, engine.NullPointer("String.equalsIgnoreCase(String)",
+			`the return value of "com.cloud.network.vpc.NetworkACLItemVO.getProtocol()"`)
 	case p.CIDRList == nil:
-		changed.cidrList, changed.unapplied, late = p.Rule.cidrList, true, engine.NullPointer("java.util.List.size()", `"cidrs"`)
+		changed.cidrList, changed.unapplied, late = p.Rule.cidrList, true, engine.NullPointer("java.util.List.size()",
+			`"cidrs"`)
 	case p.TrafficType == "":
 		changed.trafficType, changed.unapplied, late = "", true, errNoTrafficType
 	}
@@ -225,7 +232,8 @@ func moveNetworkACLItem(c *call, p struct {
 	ID                               string `param:",required"`
 	PreviousACLRuleID, NextACLRuleID string
 }) (reply, error) {
-	moved, previous, next := find[*aclRule](c, p.ID), find[*aclRule](c, p.PreviousACLRuleID), find[*aclRule](c, p.NextACLRuleID)
+	moved, previous, next := find[*aclRule](c, p.ID), find[*aclRule](c, p.PreviousACLRuleID), find[*aclRule](c,
+		p.NextACLRuleID)
 	if err := c.checkACLRule(moved); err != nil {
 		return reply{}, err
 	}
@@ -241,7 +249,8 @@ func moveNetworkACLItem(c *call, p struct {
 	case next == nil:
 		c.moveACLRule(moved, c.nextACLNumber(moved.list))
 	case next.number != previous.number+1 && c.checkACLNumber(moved.list, new(previous.number+1), nil) != nil:
-		return reply{}, invalid("There are some inconsistencies with the data you sent. The new position calculated already has a ACL rule on it.")
+		return reply{}, invalid("There are some inconsistencies with the data you sent. The new position calculated " +
+			"already has a ACL rule on it.")
 	default:
 		c.moveACLRule(moved, previous.number+1)
 	}
@@ -284,7 +293,8 @@ func listNetworkACLs(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(r *aclRule) bool {
-		return seen(r.list) && nameIs(p.Protocol, r.protocol) && nameIs(p.Action, r.action) && nameIs(p.TrafficType, r.trafficType) &&
+		return seen(r.list) && nameIs(p.Protocol, r.protocol) && nameIs(p.Action, r.action) &&
+			nameIs(p.TrafficType, r.trafficType) &&
 			keyword(r.protocol, r.reason) && r.hasAnyTag(p.Tags)
 	})
 	slices.Reverse(rows)

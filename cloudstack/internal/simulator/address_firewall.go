@@ -75,7 +75,8 @@ type firewallParams struct {
 
 // rule checks what ingress and egress rules have in common.
 func (p firewallParams) rule(n *network, protocols ...string) (*addressRule, error) {
-	r := &addressRule{purpose: purposeFirewall, protocol: strings.ToLower(p.Protocol), network: n, cidrs: p.CIDRList, loneEndPort: p.EndPort}
+	r := &addressRule{purpose: purposeFirewall, protocol: strings.ToLower(p.Protocol), network: n, cidrs: p.CIDRList,
+		loneEndPort: p.EndPort}
 	if p.StartPort != nil {
 		r.ports = &portSpan{*p.StartPort, valueOr(p.EndPort, *p.StartPort)}
 		if err := r.ports.check("publicPort"); err != nil {
@@ -90,7 +91,8 @@ func (p firewallParams) rule(n *network, protocols ...string) (*addressRule, err
 	case r.protocol == "icmp" && r.ports != nil:
 		return nil, invalid("Can't specify start/end port when protocol is ICMP")
 	case r.protocol == "all" && r.ports != nil:
-		return nil, invalid("Unable to create firewall rule for the network id=[%d] due to: ports must not be informed to protocol ALL, "+
+		return nil, invalid("Unable to create firewall rule for the network id=[%d] due to: ports must not be "+
+			"informed to protocol ALL, "+
 			"as it does not require them.", n.Num)
 	case r.protocol == "icmp":
 		r.icmpType, r.icmpCode = new(valueOr(p.ICMPType, -1)), new(valueOr(p.ICMPCode, -1))
@@ -112,27 +114,30 @@ func (c *call) startRule(r *addressRule, openFirewall bool, result func() reply)
 	}
 	r.pending = true
 	if openFirewall && first(c, func(old *addressRule) bool {
-		return old.ip == r.ip && old.purpose == purposeFirewall && old.protocol == r.protocol && old.ports != nil && *old.ports == *r.ports
+		return old.ip == r.ip && old.purpose == purposeFirewall && old.protocol == r.protocol && old.ports != nil &&
+			*old.ports == *r.ports
 	}) == nil {
 		if err := c.addAddressRule(&addressRule{
-			purpose: purposeFirewall, protocol: r.protocol, ip: r.ip, network: r.network, ports: r.ports, cidrs: []string{everywhere}, openedFor: r,
+			purpose: purposeFirewall, protocol: r.protocol, ip: r.ip, network: r.network, ports: r.ports,
+			cidrs: []string{everywhere}, openedFor: r,
 		}); err != nil {
 			c.removeAddressRule(r)
 			return work{}, err
 		}
 	}
-	return work{ID: r.ID, InstanceType: "FirewallRule", Abort: func() { c.removeAddressRule(r) }, Run: func() (reply, error) {
-		if r.Removed {
-			return reply{}, internal("Failed to create rule")
-		}
-		if c.routerStarting(r.network) {
-			r.revoked = true // The attempt to take the rule back fails too.
-			return reply{}, internal("%s", unappliedRule[r.purpose])
-		}
-		r.pending = false
-		c.pushRules(r)
-		return result(), nil
-	}}, nil
+	return work{ID: r.ID, InstanceType: "FirewallRule", Abort: func() { c.removeAddressRule(r) },
+		Run: func() (reply, error) {
+			if r.Removed {
+				return reply{}, internal("Failed to create rule")
+			}
+			if c.routerStarting(r.network) {
+				r.revoked = true // The attempt to take the rule back fails too.
+				return reply{}, internal("%s", unappliedRule[r.purpose])
+			}
+			r.pending = false
+			c.pushRules(r)
+			return result(), nil
+		}}, nil
 }
 
 func createFirewallRule(c *call, p struct {
@@ -167,7 +172,8 @@ func createEgressFirewallRule(c *call, p struct {
 	case n.Removed:
 		return work{}, invalid("Unable to find network by id")
 	case n.vpc != nil:
-		return work{}, invalid("Unable to create firewall rule for the network id=[%d] as firewall egress rule can be created "+
+		return work{}, invalid("Unable to create firewall rule for the network id=[%d] as firewall egress rule "+
+			"can be created "+
 			"only for non VPC networks.", n.Num)
 	case !n.offering.offers("Firewall"):
 		return work{}, invalid("Egress firewall rules are not supported for %s  networks", n.offering.guestType)
@@ -206,21 +212,22 @@ func (c *call) deleteRule(r *addressRule, purpose string, missing error) (work, 
 	if r.Removed || r.purpose != purpose {
 		return work{}, missing
 	}
-	return work{InstanceType: "FirewallRule", InstanceID: r.ID, Abort: func() { r.revoked = true }, Run: func() (reply, error) {
-		if r.Removed {
-			return reply{}, missing
-		}
-		if err := c.checkAccess(r.account); err != nil {
-			return reply{}, err
-		}
-		if c.routerStarting(r.network) {
-			r.revoked = true
-			return reply{}, internal("Failed to delete firewall rule")
-		}
-		c.removeAddressRule(r)
-		c.pushRules(r)
-		return success, nil
-	}}, nil
+	return work{InstanceType: "FirewallRule", InstanceID: r.ID, Abort: func() { r.revoked = true },
+		Run: func() (reply, error) {
+			if r.Removed {
+				return reply{}, missing
+			}
+			if err := c.checkAccess(r.account); err != nil {
+				return reply{}, err
+			}
+			if c.routerStarting(r.network) {
+				r.revoked = true
+				return reply{}, internal("Failed to delete firewall rule")
+			}
+			c.removeAddressRule(r)
+			c.pushRules(r)
+			return success, nil
+		}}, nil
 }
 
 func deleteFirewallRule(c *call, p ruleID) (work, error) {
@@ -261,7 +268,9 @@ func (c *call) listAddressRules(p ruleListParams, noun string, match func(*addre
 }
 
 func listFirewallRules(c *call, p ruleListParams) (reply, error) {
-	rows, err := c.listAddressRules(p, "firewall", func(r *addressRule) bool { return r.purpose == purposeFirewall && r.ip != nil })
+	rows, err := c.listAddressRules(p, "firewall", func(r *addressRule) bool {
+		return r.purpose == purposeFirewall && r.ip != nil
+	})
 	return page(c, "firewallrule", rows, c.firewallReply), err
 }
 

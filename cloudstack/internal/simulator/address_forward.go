@@ -29,11 +29,14 @@ type forwardReply struct {
 
 func (c *call) forwardReply(r *addressRule) forwardReply {
 	return forwardReply{
-		ID: r.ID, PrivatePort: strconv.Itoa(r.private.start), PrivateEndPort: strconv.Itoa(r.private.end), Protocol: r.protocol,
-		PublicPort: strconv.Itoa(r.ports.start), PublicEndPort: strconv.Itoa(r.ports.end), targetFields: r.target.fields(),
-		IPAddressID: r.ip.ID, IPAddress: r.ip.address.String(), State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
-		Tags: tagReplies("PortForwardingRule", r), VMGuestIP: r.target.ip.String(), NetworkID: r.network.ID, NetworkName: r.network.name,
-		ForDisplay: c.isRoot(),
+		ID: r.ID, PrivatePort: strconv.Itoa(r.private.start), PrivateEndPort: strconv.Itoa(r.private.end),
+		Protocol:   r.protocol,
+		PublicPort: strconv.Itoa(r.ports.start), PublicEndPort: strconv.Itoa(r.ports.end),
+		targetFields: r.target.fields(),
+		IPAddressID:  r.ip.ID, IPAddress: r.ip.address.String(), State: r.state(), CIDRList: sortedCIDRs(r.cidrs),
+		Tags: tagReplies("PortForwardingRule", r), VMGuestIP: r.target.ip.String(), NetworkID: r.network.ID,
+		NetworkName: r.network.name,
+		ForDisplay:  c.isRoot(),
 	}
 }
 
@@ -66,7 +69,8 @@ func createPortForwardingRule(c *call, p struct {
 		private: portSpan{p.PrivatePort, valueOr(p.PrivateEndPort, p.PrivatePort)},
 	}
 	open, err := p.IP.opensFirewall(p.OpenFirewall)
-	switch err := cmp.Or(err, checkRuleCIDRs("Source", r.cidrs), r.ports.check("publicPort"), r.private.check("privatePort")); {
+	switch err := cmp.Or(err, checkRuleCIDRs("Source", r.cidrs), r.ports.check("publicPort"),
+		r.private.check("privatePort")); {
 	case err != nil:
 		return work{}, err
 	case p.IP.staticNAT.vm != nil:
@@ -99,11 +103,13 @@ func updatePortForwardingRule(c *call, p struct {
 	if start := cmp.Or(p.PrivatePort, p.PrivateEndPort); start != nil {
 		private = portSpan{*start, valueOr(p.PrivateEndPort, *start)}
 	}
-	switch err := cmp.Or(c.checkAccess(r.account), private.check("privatePort"), checkRuleCIDRs("Source", p.CIDRList)); {
+	switch err := cmp.Or(c.checkAccess(r.account), private.check("privatePort"),
+		checkRuleCIDRs("Source", p.CIDRList)); {
 	case err != nil:
 		return reply{}, err
 	case private.end-private.start != r.ports.end-r.ports.start:
-		return reply{}, invalid("Unable to update the private port range of port forwarding rule as  the provided port range "+
+		return reply{}, invalid("Unable to update the private port range of port forwarding rule as  the "+
+			"provided port range "+
 			"is not consistent with the port range : %d to %d", r.ports.start, r.ports.end)
 	case p.VM == nil && p.VMGuestIP != "":
 		return reply{}, invalid("vmguestip should be set along with virtualmachineid")
@@ -120,10 +126,13 @@ func updatePortForwardingRule(c *call, p struct {
 }
 
 func deletePortForwardingRule(c *call, p ruleID) (work, error) {
-	return c.deleteRule(p.Rule, purposeForward, engine.NullPointer("com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)", `"rule"`))
+	return c.deleteRule(p.Rule, purposeForward,
+		engine.NullPointer("com.cloud.network.rules.PortForwardingRuleVO.setSourceCidrList(java.util.List)", `"rule"`))
 }
 
 func listPortForwardingRules(c *call, p ruleListParams) (reply, error) {
-	rows, err := c.listAddressRules(p, "port forwarding", func(r *addressRule) bool { return r.purpose == purposeForward })
+	rows, err := c.listAddressRules(p, "port forwarding", func(r *addressRule) bool {
+		return r.purpose == purposeForward
+	})
 	return page(c, "portforwardingrule", rows, c.forwardReply), err
 }

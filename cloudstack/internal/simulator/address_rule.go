@@ -84,7 +84,8 @@ func (s *Server) rulesOn(ip *publicIP) []*addressRule {
 
 // addAddressRule stores a rule unless it conflicts with another. The rule takes the owner of its address or network.
 func (s *Server) addAddressRule(r *addressRule) error {
-	for _, old := range where(s, func(old *addressRule) bool { return old.ip == r.ip && (r.ip != nil || old.network == r.network) }) {
+	for _, old := range where(s,
+		func(old *addressRule) bool { return old.ip == r.ip && (r.ip != nil || old.network == r.network) }) {
 		if err := r.conflictWith(old); err != nil {
 			return err
 		}
@@ -100,7 +101,8 @@ func (s *Server) addAddressRule(r *addressRule) error {
 // addFirewallRule opens TCP ports of an address to everyone.
 func (s *Server) addFirewallRule(ip *publicIP, start, end int) error {
 	r := &addressRule{
-		purpose: purposeFirewall, protocol: "tcp", ip: ip, network: ip.network, ports: &portSpan{start, end}, cidrs: []string{everywhere},
+		purpose: purposeFirewall, protocol: "tcp", ip: ip, network: ip.network, ports: &portSpan{start, end},
+		cidrs: []string{everywhere},
 	}
 	return s.addAddressRule(r)
 }
@@ -115,9 +117,12 @@ func (s *Server) addPortForward(ip *publicIP, n *network, public, private int, t
 }
 
 // addLoadBalancer balances one TCP port round-robin, without opening the firewall.
-func (s *Server) addLoadBalancer(ip *publicIP, n *network, name string, port int, members []guestTarget) (*addressRule, error) {
+func (s *Server) addLoadBalancer(
+	ip *publicIP, n *network, name string, port int, members []guestTarget,
+) (*addressRule, error) {
 	r := &addressRule{
-		purpose: purposeBalancer, protocol: "tcp", ip: ip, network: n, ports: &portSpan{port, port}, private: portSpan{port, port},
+		purpose: purposeBalancer, protocol: "tcp", ip: ip, network: n, ports: &portSpan{port, port},
+		private:  portSpan{port, port},
 		balancer: balancer{name: name, algorithm: "roundrobin", lbProtocol: new("tcp"), members: members},
 	}
 	return r, s.addAddressRule(r)
@@ -156,7 +161,8 @@ func (r *addressRule) conflictWith(old *addressRule) error {
 		return nil
 	}
 	if r.purpose == old.purpose && r.purpose != purposeBalancer {
-		if r.protocol != old.protocol || !shareCIDR(r.cidrs, old.cidrs) || !shareCIDR(r.destinations, old.destinations) {
+		if r.protocol != old.protocol || !shareCIDR(r.cidrs, old.cidrs) ||
+			!shareCIDR(r.destinations, old.destinations) {
 			return nil
 		}
 	} else if r.purpose == purposeFirewall || old.purpose == purposeFirewall {

@@ -17,7 +17,8 @@ const (
 )
 
 var (
-	errCredentials = &engine.Error{Code: engine.CodeUnauthorized, Text: "unable to verify user credentials and/or request signature"}
+	errCredentials = &engine.Error{Code: engine.CodeUnauthorized,
+		Text: "unable to verify user credentials and/or request signature"}
 	readingCommand = regexp.MustCompile(`^(get|list|query|find|quota(IsEnabled|Summary|TariffList))`)
 )
 

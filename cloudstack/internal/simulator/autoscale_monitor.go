@@ -30,7 +30,10 @@ func (s *Server) monitor(g *scaleGroup) {
 			return
 		}
 		if g.state == groupEnabled {
-			for missing := g.minMembers - s.availableIn(g); missing > 0 && s.scaleUp(g); missing-- {
+			for range g.minMembers - s.availableIn(g) {
+				if !s.scaleUp(g) {
+					break
+				}
 			}
 			if s.availableIn(g) > g.maxMembers {
 				s.scaleDown(g)

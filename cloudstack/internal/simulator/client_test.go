@@ -68,7 +68,8 @@ func (c *testClient) signed(command string, params ...string) url.Values {
 // send makes one request and returns the status and the whole body.
 func (c *testClient) send(command string, params ...string) (int, object) {
 	c.t.Helper()
-	request := httptest.NewRequest(http.MethodPost, "/client/api", strings.NewReader(c.signed(command, params...).Encode()))
+	request := httptest.NewRequest(http.MethodPost, "/client/api",
+		strings.NewReader(c.signed(command, params...).Encode()))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response := httptest.NewRecorder()
 	c.server.ServeHTTP(response, request)
@@ -87,7 +88,8 @@ func (c *testClient) exchange(command string, params ...string) object {
 	c.wait(c.server.options.JobDuration)
 	_, body = c.send("queryAsyncJobResult", "jobid="+jobID)
 	job := only(body)
-	answer["job"] = object{"jobstatus": job["jobstatus"], "jobresultcode": job["jobresultcode"], "jobresult": job["jobresult"]}
+	answer["job"] = object{"jobstatus": job["jobstatus"], "jobresultcode": job["jobresultcode"],
+		"jobresult": job["jobresult"]}
 	return answer
 }
 

@@ -19,7 +19,8 @@ func overTCP(c *testClient) func(ctx context.Context, command string, params ...
 	server := httptest.NewServer(c.server)
 	c.t.Cleanup(server.Close)
 	return func(ctx context.Context, command string, params ...string) (int, string, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, server.URL+"/client/api?"+c.signed(command, params...).Encode(), nil)
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost,
+			server.URL+"/client/api?"+c.signed(command, params...).Encode(), nil)
 		require.NoError(c.t, err)
 		response, err := server.Client().Do(request)
 		if err != nil {
@@ -71,7 +72,8 @@ func TestStallActsAndWaitsForTheClientToLeave(t *testing.T) {
 		_, _, err := post(ctx, "createServiceOffering", "name=x")
 		done <- err
 	}()
-	require.Eventually(t, func() bool { return c.rows("listServiceOfferings", "name=x") != nil }, time.Minute, time.Millisecond)
+	require.Eventually(t, func() bool { return c.rows("listServiceOfferings", "name=x") != nil }, time.Minute,
+		time.Millisecond)
 	leave()
 	assert.ErrorIs(t, <-done, context.Canceled)
 }

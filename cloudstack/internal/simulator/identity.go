@@ -70,7 +70,8 @@ func (d *domain) contains(other *domain) bool {
 }
 
 func (d *domain) String() string {
-	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":"%s","uuid":%q}`, d.Num, d.name, strings.ReplaceAll(d.storedPath(), "/", `\/`), d.ID)
+	return fmt.Sprintf(`Domain {"id":%d,"name":%q,"path":"%s","uuid":%q}`, d.Num, d.name,
+		strings.ReplaceAll(d.storedPath(), "/", `\/`), d.ID)
 }
 
 // An account owns resources. A project owns its resources through an account of its own, which has no role or users.
@@ -182,15 +183,20 @@ func (s *Server) findAccount(name string, d *domain) *account {
 }
 
 func seedIdentities(s *Server) {
-	adminRole := insert(s, &role{name: "Root Admin", description: "Default root admin role", roleType: "Admin", rank: rootAdmin})
-	insert(s, &role{name: "Resource Admin", description: "Default resource admin role", roleType: "ResourceAdmin", rank: domainAdmin})
-	insert(s, &role{name: "Domain Admin", description: "Default domain admin role", roleType: "DomainAdmin", rank: domainAdmin})
+	adminRole := insert(s,
+		&role{name: "Root Admin", description: "Default root admin role", roleType: "Admin", rank: rootAdmin})
+	insert(s, &role{name: "Resource Admin", description: "Default resource admin role", roleType: "ResourceAdmin",
+		rank: domainAdmin})
+	insert(s, &role{name: "Domain Admin", description: "Default domain admin role", roleType: "DomainAdmin",
+		rank: domainAdmin})
 	insert(s, &role{name: "User", description: "Default user role", roleType: "User"})
-	insert(s, &role{name: "Read-Only Admin - Default", description: "Default read-only admin role", roleType: "Admin", rank: rootAdmin, readOnly: true})
+	insert(s, &role{name: "Read-Only Admin - Default", description: "Default read-only admin role", roleType: "Admin",
+		rank: rootAdmin, readOnly: true})
 
 	s.root = insert(s, &domain{name: "ROOT"})
 	// The system account is row 1 and is in no list.
 	s.root.account = insert(s, &account{record: record{Removed: true}, name: "system", domain: s.root, role: adminRole})
 	s.admin = insert(s, &account{name: "admin", domain: s.root, role: adminRole})
-	s.adminKeys = s.newAPIKeyPair(insert(s, &user{account: s.admin, name: "admin", firstName: "Admin", lastName: "User", email: "admin@example.com"}))
+	s.adminKeys = s.newAPIKeyPair(insert(s,
+		&user{account: s.admin, name: "admin", firstName: "Admin", lastName: "User", email: "admin@example.com"}))
 }

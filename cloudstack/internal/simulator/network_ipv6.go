@@ -73,7 +73,8 @@ func (s *Server) assignIPv6Subnet(n *network) error {
 			return nil
 		}
 	}
-	return &engine.Error{Code: codeLimitExceeded, Cause: engine.CauseAllocation, Text: "Unable to allocate IPv6 network"}
+	return &engine.Error{Code: codeLimitExceeded, Cause: engine.CauseAllocation,
+		Text: "Unable to allocate IPv6 network"}
 }
 
 // releaseIPv6Subnet frees one subnet only. A network that lost IPv6 and got it back holds two, and the second is lost

@@ -83,7 +83,8 @@ func (n *nic) takeAddresses(spec nicSpec) error {
 		n.network.releaseIP(ip)
 		n.network.releaseIP(ip6)
 		return engine.Uncaught(&engine.Error{
-			Code: codeInternal, Cause: engine.CauseUnlisted, Text: fmt.Sprintf("Unable to acquire Guest IP address for network %s",
+			Code: codeInternal, Cause: engine.CauseUnlisted,
+			Text: fmt.Sprintf("Unable to acquire Guest IP address for network %s",
 				n.network),
 		})
 	}

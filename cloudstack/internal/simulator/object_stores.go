@@ -98,7 +98,7 @@ func addObjectStoragePool(c *call, p struct {
 	return insert(c, &objectStore{name: p.Name, url: p.URL, provider: p.Provider, size: p.Size}).briefReply(), nil
 }
 
-func updateObjectStoragePool(c *call, p struct {
+func updateObjectStoragePool(_ *call, p struct {
 	Store     *objectStore `param:"id,required"`
 	Name, URL *string
 	Size      *int64 `param:",added=4.21"`

@@ -23,7 +23,8 @@ func get(c *testClient, target string) *httptest.ResponseRecorder {
 
 func TestSignatureOfAwkwardText(t *testing.T) {
 	// From: printf '%s' 'zone=b&a[0].key=%7e%20*%2b%c3%a9&empty=' | openssl dgst -sha1 -hmac secret -binary | base64
-	assert.Equal(t, "LT0nDfK7fPf10cQIDVXigLVqI80=", engine.Sign(map[string]string{"a[0].key": "~ *+é", "Zone": "B", "empty": "", "Signature": "x"}, "secret"))
+	assert.Equal(t, "LT0nDfK7fPf10cQIDVXigLVqI80=",
+		engine.Sign(map[string]string{"a[0].key": "~ *+é", "Zone": "B", "empty": "", "Signature": "x"}, "secret"))
 }
 
 func TestCredentials(t *testing.T) {
@@ -50,19 +51,22 @@ func TestCredentials(t *testing.T) {
 
 func TestJettyPages(t *testing.T) {
 	c := newTestClient(t, Options{})
-	for target, status := range map[string]int{"/client/": 200, "/client/x": 404, "/client/api?x=" + strings.Repeat("x", 8<<10): 414} {
+	for target, status := range map[string]int{"/client/": 200, "/client/x": 404,
+		"/client/api?x=" + strings.Repeat("x", 8<<10): 414} {
 		response := get(c, target)
 		assert.Equal(t, status, response.Code)
 		assert.Contains(t, response.Header().Get("Content-Type"), "text/html")
 	}
-	for target, location := range map[string]string{"/": "/client/", "/client": "/client/", "/api?a=b": "/client/api?a=b"} {
+	for target, location := range map[string]string{"/": "/client/", "/client": "/client/",
+		"/api?a=b": "/client/api?a=b"} {
 		assert.Equal(t, "http://example.com"+location, get(c, target).Header().Get("Location"))
 	}
 }
 
 func TestAQueryParameterOverridesTheBody(t *testing.T) {
 	c := newTestClient(t, Options{})
-	request := httptest.NewRequest(http.MethodPost, "/client/api?"+c.signed("listZones", "name=none").Encode(), strings.NewReader("name=Sandbox-simulator"))
+	request := httptest.NewRequest(http.MethodPost, "/client/api?"+c.signed("listZones", "name=none").Encode(),
+		strings.NewReader("name=Sandbox-simulator"))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response := httptest.NewRecorder()
 	c.server.ServeHTTP(response, request)
@@ -76,7 +80,8 @@ func TestXMLIsTheDefault(t *testing.T) {
 	for name, value := range sent {
 		query.Set(name, value)
 	}
-	assert.Regexp(t, `^<\?xml .*<createserviceofferingresponse><serviceoffering>.*<name>a&lt;b</name>`, get(c, "/client/api?"+query.Encode()).Body.String())
+	assert.Regexp(t, `^<\?xml .*<createserviceofferingresponse><serviceoffering>.*<name>a&lt;b</name>`,
+		get(c, "/client/api?"+query.Encode()).Body.String())
 }
 
 func TestEnforcedPostAndTimestamps(t *testing.T) {
@@ -89,7 +94,8 @@ func TestEnforcedPostAndTimestamps(t *testing.T) {
 	c.refused(401, "unable to verify", "listZones", within(time.Hour)...)
 	c.call("createServiceOffering", within(10*time.Minute)...)
 	assert.Equal(t, 200, get(c, "/client/api?"+c.signed("listZones", within(10*time.Minute)...).Encode()).Code)
-	assert.Equal(t, 400, get(c, "/client/api?"+c.signed("createServiceOffering", within(10*time.Minute)...).Encode()).Code)
+	assert.Equal(t, 400,
+		get(c, "/client/api?"+c.signed("createServiceOffering", within(10*time.Minute)...).Encode()).Code)
 }
 
 func TestSettingsThatChangeTheProtocol(t *testing.T) {
@@ -181,11 +187,13 @@ func TestScopeOfLists(t *testing.T) {
 	s := c.server
 	tenant := insert(s, &domain{name: "tenant", parent: s.root})
 	child := insert(s, &domain{name: "child", parent: tenant})
-	manager, member, other := c.as("manager", "Domain Admin", tenant.ID), c.as("member", "User", child.ID), c.as("other", "User", "")
+	manager, member, other := c.as("manager", "Domain Admin", tenant.ID), c.as("member", "User",
+		child.ID), c.as("other", "User", "")
 	team, foreign := s.newProject("team", child), s.newProject("foreign", s.root)
 	team.members = []*projectMember{{account: s.findAccount("member", child)}}
 	owners := []*account{
-		s.admin, s.findAccount("manager", tenant), s.findAccount("member", child), s.findAccount("other", s.root), team.account, foreign.account,
+		s.admin, s.findAccount("manager", tenant), s.findAccount("member", child), s.findAccount("other", s.root),
+		team.account, foreign.account,
 	}
 	list := syncCommand("listOwners", anyone, func(c *call, p struct {
 		scopeParams
@@ -212,7 +220,8 @@ func TestScopeOfLists(t *testing.T) {
 		"domainid=" + child.ID:      {"m", "m", "m"},
 	} {
 		for i, caller := range []*testClient{c, manager, member} {
-			assert.Equal(t, want[i], caller.call("listOwners", strings.Fields(params)...)["owners"], "caller %d with %q", i, params)
+			assert.Equal(t, want[i], caller.call("listOwners", strings.Fields(params)...)["owners"],
+				"caller %d with %q", i, params)
 		}
 	}
 	other.refused(432, "not available", "listOwners", "projectid="+team.ID)

@@ -89,7 +89,8 @@ func createSecurityGroup(c *call, p struct {
 	case c.findSecurityGroup(o.account, p.Name) != nil:
 		return reply{}, invalid("Unable to create security group, a group with name %s already exists.", p.Name)
 	}
-	return one("securitygroup", c.securityGroupReply(insert(c, &securityGroup{owner: o, name: p.Name, description: p.Description}))), nil
+	return one("securitygroup",
+		c.securityGroupReply(insert(c, &securityGroup{owner: o, name: p.Name, description: p.Description}))), nil
 }
 
 func (c *call) checkSecurityGroup(g *securityGroup) error {
@@ -126,7 +127,8 @@ func deleteSecurityGroup(c *call, p struct {
 	case strings.EqualFold(p.Group.name, "default"):
 		return reply{}, invalid("The network group default is reserved")
 	case first(c, func(r *groupRule) bool { return r.peer == p.Group }) != nil:
-		return reply{}, failure(codeResourceInUse, "Cannot delete group when there are security rules that allow this group")
+		return reply{}, failure(codeResourceInUse,
+			"Cannot delete group when there are security rules that allow this group")
 	case len(c.groupMembers(p.Group)) > 0:
 		return reply{}, failure(codeResourceInUse, "Cannot delete group when it's in use by virtual machines")
 	}
@@ -147,7 +149,8 @@ func listSecurityGroups(c *call, p struct {
 	}
 	keyword := like(p.Keyword)
 	rows := narrow(c, p.ID, func(g *securityGroup) bool {
-		return visible(g.account) && nameIs(p.SecurityGroupName, g.name) && keyword(g.name, valueOr(g.description, "")) && g.hasAnyTag(p.Tags)
+		return visible(g.account) && nameIs(p.SecurityGroupName, g.name) &&
+			keyword(g.name, valueOr(g.description, "")) && g.hasAnyTag(p.Tags)
 	})
 	return page(c, "securitygroup", rows, c.securityGroupReply), nil
 }
@@ -177,14 +180,16 @@ func (p authorizeParams) traffic(direction string) (groupTraffic, error) {
 	switch t.protocol {
 	case "icmp":
 		if p.ICMPType == nil || p.ICMPCode == nil {
-			return t, internal("Invalid ICMP type/code specified, icmpType = %s, icmpCode = %s", javaInteger(p.ICMPType), javaInteger(p.ICMPCode))
+			return t, internal("Invalid ICMP type/code specified, icmpType = %s, icmpCode = %s",
+				javaInteger(p.ICMPType), javaInteger(p.ICMPCode))
 		}
 		if t.start, t.end = *p.ICMPType, *p.ICMPCode; t.start == -1 && t.end != -1 {
 			return t, internal("Invalid icmp code")
 		}
 	case "tcp", "udp":
 		if p.StartPort == nil || p.EndPort == nil {
-			return t, invalid("Invalid port range specified, startPort = %s, endPort = %s", javaInteger(p.StartPort), javaInteger(p.EndPort))
+			return t, invalid("Invalid port range specified, startPort = %s, endPort = %s", javaInteger(p.StartPort),
+				javaInteger(p.EndPort))
 		}
 		if t.start, t.end = *p.StartPort, *p.EndPort; t.start == 0 && t.end == 0 {
 			t.end = 65535
@@ -209,16 +214,20 @@ func (c *call) perSource(p authorizeParams, t groupTraffic) ([]groupTraffic, err
 	var wanted []groupTraffic
 	for _, named := range p.UserSecurityGroupList {
 		if named["group"] == "" || named["account"] == "" {
-			return nil, invalid("Invalid user group specified, fields 'group' and 'account' cannot be null, please specify groups " +
+			return nil, invalid("Invalid user group specified, fields 'group' and 'account' cannot be null, please " +
+				"specify groups " +
 				"in the form:  userGroupList[0].group=XXX&userGroupList[0].account=YYY")
 		}
-		holder := first(c, func(a *account) bool { return a.domain == p.Group.account.domain && sameName(a.name, named["account"]) })
+		holder := first(c, func(a *account) bool {
+			return a.domain == p.Group.account.domain && sameName(a.name, named["account"])
+		})
 		if holder == nil {
 			return nil, invalid("Nonexistent account: %s when trying to authorize security group rule  for %d:%s:%d:%d",
 				named["account"], p.Group.Num, t.protocol, t.start, t.end)
 		}
 		if t.peer = c.findSecurityGroup(holder, named["group"]); t.peer == nil {
-			return nil, invalid("Nonexistent group %s for account %s/%d is given, unable to authorize security group rule.",
+			return nil, invalid("Nonexistent group %s for account %s/%d is given, unable to authorize "+
+				"security group rule.",
 				named["group"], named["account"], holder.domain.Num)
 		}
 		wanted = append(wanted, t)

@@ -9,13 +9,15 @@ import (
 func TestTagsAreAllOrNothing(t *testing.T) {
 	c := newTestClient(t, Options{})
 	zone, small := c.column("id", "listZones")[0], c.column("id", "listDiskOfferings", "name=Small")[0]
-	a, b := c.create("createVolume", "zoneid="+zone, "diskofferingid="+small), c.create("createVolume", "zoneid="+zone, "diskofferingid="+small)
+	a, b := c.create("createVolume", "zoneid="+zone, "diskofferingid="+small), c.create("createVolume", "zoneid="+zone,
+		"diskofferingid="+small)
 	tag := []string{"resourcetype=volume", "tags[0].key=ENV", "tags[0].value=Prod"}
 	c.call("createTags", "resourceids="+b, "resourcetype=Volume", "tags[0].key=env", "tags[0].value=prod")
 
 	c.refused(530, "already on", "createTags", append(tag, "resourceids="+a+","+b)...)
 	c.refused(431, "Unable to find resource by uuid", "createTags", append(tag, "resourceids="+a+","+zone)...)
-	c.refused(431, "doesn't support resource tags", "createTags", "resourceids="+zone, "resourcetype=Zone", tag[1], tag[2])
+	c.refused(431, "doesn't support resource tags", "createTags", "resourceids="+zone, "resourcetype=Zone", tag[1],
+		tag[2])
 	c.refused(530, "Failed to delete tags", "deleteTags", "resourceids="+b, tag[0], tag[1], "tags[0].value=test")
 	user := c.as("u", "User", "")
 	user.refused(530, "permission", "deleteTags", append(tag, "resourceids="+b)...)
@@ -49,7 +51,8 @@ func TestTemplatesOfOtherAccounts(t *testing.T) {
 
 func TestVolumesCountTowardLimits(t *testing.T) {
 	user := newTestClient(t, Options{}).as("u", "User", "")
-	custom := []string{"zoneid=" + user.column("id", "listZones")[0], "diskofferingid=" + user.column("id", "listDiskOfferings", "name=Custom")[0]}
+	custom := []string{"zoneid=" + user.column("id", "listZones")[0],
+		"diskofferingid=" + user.column("id", "listDiskOfferings", "name=Custom")[0]}
 	id := user.create("createVolume", append(custom, "size=150")...)
 	user.refused(535, "primary_storage", "createVolume", append(custom, "size=51")...)
 	user.refused(535, "primary_storage", "resizeVolume", "id="+id, "size=201")

@@ -17,9 +17,11 @@ var tagFamily = family{commands: []command{
 // The values of resourcetype that the server knows. Rows can be found only of those that a family declares taggable.
 var (
 	taggableTypes = strings.Fields(`UserVm Template ISO Volume Snapshot Backup Network LoadBalancer PortForwardingRule
-		FirewallRule SecurityGroup SecurityGroupRule PublicIpAddress Project Account Vpc NetworkACL StaticRoute VMSnapshot
+		FirewallRule SecurityGroup SecurityGroupRule PublicIpAddress Project Account Vpc NetworkACL StaticRoute
+		VMSnapshot
 		RemoteAccessVpn User SnapshotPolicy VpcOffering Domain`)
-	untaggableTypes = strings.Fields(`VnfTemplate DomainRouter Nic Zone ServiceOffering Storage PrivateGateway NetworkACLList
+	untaggableTypes = strings.Fields(`VnfTemplate DomainRouter Nic Zone ServiceOffering Storage PrivateGateway
+		NetworkACLList
 		VpnGateway CustomerGateway VpnConnection DiskOffering AutoScaleVmProfile AutoScaleVmGroup LBStickinessPolicy
 		LBHealthCheckPolicy GuestOsCategory GuestOs NetworkOffering ObjectStore`)
 )
@@ -70,7 +72,8 @@ func createTags(c *call, p struct {
 		}
 		tags := slices.Clone(row.tagSet().tags)
 		for _, sent := range p.Tags {
-			added := tag{truncate(sent["key"], engine.DefaultMaxLength), truncate(sent["value"], engine.DefaultMaxLength)}
+			added := tag{truncate(sent["key"], engine.DefaultMaxLength),
+				truncate(sent["value"], engine.DefaultMaxLength)}
 			if _, hasValue := sent["value"]; !hasValue {
 				return reply{}, internal("Command failed due to Internal Server Error")
 			}

@@ -111,7 +111,8 @@ func updateDomain(c *call, p struct {
 	case d == c.root && p.Name != nil:
 		return reply{}, invalid("ROOT domain can not be edited with a new name")
 	case p.Name != nil && cmp.Or(c.findDomain(*p.Name, d.parent), d) != d:
-		return reply{}, engine.Citing(invalid("Failed to update specified domain id with name '%s' since it already exists in the system",
+		return reply{}, engine.Citing(invalid("Failed to update specified domain id with name '%s' since it already "+
+			"exists in the system",
 			*p.Name),
 			d.ID, "domainId")
 	}

@@ -156,8 +156,9 @@ func deleteProject(c *call, p struct {
 		return work{}, err
 	}
 	if !c.isAdmin() && p.Project.memberFor(c.user) == nil {
-		return work{}, failure(engine.CodeForbiddenCommand, "The API [deleteProject] does not exist or is not available for "+
-			"this account/user in project [%s].", p.Project.ID)
+		return work{}, failure(engine.CodeForbiddenCommand,
+			"The API [deleteProject] does not exist or is not available for "+
+				"this account/user in project [%s].", p.Project.ID)
 	}
 	return work{Run: func() (reply, error) {
 		if err := c.checkMayManage(p.Project); err != nil {

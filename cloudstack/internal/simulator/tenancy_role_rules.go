@@ -107,7 +107,7 @@ func createRolePermission(c *call, p struct {
 	return one("rolepermission", created), nil
 }
 
-func updateRolePermission(c *call, p struct {
+func updateRolePermission(_ *call, p struct {
 	Role       *role       `param:"roleid,required"`
 	Order      []*roleRule `param:"ruleorder"`
 	Rule       *roleRule   `param:"ruleid"`

@@ -34,7 +34,8 @@ const (
 
 const unlimited = -1
 
-// resourceTypes gives each type's name, the end of its max.account.* setting, and the defaults. Projects default like accounts.
+// resourceTypes gives each type's name, the end of its max.account.* setting, and the defaults. Projects default like
+// accounts.
 var resourceTypes = [resourceTypeCount]struct {
 	name, setting   string
 	account, domain int
@@ -141,7 +142,8 @@ func (s *Server) checkLimits(a *account, more amounts) error {
 	used := s.usage(a)
 	for t := range resourceTypeCount {
 		if limit := s.accountLimit(a, t); exceeds(limit, used[t], more[t]) {
-			return limitExceeded(fmt.Sprintf("Maximum amount of resources of Type = '%s', tag = 'null' for %s in Domain Id = %d",
+			return limitExceeded(fmt.Sprintf("Maximum amount of resources of Type = '%s', tag = 'null' for %s in "+
+				"Domain Id = %d",
 				t, holder, a.domain.Num), "Account", limit, used[t], more[t])
 		}
 	}
@@ -162,7 +164,9 @@ func exceeds(limit, used, more int64) bool {
 }
 
 func limitExceeded(subject, level string, limit, used, more int64) error {
-	return &engine.Error{Code: codeLimitExceeded, Cause: engine.CauseAllocation, Text: fmt.Sprintf("%[1]s is exceeded: %[2]s Resource Limit = %[3]d, "+
-		"Current %[2]s Resource Amount = %[4]d, Current %[2]s Resource Reservation = 0, Requested Resource Amount = %[5]d.",
-		subject, level, limit, used, more)}
+	return &engine.Error{Code: codeLimitExceeded, Cause: engine.CauseAllocation,
+		Text: fmt.Sprintf("%[1]s is exceeded: %[2]s Resource Limit = %[3]d, "+
+			"Current %[2]s Resource Amount = %[4]d, Current %[2]s Resource Reservation = 0, Requested Resource "+
+			"Amount = %[5]d.",
+			subject, level, limit, used, more)}
 }

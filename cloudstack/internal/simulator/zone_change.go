@@ -37,7 +37,8 @@ func (p zoneParams) applyTo(c *call, z *zone) error {
 	assign(&z.guestCIDR, p.GuestCIDRAddress)
 	assign(&z.localStorage, p.LocalStorageEnabled)
 	z.allocationState = cmp.Or(p.AllocationState, z.allocationState)
-	if guest, _ := netip.ParsePrefix(z.guestCIDR); p.GuestCIDRAddress != nil && !(guest.IsValid() && isPrivate(guest)) {
+	if guest, _ := netip.ParsePrefix(z.guestCIDR); p.GuestCIDRAddress != nil &&
+		(!guest.IsValid() || !isPrivate(guest)) {
 		return invalid("Please enter a valid guest cidr")
 	}
 	if first(c, func(other *zone) bool { return other.ID != z.ID && sameName(other.name, z.name) }) != nil {

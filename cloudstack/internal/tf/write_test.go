@@ -68,7 +68,7 @@ func (p *faultyProxy) ServeHTTP(out http.ResponseWriter, in *http.Request) {
 
 func (p *faultyProxy) forward(form string) (int, []byte) {
 	response, err := http.Post(p.target, "application/x-www-form-urlencoded", strings.NewReader(form))
-	if !assert.NoError(p.t, err) {
+	if !assert.NoError(p.t, err) { //nolint:testifylint // This runs in the goroutine of a handler.
 		return http.StatusBadGateway, nil
 	}
 	defer response.Body.Close()

@@ -295,7 +295,8 @@ func TestAnyListConvergesInOneApply(t *testing.T) {
 			b.sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: command, Skip: dice.IntN(2)})
 			_, _, _ = b.apply(wanted)
 			b.sim.ClearFaults()
-			require.Len(t, b.stored.rules, len(b.listing().rules)-b.stored.clusterRules, "seed %d: no rule is lost", seed)
+			require.Len(t, b.stored.rules, len(b.listing().rules)-b.stored.clusterRules, "seed %d: no rule is lost",
+				seed)
 		}
 
 		e, writes, err := b.apply(wanted)

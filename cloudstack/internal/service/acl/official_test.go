@@ -27,7 +27,8 @@ type sample struct {
 }
 
 func openSample(t *testing.T, version string) *sample {
-	s := &sample{Cloud: acctest.Simulated(t, simulator.Options{}), dir: filepath.Join("../../../testdata/official", version, "vpc")}
+	s := &sample{Cloud: acctest.Simulated(t, simulator.Options{}),
+		dir: filepath.Join("../../../testdata/official", version, "vpc")}
 	s.state, s.zone = s.Official(s.dir).State(), s.Zone().ID()
 	s.oldNew = []string{"ee4d69ad-295c-46cf-a553-c0af428e9747", s.zone}
 	return s
@@ -46,21 +47,24 @@ func (s *sample) named(command, key, name string) string {
 func (s *sample) vpc(name string, more api.Params) string {
 	v := s.state["cloudstack_vpc."+name]
 	return s.create(v["id"], "createVPC", "vpc", more.With(api.Params{
-		"name": v["name"], "displaytext": v["display_text"], "cidr": v["cidr"], "networkdomain": v["network_domain"], "zoneid": s.zone,
+		"name": v["name"], "displaytext": v["display_text"], "cidr": v["cidr"], "networkdomain": v["network_domain"],
+		"zoneid":        s.zone,
 		"vpcofferingid": s.named("listVPCOfferings", "vpcoffering", v["vpc_offering"]),
 	}))
 }
 
 func (s *sample) list(name, vpcID string) string {
 	l := s.state["cloudstack_network_acl."+name]
-	return s.create(l["id"], "createNetworkACLList", "networkacllist", api.Params{"name": l["name"], "description": l["description"], "vpcid": vpcID})
+	return s.create(l["id"], "createNetworkACLList", "networkacllist",
+		api.Params{"name": l["name"], "description": l["description"], "vpcid": vpcID})
 }
 
 // rule makes the server rule behind a block of the state. uuid is the path of its ID in the block.
 func (s *sample) rule(address, listID string, index int, uuid string) {
 	at := func(path string) string { return s.state[address][fmt.Sprintf("rule.%d.%s", index, path)] }
 	params := api.Params{
-		"aclid": listID, "protocol": at("protocol"), "action": at("action"), "traffictype": at("traffic_type"), "number": at("rule_number"),
+		"aclid": listID, "protocol": at("protocol"), "action": at("action"), "traffictype": at("traffic_type"),
+		"number":   at("rule_number"),
 		"cidrlist": strings.Trim(at("cidr_list.0")+","+at("cidr_list.1"), ","), "reason": at("description"),
 	}
 	port := at("port")
@@ -90,7 +94,8 @@ func TestAccOfficialV050State(t *testing.T) {
 	s := openSample(t, "v0.5.0")
 	s.vpc("few", nil)
 	vpc := s.vpc("many", nil)
-	s.Do("createTags", api.Params{"resourceids": vpc, "resourcetype": "Vpc", "tags[0].key": "env", "tags[0].value": "test"})
+	s.Do("createTags",
+		api.Params{"resourceids": vpc, "resourcetype": "Vpc", "tags[0].key": "env", "tags[0].value": "test"})
 	few, many := s.list("few", vpc), s.list("many", vpc)
 	s.rule("cloudstack_network_acl_rule.few", few, 0, "uuids.22")
 	// The server's order is neither the state's nor the configuration's.
@@ -111,15 +116,19 @@ func TestAccOfficialV050State(t *testing.T) {
 		"serviceofferingid": s.named("listServiceOfferings", "serviceoffering", "Small Instance"),
 		"templateid":        s.List("listTemplates", "template", api.Params{"templatefilter": "featured"})[0].ID(),
 	})
-	ip := s.create(s.state["cloudstack_ipaddress.vpc"]["id"], "associateIpAddress", "ipaddress", api.Params{"vpcid": vpc})
-	balancer := s.create(s.state["cloudstack_loadbalancer_rule.vpc"]["id"], "createLoadBalancerRule", "loadbalancer", api.Params{
-		"name": "st5-vpc", "publicipid": ip, "networkid": web, "algorithm": "source", "publicport": "80", "privateport": "8000",
-	})
+	ip := s.create(s.state["cloudstack_ipaddress.vpc"]["id"], "associateIpAddress", "ipaddress",
+		api.Params{"vpcid": vpc})
+	balancer := s.create(s.state["cloudstack_loadbalancer_rule.vpc"]["id"], "createLoadBalancerRule", "loadbalancer",
+		api.Params{
+			"name": "st5-vpc", "publicipid": ip, "networkid": web, "algorithm": "source", "publicport": "80",
+			"privateport": "8000",
+		})
 	s.Do("assignToLoadBalancerRule", api.Params{"id": balancer, "virtualmachineids": vm})
 	w := s.open()
 	s.Sim.ResetRequests()
 	unrefreshed := w.Plan("-refresh=false")
-	delete(unrefreshed, "cloudstack_instance.web") // Until a refresh, Terraform itself plans to mark its password as sensitive.
+	// Until a refresh, Terraform itself plans to mark its password as sensitive.
+	delete(unrefreshed, "cloudstack_instance.web")
 	assert.Empty(t, unrefreshed)
 	w.NoChanges()
 
@@ -136,7 +145,8 @@ func TestAccOfficialV050State(t *testing.T) {
 	w.Apply()
 	assert.Equal(t, []string{"createNetworkACL", "moveNetworkAclItem", "updateNetworkACLItem", "deleteNetworkACL"},
 		s.Writes())
-	checkRules(t, s.Cloud, many, "Allow icmp -1", "Allow tcp 80", "Deny udp 53", "Deny udp 123", "Allow all", "Allow tcp 8000", "Allow icmp 8")
+	checkRules(t, s.Cloud, many, "Allow icmp -1", "Allow tcp 80", "Deny udp 53", "Deny udp 123", "Allow all",
+		"Allow tcp 8000", "Allow icmp 8")
 }
 
 func TestAccOfficialV060State(t *testing.T) {
@@ -180,12 +190,18 @@ func TestOmittedICMPFieldsMatchTheOfficialZeros(t *testing.T) {
 
 // denyFirstState is how v0.5.0 stores a deny rule that is written first: sorted, so last. It takes the IDs of the list
 // and of the ICMP, SSH and deny rules.
-const denyFirstState = `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "deny-first", "resources": [{
-  "mode": "managed", "type": "cloudstack_network_acl_rule", "name": "r", "provider": "provider[\"localdomain/provider/cloudstack\"]",
-  "instances": [{"schema_version": 0, "attributes": {"id": %[1]q, "acl_id": %[1]q, "managed": false, "parallelism": 2, "project": null, "rule": [
-    {"action": "allow", "cidr_list": ["10.0.0.0/8"], "icmp_code": 0, "icmp_type": 0, "ports": [], "protocol": "icmp", "traffic_type": "ingress", "uuids": {"icmp": %[2]q}},
-    {"action": "allow", "cidr_list": ["10.0.0.0/8"], "icmp_code": 0, "icmp_type": 0, "ports": ["22"], "protocol": "tcp", "traffic_type": "ingress", "uuids": {"22": %[3]q}},
-    {"action": "deny", "cidr_list": ["10.9.0.0/16"], "icmp_code": 0, "icmp_type": 0, "ports": ["22"], "protocol": "tcp", "traffic_type": "ingress", "uuids": {"22": %[4]q}}
+const denyFirstState = `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "deny-first",
+  "resources": [{
+  "mode": "managed", "type": "cloudstack_network_acl_rule", "name": "r",
+  "provider": "provider[\"localdomain/provider/cloudstack\"]",
+  "instances": [{"schema_version": 0, "attributes": {"id": %[1]q, "acl_id": %[1]q, "managed": false,
+    "parallelism": 2, "project": null, "rule": [
+    {"action": "allow", "cidr_list": ["10.0.0.0/8"], "icmp_code": 0, "icmp_type": 0, "ports": [],
+     "protocol": "icmp", "traffic_type": "ingress", "uuids": {"icmp": %[2]q}},
+    {"action": "allow", "cidr_list": ["10.0.0.0/8"], "icmp_code": 0, "icmp_type": 0, "ports": ["22"],
+     "protocol": "tcp", "traffic_type": "ingress", "uuids": {"22": %[3]q}},
+    {"action": "deny", "cidr_list": ["10.9.0.0/16"], "icmp_code": 0, "icmp_type": 0, "ports": ["22"],
+     "protocol": "tcp", "traffic_type": "ingress", "uuids": {"22": %[4]q}}
   ]}}]}]}`
 
 func TestAccEditsOfADenyFirstListInV050State(t *testing.T) {
@@ -193,10 +209,12 @@ func TestAccEditsOfADenyFirstListInV050State(t *testing.T) {
 	list := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": acctest.Name()}).ID()
 	cloud.Later("deleteNetworkACLList", api.Params{"id": list})
 	create := func(params api.Params) string {
-		return cloud.Make("createNetworkACL", "networkacl", api.Params{"aclid": list, "protocol": "tcp", "cidrlist": "10.0.0.0/8"}.With(params)).ID()
+		return cloud.Make("createNetworkACL", "networkacl",
+			api.Params{"aclid": list, "protocol": "tcp", "cidrlist": "10.0.0.0/8"}.With(params)).ID()
 	}
 	deny := create(api.Params{"action": "deny", "startport": "22", "cidrlist": "10.9.0.0/16"})
-	ssh, ping := create(api.Params{"startport": "22"}), create(api.Params{"protocol": "icmp", "icmptype": "0", "icmpcode": "0"})
+	ssh, ping := create(api.Params{"startport": "22"}), create(api.Params{"protocol": "icmp", "icmptype": "0",
+		"icmpcode": "0"})
 	added := create(api.Params{"protocol": "TCP", "startport": "22", "cidrlist": "0.0.0.0/0,::/0"})
 	cloud.Do("moveNetworkAclItem", api.Params{"id": added, "nextaclruleid": deny})
 
@@ -210,8 +228,10 @@ func TestAccEditsOfADenyFirstListInV050State(t *testing.T) {
 	w.NoChanges()
 
 	write(`ports = ["22", "1-21"]`, `ports = ["22", "20-21"]`).Apply()
-	ids := checkRules(t, cloud, list, "Allow TCP 22", "Deny tcp 22", "Allow tcp 22", "Allow icmp 0", "Deny tcp 1", "Allow tcp 20")
+	ids := checkRules(t, cloud, list, "Allow TCP 22", "Deny tcp 22", "Allow tcp 22", "Allow icmp 0", "Deny tcp 1",
+		"Allow tcp 20")
 	assert.Subset(t, ids, []string{added, deny, ssh, ping})
 	write(`ports = ["1-22", "80"]`, `ports = ["22", "80"]`).Apply()
-	checkRules(t, cloud, list, "Allow TCP 22", "Deny tcp 1", "Allow tcp 22", "Allow icmp 0", "Deny tcp 80", "Allow tcp 80")
+	checkRules(t, cloud, list, "Allow TCP 22", "Deny tcp 1", "Allow tcp 22", "Allow icmp 0", "Deny tcp 80",
+		"Allow tcp 80")
 }

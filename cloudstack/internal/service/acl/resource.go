@@ -161,7 +161,9 @@ func (k ruleResource) delete(ctx context.Context, d *schema.ResourceData, m *tf.
 
 func (k ruleResource) handover() rulelist.Handover {
 	return rulelist.Handover{
-		Parent: "acl_id", Block: "rule", Describe: func(config tf.Config) string { return fmt.Sprint(k.wanted(config)) },
+		Parent: "acl_id", Block: "rule", Describe: func(config tf.Config) string {
+			return fmt.Sprint(k.wanted(config))
+		},
 	}
 }
 

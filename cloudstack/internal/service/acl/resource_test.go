@@ -35,7 +35,8 @@ func serverRules(cloud *acctest.Cloud, listID string) (summaries, ids []string) 
 	}
 	slices.SortFunc(rows, func(a, b acctest.Row) int { return number(a) - number(b) })
 	for _, row := range rows {
-		summary := fmt.Sprintln(row.Text("action"), row.Text("protocol"), cmp.Or(row.Text("startport"), row.Text("icmptype")), row.Text("reason"))
+		summary := fmt.Sprintln(row.Text("action"), row.Text("protocol"),
+			cmp.Or(row.Text("startport"), row.Text("icmptype")), row.Text("reason"))
 		summaries, ids = append(summaries, strings.Join(strings.Fields(summary), " ")), append(ids, row.ID())
 	}
 	return summaries, ids
@@ -106,18 +107,23 @@ func TestAccACLRulesOfAPlainUserInAProject(t *testing.T) {
 	}
 	denyAll, ping := hcl("all", `action = "deny"`), hcl("icmp", "icmp_type = 8")
 	write(hcl("tcp", `ports = ["22", "8000-8010"]`, `cidr_list = [cloudstack_vpc.v.cidr, "10.9.0.0/16"]`)+ping+denyAll,
-		hcl("tcp", "rule_number = 10", `port = "22"`, `description = "SSH"`)+hcl("47", "rule_number = 20")+hcl("icmp", "rule_number = 30")).Apply()
+		hcl("tcp", "rule_number = 10", `port = "22"`, `description = "SSH"`)+hcl("47", "rule_number = 20")+hcl("icmp",
+			"rule_number = 30")).Apply()
 	a, b := w.ID(ruleAddress), w.ID(rulesetAddress)
 	before := checkRules(t, cloud, a, "Allow tcp 22", "Allow tcp 8000", "Allow icmp 8", "Deny all")
 	setBefore := checkRules(t, cloud, b, "Allow tcp 22 SSH", "Allow 47", "Allow icmp -1")
-	w.Check(ruleAddress, attributes{"rule.0.uuids.8000-8010": before[1], "rule.2.rule_number": "4", "rule_ids.3": before[3], "project_id": project.ID()})
+	w.Check(ruleAddress, attributes{"rule.0.uuids.8000-8010": before[1], "rule.2.rule_number": "4",
+		"rule_ids.3": before[3], "project_id": project.ID()})
 
 	// No rule takes an ICMP type from the one that was in its position, and an edited deny rule stays one.
-	edited := hcl("icmp", `cidr_list = ["192.0.2.0/24"]`) + hcl("TCP", `ports = ["443"]`, `port = "22"`, `cidr_list = ["10.9.0.0/16", " 10.82.0.0/16"]`) + ping +
+	edited := hcl("icmp", `cidr_list = ["192.0.2.0/24"]`) +
+		hcl("TCP", `ports = ["443"]`, `port = "22"`, `cidr_list = ["10.9.0.0/16", " 10.82.0.0/16"]`) + ping +
 		hcl("all", `action = "Deny"`, `description = "The rest"`)
-	editedSet := hcl("tcp", "rule_number = 20", `port = "22"`) + hcl("udp", "rule_number = 10", `port = "53"`, `action = "deny"`) + hcl("icmp", "rule_number = 30")
+	editedSet := hcl("tcp", "rule_number = 20", `port = "22"`) +
+		hcl("udp", "rule_number = 10", `port = "53"`, `action = "deny"`) + hcl("icmp", "rule_number = 30")
 	write(edited, editedSet).Apply()
-	assert.Subset(t, checkRules(t, cloud, a, "Allow tcp 22", "Allow icmp 8", "Allow tcp 443", "Deny all The rest", "Allow icmp -1"),
+	assert.Subset(t,
+		checkRules(t, cloud, a, "Allow tcp 22", "Allow icmp 8", "Allow tcp 443", "Deny all The rest", "Allow icmp -1"),
 		[]string{before[0], before[2], before[3]})
 	assert.ElementsMatch(t, setBefore, checkRules(t, cloud, b, "Deny udp 53", "Allow tcp 22", "Allow icmp -1"))
 	w.CheckImport(map[string]string{ruleAddress: name + "-a", rulesetAddress: project.ID() + "/" + b})
@@ -129,7 +135,8 @@ func TestAccACLRulesOfAPlainUserInAProject(t *testing.T) {
 		cloud.Do("createNetworkACL", api.Params{"aclid": list, "protocol": "TCP", "startport": "6443"})
 	}
 	write(edited, "managed = true\n"+editedSet).Apply()
-	checkRules(t, cloud, a, "Allow tcp 22", "Allow icmp 8", "Allow tcp 443", "Deny all The rest", "Allow icmp -1", "Allow TCP 6443")
+	checkRules(t, cloud, a, "Allow tcp 22", "Allow icmp 8", "Allow tcp 443", "Deny all The rest", "Allow icmp -1",
+		"Allow TCP 6443")
 	checkRules(t, cloud, b, "Deny udp 53", "Allow tcp 22", "Allow icmp -1")
 
 	write("", "managed = true").Apply()
@@ -260,7 +267,8 @@ func TestAccACLRulesUnderFaults(t *testing.T) {
 	output := write(hcl("tcp", `ports = ["22", "80", "443"]`), first).ApplyFails()
 	assert.Contains(t, output, `creating the rule "allow ingress tcp 443 10.0.0.0/8"`)
 	assert.Contains(t, output, `deleting the rule "allow ingress all 10.0.0.0/8"`)
-	ids, setIDs := checkRules(t, cloud, a, "Allow tcp 22", "Allow tcp 80"), checkRules(t, cloud, b, "Allow udp 53", "Allow all")
+	ids, setIDs := checkRules(t, cloud, a, "Allow tcp 22", "Allow tcp 80"), checkRules(t, cloud, b, "Allow udp 53",
+		"Allow all")
 	w.Check(ruleAddress, attributes{"rule.0.uuids.%": "2", "rule.0.uuids.80": ids[1]})
 	w.Check(rulesetAddress, attributes{"rule_ids.1": setIDs[1]})
 
@@ -295,7 +303,8 @@ func TestAccManagedRulesSpareALiveCluster(t *testing.T) {
 	w.Apply()
 	assert.Equal(t, []string{"deleteNetworkACL"}, cloud.Writes())
 	ids := checkRules(t, cloud, list, "Allow TCP 22", "Allow TCP 6443", "Allow tcp 22", "Allow icmp -1")
-	w.Check(ruleAddress, attributes{"rule.0.rule_number": "3", "rule.0.uuids.22": ids[2], "kubernetes_rule_ids.1": ids[1]})
+	w.Check(ruleAddress,
+		attributes{"rule.0.rule_number": "3", "rule.0.uuids.22": ids[2], "kubernetes_rule_ids.1": ids[1]})
 
 	cloud.Do("deleteKubernetesCluster", api.Params{"id": cluster.ID()})
 	w.Apply()
@@ -306,7 +315,8 @@ func TestAccACLRuleKeepsItsIDWhenTheWaitEnds(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{JobDuration: time.Hour})
 	job, err := cloud.Client.Start(t.Context(), api.Command("createNetworkACLList", api.Params{"name": "slow"}))
 	require.NoError(t, err)
-	w := cloud.Workdir("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}", job.ObjectID, hcl("tcp", `ports = ["22", "80"]`))
+	w := cloud.Workdir("resource \"cloudstack_network_acl_rule\" \"r\" {\nacl_id = %q\n%s}", job.ObjectID,
+		hcl("tcp", `ports = ["22", "80"]`))
 	require.True(t, w.Interrupt("queryAsyncJobResult"))
 	ids := checkRules(t, cloud, job.ObjectID, "Allow tcp 22")
 	w.Check(ruleAddress, attributes{"(status)": "tainted", "rule_ids.#": "1", "rule.0.uuids.22": ids[0]})
@@ -320,7 +330,7 @@ func TestAccACLRulesRefuseBadInput(t *testing.T) {
 		hcl("tcp", `cidr_list = ["10.0.0.1"]`):                         `write "10.0.0.1/32"`,
 		hcl("tcp", `cidr_list = [null]`):                               "has a null in cidr_list",
 		hcl("tcp", `ports = []`):                                       "an empty list of ports",
-		hcl("udp", `port = ""`):                                        `"allow ingress udp 1-65535 10.0.0.0/8" has an empty port`,
+		hcl("udp", `port = ""`):                                        `udp 1-65535 10.0.0.0/8" has an empty port`,
 		hcl("132", `port = "22"`):                                      `"allow ingress 132 22 10.0.0.0/8" has ports`,
 		hcl("icmp", "icmp_code = 3"):                                   "means nothing without a type",
 		hcl("all", `action = "deny"`) + hcl("icmp", "rule_number = 1"): "no number is free",
@@ -331,7 +341,8 @@ func TestAccACLRulesRefuseBadInput(t *testing.T) {
 	}
 	config := ""
 	for body := range cases {
-		config += fmt.Sprintf("resource \"cloudstack_network_acl_rule\" \"r%d\" {\nacl_id = %q\n%s}\n", len(config), cloud.Zone().ID(), body)
+		config += fmt.Sprintf("resource \"cloudstack_network_acl_rule\" \"r%d\" {\nacl_id = %q\n%s}\n", len(config),
+			cloud.Zone().ID(), body)
 	}
 	output := cloud.Workdir(config).Fails("validate")
 	for _, want := range cases {

@@ -10,7 +10,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const howRulesWork = "The first rule that matches a packet decides. Incoming traffic that matches no rule is dropped. " +
+const howRulesWork = "The first rule that matches a packet decides. Incoming traffic that matches no rule " +
+	"is dropped. " +
 	"Set `managed = true` to see and remove rules that were made by hand. Without it, such rules are invisible to " +
 	"Terraform, and several resources can share one list.\n\n" +
 	howToChoose + "\n\n" +
@@ -96,7 +97,8 @@ func blockSchema(cidrs schema.ValueType) tf.Schema {
 	icmp := func(noun string, limit int) *schema.Schema {
 		return &schema.Schema{
 			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(rules.AnyICMP, limit),
-			Description: "The ICMP " + noun + ", or -1 for any. If you leave it out, a new rule matches any " + noun + ".",
+			Description: "The ICMP " + noun + ", or -1 for any. If you leave it out, a new rule matches any " + noun +
+				".",
 		}
 	}
 	return tf.Schema{
@@ -105,8 +107,9 @@ func blockSchema(cidrs schema.ValueType) tf.Schema {
 			Description: "Whether to `allow` or to `deny` the traffic.",
 		},
 		"traffic_type": {
-			Type: schema.TypeString, Optional: true, Default: "ingress", ValidateDiagFunc: tf.OneOf("ingress", "egress"),
-			Description: "`ingress` for traffic that enters the tier, or `egress` for traffic that leaves it.",
+			Type: schema.TypeString, Optional: true, Default: "ingress",
+			ValidateDiagFunc: tf.OneOf("ingress", "egress"),
+			Description:      "`ingress` for traffic that enters the tier, or `egress` for traffic that leaves it.",
 		},
 		"protocol": {
 			Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(rules.ProtocolProblem)),

@@ -24,8 +24,10 @@ func TestAccManagedListsSpareALiveCluster(t *testing.T) {
 	assert.Len(t, forwards, 2)
 
 	// Rules that only resemble the cluster's go.
-	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "6443", "cidrlist": "192.0.2.0/24"})
-	s.Do("createPortForwardingRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "publicport": "2230", "privateport": "22", "virtualmachineid": s.a})
+	s.Do("createFirewallRule",
+		api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "6443", "cidrlist": "192.0.2.0/24"})
+	s.Do("createPortForwardingRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "publicport": "2230",
+		"privateport": "22", "virtualmachineid": s.a})
 	w := s.Workdir(s.config(`
 resource "cloudstack_firewall" "in" {
   ip_address_id = %[1]q

@@ -66,7 +66,8 @@ func listFirewall(
 			Traffic: rulelist.NewTraffic(row.Protocol, ports, row.ICMPType, row.ICMPCode),
 			sources: rules.CIDRs(tf.SplitList(row.CIDRList)), destinations: rules.CIDRs(tf.SplitList(row.DestCIDRList)),
 		}
-		existing = append(existing, rules.Existing[firewallRule]{ID: row.ID, Rule: rule, Leaving: row.State == stateDeleting})
+		existing = append(existing,
+			rules.Existing[firewallRule]{ID: row.ID, Rule: rule, Leaving: row.State == stateDeleting})
 	}
 	return existing, err
 }

@@ -33,7 +33,8 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "deleteFirewallRule"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[80]").ApplyFails(), "deleting the rule tcp 22 from 0.0.0.0/0")
 	stuck := s.ingress(ip)["tcp 22 22 0.0.0.0/0"]
-	s.Check(s.One("listFirewallRules", "firewallrule", api.Params{"id": stuck}), acctest.Attributes{"state": "Deleting"})
+	s.Check(s.One("listFirewallRules", "firewallrule", api.Params{"id": stuck}),
+		acctest.Attributes{"state": "Deleting"})
 	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "2"})
 	w.Apply()
 	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
@@ -50,7 +51,8 @@ func TestAccFirewallKeepsARuleThatItFailedToDelete(t *testing.T) {
 	s.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "createFirewallRule"})
 	w.Write(twoBlocks, ip, `["80-90"]`).ApplyFails()
 	hasKeys(t, s.ingress(ip), "tcp 80 80 0.0.0.0/0")
-	w.Check("cloudstack_firewall.in", acctest.Attributes{"rule_ids.#": "1", "rule_ids.0": s.ingress(ip)["tcp 80 80 0.0.0.0/0"]})
+	w.Check("cloudstack_firewall.in",
+		acctest.Attributes{"rule_ids.#": "1", "rule_ids.0": s.ingress(ip)["tcp 80 80 0.0.0.0/0"]})
 
 	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "22"})
 	assert.Contains(t, w.Write(twoBlocks, ip, "[22, 80]").ApplyFails(), "terraform import ADDRESS "+ip)
@@ -97,7 +99,8 @@ func TestAccRuleListsHonourIgnoreChanges(t *testing.T) {
 	w.Must("apply", "-auto-approve")
 	s.Do("createFirewallRule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "9"})
 
-	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+`timeouts { update = "20m" }`)).Must("apply", "-auto-approve")
+	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+`timeouts { update = "20m" }`)).Must("apply",
+		"-auto-approve")
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0", "tcp 9 9 0.0.0.0/0")
 	w.Write(s.config(bothWays, ip, `ports = ["80"]`, ignore+"managed = true")).Apply()
 	hasKeys(t, s.ingress(ip), "tcp 22 22 0.0.0.0/0")
@@ -121,7 +124,8 @@ func TestAccANewRuleMustNameItsPorts(t *testing.T) {
 	s.Do("createEgressFirewallRule", api.Params{"networkid": s.network, "protocol": "tcp"})
 	w.Write("").Must("apply", "-auto-approve")
 	w.Write(s.config(bothWays, ip, "", ""))
-	generated := w.CheckImport(map[string]string{"cloudstack_firewall.in": ip, "cloudstack_egress_firewall.out": s.network})
+	generated := w.CheckImport(map[string]string{"cloudstack_firewall.in": ip,
+		"cloudstack_egress_firewall.out": s.network})
 	assert.Equal(t, 2, strings.Count(generated, `["1-65535"]`), generated)
 	s.Do("deleteFirewallRule", api.Params{"id": s.ingress(ip)["tcp 0.0.0.0/0"]})
 	s.Do("deleteEgressFirewallRule", api.Params{"id": s.egress()["tcp 10.77.0.0/24"]})

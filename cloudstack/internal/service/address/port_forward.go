@@ -111,8 +111,9 @@ func forwardSchema() tf.Schema {
 			Description: "The address of the instance that gets the traffic. If you leave it out, the instance's " +
 				"main address in the network is used.",
 		},
-		"is_secondary_ip": tf.Computed(schema.TypeBool, "Whether the traffic goes to a secondary address of the instance."),
-		"uuid":            tf.Computed(schema.TypeString, "The ID of the rule in CloudStack."),
+		"is_secondary_ip": tf.Computed(schema.TypeBool,
+			"Whether the traffic goes to a secondary address of the instance."),
+		"uuid": tf.Computed(schema.TypeString, "The ID of the rule in CloudStack."),
 	}
 }
 
@@ -211,11 +212,13 @@ func listForwards(
 				return nil, fmt.Errorf("a port of the port forward %s %w", row.Id, err)
 			}
 			f := forward{
-				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public, private: private,
+				protocol: strings.ToLower(row.Protocol), instanceID: row.Virtualmachineid, public: public,
+				private: private,
 				guestIP: row.Vmguestip, networkID: row.Networkid, sources: row.Cidrlist,
 				secondary: slices.ContainsFunc(nics, func(n nicRow) bool { return n.hasSecondary(row.Vmguestip) }),
 			}
-			existing = append(existing, rules.Existing[forward]{ID: row.Id, Rule: f, Leaving: row.State == stateDeleting})
+			existing = append(existing,
+				rules.Existing[forward]{ID: row.Id, Rule: f, Leaving: row.State == stateDeleting})
 		}
 	}
 	return existing, nil

@@ -89,7 +89,8 @@ func TestAccRuleLists(t *testing.T) {
 	})
 
 	// One port is added and one range grows over its old self; a rule of someone else's is no concern.
-	foreign := s.Make("createFirewallRule", "firewallrule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "9"}).ID()
+	foreign := s.Make("createFirewallRule", "firewallrule",
+		api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "9"}).ID()
 	w.Write(s.config(ruleLists, `"443", " 22-22", "8000-8020"`, "", "10.77.0.0/25", toMain))
 	shown := w.Apply()
 	assert.NotContains(t, shown, `"icmp"`, "an untouched block is not shown as changing")
@@ -104,21 +105,25 @@ func TestAccRuleLists(t *testing.T) {
 	assert.Equal(t, out["udp 123 123 10.77.0.0/24"], s.egress()["udp 123 123 10.77.0.0/24"])
 	hasKeys(t, s.forwards(ip), "tcp 7000 7005 7000 10.77.0.10", "tcp 2222 2222 22 10.77.0.11")
 	assert.Equal(t, forwards["tcp 7000 7005 7000 10.77.0.10"], s.forwards(ip)["tcp 7000 7005 7000 10.77.0.10"])
-	assert.Equal(t, forwards["tcp 2222 2222 22 10.77.0.21"], s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"], "an edit keeps the rule")
+	assert.Equal(t, forwards["tcp 2222 2222 22 10.77.0.21"], s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"],
+		"an edit keeps the rule")
 
 	// Drift in every list is repaired, and managed removes the foreign rule.
 	s.Do("deleteFirewallRule", api.Params{"id": after["tcp 443 443"+fromOffices]})
 	s.Do("deleteEgressFirewallRule", api.Params{"id": out["udp 123 123 10.77.0.0/24"]})
-	s.Do("updatePortForwardingRule", api.Params{"id": s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"], "privateport": "23"})
+	s.Do("updatePortForwardingRule",
+		api.Params{"id": s.forwards(ip)["tcp 2222 2222 22 10.77.0.11"], "privateport": "23"})
 	w.Write(s.config(ruleLists, `"22", "443", "8000-8020"`, "managed = true", "10.77.0.0/25", toMain))
 	assert.Contains(t, w.Apply(), "the rule tcp 9 from 0.0.0.0/0 ("+foreign+") was deleted")
-	hasKeys(t, s.ingress(ip), "tcp 22 22"+fromOffices, "tcp 443 443"+fromOffices, "tcp 8000 8020"+fromOffices, "icmp -1 -1 0.0.0.0/0", "udp 53 53 0.0.0.0/0")
+	hasKeys(t, s.ingress(ip), "tcp 22 22"+fromOffices, "tcp 443 443"+fromOffices, "tcp 8000 8020"+fromOffices,
+		"icmp -1 -1 0.0.0.0/0", "udp 53 53 0.0.0.0/0")
 	assert.Equal(t, in["tcp 22 22"+fromOffices], s.ingress(ip)["tcp 22 22"+fromOffices])
 	assert.Len(t, s.egress(), 3)
 	hasKeys(t, s.forwards(ip), "tcp 7000 7005 7000 10.77.0.10", "tcp 2222 2222 22 10.77.0.11")
 
 	// A managed list shows a foreign rule as drift, but does not own it.
-	foreign = s.Make("createFirewallRule", "firewallrule", api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "9"}).ID()
+	foreign = s.Make("createFirewallRule", "firewallrule",
+		api.Params{"ipaddressid": ip, "protocol": "tcp", "startport": "9"}).ID()
 	assert.Equal(t, acctest.Changes{"cloudstack_firewall.in": "update"}, w.Plan())
 	w.Write(s.config(ruleLists, `"22", "443", "8000-8020"`, "", "10.77.0.0/25", toMain)).Apply()
 	s.Do("deleteFirewallRule", api.Params{"id": foreign})
@@ -129,7 +134,8 @@ func TestAccRuleLists(t *testing.T) {
 	})
 	w.Destroy()
 	assert.Empty(t, s.egress())
-	assert.Empty(t, s.List("listPublicIpAddresses", "publicipaddress", api.Params{"associatednetworkid": s.network, "issourcenat": "false"}))
+	assert.Empty(t, s.List("listPublicIpAddresses", "publicipaddress",
+		api.Params{"associatednetworkid": s.network, "issourcenat": "false"}))
 }
 
 func TestAccFirewallICMP(t *testing.T) {
@@ -146,7 +152,8 @@ resource "cloudstack_firewall" "in" {
 }`
 	w := s.Workdir("")
 	for _, step := range []struct{ fields, want string }{
-		{"icmp_type = 8", "icmp 8 -1"}, {"", "icmp -1 -1"}, {"icmp_type = 0\nicmp_code = 0", "icmp 0 0"}, {"", "icmp 0 0"},
+		{"icmp_type = 8", "icmp 8 -1"}, {"", "icmp -1 -1"}, {"icmp_type = 0\nicmp_code = 0", "icmp 0 0"},
+		{"", "icmp 0 0"},
 	} {
 		w.Write(config, ip, step.fields).Apply()
 		hasKeys(t, s.ingress(ip), step.want+" 0.0.0.0/0")

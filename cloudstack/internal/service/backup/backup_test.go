@@ -21,9 +21,10 @@ func instanceOn(admin, user *acctest.Cloud, projectID string) acctest.Row {
 	}), nil)
 }
 
-func offering(key, name, externalID, zone, more string) string {
-	return fmt.Sprintf("resource \"cloudstack_backup_offering\" %q {\nname = %q\nexternal_id = %q\nzone = %q\n%s\n}\n",
-		key, name, externalID, zone, more)
+func offering(name, externalID, zone, more string) string {
+	return fmt.Sprintf("resource \"cloudstack_backup_offering\" \"o\" {\nname = %q\nexternal_id = %q\nzone "+
+		"= %q\n%s\n}\n",
+		name, externalID, zone, more)
 }
 
 func backup(instanceID, offering, more string) string {
@@ -52,14 +53,14 @@ func TestAccBackups(t *testing.T) {
 	}
 	user, project := admin.Tenant()
 	const source = "data \"cloudstack_backup_offering\" \"o\" { name = cloudstack_backup_offering.o.name }\n"
-	catalogue := admin.Workdir(offering("o", name, "silver-policy", zone.Text("name"),
+	catalogue := admin.Workdir(offering(name, "silver-policy", zone.Text("name"),
 		fmt.Sprintf("domain_ids = [%q]", project.Text("domainid"))) + source)
 	catalogue.Apply()
 	catalogue.Check("data.cloudstack_backup_offering.o", attributes{
 		"external_id": "silver-policy", "backup_provider": "dummy", "domain_ids.0": project.Text("domainid"),
 	})
 	catalogue.CheckImport(map[string]string{"cloudstack_backup_offering.o": name})
-	catalogue.Write(offering("o", name, "silver-policy", zone.ID(), `description = "Nightly"`))
+	catalogue.Write(offering(name, "silver-policy", zone.ID(), `description = "Nightly"`))
 	assert.Contains(t, catalogue.Apply(), "0 added, 1 changed, 0 destroyed")
 
 	vm := instanceOn(admin, user, project.ID())
@@ -95,7 +96,7 @@ func TestAccBackupsThatTheProviderWouldDelete(t *testing.T) {
 		})
 	}
 	daily, weekly := schedule("DAILY", "30:02", ""), schedule("WEEKLY", "00:04:1", "")
-	w := cloud.Workdir(offering("o", "o", "bronze-policy", zone, "") +
+	w := cloud.Workdir(offering("o", "bronze-policy", zone, "") +
 		backup(vm.ID(), "gold", daily+schedule("daily", "02:30", "max_backups = 1")))
 	output := w.Fails("plan")
 	for _, want := range []string{
@@ -126,7 +127,7 @@ func TestAccBackupsThatTheProviderWouldDelete(t *testing.T) {
 func TestAccProjectWithBackupsIsKept(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	w := cloud.Workdir(`resource "cloudstack_project" "p" { name = "p" }` + "\n" +
-		offering("o", "gold", "gold-policy", cloud.Zone().ID(), ""))
+		offering("gold", "gold-policy", cloud.Zone().ID(), ""))
 	w.Must("apply", "-auto-approve")
 	vm := api.Params{"virtualmachineid": instanceOn(cloud, cloud, w.ID("cloudstack_project.p")).ID()}
 	cloud.Do("assignVirtualMachineToBackupOffering",
@@ -139,7 +140,7 @@ func TestAccProjectWithBackupsIsKept(t *testing.T) {
 func TestAccBackupOnTheOldestRelease(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18"})
 	vm := instanceOn(cloud, cloud, "").ID()
-	gold := offering("o", "gold", "gold-policy", cloud.Zone().ID(), "")
+	gold := offering("gold", "gold-policy", cloud.Zone().ID(), "")
 	on := func(schedules string) string {
 		return gold + backup(vm, "${cloudstack_backup_offering.o.id}", schedules)
 	}

@@ -32,11 +32,13 @@ func (p instancePlan) checkRestart(ctx context.Context, ch change, r *resize) er
 	}
 	switch name := ch.vm.Name; {
 	case len(reasons) > 0:
-		tf.Warn(ctx, fmt.Sprintf("Instance %q will be restarted", name), "It is stopped and started again, because %s.%s%s",
+		tf.Warn(ctx, fmt.Sprintf("Instance %q will be restarted", name),
+			"It is stopped and started again, because %s.%s%s",
 			strings.Join(reasons, " and "), gpus, p.restartAdvice())
 	case r != nil:
-		tf.Warn(ctx, fmt.Sprintf("Instance %q may be restarted", name), "The provider first tries to resize it while it "+
-			"runs. A restart is possible, because the server can refuse that.%s", p.restartAdvice())
+		tf.Warn(ctx, fmt.Sprintf("Instance %q may be restarted", name),
+			"The provider first tries to resize it while it "+
+				"runs. A restart is possible, because the server can refuse that.%s", p.restartAdvice())
 	case p.mayResize():
 		tf.Warn(ctx, fmt.Sprintf("Instance %q may be restarted", name), "A restart is possible, because its offering "+
 			"or its size is not known until the apply.%s", p.restartAdvice())
@@ -131,6 +133,7 @@ func (p instancePlan) warnOfStartVM(ctx context.Context) {
 	if tf.Imported(ctx) && state.String("power_state") == power {
 		return
 	}
-	tf.Warn(ctx, "A change of start_vm has no effect", "start_vm acts only when an instance is created, and instance %q "+
-		"exists already. To have it %s, set power_state = %q.", state.String("name"), power, power)
+	tf.Warn(ctx, "A change of start_vm has no effect",
+		"start_vm acts only when an instance is created, and instance %q "+
+			"exists already. To have it %s, set power_state = %q.", state.String("name"), power, power)
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 )
@@ -22,7 +23,7 @@ func TestHiddenCauseGetsAGuess(t *testing.T) {
 	refusal := &api.Error{
 		Code: api.CodeInternal, Text: "Internal error executing command, please contact your system administrator",
 	}
-	assert.ErrorContains(t, explainOpaque(refusal, "the name is taken"), "Most likely the name is taken")
+	require.ErrorContains(t, explainOpaque(refusal, "the name is taken"), "Most likely the name is taken")
 	refusal.Text = "Failed to update Instance"
 	assert.Same(t, refusal, explainOpaque(refusal, "the name is taken"))
 }

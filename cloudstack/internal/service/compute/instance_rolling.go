@@ -24,12 +24,14 @@ func rollingSchema() tf.Schema {
 			"group": {
 				Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(nil),
 				Description: "A name of your choice. Instances take turns if they have the same name here, in any " +
-					"letter case, and use the same provider configuration. It is not related to the instance's `group`.",
+					"letter case, and use the same provider configuration. It is not related to the " +
+					"instance's `group`.",
 			},
 			// A schema default would show as a change when the block is adopted after an import.
 			"max_unavailable": {
 				Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
-				Description: "How many instances of the group may be down for a change at the same time. If it is left " +
+				Description: "How many instances of the group may be down for a change at the same time. " +
+					"If it is left " +
 					"out, that is 1. If the instances give different numbers, the lowest number among those that " +
 					"are down applies.",
 			},
@@ -174,7 +176,8 @@ func (groups *rollingGroups) awaitTurn(ctx context.Context, p *rollingPolicy, o 
 			return nil, fmt.Errorf("the wait for its turn in the rolling_update group %q was ended: %w",
 				p.group, context.Cause(ctx))
 		case g.failure != "" && o != presentOutage:
-			return nil, fmt.Errorf("%s, and both are in the rolling_update group %q. Resolve that error and apply again",
+			return nil, fmt.Errorf("%s, and both are in the rolling_update group %q. Resolve that error "+
+				"and apply again",
 				g.failure, p.group)
 		case g.hasRoom(p.maxUnavailable) || o == presentOutage:
 			g.down[p] = true

@@ -90,8 +90,10 @@ func TestAFailureEndsTheChangeOfItsRollingGroupAlone(t *testing.T) {
 		a, b := rollingPolicy{"a", 1, time.Hour}, rollingPolicy{"b", 1, time.Hour}
 		r := rollout{failing: 1}
 		r.run(t.Context(), a, a, b, b)
-		assert.Equal(t, []string{"no free GPU", `instance "vm2" was left as it is, because the update of instance "vm1" ` +
-			`failed, and both are in the rolling_update group "a". Resolve that error and apply again`, "", ""}, r.errors)
+		assert.Equal(t, []string{"no free GPU",
+			`instance "vm2" was left as it is, because the update of instance "vm1" ` +
+				`failed, and both are in the rolling_update group "a". Resolve that error and apply again`,
+			"", ""}, r.errors)
 		assert.Len(t, r.stops, 3)
 	})
 }

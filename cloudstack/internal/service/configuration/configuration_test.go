@@ -86,9 +86,10 @@ data "cloudstack_configuration" "cpu" {
 
 	w.Destroy()
 	assert.Equal(t, "7.0", valueOf(t, cloud, cpu, inCluster))
-	assert.Equal(t, before, [3]string{
+	after := [3]string{
 		valueOf(t, cloud, sender, nil), valueOf(t, cloud, detach, inDomain), valueOf(t, cloud, hostname, inAccount),
-	})
+	}
+	assert.Equal(t, before, after)
 }
 
 func TestAccSecureAndInheritedSettings(t *testing.T) {

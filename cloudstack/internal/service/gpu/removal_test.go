@@ -98,7 +98,7 @@ func TestAccDeleteWaitsForThePurgeOfRecords(t *testing.T) {
 		w.WriteHeader(api.CodeInternal)
 		_, err = io.WriteString(w,
 			`{"deletevgpuprofileresponse":{"errorcode":530,`+
-`"errortext":"Unable to expunge on DB: a foreign key constraint fails"}}`)
+				`"errortext":"Unable to expunge on DB: a foreign key constraint fails"}}`)
 		assert.NoError(t, err)
 	}))
 	t.Cleanup(front.Close)

@@ -148,6 +148,7 @@ func deadlockOnce(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir) {
 			return
 		}
 		reply.WriteHeader(api.CodeInternal)
+		//nolint:gosec // No browser reads this.
 		_, _ = fmt.Fprintf(reply, `{"%sresponse":{"errorcode":530,"errortext":%q}}`, strings.ToLower(command), text)
 	}))
 	t.Cleanup(func() {
@@ -180,7 +181,7 @@ resource "cloudstack_storage_network_ip_range" "nfs" {
 	require.Len(t, cloud.List("listSystemVms", "systemvm", nil), 2)
 	_, err := cloud.Try("deleteStorageNetworkIpRange",
 		api.Params{"id": w.ID("cloudstack_storage_network_ip_range.nfs")})
-	assert.ErrorContains(t, err, "Below IP of range 1 is still in use:172.16.40.2,")
+	require.ErrorContains(t, err, "Below IP of range 1 is still in use:172.16.40.2,")
 
 	assert.Contains(t, w.Must("destroy", "-auto-approve"), "This concerns s-1-VM.")
 	cloud.Check(cloud.One("listSystemVms", "systemvm", nil), attributes{"systemvmtype": "consoleproxy"})

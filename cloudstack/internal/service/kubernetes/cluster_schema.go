@@ -186,7 +186,7 @@ func unreportedSchema() tf.Schema {
 	return arguments
 }
 
-const registryPassword = "docker_registry_password" //nolint:gosec // The name of an argument.
+const registryPassword = "docker_registry_password"
 
 func adoptUnreported(ctx context.Context) {
 	tf.Adopt(ctx, map[string]string{registryPassword + "_wo_version": ""})

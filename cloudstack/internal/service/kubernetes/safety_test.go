@@ -126,7 +126,7 @@ func TestAccImportedClusterAdoptsWhatTheServerDoesNotReport(t *testing.T) {
 	}
 	require.NoError(t,
 		json.Unmarshal([]byte(strings.Replace(imported, `"imported": null`, `"imported": true`, 1)), &state))
-	delete(state.Resources[0]["instances"].([]any)[0].(map[string]any), "private") //nolint:errcheck // A state's shape.
+	delete(state.Resources[0]["instances"].([]any)[0].(map[string]any), "private")
 	encoded, err := json.Marshal(state)
 	require.NoError(t, err)
 	w.WriteFile("terraform.tfstate", string(encoded))

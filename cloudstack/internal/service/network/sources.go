@@ -15,8 +15,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// NetworkSource is the data source cloudstack_network.
-func NetworkSource() *schema.Resource {
+// Source is the data source cloudstack_network.
+func Source() *schema.Resource {
 	attributes, reported := networkSchema(), flattenNetwork(&network{})
 	maps.DeleteFunc(attributes, func(name string, _ *schema.Schema) bool { return reported[name] == nil })
 	return datasource.Source[network]{

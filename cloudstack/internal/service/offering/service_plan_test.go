@@ -34,7 +34,7 @@ func TestAccServiceOfferingBadValuesFailValidation(t *testing.T) {
 		{
 			u, gpuBlock("passthrough", ""),
 			`gpu.vgpu_profile_id must be a UUID, not "passthrough". ` +
-`Look the profile up with the cloudstack_vgpu_profile data source`,
+				`Look the profile up with the cloudstack_vgpu_profile data source`,
 		},
 		{u, gpuBlock("", ""), "gpu.vgpu_profile_id must not be empty"},
 		{u, gpuBlock(noSuchID, "count = 0"), "gpu.count must be at least 1, not 0"},

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestSameDate(t *testing.T) {
@@ -19,9 +20,9 @@ func TestCheckDates(t *testing.T) {
 	now := time.Date(2031, 6, 1, 12, 0, 0, 0, time.UTC)
 	assert.NoError(t, checkDates("", "2031-06-01", true, now), "today lasts to its end")
 	assert.NoError(t, checkDates("2030-01-01T00:00:00+0000", "2032-01-01", false, now))
-	assert.ErrorContains(t, checkDates("2031-06-01", "", true, now), "in the past")
-	assert.ErrorContains(t, checkDates("", "2031-05-31", true, now), "has passed")
-	assert.ErrorContains(t, checkDates("2032-01-02", "2032-01-01", true, now), "before the tariff's start")
+	require.ErrorContains(t, checkDates("2031-06-01", "", true, now), "in the past")
+	require.ErrorContains(t, checkDates("", "2031-05-31", true, now), "has passed")
+	require.ErrorContains(t, checkDates("2032-01-02", "2032-01-01", true, now), "before the tariff's start")
 }
 
 func TestValuesThatTheServerWouldRound(t *testing.T) {

@@ -57,13 +57,15 @@ resource "cloudstack_security_group_rule" "web" {
 
 // rulesOf maps a description of each of the group's rules to its ID.
 func rulesOf(cloud *acctest.Cloud, scope api.Params, id string) map[string]string {
-	group, found := cloud.One("listSecurityGroups", "securitygroup", scope.With(api.Params{"id": id})), map[string]string{}
+	group, found := cloud.One("listSecurityGroups", "securitygroup",
+		scope.With(api.Params{"id": id})), map[string]string{}
 	for _, direction := range []string{"ingress", "egress"} {
 		rows, _ := group[direction+"rule"].([]any)
 		for _, row := range rows {
 			fields, _ := row.(map[string]any)
 			words := []string{direction}
-			for _, name := range []string{"protocol", "startport", "endport", "icmptype", "icmpcode", "cidr", "securitygroupname"} {
+			for _, name := range []string{"protocol", "startport", "endport", "icmptype", "icmpcode", "cidr",
+				"securitygroupname"} {
 				words = append(words, strings.Fields(acctest.Row(fields).Text(name))...)
 			}
 			found[strings.Join(words, " ")] = acctest.Row(fields).Text("ruleid")
@@ -73,7 +75,8 @@ func rulesOf(cloud *acctest.Cloud, scope api.Params, id string) map[string]strin
 }
 
 func wantedRules(name string, ports ...string) []string {
-	wanted := []string{"ingress icmp -1 -1 2001:db8::/32", "egress all 0 0 0.0.0.0/0", "ingress 47 0 0 10.0.0.0/8", "ingress udp 53 53 10.0.0.0/8"}
+	wanted := []string{"ingress icmp -1 -1 2001:db8::/32", "egress all 0 0 0.0.0.0/0", "ingress 47 0 0 10.0.0.0/8",
+		"ingress udp 53 53 10.0.0.0/8"}
 	for _, port := range ports {
 		wanted = append(wanted, "ingress tcp "+port+" 203.0.113.0/24", "ingress tcp "+port+" "+name+"-peer")
 	}
@@ -97,9 +100,11 @@ func testLifeCycle(t *testing.T, cloud *acctest.Cloud, scope api.Params, project
 	assert.ElementsMatch(t, wantedRules(name, "22 22", "8000 8010"), slices.Collect(maps.Keys(before)))
 	w.Check("cloudstack_security_group.peer", acctest.Attributes{"description": name + "-peer"})
 	w.Check("cloudstack_security_group_rule.web", acctest.Attributes{
-		"project": project, "rule_ids.#": "8", "rule.4.uuids.203.0.113.0/2422": before["ingress tcp 22 22 203.0.113.0/24"],
+		"project": project, "rule_ids.#": "8",
+		"rule.4.uuids.203.0.113.0/2422": before["ingress tcp 22 22 203.0.113.0/24"],
 	})
-	w.CheckImport(map[string]string{"cloudstack_security_group.web": project + "/" + name, "cloudstack_security_group_rule.web": id})
+	w.CheckImport(map[string]string{"cloudstack_security_group.web": project + "/" + name,
+		"cloudstack_security_group_rule.web": id})
 
 	cloud.Do("revokeSecurityGroupIngress", api.Params{"id": before["ingress tcp 22 22 "+name+"-peer"]})
 	cloud.Do("authorizeSecurityGroupEgress", api.Params{"securitygroupid": id, "cidrlist": "192.0.2.0/24"})
@@ -107,7 +112,8 @@ func testLifeCycle(t *testing.T, cloud *acctest.Cloud, scope api.Params, project
 	shown := w.Write(config, name, project, `"443", "22"`).Apply()
 	assert.Contains(t, shown, "(4 unchanged blocks hidden)")
 	after := rulesOf(cloud, scope, id)
-	assert.ElementsMatch(t, append(wantedRules(name, "22 22", "443 443"), "egress all 0 0 192.0.2.0/24"), slices.Collect(maps.Keys(after)))
+	assert.ElementsMatch(t, append(wantedRules(name, "22 22", "443 443"), "egress all 0 0 192.0.2.0/24"),
+		slices.Collect(maps.Keys(after)))
 	for _, kept := range append(wantedRules(name), "ingress tcp 22 22 203.0.113.0/24") {
 		assert.Equal(t, before[kept], after[kept], kept)
 	}
@@ -123,7 +129,8 @@ func TestAccSecurityGroupFaults(t *testing.T) {
 	w := cloud.Workdir(config, "web", "", `"22"`)
 	w.ApplyFails()
 	id := w.ID("cloudstack_security_group.web")
-	w.Check("cloudstack_security_group_rule.web", acctest.Attributes{"rule_ids.#": strconv.Itoa(len(rulesOf(cloud, nil, id)))})
+	w.Check("cloudstack_security_group_rule.web",
+		acctest.Attributes{"rule_ids.#": strconv.Itoa(len(rulesOf(cloud, nil, id)))})
 	cloud.Sim.ResetRequests()
 	w.Apply()
 	assert.NotContains(t, cloud.Writes(), "revokeSecurityGroupIngress", "the rules that were made stay")
@@ -210,7 +217,8 @@ func TestAccAGroupWithInstancesIsNotReplaced(t *testing.T) {
 	w := user.Workdir(namedGroup, "web", "Web")
 	w.Must("apply", "-auto-approve")
 	user.Instance(network, api.Params{"securitygroupnames": "web"})
-	assert.Contains(t, w.Write(namedGroup, "www", "Web").Fails("plan"), "cannot delete while it has instances. It has 1")
+	assert.Contains(t, w.Write(namedGroup, "www", "Web").Fails("plan"),
+		"cannot delete while it has instances. It has 1")
 	assert.Contains(t, w.Write(namedGroup, "web", "Web").Fails("destroy", "-auto-approve"),
 		"in use by virtual machines. A destroyed instance counts until it is expunged")
 }
@@ -233,7 +241,8 @@ func TestAccOfficialSecurityGroupState(t *testing.T) {
 	for _, resource := range file.Resources {
 		stored := resource.Instances[0].Attributes
 		if stored.Name != "" {
-			made := cloud.Make("createSecurityGroup", "securitygroup", api.Params{"name": stored.Name, "description": stored.Description})
+			made := cloud.Make("createSecurityGroup", "securitygroup",
+				api.Params{"name": stored.Name, "description": stored.Description})
 			oldNew = append(oldNew, stored.ID, made.ID())
 		}
 		for _, rule := range stored.Rule {
@@ -272,7 +281,8 @@ func (r storedRule) authorize(t *testing.T, cloud *acctest.Cloud, groupID string
 			} else {
 				params["usersecuritygrouplist[0].group"], params["usersecuritygrouplist[0].account"] = peer, "admin"
 			}
-			command := map[string]string{"ingress": "authorizeSecurityGroupIngress", "egress": "authorizeSecurityGroupEgress"}[r.Direction]
+			command := map[string]string{"ingress": "authorizeSecurityGroupIngress",
+				"egress": "authorizeSecurityGroupEgress"}[r.Direction]
 			added, _ := cloud.Make(command, "securitygroup", params)[r.Direction+"rule"].([]any)
 			require.Len(t, added, 1)
 			row, _ := added[0].(map[string]any)

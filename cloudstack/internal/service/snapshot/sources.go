@@ -8,8 +8,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// SnapshotSource is the cloudstack_snapshot data source.
-func SnapshotSource() *schema.Resource {
+// Source is the cloudstack_snapshot data source.
+func Source() *schema.Resource {
 	return datasource.Source[cloudstack.Snapshot]{
 		Kind: snapshots, Attributes: tf.Merge(snapshotAttributes(), tagsOption()), Options: tagsOption(),
 		Flatten: func(s *cloudstack.Snapshot) tf.Values {

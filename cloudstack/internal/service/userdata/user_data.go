@@ -138,8 +138,8 @@ func deleteUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	return err
 }
 
-// UserDataSource is the cloudstack_user_data data source.
-func UserDataSource() *schema.Resource {
+// Source is the cloudstack_user_data data source.
+func Source() *schema.Resource {
 	return datasource.Source[cloudstack.UserData]{
 		Kind: userData,
 		Attributes: tf.Schema{

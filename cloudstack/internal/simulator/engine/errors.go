@@ -81,7 +81,8 @@ func NullPointer(method, what string) error {
 
 // SyntaxError is the answer to a request from which the server builds invalid SQL.
 func SyntaxError(near string) error {
-	return Internal("Unable to find on DB, due to: You have an error in your SQL syntax; check the manual that corresponds to "+
+	return Internal("Unable to find on DB, due to: You have an error in your SQL syntax; check the manual that "+
+		"corresponds to "+
 		"your MySQL server version for the right syntax to use near '%s' at line 1", near)
 }
 

@@ -66,13 +66,15 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func readRequest(w http.ResponseWriter, r *http.Request) (url.Values, *Answer) {
 	switch {
 	case len(r.URL.RequestURI()) > maxURI:
-		return nil, &Answer{http.StatusRequestURITooLong, jettyHTML, []byte("<h1>Bad Message 414</h1><pre>reason: URI Too Long</pre>")}
+		return nil, &Answer{http.StatusRequestURITooLong, jettyHTML,
+			[]byte("<h1>Bad Message 414</h1><pre>reason: URI Too Long</pre>")}
 	case r.URL.Path == "/client":
 		return nil, redirect(w, r, http.StatusFound, "/client/")
 	case !strings.HasPrefix(r.URL.Path, "/client/"):
 		return nil, redirect(w, r, http.StatusMovedPermanently, "/client"+r.URL.Path)
 	case r.URL.Path == "/client/":
-		return nil, &Answer{http.StatusOK, "text/html", []byte("<!DOCTYPE html>\n<html><head><title>CloudStack</title></head><body></body></html>\n")}
+		return nil, &Answer{http.StatusOK, "text/html",
+			[]byte("<!DOCTYPE html>\n<html><head><title>CloudStack</title></head><body></body></html>\n")}
 	case r.URL.Path != "/client/api" && !strings.HasPrefix(r.URL.Path, "/client/api/"):
 		return nil, jettyPage(http.StatusNotFound, "Not Found")
 	case r.Method != http.MethodGet && r.Method != http.MethodPost:

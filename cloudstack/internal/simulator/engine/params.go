@@ -60,8 +60,10 @@ func (c *Call) Unpack(sent map[string]string) error {
 	c.Params, c.Maps = make(map[string]string, len(sent)), map[string]ParamMap{}
 	entries := map[string]map[int]map[string]string{}
 	for key, value := range sent {
-		if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' || r == unicode.MaxASCII }) {
-			return Failure(CodeInvalid, "Received value containing illegal ASCII non-printable characters for parameter %s", key)
+		if strings.ContainsFunc(value,
+			func(r rune) bool { return r < ' ' && r != '\r' && r != '\n' || r == unicode.MaxASCII }) {
+			return Failure(CodeInvalid,
+				"Received value containing illegal ASCII non-printable characters for parameter %s", key)
 		}
 		if !strings.Contains(key, "[") {
 			c.Params[strings.ToLower(key)] = value
@@ -119,16 +121,17 @@ func parseSpec(field reflect.StructField) paramSpec {
 	return spec
 }
 
-// Bind fills the exported fields of a parameter struct, and of the structs that it embeds, or refuses as the server does.
+// Bind fills the exported fields of a parameter struct, and of the structs that it embeds, or refuses as the server
+// does.
 //
 // A field takes the parameter of its own lowercased name, or of the name in its tag, `param:"zoneid,required"`.
-// The tag's options are required; since (a non-UUID in an ID parameter is dropped); admin (ignored unless the root admin
-// calls); added=4.21 (ignored by older releases); and max=4096 (a string's length, by default 255).
+// The tag's options are required; since (a non-UUID in an ID parameter is dropped); admin (ignored unless the root
+// admin calls); added=4.21 (ignored by older releases); and max=4096 (a string's length, by default 255).
 //
-// The types are string, bool, int (Java's Integer: empty is absent), int64 (Long: empty is refused), a pointer to one of
-// them to tell absent from zero, []string, paramMap, and for ID parameters a row such as *zone, or []*zone.
-// A row can be a removed one: soft-deleted, or a blank that stands for -1, for a row number that no row has, or for an
-// item that since dropped from a list.
+// The types are string, bool, int (Java's Integer: empty is absent), int64 (Long: empty is refused), a pointer to one
+// of them to tell absent from zero, []string, paramMap, and for ID parameters a row such as *zone, or []*zone. A row
+// can be a removed one: soft-deleted, or a blank that stands for -1, for a row number that no row has, or for an item
+// that since dropped from a list.
 func (c *Call) Bind(params any) error {
 	target := reflect.ValueOf(params).Elem()
 	for _, field := range reflect.VisibleFields(target.Type()) {
@@ -163,7 +166,8 @@ func (c *Call) Bind(params any) error {
 
 // BadParam refuses a parameter in the words that the server uses before a command runs.
 func (c *Call) BadParam(cause string) error {
-	return Failure(CodeInvalid, "Unable to execute API command %s due to %s", strings.TrimSuffix(c.Envelope, "response"), cause)
+	return Failure(CodeInvalid, "Unable to execute API command %s due to %s",
+		strings.TrimSuffix(c.Envelope, "response"), cause)
 }
 
 func (c *Call) setParam(into reflect.Value, spec paramSpec, text string) error {
@@ -182,7 +186,8 @@ func (c *Call) setParam(into reflect.Value, spec paramSpec, text string) error {
 		return c.setList(into, spec, text)
 	case reflect.String:
 		if len(text) > spec.maxLength && len(utf16.Encode([]rune(text))) > spec.maxLength {
-			return c.BadParam("invalid value. Value greater than max allowed length " + strconv.Itoa(spec.maxLength) + " for param: " + spec.name)
+			return c.BadParam("invalid value. Value greater than max allowed length " + strconv.Itoa(spec.maxLength) +
+				" for param: " + spec.name)
 		}
 		into.SetString(text)
 	case reflect.Bool:
@@ -233,7 +238,8 @@ func (c *Call) setRow(into reflect.Value, spec paramSpec, text string) error {
 	at, exists := rows.position(num)
 	switch {
 	case err != nil:
-		return c.BadParam("invalid value. Invalid parameter " + spec.name + " value=" + text + " due to incorrect long value " +
+		return c.BadParam("invalid value. Invalid parameter " + spec.name + " value=" + text +
+			" due to incorrect long value " +
 			"format, or entity does not exist or due to incorrect parameter annotation for the field in api cmd class.")
 	case exists:
 		into.Set(reflect.ValueOf(rows.rows[at]))

@@ -20,7 +20,7 @@ var cliVersion = sync.OnceValues(func() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := exec.Command(cli, "version").Output() //nolint:gosec // The CLI under test.
+	output, err := exec.Command(cli, "version").Output()
 	return versionLine.FindStringSubmatch(string(output)), err
 })
 

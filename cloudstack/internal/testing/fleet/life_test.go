@@ -36,7 +36,8 @@ func TestAccFleetLife(t *testing.T) {
 			missing = append(missing, request.Command)
 		}
 	}
-	assert.Empty(t, strings.Join(missing, " "), "no transcript shows that these commands succeed on a real server: record one")
+	assert.Empty(t, strings.Join(missing, " "),
+		"no transcript shows that these commands succeed on a real server: record one")
 }
 
 func TestAccFleetOn418(t *testing.T) { live(t, "4.18") }

@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -132,7 +131,7 @@ func stepOf(t *testing.T, cloud *acctest.Cloud, r *http.Request, response *httpt
 	if id, async := answer.Result()["jobid"].(string); async && !simulator.IsRead(command(r)) {
 		answer.Job, err = transcript.InProcess(cloud.Sim, cloud.APIKey, cloud.SecretKey).FinishedJob(id)
 	}
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	step := transcript.Step{Command: command(r), Params: map[string]string{}, Answer: answer}
 	protocol := []string{"command", "apikey", "response", "signature", "signatureversion", "expires", "customjobid"}
 	for name := range r.Form {

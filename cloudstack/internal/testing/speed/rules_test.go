@@ -32,7 +32,8 @@ func firewall(cloud *acctest.Cloud, blocks int) *acctest.Workdir {
 }
 
 func aclRuleset(cloud *acctest.Cloud, blocks int) *acctest.Workdir {
-	list := cloud.Make("createNetworkACLList", "networkacllist", api.Params{"name": "many", "vpcid": cloud.VPC(nil).ID()})
+	list := cloud.Make("createNetworkACLList", "networkacllist",
+		api.Params{"name": "many", "vpcid": cloud.VPC(nil).ID()})
 	parent, port := fmt.Sprintf("acl_id = %q", list.ID()), "port = rule.value\nrule_number = rule.key + 1"
 	return applied(cloud.Workdir(ruleBlocks, "cloudstack_network_acl_ruleset", parent, blocks, port))
 }
