@@ -48,7 +48,8 @@ func (s *site) idleHost() string {
 	s.t.Helper()
 	for _, host := range slices.Backward(s.List("listHosts", "host", api.Params{"type": "Routing"})) {
 		devices := s.List("listGpuDevices", "gpudevice", api.Params{"hostid": host.ID()})
-		if len(devices) > 0 && !slices.ContainsFunc(devices, func(d acctest.Row) bool { return d.Text("state") != "Free" }) {
+		if len(devices) > 0 &&
+			!slices.ContainsFunc(devices, func(d acctest.Row) bool { return d.Text("state") != "Free" }) {
 			return host.ID()
 		}
 	}
@@ -81,7 +82,9 @@ func (s *site) mostDownDuring(networkID string, apply func()) (most int) {
 		seen, list := 0, api.Command("listVirtualMachines", api.Params{"networkid": networkID, "details": "min"})
 		for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
 			rows, _ := api.List[acctest.Row](ctx, s.Client, list, "virtualmachine")
-			seen = max(seen, len(slices.DeleteFunc(rows, func(vm *acctest.Row) bool { return vm.Text("state") == "Running" })))
+			seen = max(seen, len(slices.DeleteFunc(rows, func(vm *acctest.Row) bool {
+				return vm.Text("state") == "Running"
+			})))
 		}
 		watched <- seen
 	}()

@@ -54,7 +54,8 @@ func balancerSchema() tf.Schema {
 		"description": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
 			ValidateDiagFunc: tf.Text(maxDescription), DiffSuppressFunc: tf.SameJSON,
-			Description: "Description of the load balancer. If you leave it out, an existing one keeps its description.",
+			Description: "Description of the load balancer. If you leave it out, an existing one keeps its " +
+				"description.",
 		},
 		"algorithm": {
 			Type: schema.TypeString, Required: true, ForceNew: true, DiffSuppressFunc: tf.IgnoreCase,
