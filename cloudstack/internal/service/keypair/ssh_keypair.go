@@ -203,7 +203,11 @@ func deleteKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		p.SetAccount(k.Account)
 		p.SetDomainid(k.Domainid)
 	}
-	return m.Client.Exec(ctx, api.Build(api.SDK.SSH.DeleteSSHKeyPair, p).Repeatable())
+	err = m.Client.Exec(ctx, api.Build(api.SDK.SSH.DeleteSSHKeyPair, p).Repeatable())
+	if api.Refused(err, api.CodeInvalid, "' does not exist for account") {
+		return nil // An earlier try, whose reply was lost, has deleted it.
+	}
+	return err
 }
 
 func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
