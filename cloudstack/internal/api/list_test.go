@@ -23,6 +23,14 @@ func listRows[T any](t *testing.T, body string) ([]*T, error) {
 	return List[T](t.Context(), client, Command("listRows", nil), "row")
 }
 
+func TestEmptyListMayBeNamedAfterItsRows(t *testing.T) {
+	rows, err := listRows[struct{}](t, `{"rowresponse":{}}`)
+	require.NoError(t, err)
+	assert.Empty(t, rows)
+	_, err = listRows[struct{}](t, `{"otherresponse":{}}`)
+	assert.ErrorContains(t, err, "not CloudStack's reply")
+}
+
 func TestListPastALimitIsRefusedAfterOneRequest(t *testing.T) {
 	for _, test := range []struct{ body, limit string }{
 		{listReply(1, strings.Repeat("{},", MaxRows+1)), "100000 rows"},

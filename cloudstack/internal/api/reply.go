@@ -30,9 +30,11 @@ func openEnvelope(command string, body []byte) (Reply, string) {
 }
 
 // answers reports whether the reply belongs to the request. A few commands use another command's envelope, so one
-// with a foreign name counts if it holds what was expected. An empty one never does: it would read as "deleted".
+// with a foreign name counts if it holds what was expected. An empty one would read as "deleted", so it counts
+// only if it is named after what was expected, as the "counterresponse" of listCounters is.
 func (r Reply) answers(request Request, envelope, key string) bool {
 	return !r.has("errorcode") && (strings.EqualFold(envelope, request.command+"response") || r.has(key) ||
+		request.read && strings.EqualFold(envelope, key+"response") ||
 		!request.read && (r.has("jobid") || r.has("success")))
 }
 
