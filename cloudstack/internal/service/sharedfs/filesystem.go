@@ -189,10 +189,18 @@ func deleteFilesystem(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 	p.SetId(f.ID)
 	p.SetForced(true) // It stops the file server first.
 	p.SetExpunge(expunge)
-	err = m.Client.Exec(ctx, api.Build(api.SDK.SharedFileSystem.DestroySharedFileSystem, p))
-	if err == nil && expunge {
-		expungeVolume(ctx, m.Client, f)
-	} else if err == nil {
+	request := api.Build(api.SDK.SharedFileSystem.DestroySharedFileSystem, p)
+	if expunge {
+		// No later run would know of the disk, so Ctrl-C does not part the two steps.
+		return api.FinishOrUndo(ctx, func(ctx context.Context) error {
+			err := m.Client.Exec(ctx, request)
+			if err == nil {
+				expungeVolume(ctx, m.Client, f)
+			}
+			return err
+		}, nil)
+	}
+	if err = m.Client.Exec(ctx, request); err == nil {
 		server := &cloudstack.VirtualMachine{Id: f.InstanceID, Name: "file server of " + f.Name}
 		for _, n := range f.NICs {
 			server.Nic = append(server.Nic, cloudstack.Nic{Networkid: n.NetworkID})
@@ -207,7 +215,7 @@ func expungeVolume(ctx context.Context, c *api.Client, f *filesystem) {
 	if f.VolumeID == "" {
 		return
 	}
-	request := api.Build(api.SDK.Volume.DeleteVolume, api.SDK.Volume.NewDeleteVolumeParams(f.VolumeID))
+	request := api.Build(api.SDK.Volume.DeleteVolume, api.SDK.Volume.NewDeleteVolumeParams(f.VolumeID)).Repeatable()
 	if err := api.ListerOf[lookup.Row](kinds.Volume).Delete(ctx, c, f.VolumeID, f.ProjectID, request); err != nil {
 		tf.Warn(ctx, fmt.Sprintf("The disk of the shared file system %q is not expunged yet", f.Name),
 			"CloudStack removes the destroyed volume %s later. Removing it now failed: %s.", f.VolumeID, err)
