@@ -71,20 +71,27 @@ func createStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	if err != nil {
 		return err
 	}
-	err = addressRouter(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
-	// The command is synchronous, so only the address can tell whether it ran.
-	if api.OutcomeUnknown(err) {
-		err = api.Finish(ctx, func(ctx context.Context) error {
-			if ip, unread := addresses.Get(ctx, m.Client, id); unread == nil && ip.Virtualmachineid == instanceID {
-				return nil
-			}
+	for resent := 0; ; resent++ {
+		err = addressRouter(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
+		// The command is synchronous, so only the address can tell whether this try or an earlier one ran.
+		unmapped := false
+		if api.OutcomeUnknown(err) || err != nil && resent > 0 {
+			err = api.Finish(ctx, func(ctx context.Context) error {
+				ip, unread := addresses.Get(ctx, m.Client, id)
+				if unread == nil && ip.Virtualmachineid == instanceID {
+					return nil
+				}
+				unmapped = unread == nil && !ip.Isstaticnat
+				return err
+			})
+		}
+		if err == nil {
+			d.SetId(id)
+		}
+		if !unmapped || !m.Client.MayResend(ctx, err, resent) {
 			return err
-		})
+		}
 	}
-	if err == nil {
-		d.SetId(id)
-	}
-	return err
 }
 
 func expandStaticNAT(
