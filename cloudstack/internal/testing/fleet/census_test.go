@@ -13,15 +13,16 @@ import (
 // condition is the same once an apply has succeeded.
 type object struct{ id, name, label, condition string }
 
-// serial matches what the server appends to the names of root disks, cluster nodes and file servers.
-var serial = regexp.MustCompile(`(ROOT|DATA|control|node|sharedfs-models)-[0-9a-f]+`)
+// serial matches what the server appends to the names of root disks, cluster nodes, file servers and hosts.
+var serial = regexp.MustCompile(
+	`(ROOT|DATA|control|node|sharedfs-models)-[0-9a-f]+|(SimulatedAgent)\.[0-9a-f-]+`)
 
 func fields(row acctest.Row, names string) string {
 	var values []string
 	for name := range strings.FieldsSeq(names) {
 		values = append(values, row.Text(name))
 	}
-	return serial.ReplaceAllString(strings.Join(values, " "), "$1")
+	return serial.ReplaceAllString(strings.Join(values, " "), "$1$2")
 }
 
 // A census is everything in a cloud.
@@ -82,16 +83,22 @@ func (c census) conditions() (lines []string) {
 var holding = regexp.MustCompile(
 	`^(id|keypair_id|tariff_id|permission\.\d+\.id|rule_ids\.\d+|rule\.\d+\.uuids?(\..+)?)$`)
 
+// adopting matches the resources whose objects the server makes with a physical network, and deletes with it.
+var adopting = regexp.MustCompile(`^cloudstack_network_service_provider(_state)?\.`)
+
 func isManaged(address string) bool {
 	return address != "output" && !strings.Contains("."+address, ".data.")
 }
 
-// outside returns the objects that no resource in the state owns.
-func (c census) outside(state acctest.State) census {
+// outside returns the objects that no resource in the state owns, apart from those of the cloud's inventory.
+func (c census) outside(state acctest.State, inventory census) census {
 	held := map[string]bool{}
+	for _, o := range inventory {
+		held[o.id] = o.id != ""
+	}
 	for address, attributes := range state {
 		for path, value := range attributes {
-			if holding.MatchString(path) && isManaged(address) {
+			if holding.MatchString(path) && isManaged(address) && !adopting.MatchString(address) {
 				held[value] = true
 			}
 		}

@@ -16,9 +16,16 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// fleetIn returns a directory with every resource type that the cloud's release has: the families' files, and a module
-// with the example of each type that those lack.
+// fleetIn gives a cloud what the fleet expects to find there, and returns the fleet's directory.
 func fleetIn(t *testing.T, cloud *acctest.Cloud) *acctest.Workdir {
+	t.Helper()
+	cloud.DualStackOffering(acctest.ExampleDualStackOffering)
+	return writeFleet(t, cloud)
+}
+
+// writeFleet returns a directory with every resource type that the cloud's release has: the families' files, and a
+// module with the example of each type that those lack.
+func writeFleet(t *testing.T, cloud *acctest.Cloud) *acctest.Workdir {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/fleet/*.tf")
 	require.NoError(t, err)
@@ -27,7 +34,6 @@ func fleetIn(t *testing.T, cloud *acctest.Cloud) *acctest.Workdir {
 	release, err := cloud.Client.Release(t.Context())
 	require.NoError(t, err)
 
-	cloud.DualStackOffering(acctest.ExampleDualStackOffering)
 	w, families := cloud.Workdir(""), ""
 	w.WriteFile("terraform.tfvars", fmt.Sprintf("release = %.4s\n", release))
 	for _, path := range paths {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,37 +26,47 @@ func TestAccFleetUnderFaults(t *testing.T) {
 	}
 	try("Away", simulator.Options{JobDuration: 100 * time.Millisecond}, serverAway)
 	try("Stall", simulator.Options{}, everyReplyStalls)
-	for _, kind := range []simulator.FaultKind{
-		simulator.Throttled, simulator.BadGatewayAfter, simulator.ResetAfter, simulator.CutOff,
-		simulator.UnrelatedBodyAfter,
-	} {
-		try(kind.String(), simulator.Options{}, func(s *site) { everyReplyLost(s, kind) })
-	}
-	for seed, kind := range []simulator.FaultKind{
-		simulator.BadGateway, simulator.Unavailable, simulator.ResetBefore, simulator.UnrelatedBody,
-	} {
-		try(kind.String(), simulator.Options{}, func(s *site) { someRequestsLost(s, kind, seed) })
-	}
+	try("Throttled", simulator.Options{}, func(s *site) { everyWriteRecovers(s, simulator.Throttled) })
+	try("Unavailable", simulator.Options{}, func(s *site) { everyWriteRecovers(s, simulator.Unavailable) })
+	try("RepliesLost", simulator.Options{}, func(s *site) { everyWriteRecovers(s, lostReplies...) })
+	try("RequestsLost", simulator.Options{}, everyCommandLost)
 	try("FailJob", simulator.Options{}, everyJobFails)
 	try("Interrupt", simulator.Options{}, everyJobInterrupted)
 	try("SmallPages", simulator.Options{PageSize: 2}, smallPages)
 	try("Deleted", simulator.Options{}, deletedAfterPlan)
 }
 
-// everyReplyLost hits every write of the fleet once, and every read command of a plan.
-func everyReplyLost(s *site, kind simulator.FaultKind) {
-	s.inject(kind, s.everyWrite)
-	s.persist(create)
-	var revision []string
-	if kind == simulator.ResetAfter {
-		s.persist(update)
-		revision = update[len(update)-1:]
+// The client turns all faults of one list into the same error, so they share a life and each command meets one of them.
+var (
+	lostReplies = []simulator.FaultKind{
+		simulator.BadGatewayAfter, simulator.ResetAfter, simulator.CutOff, simulator.UnrelatedBodyAfter,
 	}
-	s.inject(kind, s.everyRead())
-	s.checkBuilt(revision...)
-	s.inject(kind, s.everyWrite)
+	lostRequests = []simulator.FaultKind{simulator.BadGateway, simulator.ResetBefore, simulator.UnrelatedBody}
+)
+
+// everyWriteRecovers hits each write of the fleet's life once, and each read command of a plan. No run may fail.
+func everyWriteRecovers(s *site, kinds ...simulator.FaultKind) {
+	s.inject(s.everyWrite, kinds...)
+	s.must(create...)
+	s.checkCensus(s.model.built)
+	s.must(update...)
+	s.inject(s.everyRead(), kinds...)
+	s.checkRevised()
+	s.inject(s.everyWrite, kinds...)
+	s.must(destroy...)
+	s.checkHit(slices.Concat(s.model.writes, s.model.updates))
+}
+
+// everyCommandLost hits only the first write of each command, because a write that never arrives ends the run for all
+// that depends on it.
+func everyCommandLost(s *site) {
+	s.inject(s.everyCommand, lostRequests...)
+	s.persist(create)
+	s.inject(s.everyRead(), lostRequests...)
+	s.checkBuilt()
+	s.inject(s.everyCommand, lostRequests...)
 	s.persist(destroy)
-	assert.Subset(s.t, s.hits(), s.model.writes)
+	s.checkHit(s.model.writes)
 }
 
 // everyReplyStalls needs a short request timeout, which a busy machine can miss too. So the second run of each step has
@@ -65,7 +76,7 @@ func everyReplyStalls(s *site) {
 	stall := func(step []string, chosen choice) {
 		before := len(s.hits())
 		s.Env = append(slices.Clone(patient), "CLOUDSTACK_REQUEST_TIMEOUT=2")
-		s.inject(simulator.Stall, chosen)
+		s.inject(chosen, simulator.Stall)
 		_, succeeded := s.run(step...)
 		assert.Greater(s.t, len(s.hits()), before, "nothing stalled")
 		s.Env = patient
@@ -80,34 +91,29 @@ func everyReplyStalls(s *site) {
 	stall(destroy, s.everyWrite)
 }
 
-// someRequestsLost hits a sample, because a write that never arrives ends the run for all that depends on it.
-func someRequestsLost(s *site, kind simulator.FaultKind, seed int) {
-	s.inject(kind, s.someCommands(seed))
-	s.twice(create)
-	s.inject(kind, s.everyRead())
-	s.checkBuilt()
-	s.inject(kind, s.someCommands(seed))
-	s.twice(destroy)
-	hitAWrite := slices.ContainsFunc(s.hits(), func(hit string) bool { return slices.Contains(s.model.writes, hit) })
-	assert.True(s.t, hitAWrite, "no write was hit")
-}
-
 func everyJobFails(s *site) {
-	s.inject(simulator.FailJob, s.everyJob)
+	s.inject(s.everyJob, simulator.FailJob)
 	s.persist(create)
 	s.checkBuilt()
 	s.persist(destroy)
-	assert.Subset(s.t, s.hits(), s.model.jobs)
+	s.checkHit(s.model.jobs)
 }
 
-// everyJobInterrupted presses Ctrl-C while the provider waits for the first job of each command. The pause before that
-// only lets other jobs join in, which saves runs.
+// everyJobInterrupted presses Ctrl-C while the provider waits for the first job of each command. It does so once the
+// writes have paused, which only lets other jobs join in and so saves runs.
 func everyJobInterrupted(s *site) {
+	var writes atomic.Int64
 	s.set(func(w http.ResponseWriter, r *http.Request) {
+		if !simulator.IsRead(command(r)) {
+			writes.Add(1)
+		}
 		if job := s.polled(r); job != "" && s.first(job, "") {
-			if stillWaiting(r, time.Second) {
-				s.interrupt()
-				stillWaiting(r, 2*time.Second) // Some waits outlast Ctrl-C.
+			for seen := writes.Load(); stillWaiting(r, time.Second); seen = writes.Load() {
+				if seen == writes.Load() {
+					s.interrupt()
+					stillWaiting(r, 2*time.Second) // Some waits outlast Ctrl-C.
+					break
+				}
 			}
 		}
 		s.pass(w, r)
@@ -115,7 +121,7 @@ func everyJobInterrupted(s *site) {
 	s.persist(create)
 	s.checkBuilt()
 	s.persist(destroy)
-	assert.Subset(s.t, s.hits(), s.model.jobs)
+	s.checkHit(s.model.jobs)
 }
 
 func stillWaiting(r *http.Request, pause time.Duration) bool {
@@ -159,7 +165,7 @@ func smallPages(s *site) {
 // deletedAfterPlan has someone else, with a copy of the state, delete a part of the fleet once its update is planned,
 // and all of it once its destruction is.
 func deletedAfterPlan(s *site) {
-	other := fleetIn(s.t, s.cloud)
+	other := writeFleet(s.t, s.cloud)
 	remove := func(targets ...string) {
 		other.WriteFile("terraform.tfstate", acctest.ReadFile(s.t, s.Dir, "terraform.tfstate"))
 		other.Must(slices.Concat(destroy, targets)...)
@@ -177,7 +183,7 @@ func deletedAfterPlan(s *site) {
 	_, succeeded := s.run("apply", "saved")
 	assert.False(s.t, succeeded, "the update of a deleted object")
 	s.must(update...)
-	s.checkBuilt("-var=revision=2")
+	s.checkRevised()
 
 	s.must("plan", "-out=saved", "-destroy")
 	remove()

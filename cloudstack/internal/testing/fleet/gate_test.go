@@ -81,9 +81,10 @@ func (g *gate) polled(r *http.Request) string {
 // A choice picks the requests that go wrong.
 type choice func(*http.Request) bool
 
-// inject makes the chosen requests go wrong in one way.
-func (g *gate) inject(kind simulator.FaultKind, chosen choice) {
+// inject makes the chosen requests go wrong in one of these ways, which is always the same for a command.
+func (g *gate) inject(chosen choice, kinds ...simulator.FaultKind) {
 	g.set(func(w http.ResponseWriter, r *http.Request) {
+		kind := kinds[int(crc32.ChecksumIEEE([]byte(command(r)))>>1)%len(kinds)]
 		switch {
 		case !chosen(r):
 			g.pass(w, r)
@@ -120,9 +121,7 @@ func (g *gate) everyJob(r *http.Request) bool {
 	return g.sim.StartsJob(command(r)) && g.first(command(r), "")
 }
 
-// someCommands chooses the first request of one command in four. The seeds 0 to 3 together cover all commands.
-func (g *gate) someCommands(seed int) choice {
-	return func(r *http.Request) bool {
-		return int(crc32.ChecksumIEEE([]byte(command(r)))%4) == seed && g.first(command(r), "")
-	}
+// everyCommand chooses the first request of each write command.
+func (g *gate) everyCommand(r *http.Request) bool {
+	return !simulator.IsRead(command(r)) && g.first(command(r), "")
 }

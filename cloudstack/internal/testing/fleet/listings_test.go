@@ -66,6 +66,7 @@ var particular = []listing{
 		},
 	}},
 	{kind: kinds.VPC, condition: "state"},
+	{kind: kinds.RemoteAccessVPN, label: "iprange"}, // Which address it has is chance.
 	{kind: kinds.ACLList, shows: "network_acl_rule network_acl_ruleset", nested: []listing{
 		{command: "listNetworkACLs", key: "networkacl", parent: "aclid", label: "protocol startport"},
 	}},

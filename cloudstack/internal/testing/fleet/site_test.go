@@ -29,11 +29,14 @@ const hung = 5 * time.Minute
 
 // A model is what a run without faults looks like.
 type model struct {
-	built census
-	// implied are the labels of what no resource owns: the inventory, root disks, cluster nodes and the like.
+	// built and revised are the cloud after the create and after the update.
+	built, revised census
+	// implied are the labels of what no resource owns: root disks, cluster nodes and the like.
 	implied []string
-	// writes and jobs are the commands that it sent.
+	// writes are the commands of the create and the destroy, and jobs the asynchronous ones among them.
 	writes, jobs []string
+	// updates are the commands of the update.
+	updates []string
 }
 
 // A site is the fleet's configuration with a cloud of its own.
@@ -84,9 +87,9 @@ func (s *site) run(args ...string) (output string, succeeded bool) {
 	require.False(s.t, leaks, "the output holds a secret")
 	if s.model != nil {
 		now := takeCensus(s.cloud)
-		assert.Empty(s.t, surplus(now.labels(), s.model.built.labels()), "created twice\n%s", errorsIn(output))
-		unmanaged := now.outside(state).labels()
-		assert.Empty(s.t, surplus(unmanaged, s.model.implied), "alive, but not in the state\n%s", errorsIn(output))
+		assert.Empty(s.t, surplus(now.labels(), s.model.built.labels()), "created twice")
+		unmanaged := now.outside(state, s.empty).labels()
+		assert.Empty(s.t, surplus(unmanaged, s.model.implied), "alive, but not in the state")
 	}
 	return output, succeeded
 }
@@ -106,7 +109,9 @@ func (s *site) execute(args []string) (output string, succeeded bool) {
 	for interrupts, limit := s.interrupts, time.After(hung); ; {
 		select {
 		case err := <-done:
-			s.t.Logf("%v: %v, after %d faults in all", args, err, len(s.hits()))
+			cost := (cli.ProcessState.UserTime() + cli.ProcessState.SystemTime()).Round(100 * time.Millisecond)
+			s.t.Logf("%v: %v, in %v of CPU time, after %d faults in all\n%s",
+				args, err, cost, len(s.hits()), errorsIn(printed.String()))
 			return printed.String(), err == nil
 		case <-interrupts:
 			interrupts = nil // A second Ctrl-C would abandon the state.
@@ -155,21 +160,24 @@ func (s *site) persist(step []string) {
 	require.FailNow(s.t, "the runs do not converge")
 }
 
-// twice runs a step under the faults that are set and, if that fails, once more without them.
-func (s *site) twice(step []string) {
+// checkBuilt demands an empty plan, and the same objects as after a run without faults.
+func (s *site) checkBuilt() {
 	s.t.Helper()
-	_, succeeded := s.run(step...)
-	s.set(nil)
-	if !succeeded {
-		s.must(step...)
-	}
+	s.must(plan...)
+	s.checkCensus(s.model.built)
 }
 
-// checkBuilt demands an empty plan, and the same objects as after a run without faults.
-func (s *site) checkBuilt(args ...string) {
+// checkRevised is checkBuilt for the updated fleet.
+func (s *site) checkRevised() {
 	s.t.Helper()
-	s.must(slices.Concat(plan, args)...)
-	s.checkCensus(s.model.built)
+	s.must(slices.Concat(plan, update[len(update)-1:])...)
+	s.checkCensus(s.model.revised)
+}
+
+// checkHit demands that each of the commands has met a fault.
+func (s *site) checkHit(commands []string) {
+	s.t.Helper()
+	assert.Empty(s.t, surplus(slices.Compact(slices.Sorted(slices.Values(commands))), s.hits()), "met no fault")
 }
 
 // checkDestroyed demands an empty state, and the cloud as it was found.
@@ -189,22 +197,22 @@ func (s *site) checkCensus(want census) {
 // study takes the fleet through its life without faults.
 func study(t *testing.T) *model {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
-	s.must(create...)
-	m := &model{built: takeCensus(s.cloud)}
-	m.implied = m.built.outside(s.State()).labels()
+	writesOf := func(step []string) []string {
+		s.sim.ResetRequests()
+		s.must(step...)
+		return slices.DeleteFunc(commandsOf(s.sim.Requests()), simulator.IsRead)
+	}
+	m := &model{writes: writesOf(create)}
+	m.built = takeCensus(s.cloud)
+	m.implied = m.built.outside(s.State(), s.empty).labels()
 	for _, l := range listings() {
 		l.checkCounts(t, surplus(m.built.labels(), s.empty.labels()))
 	}
-	s.must(destroy...)
+	m.updates = writesOf(update)
+	m.revised = takeCensus(s.cloud)
+	m.writes = append(m.writes, writesOf(destroy)...)
 	s.checkDestroyed()
-	for _, request := range s.sim.Requests() {
-		if !simulator.IsRead(request.Command) {
-			m.writes = append(m.writes, request.Command)
-		}
-		if s.sim.StartsJob(request.Command) {
-			m.jobs = append(m.jobs, request.Command)
-		}
-	}
+	m.jobs = slices.DeleteFunc(slices.Clone(m.writes), func(command string) bool { return !s.sim.StartsJob(command) })
 	return m
 }
 
