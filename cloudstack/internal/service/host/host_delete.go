@@ -186,7 +186,7 @@ func (r *hostRemoval) deleteDevices(ctx context.Context, found []*cloudstack.Gpu
 	}
 	p := api.SDK.GPU.NewDeleteGpuDeviceParams(free)
 	err := r.client.Exec(ctx, api.Build(api.SDK.GPU.DeleteGpuDevice, p).Repeatable().Changes(kinds.GPUDevice))
-	if err != nil && !api.IsUnknownID(err) && !api.Refused(err, api.CodeInvalid, "No GPU devices found") {
+	if err != nil && !api.IsUnknownID(err) && !api.Refused(err, api.CodeInternal, "No GPU devices found") {
 		tf.Warn(ctx, "GPU devices of the deleted host are left", "%s. Delete them with deleteGpuDevice ids=%s.",
 			err, strings.Join(free, ","))
 	}
