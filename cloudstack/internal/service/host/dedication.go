@@ -248,7 +248,9 @@ func deleteDedication(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 		}
 		restore := byID("updateZone", objectID).With(api.Params{"domain": zone.Domain}).Repeatable()
 		if err := m.Client.Exec(ctx, restore); err != nil {
-			tf.Warn(ctx, "The zone lost its network domain", "Set it to %q again: %s.", zone.Domain, err)
+			return tf.SideLoss(fmt.Errorf("CloudStack clears the network domain of a zone when its dedication ends, "+
+				"and it could not be put back: %w\n\nSet the network domain of the zone %q to %q again",
+				err, zone.Name, zone.Domain))
 		}
 		return nil
 	}, nil)
