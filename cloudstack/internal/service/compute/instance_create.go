@@ -33,11 +33,12 @@ func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if err := tf.Set(d, tf.Values{"fixed_address": asksForAddress(tf.ConfigOf(d))}); err != nil {
 		return err
 	}
-	if err := plan.deploy(ctx, d, m); err != nil {
+	vm, err := plan.deploy(ctx, d, m)
+	if err != nil {
 		return err
 	}
 	if wantsRunning(d, tf.Get[bool](d, "start_vm")) {
-		result, err := m.Client.Run(ctx, startRequest(d.Id(), expandPlacement(d)))
+		_, result, err := startInTurn(ctx, m.Client, gpuPoolOf(vm), startRequest(d.Id(), expandPlacement(d)))
 		if err != nil {
 			return explainStart(ctx, m.Client, d, err, plan.need)
 		}
@@ -66,7 +67,7 @@ func protect(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
 	return notKept(vm, []string{"delete_protection"})
 }
 
-func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*instance, error) {
 	c, config := m.Client, tf.ConfigOf(d)
 	properties := slices.Collect(maps.Values(expandProperties(config)))
 	ctx = api.WithSecrets(ctx, append(properties, writtenUserData(config))...)
@@ -80,13 +81,14 @@ func (plan deployment) deploy(ctx context.Context, d *schema.ResourceData, m *tf
 		vm, err = tf.Create(ctx, d, m, creation)
 	}
 	if api.Refused(err, api.CodeInvalid, "Not all specified keypairs exist") {
-		return errors.Join(err, checkKeyPairs(ctx, c, config, plan.owner))
+		return nil, errors.Join(err, checkKeyPairs(ctx, c, config, plan.owner))
 	}
 	if err != nil {
-		return explainDeploy(err)
+		return nil, explainDeploy(err)
 	}
 	sent := func(paths ...string) bool { return paths[0] != "delete_protection" }
-	return errors.Join(notKept(vm, dropped(config, vm, sent)), checkRootKept(ctx, c, vm, config.Int("root_disk_size")))
+	return vm, errors.Join(notKept(vm, dropped(config, vm, sent)),
+		checkRootKept(ctx, c, vm, config.Int("root_disk_size")))
 }
 
 func explainDeploy(err error) error {

@@ -87,19 +87,29 @@ func (u *update) scale(ctx context.Context) error {
 		return nil
 	}
 	u.undo = append(u.undo, u.scaleBack)
-	_, err := u.job(ctx, scaleRequest(u.vm.Id, u.resize.to, u.resize.size))
-	return err
+	if _, err := u.job(ctx, scaleRequest(u.vm.Id, u.resize.to, u.resize.size)); err != nil {
+		return err
+	}
+	u.pool.card = u.resize.to.Gpucardname
+	return nil
 }
 
 func (u *update) scaleBack(ctx context.Context) error {
 	now, err := u.current(ctx)
-	if err != nil || now.Serviceofferingid == u.vm.Serviceofferingid && instanceSize(now) == u.resize.before {
+	if err != nil {
 		return err
+	}
+	u.pool = gpuPoolOf(now)
+	if now.Serviceofferingid == u.vm.Serviceofferingid && instanceSize(now) == u.resize.before {
+		return nil
 	}
 	if u.resize.from == nil || isInactive(u.resize.from) {
 		return fmt.Errorf("its earlier offering %q is deleted, and the server moves no instance to a deleted offering",
 			u.vm.Serviceofferingname)
 	}
-	_, err = u.job(ctx, scaleRequest(u.vm.Id, u.resize.from, u.resize.before))
-	return err
+	if _, err := u.job(ctx, scaleRequest(u.vm.Id, u.resize.from, u.resize.before)); err != nil {
+		return err
+	}
+	u.pool = gpuPoolOf(u.vm)
+	return nil
 }

@@ -31,6 +31,8 @@ type rollback struct {
 	before *instance
 	placed placement
 
+	// pool follows the offering that the instance has at the moment.
+	pool gpuPool
 	// undo holds the steps that revert what has been done so far. They run last first.
 	undo []step
 	// lastJob may still be running when the operation is interrupted.
@@ -40,7 +42,9 @@ type rollback struct {
 }
 
 func newRollback(c *api.Client, d tf.Getter, vm *instance) *rollback {
-	return &rollback{c: c, before: vm, placed: expandPlacement(tf.Old(d)), recorded: pendingstart.In(vm.Tags)}
+	return &rollback{
+		c: c, before: vm, placed: expandPlacement(tf.Old(d)), pool: gpuPoolOf(vm), recorded: pendingstart.In(vm.Tags),
+	}
 }
 
 func (r *rollback) job(ctx context.Context, request api.Request) (api.Reply, error) {
@@ -50,6 +54,15 @@ func (r *rollback) job(ctx context.Context, request api.Request) (api.Reply, err
 	}
 	r.lastJob = job
 	result, err := job.Wait(ctx)
+	return result, snapshotted.Explain(ctx, r.c, err, r.before.Id, r.before.Projectid)
+}
+
+func (r *rollback) startAt(ctx context.Context, at placement) (api.Reply, error) {
+	job, result, err := startInTurn(ctx, r.c, r.pool, startRequest(r.before.Id, at))
+	if job == nil {
+		return result, err
+	}
+	r.lastJob = job
 	return result, snapshotted.Explain(ctx, r.c, err, r.before.Id, r.before.Projectid)
 }
 
@@ -104,7 +117,7 @@ func (r *rollback) restore(ctx context.Context, start bool) error {
 		failures = append(failures, revert(ctx))
 	}
 	if start {
-		if _, err := r.job(ctx, startRequest(r.before.Id, r.placed)); err != nil {
+		if _, err := r.startAt(ctx, r.placed); err != nil {
 			return errors.Join(append(failures, err)...)
 		}
 	}

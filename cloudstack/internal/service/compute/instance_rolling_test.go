@@ -107,8 +107,7 @@ func TestAccRollingGPUChange(t *testing.T) {
 		}
 		return counts
 	}
-	// One at a time, because two starts on one host can race for the same device.
-	w.Must("apply", "-auto-approve", "-var=group=", "-parallelism=1")
+	w.Must("apply", "-auto-approve", "-var=group=")
 
 	var output string
 	assert.Zero(t, s.mostDownDuring(network, func() { output = w.Apply() }))

@@ -148,7 +148,7 @@ func (u *update) start(ctx context.Context) error {
 	if !u.wantsRunning {
 		return nil
 	}
-	result, err := u.job(ctx, startRequest(u.vm.Id, expandPlacement(u.d)))
+	result, err := u.startAt(ctx, expandPlacement(u.d))
 	if err == nil {
 		return keepPassword(u.state, result)
 	}
