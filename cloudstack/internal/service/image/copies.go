@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -72,7 +74,7 @@ func (all images) planZones(ctx context.Context, d *schema.ResourceDiff, m *tf.M
 		if len(single) == 1 && slices.Contains(old, single[0]) {
 			return errors.Join(d.Clear("zones"), d.Clear("zone"))
 		}
-		return d.Clear("zones")
+		return errors.Join(d.Clear("zones"), planMove(d))
 	}
 	switch wanted, _ := zoneIDs(ctx, m.Client, config.Strings("zones")); {
 	case !tf.Changing(d, "zones"):
@@ -88,6 +90,13 @@ func (all images) planZones(ctx context.Context, d *schema.ResourceDiff, m *tf.M
 
 // copyTo makes these the zones that have the image. It deletes no copy before all the new ones are ready.
 func (all images) copyTo(ctx context.Context, c *api.Client, id string, zoneIDs []string) error {
+	return all.copyAndDelete(ctx, c, id, zoneIDs, func(*image) bool { return true })
+}
+
+// copyAndDelete is [images.copyTo] that deletes only those of the other copies that are managed.
+func (all images) copyAndDelete(
+	ctx context.Context, c *api.Client, id string, zoneIDs []string, managed func(*image) bool,
+) error {
 	copies, err := all.List(ctx, c, api.Params{"id": id})
 	if err != nil || len(zoneIDs) == 0 || len(copies) > 0 && copies[0].CrossZones {
 		return err
@@ -109,10 +118,12 @@ func (all images) copyTo(ctx context.Context, c *api.Client, id string, zoneIDs 
 	if err := all.await(ctx, c, id, 0, zoneIDs...); err != nil {
 		return err
 	}
-	return all.deleteOtherCopies(ctx, c, id, zoneIDs)
+	return all.deleteOtherCopies(ctx, c, id, zoneIDs, managed)
 }
 
-func (all images) deleteOtherCopies(ctx context.Context, c *api.Client, id string, zoneIDs []string) error {
+func (all images) deleteOtherCopies(
+	ctx context.Context, c *api.Client, id string, zoneIDs []string, managed func(*image) bool,
+) error {
 	copies, err := all.List(ctx, c, api.Params{"id": id})
 	if err != nil {
 		return err
@@ -124,12 +135,37 @@ func (all images) deleteOtherCopies(ctx context.Context, c *api.Client, id strin
 		}
 	}
 	for _, t := range copies {
-		if slices.Contains(zoneIDs, t.Zoneid) {
+		if slices.Contains(zoneIDs, t.Zoneid) || !managed(t) {
 			continue
 		}
-		if err := c.Exec(ctx, api.Command("delete"+all.subject, api.Params{"id": id, "zoneid": t.Zoneid})); err != nil {
-			return fmt.Errorf("deleting the %s in the zone %s: %w", all.Noun, t.Zonename, explainInUse(err))
+		remove := func(ctx context.Context) error { return all.deleteCopy(ctx, c, t) }
+		if err := api.FinishOrUndo(ctx, remove, nil); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// deleteCopy deletes the image in one zone. Before 4.21 that erases its settings in every zone, so they are put back.
+func (all images) deleteCopy(ctx context.Context, c *api.Client, t *image) error {
+	if err := c.Exec(ctx, api.Command("delete"+all.subject, api.Params{"id": t.Id, "zoneid": t.Zoneid})); err != nil {
+		return fmt.Errorf("deleting the %s in the zone %s: %w", all.Noun, t.Zonename, explainInUse(err))
+	}
+	if len(t.Details) == 0 {
+		return nil
+	}
+	left, err := all.Get(ctx, c, t.Id)
+	if err == nil && len(left.Details) == 0 {
+		params := api.Params{"id": t.Id}
+		for key, value := range t.Details {
+			params["details[0]."+key] = value
+		}
+		err = c.Exec(ctx, api.Command("update"+all.subject, params).Repeatable())
+	}
+	if err != nil {
+		return fmt.Errorf("CloudStack may have erased the settings of the %s together with its copy in the zone %s, "+
+			"and they could not be put back: %w\n\nSet these again if they are missing: %s", all.Noun, t.Zonename, err,
+			strings.Join(slices.Sorted(maps.Keys(t.Details)), ", "))
 	}
 	return nil
 }
@@ -142,8 +178,12 @@ func explainInUse(err error) error {
 	return err
 }
 
-// updateZones brings the copies in line with a changed zones.
+// updateZones brings the copies in line with a changed zone or zones.
 func (all images) updateZones(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	// The plan leaves zone_id open only for a move, and not for another spelling of the same zone.
+	if tf.ConfigOf(d).Given("zone") && !tf.PlanOf(d).Known("zone_id") {
+		return all.move(ctx, d, m.Client)
+	}
 	if !d.HasChange("zones") {
 		return nil
 	}

@@ -103,42 +103,82 @@ func TestAccFailedDownloadsEndTheWait(t *testing.T) {
 func TestAccImagesInSeveralZones(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	first := cloud.Zone()
-	addZone := func(name string) string {
-		return cloud.Make("createZone", "zone", api.Params{
-			"name": name, "networktype": "Advanced", "dns1": "192.0.2.6", "internaldns1": "192.0.2.6",
-		}).ID()
-	}
-	second, third := addZone("second"), addZone("third")
+	second, third := addZone(cloud, "second"), addZone(cloud, "third")
 	images := func(zones string) string {
 		return template("t", "t", zones) + iso("i", "i", zones+"\nbootable = false")
 	}
-	checkZones := func(want ...string) {
-		t.Helper()
-		for command, key := range map[string]string{"listTemplates": "template", "listIsos": "iso"} {
-			var got []string
-			for _, row := range cloud.List(command, key, api.Params{key + "filter": "self"}) {
-				got = append(got, row.Text("zoneid"))
-			}
-			assert.ElementsMatch(t, want, got, key)
-		}
-	}
 	w := cloud.Workdir(images(fmt.Sprintf(`zones = [%q, "second"]`, first.ID())))
 	w.Apply()
-	checkZones(first.ID(), second)
+	checkImageZones(t, cloud, first.ID(), second)
 	w.CheckImport(map[string]string{"cloudstack_template.t": "t", "cloudstack_iso.i": "i"})
 
 	t.Log("a copy that fails deletes nothing")
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "copyTemplate"})
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: "copyIso"})
 	w.Write(images(`zones = ["third"]`)).ApplyFails()
-	checkZones(first.ID(), second)
+	checkImageZones(t, cloud, first.ID(), second)
 	assert.Contains(t, w.Apply(), "0 added, 2 changed, 0 destroyed")
-	checkZones(third)
+	checkImageZones(t, cloud, third)
 	w.Write(images(fmt.Sprintf("zone = %q", third))).NoChanges()
 
 	t.Log("a copy that is deleted by hand comes back")
 	w.Write(images(`zones = ["second", "third"]`)).Must("apply", "-auto-approve")
 	cloud.Do("deleteTemplate", api.Params{"id": w.ID("cloudstack_template.t"), "zoneid": third})
 	assert.Contains(t, w.Apply(), "0 added, 1 changed, 0 destroyed")
-	checkZones(second, third)
+	checkImageZones(t, cloud, second, third)
+
+	t.Log("a change of zone moves the images")
+	assert.Contains(t, w.Write(images(fmt.Sprintf("zone = %q", first.ID()))).Apply(), "0 added, 2 changed, 0 destroyed")
+	checkImageZones(t, cloud, first.ID())
+}
+
+func TestAccImagesMoveToAnotherZone(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	first := cloud.Zone().ID()
+	second, third := addZone(cloud, "second"), addZone(cloud, "third")
+	images := func(zone string) string {
+		return template("t", "t", fmt.Sprintf("zone = %q", zone)) +
+			iso("i", "i", fmt.Sprintf("zone = %q\nbootable = false", zone))
+	}
+	w := cloud.Workdir(images(first))
+	w.Must("apply", "-auto-approve")
+	for command, address := range map[string]string{
+		"copyTemplate": "cloudstack_template.t", "copyIso": "cloudstack_iso.i",
+	} {
+		cloud.Do(command, api.Params{"id": w.ID(address), "sourcezoneid": first, "destzoneid": third})
+		cloud.Sim.Inject(simulator.Fault{Kind: simulator.FailJob, Command: command})
+	}
+
+	t.Log("a copy that fails deletes nothing")
+	w.Write(images("second")).ApplyFails()
+	checkImageZones(t, cloud, first, third)
+
+	t.Log("a copy that was made by hand stays")
+	assert.Contains(t, w.Apply(), "0 added, 2 changed, 0 destroyed")
+	checkImageZones(t, cloud, second, third)
+	w.Check("cloudstack_template.t", attributes{"zone": "second", "zone_id": second})
+	w.Check("cloudstack_iso.i", attributes{"zone": "second", "zone_id": second})
+
+	t.Log("a renamed zone is no other zone")
+	cloud.Do("updateZone", api.Params{"id": second, "name": "renamed"})
+	w.NoChanges()
+	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "replace", "cloudstack_iso.i": "replace"},
+		w.Write(images("all")).Plan())
+}
+
+func addZone(cloud *acctest.Cloud, name string) string {
+	return cloud.Make("createZone", "zone", api.Params{
+		"name": name, "networktype": "Advanced", "dns1": "192.0.2.6", "internaldns1": "192.0.2.6",
+	}).ID()
+}
+
+func checkImageZones(t *testing.T, cloud *acctest.Cloud, want ...string) {
+	t.Helper()
+	for command, key := range map[string]string{"listTemplates": "template", "listIsos": "iso"} {
+		var got []string
+		for _, row := range cloud.List(command, key, api.Params{key + "filter": "self"}) {
+			got = append(got, row.Text("zoneid"))
+		}
+		assert.ElementsMatch(t, want, got, key)
+	}
 }

@@ -190,7 +190,7 @@ func TestAccTemplateCopiedToAnotherZone(t *testing.T) {
 	})
 	w.NoChanges()
 	ownCopyDeleted.Store(true)
-	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "replace"}, w.Plan())
+	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "update"}, w.Plan())
 }
 
 func TestAccTemplateWaitsForItsDownload(t *testing.T) {

@@ -2,6 +2,8 @@ package image
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -25,9 +27,11 @@ func meansAllZones(zone string) bool {
 
 func zoneSchema(all images) tf.Schema {
 	arguments := tf.Reference("zone", schema.Schema{
-		Optional: true, Computed: true, ForceNew: true,
+		Optional: true, Computed: true,
 		Description: "Name or ID of the zone, or `all` for every zone. For a download, the default is `all`, which " +
-			"CloudStack allows only if a root admin owns the " + all.Noun + ".",
+			"CloudStack allows only if a root admin owns the " + all.Noun + ". A change to another zone copies the " +
+			all.Noun + " there, and then deletes it in the old zone. A change to or from `all` replaces it, and so " +
+			"does any change if it is on storage that all zones share.",
 	})
 	sameZone := arguments["zone"].DiffSuppressFunc
 	arguments["zone"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
@@ -77,5 +81,37 @@ func flattenZone(d *schema.ResourceData, t *image) tf.Values {
 	case t.CrossZones && (meansAllZones(zone) || !inOwnZone(d, t)):
 		return tf.Merge(values, tf.Values{"zone_id": "", "zone_name": ""})
 	}
-	return tf.Merge(values, tf.FlattenReference(d, "zone", zoneOf(t)))
+	values = tf.Merge(values, tf.FlattenReference(d, "zone", zoneOf(t)))
+	// A zone that was renamed is still the one that was written.
+	if written := tf.Get[string](tf.Old(d), "zone"); written != "" && tf.Get[string](tf.Old(d), "zone_id") == t.Zoneid {
+		values["zone"] = written
+	}
+	return values
+}
+
+// planMove plans a change of zone. An image for all zones has no copies that could be made or deleted one by one.
+func planMove(d *schema.ResourceDiff) error {
+	state := tf.StateOf(d)
+	switch {
+	case !tf.Changing(d, "zone"):
+		return nil
+	case state.Bool("cross_zones"), meansAllZones(state.String("zone")), meansAllZones(tf.ConfigOf(d).String("zone")):
+		return d.ForceNew("zone")
+	case state.Given("zones"):
+		return errors.Join(d.SetNewComputed("zones"), tf.PlanReference(d, "zone"))
+	}
+	return tf.PlanReference(d, "zone")
+}
+
+// move copies the image to the new zone, and deletes the copies that the state knows. Those made by hand stay.
+func (all images) move(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+	wanted, err := zoneIDs(ctx, c, []string{tf.Get[string](d, "zone")})
+	if err != nil {
+		return err
+	}
+	state := tf.StateOf(d)
+	known := append(state.Strings("zones"), state.String("zone"), state.String("zone_id"))
+	return all.copyAndDelete(ctx, c, d.Id(), wanted, func(t *image) bool {
+		return slices.ContainsFunc(known, zoneOf(t).Is)
+	})
 }
