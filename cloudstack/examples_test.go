@@ -50,6 +50,9 @@ func TestAccGPUOfferingScenario(t *testing.T) {
 	if len(cloud.List("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-4q"})) == 0 {
 		t.Skip("the scenario needs the simulator hypervisor's GPUs")
 	}
+	disk := cloud.Make("createDiskOffering", "diskoffering",
+		api.Params{"name": acctest.Name(), "disksize": "20", "tags": "nvme"}).ID()
+	cloud.Later("deleteDiskOffering", api.Params{"id": disk})
 	w := cloud.Workdir(acctest.ReadFile(t, "testdata/scenarios/gpu-offering/main.tf"))
 	training := func() acctest.Row {
 		id := w.State()["output"]["offering_ids.training"]
@@ -62,10 +65,12 @@ func TestAccGPUOfferingScenario(t *testing.T) {
 		"gpucount": "2", "storagetags": "nvme",
 	})
 
-	zone, disk := cloud.Zone().ID(), cloud.One("listDiskOfferings", "diskoffering", api.Params{"name": "Medium"}).ID()
-	output := w.Apply(`-var=zone_ids=["`+zone+`"]`, "-var=disk_offering_id="+disk)
-	assert.Contains(t, output, "tags is ignored beside disk_offering_id")
-	cloud.Check(training(), acctest.Attributes{"zoneid": zone, "diskofferingid": disk, "storagetags": ""})
+	// The server takes the storage tags from the disk offering, so that must have those of the scenario.
+	untagged := cloud.Named("listDiskOfferings", "diskoffering", "Medium").ID()
+	assert.Contains(t, w.Fails("plan", "-var=disk_offering_id="+untagged), "ignores tags beside disk_offering_id")
+	zone := cloud.Zone().ID()
+	w.Apply(`-var=zone_ids=["`+zone+`"]`, "-var=disk_offering_id="+disk)
+	cloud.Check(training(), acctest.Attributes{"zoneid": zone, "diskofferingid": disk, "storagetags": "nvme"})
 
 	w.Destroy()
 	assert.Empty(t, cloud.List("listServiceOfferings", "serviceoffering", api.Params{"keyword": "gpu.a100."}))
