@@ -52,7 +52,7 @@ type storedResource struct {
 // One object that is refreshed again and again stands for many objects of its type. If the later refreshes send
 // nothing, and every question about the object is backed by a listing without it, then more objects only add pages.
 func TestAccRefreshOfAnyTypeStaysInBudget(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{})
+	cloud := quietCloud(t, simulator.Options{})
 	w := fleetIn(t, cloud)
 	w.Must(create...)
 	var state struct{ Resources []storedResource }

@@ -12,9 +12,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
+
+// quietCloud returns a simulated cloud whose hosts do not report their GPUs every minute. That report adds the devices
+// of the fleet's own host, so what a test finds would depend on how long it has run.
+func quietCloud(t *testing.T, options simulator.Options) *acctest.Cloud {
+	t.Helper()
+	options.QuietHosts = true
+	return acctest.Simulated(t, options)
+}
 
 // fleetIn gives a cloud what the fleet expects to find there, and returns the fleet's directory.
 func fleetIn(t *testing.T, cloud *acctest.Cloud) *acctest.Workdir {

@@ -19,7 +19,7 @@ func TestAccFleetUnderFaults(t *testing.T) {
 	m := study(t)
 	try := func(name string, options simulator.Options, life func(*site)) {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t, acctest.Simulated(t, options), m)
+			s := newSite(t, quietCloud(t, options), m)
 			life(s)
 			s.checkDestroyed()
 		})

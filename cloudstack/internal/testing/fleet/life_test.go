@@ -16,7 +16,7 @@ import (
 
 // live takes the fleet through its life without faults.
 func live(t *testing.T, release string) *site {
-	s := newSite(t, acctest.Simulated(t, simulator.Options{Version: release}), nil)
+	s := newSite(t, quietCloud(t, simulator.Options{Version: release}), nil)
 	s.must(create...)
 	s.must(plan...)
 	s.must(update...)
@@ -46,7 +46,7 @@ func TestAccFleetOn420(t *testing.T) { live(t, "4.20") }
 
 // What stays here is a type whose leftovers would stay on a real cloud: give its kind an entry in package sweep.
 func TestAccFleetIsSwept(t *testing.T) {
-	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
+	s := newSite(t, quietCloud(t, simulator.Options{}), nil)
 	s.must(create...)
 	built := takeCensus(s.cloud)
 	ofTheFleet := func(name string) bool {

@@ -71,7 +71,7 @@ func checkResults(t *testing.T, query string, made map[string]adoptable, before,
 }
 
 func TestAccFleetIsAdoptedByAnOperator(t *testing.T) {
-	cloud, query := acctest.Simulated(t, simulator.Options{}).NeedQuery(), readyQuery(t, "operator")
+	cloud, query := quietCloud(t, simulator.Options{}).NeedQuery(), readyQuery(t, "operator")
 	fleet, adopter := fleetIn(t, cloud), cloud.Workdir("")
 	adopter.WriteFile("main.tfquery.hcl", query)
 	before, _ := adopter.Query()
@@ -99,7 +99,7 @@ func TestAccFleetIsAdoptedByAnOperator(t *testing.T) {
 }
 
 func TestAccFleetIsAdoptedByATeam(t *testing.T) {
-	cloud, query := acctest.Simulated(t, simulator.Options{}).NeedQuery(), readyQuery(t, "team")
+	cloud, query := quietCloud(t, simulator.Options{}).NeedQuery(), readyQuery(t, "team")
 	user, account := cloud.Account(cloud.Named("listDomains", "domain", "ROOT"), acctest.PlainUser)
 	project := cloud.Make("createProject", "project", api.Params{
 		"name": "team", "account": account.Text("name"), "domainid": account.Text("domainid"),
@@ -121,7 +121,7 @@ func TestAccFleetIsAdoptedByATeam(t *testing.T) {
 }
 
 func TestAccFleetIsAdoptedOn418(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18"}).NeedQuery()
+	cloud := quietCloud(t, simulator.Options{Version: "4.18"}).NeedQuery()
 	fleetIn(t, cloud).Must(create...)
 	results, warnings := cloud.Workdir("").Adopt(readyQuery(t, "operator"))
 	assert.True(t, slices.ContainsFunc(results, func(r acctest.Listed) bool { return r.Type == "cloudstack_instance" }))

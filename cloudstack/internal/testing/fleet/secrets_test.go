@@ -124,7 +124,7 @@ func savedPlan(t *testing.T, path string) (text string) {
 }
 
 func TestAccFleetKeepsWriteOnlySecretsOutOfEveryFile(t *testing.T) {
-	cloud := acctest.Simulated(t, simulator.Options{}).NeedCLI("1.11", "1.11")
+	cloud := quietCloud(t, simulator.Options{}).NeedCLI("1.11", "1.11")
 	cloud.Do("updateConfiguration",
 		api.Params{"name": "cloud.kubernetes.cluster.experimental.features.enabled", "value": "true"})
 	w := fleetIn(t, cloud)

@@ -196,7 +196,7 @@ func (s *site) checkCensus(want census) {
 
 // study takes the fleet through its life without faults.
 func study(t *testing.T) *model {
-	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
+	s := newSite(t, quietCloud(t, simulator.Options{}), nil)
 	writesOf := func(step []string) []string {
 		s.sim.ResetRequests()
 		s.must(step...)
