@@ -2,6 +2,8 @@ package address_test
 
 import (
 	"fmt"
+	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,14 +42,21 @@ resource "cloudstack_loadbalancer_rule" "web" {
 // A released address keeps its ID, so the state can point at an address that is now someone else's.
 func TestAccAddressAcquiredAgainOnTheSameNetwork(t *testing.T) {
 	s := newSite(t, acctest.New(t), nil)
+	// The server hands out low addresses first, so no other test takes the highest while it is released.
+	free := s.List("listPublicIpAddresses", "publicipaddress",
+		api.Params{"allocatedonly": "false", "state": "Free", "forvirtualnetwork": "true", "listall": "true"})
+	highest := slices.MaxFunc(free, func(a, b acctest.Row) int {
+		return netip.MustParseAddr(a.Text("ipaddress")).Compare(netip.MustParseAddr(b.Text("ipaddress")))
+	})
 	w := s.Workdir(s.config(`
 resource "cloudstack_ipaddress" "ip" {
   network_id = NETWORK
+  ip_address = %q
 }
 resource "cloudstack_static_nat" "nat" {
   ip_address_id      = cloudstack_ipaddress.ip.id
   virtual_machine_id = VM_A
-}`))
+}`, highest.Text("ipaddress")))
 	w.Apply()
 	ours := s.address(w.ID("cloudstack_ipaddress.ip"))
 	// The server counts whole seconds, so a new allocation is repeated until its time differs.

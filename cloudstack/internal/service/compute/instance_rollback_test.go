@@ -205,4 +205,5 @@ resource "cloudstack_instance" "two" {
 	s.network("FRONT", 3)
 	assert.Equal(t, acctest.Changes{vmAddress: "replace", "cloudstack_instance.two": "replace"},
 		w.Write(config("51", "51")).Plan())
+	w.Destroy()
 }

@@ -139,7 +139,7 @@ resource "cloudstack_secondary_storage" "smb" {
 func TestAccPasswordsAndCredentialsInURLs(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	s := newSite(t, cloud)
-	const ceph = `"rbd://cloud:ceph-secret@192.0.2.7/volumes"`
+	const ceph = `"rbd://cloud:ceph-secret@192.0.2.7/volumes"` //nolint:gosec // A made-up secret.
 	cloud.Sim.Inject(simulator.Fault{Kind: simulator.ResetAfter, Command: "addHost"})
 	w := cloud.Workdir(s.config(kvmSite, "password = \"first-secret\"\nprevent_destroy = true", "url = "+ceph))
 	assert.NotContains(t, w.Must("apply", "-auto-approve"), "-secret")

@@ -10,7 +10,7 @@ import (
 )
 
 func TestCredentialsAreTakenOutOfURLs(t *testing.T) {
-	for address, clean := range map[string]string{
+	for address, clean := range map[string]string{ //nolint:gosec // Made-up secrets.
 		"nfs://192.0.2.6/export":                                "nfs://192.0.2.6/export",
 		"rbd://cloud:top/secret==@mon1,mon2:6789/pool":          "rbd://mon1,mon2:6789/pool",
 		"cifs://192.0.2.6/share?user=a&password=top%2Fsecret==": "cifs://192.0.2.6/share",

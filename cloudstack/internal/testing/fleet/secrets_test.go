@@ -24,7 +24,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-const secretUserData = "#cloud-config\npassword: fleet-user-data\n"
+const secretUserData = "#cloud-config\npassword: fleet-user-data\n" //nolint:gosec // A made-up secret.
 
 // secretArguments returns the names of the arguments that have a write-only form, by resource type.
 func secretArguments() map[string][]string {
