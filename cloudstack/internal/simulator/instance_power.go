@@ -62,7 +62,9 @@ func (s *Server) hasRoom(h *host, vm *instance, others []*instance) bool {
 		}
 	}
 	o := vm.offering
-	return h.usable() && hasAllTags(h.tags, splitTags(o.hostTags)) && s.admits(h, vm) && s.hasStorage(h, vm) &&
+	// From 4.20 on, the last host is held only to strict tags, of which there are none by default.
+	tagged := hasAllTags(h.tags, splitTags(o.hostTags)) || h == vm.lastHost && s.AtLeast("4.20")
+	return h.usable() && tagged && s.admits(h, vm) && s.hasStorage(h, vm) &&
 		size.cpuNumber <= h.cpuNumber && size.cpuSpeed <= h.cpuSpeed &&
 		cpu <= h.cpuLimit() && memory <= h.memoryLimit() && h.cluster.takes(vm) &&
 		(o.profile == nil || len(s.availableGPUs(h, o.profile, vm)) >= o.gpus())

@@ -2,8 +2,6 @@ package address_test
 
 import (
 	"fmt"
-	"net/netip"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,12 +40,10 @@ resource "cloudstack_loadbalancer_rule" "web" {
 // A released address keeps its ID, so the state can point at an address that is now someone else's.
 func TestAccAddressAcquiredAgainOnTheSameNetwork(t *testing.T) {
 	s := newSite(t, acctest.New(t), nil)
-	// The server hands out low addresses first, so no other test takes the highest while it is released.
+	// The server hands out low addresses first, so no other test takes one from the middle while it is released.
 	free := s.List("listPublicIpAddresses", "publicipaddress",
 		api.Params{"allocatedonly": "false", "state": "Free", "forvirtualnetwork": "true", "listall": "true"})
-	highest := slices.MaxFunc(free, func(a, b acctest.Row) int {
-		return netip.MustParseAddr(a.Text("ipaddress")).Compare(netip.MustParseAddr(b.Text("ipaddress")))
-	})
+	require.NotEmpty(t, free)
 	w := s.Workdir(s.config(`
 resource "cloudstack_ipaddress" "ip" {
   network_id = NETWORK
@@ -56,7 +52,7 @@ resource "cloudstack_ipaddress" "ip" {
 resource "cloudstack_static_nat" "nat" {
   ip_address_id      = cloudstack_ipaddress.ip.id
   virtual_machine_id = VM_A
-}`, highest.Text("ipaddress")))
+}`, free[len(free)/2].Text("ipaddress")))
 	w.Apply()
 	ours := s.address(w.ID("cloudstack_ipaddress.ip"))
 	// The server counts whole seconds, so a new allocation is repeated until its time differs.

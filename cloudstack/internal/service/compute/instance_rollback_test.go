@@ -45,7 +45,7 @@ func TestAccFailedStartIsFinishedByTheNextApply(t *testing.T) {
 	w.Must("apply", "-auto-approve")
 	id := w.ID(vmAddress)
 	s.Do("deleteServiceOffering", api.Params{"id": first})
-	s.offering("OFFERING", fixed.With(api.Params{"hosttags": acctest.Name()}), "", 0)
+	s.offering("OFFERING", fixed.With(api.Params{"cpunumber": "512"}), "", 0) // No host has that many.
 	assert.Contains(t, w.Write(s.single(arguments)).ApplyFails(), "The next apply starts it")
 	s.Check(s.instance(id), acctest.Attributes{"state": "Stopped", "tags.#": "2"})
 	assert.Equal(t, acctest.Changes{vmAddress: "update"}, w.Plan(), "although the offering is the wanted one")
@@ -131,24 +131,13 @@ func TestAccFailedDestroyUndoesItsPreparations(t *testing.T) {
 	w.NoChanges()
 }
 
-// forbidDestroy gives the tenant a role that may not destroy instances. The simulator has only the built-in roles, so
-// there a proxy gives the server's refusal.
-func (s *site) forbidDestroy(w *acctest.Workdir) {
-	const command = "destroyVirtualMachine"
-	if s.Sim != nil {
-		w.Env = append(w.Env, s.gate(func(sent string, answer http.ResponseWriter, _ *http.Request) bool {
-			if sent == command {
-				answer.WriteHeader(api.CodeForbidden)
-				_, _ = io.WriteString(answer, `{"destroyvirtualmachineresponse":{"errorcode":432,"errortext":`+
-					`"The API [destroyVirtualMachine] does not exist or is not available for the account."}}`)
-			}
-			return sent == command
-		}))
-		return
-	}
+// forbidDestroy gives the tenant a role that may do everything but destroy instances.
+func (s *site) forbidDestroy() {
 	role := s.admin.Make("createRole", "role", api.Params{"name": acctest.Name(), "type": "User"}).ID()
 	s.admin.Later("deleteRole", api.Params{"id": role})
-	s.admin.Do("createRolePermission", api.Params{"roleid": role, "rule": command, "permission": "deny"})
+	s.admin.Do("createRolePermission",
+		api.Params{"roleid": role, "rule": "destroyVirtualMachine", "permission": "deny"})
+	s.admin.Do("createRolePermission", api.Params{"roleid": role, "rule": "*", "permission": "allow"})
 	account := s.One("listAccounts", "account", nil)
 	s.admin.Do("updateAccount", api.Params{"id": account.ID(), "roleid": role})
 	s.admin.Later("updateAccount", api.Params{"id": account.ID(), "roleid": account.Text("roleid")})
@@ -161,7 +150,7 @@ func TestAccForbiddenDestroyChangesNothing(t *testing.T) {
 	w := s.workdir(s.single(`ip_address = "10.90.1.50"`))
 	w.Must("apply", "-auto-approve")
 	before := s.instance(w.ID(vmAddress))
-	s.forbidDestroy(w)
+	s.forbidDestroy()
 	assert.Contains(t, w.Fails("destroy", "-auto-approve"), "role may not call destroyVirtualMachine")
 	s.Check(s.instance(before.ID()), acctest.Attributes{
 		"state": "Running", "name": s.fill("@NAME@"), "ipaddress": "10.90.1.50",

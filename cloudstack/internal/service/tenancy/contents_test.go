@@ -89,7 +89,11 @@ func TestEachKindStopsTheDeleteOfAnAccount(t *testing.T) {
 	require.NoError(t, account.refuseUnlessEmpty(t.Context(), client))
 	for _, held = range ownerContents {
 		for _, hidden = range slices.Compact([]bool{false, held.kind.DisplayParam != ""}) {
-			assert.ErrorContains(t, account.refuseUnlessEmpty(t.Context(), client), "has: "+held.kind.Noun+" (own). ")
+			named := held.kind.Noun + " (own)"
+			if held.ownOnly {
+				named += ", " + held.kind.Noun + " (shared)" // Such a list never has another owner's row.
+			}
+			assert.ErrorContains(t, account.refuseUnlessEmpty(t.Context(), client), "has: "+named+". ")
 		}
 	}
 }
