@@ -123,6 +123,9 @@ func (c *Cloud) expungeInstances(filters api.Params) {
 		if instance.Text("deleteprotection") == "true" {
 			c.Do("updateVirtualMachine", api.Params{"id": instance.ID(), "deleteprotection": "false"})
 		}
-		c.Do("destroyVirtualMachine", api.Params{"id": instance.ID(), "expunge": "true"})
+		// This fails if the server has just begun to expunge a destroyed instance by itself.
+		if _, err := c.Try("destroyVirtualMachine", api.Params{"id": instance.ID(), "expunge": "true"}); err != nil {
+			c.t.Logf("cleaning up: %v", err)
+		}
 	}
 }
