@@ -59,7 +59,9 @@ resource "cloudstack_instance" "vm" {
 	use("@ONE@", "32")
 	assert.Contains(t, w.Apply(), "1 added, 0 changed, 1 destroyed")
 	id := w.ID("cloudstack_instance.vm")
-	assert.Equal(t, "Destroyed", s.instance(failed).Text("state"))
+	if s.Sim != nil { // A real server with a short expunge.delay may have expunged it by now.
+		assert.Equal(t, "Destroyed", s.instance(failed).Text("state"))
+	}
 
 	use("@NINE@", "64")
 	output := w.ApplyFails()

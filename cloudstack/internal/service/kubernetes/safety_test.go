@@ -3,6 +3,7 @@ package kubernetes_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -124,8 +125,8 @@ func TestAccImportedClusterAdoptsWhatTheServerDoesNotReport(t *testing.T) {
 		Version   int              `json:"version"`
 		Resources []map[string]any `json:"resources"`
 	}
-	require.NoError(t,
-		json.Unmarshal([]byte(strings.Replace(imported, `"imported": null`, `"imported": true`, 1)), &state))
+	marked := regexp.MustCompile(`"imported": ?null`).ReplaceAllString(imported, `"imported": true`)
+	require.NoError(t, json.Unmarshal([]byte(marked), &state))
 	delete(state.Resources[0]["instances"].([]any)[0].(map[string]any), "private")
 	encoded, err := json.Marshal(state)
 	require.NoError(t, err)
@@ -142,7 +143,8 @@ func TestAccClusterThatLostAControlNodeIsNotReplaced(t *testing.T) {
 
 	// With two in the state, the refresh sees that one has been removed.
 	state := acctest.ReadFile(t, w.Dir, "terraform.tfstate")
-	w.WriteFile("terraform.tfstate", strings.Replace(state, `"control_nodes_size": 1`, `"control_nodes_size": 2`, 1))
+	w.WriteFile("terraform.tfstate",
+		regexp.MustCompile(`"control_nodes_size": ?1`).ReplaceAllString(state, `"control_nodes_size": 2`))
 	assert.Contains(t, w.ApplyFails(), "Error: control_nodes_size: CloudStack cannot add control nodes")
 	w.Destroy()
 }
