@@ -82,14 +82,7 @@ func readCNIConfiguration(ctx context.Context, d *schema.ResourceData, m *tf.Met
 	if err != nil {
 		return err
 	}
-	values := tf.Values{
-		"name": u.Name, "params": tf.SplitList(u.Params),
-		"account": u.Account, "domain_id": u.Domainid, "project_id": u.Projectid,
-	}
-	if u.Userdata != tf.EncodeUserData(tf.Get[string](d, "cni_config")) {
-		values["cni_config"] = u.Userdata
-	}
-	return tf.Set(d, values)
+	return tf.Set(d, flattenStored(d, u, "cni_config"))
 }
 
 // importCNIConfiguration reads at once, because the CLI writes to its log what the following refresh changes.

@@ -106,14 +106,20 @@ func readUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	if err := fillProject(ctx, m.Client, u, projectID); err != nil {
 		return err
 	}
+	return tf.Set(d, flattenStored(d, u, "userdata"))
+}
+
+// flattenStored gives the state of user data or a CNI configuration. Content that has not changed keeps the form in
+// which it was written.
+func flattenStored(d *schema.ResourceData, u *cloudstack.UserData, contentKey string) tf.Values {
 	values := tf.Values{
 		"name": u.Name, "params": tf.SplitList(u.Params),
 		"account": u.Account, "domain_id": u.Domainid, "project_id": u.Projectid,
 	}
-	if u.Userdata != tf.EncodeUserData(tf.Get[string](d, "userdata")) {
-		values["userdata"] = u.Userdata
+	if u.Userdata != tf.EncodeUserData(tf.Get[string](d, contentKey)) {
+		values[contentKey] = u.Userdata
 	}
-	return tf.Set(d, values)
+	return values
 }
 
 // importUserData stores the content itself, because the CLI writes to its log what the following refresh changes.
