@@ -122,3 +122,11 @@ func (s search) list(ctx context.Context, filters api.Params) ([]candidate, erro
 	}
 	return found, err
 }
+
+// AsWritten returns the written name if it means the stored one, and else the stored name.
+func AsWritten(written, stored string) string {
+	if (Ref{Name: stored}).Is(written) {
+		return written
+	}
+	return stored
+}

@@ -39,7 +39,7 @@ func choice(description string, forceNew bool, words ...string) *schema.Schema {
 func asWritten(d *schema.ResourceData, values tf.Values, keys ...string) tf.Values {
 	for _, key := range keys {
 		value, _ := values[key].(string)
-		values[key] = tf.Canonical(value, tf.Get[string](d, key))
+		values[key] = tf.AsWritten(d, key, value)
 	}
 	return values
 }

@@ -187,7 +187,7 @@ func readCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	}
 	values := flattenCluster(cluster)
 	for _, name := range []string{"hypervisor", "cluster_type", "allocation_state", "arch"} {
-		values[name] = asWritten(d, name, fmt.Sprint(values[name]))
+		values[name] = tf.AsWritten(d, name, fmt.Sprint(values[name]))
 	}
 	for name := range externalArguments {
 		tf.Adopt(ctx, map[string]string{name: ""})

@@ -82,11 +82,6 @@ func choice(d tf.Getter, key string, choices ...string) string {
 	return tf.Canonical(tf.Get[string](d, key), choices...)
 }
 
-// asWritten returns the server's value in the letter case that the state has.
-func asWritten(d tf.Getter, key, value string) string {
-	return tf.Canonical(value, tf.Get[string](d, key))
-}
-
 // lockRemovals makes the removals and storage maintenance of a zone run one after another. They share its system VMs,
 // and the server prepares only one pool for maintenance at a time.
 func lockRemovals(ctx context.Context, c *api.Client, zoneID string) (unlock func(), err error) {

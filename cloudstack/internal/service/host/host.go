@@ -149,7 +149,7 @@ func readHost(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	tf.Adopt(ctx, map[string]string{"url": "", "username": "", "cluster_name": host.Clustername})
 	values := tf.Merge(flattenHost(host), tf.Values{
-		"hypervisor": asWritten(d, "hypervisor", host.Hypervisor), "host_tags": flattenHostTags(d, host),
+		"hypervisor": tf.AsWritten(d, "hypervisor", host.Hypervisor), "host_tags": flattenHostTags(d, host),
 		"maintenance": host.Resourcestate == maintenance,
 	})
 	// Where the password can change, one that is written after an import is sent. It could be a new one.
@@ -157,7 +157,7 @@ func readHost(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		values = tf.Merge(values, tf.FlattenSecret(ctx, d, "password", ""))
 	}
 	if host.Resourcestate == enabled || host.Resourcestate == disabled {
-		values["allocation_state"] = asWritten(d, "allocation_state", host.Resourcestate)
+		values["allocation_state"] = tf.AsWritten(d, "allocation_state", host.Resourcestate)
 	}
 	return tf.Set(d, values)
 }

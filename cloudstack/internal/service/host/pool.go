@@ -210,7 +210,7 @@ func readPool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	values := tf.Merge(flattenPool(pool), tf.FlattenSecret(ctx, d, "url", ""))
 	for _, name := range []string{"scope", "hypervisor", "storage_provider", "state"} {
-		values[name] = asWritten(d, name, fmt.Sprint(values[name]))
+		values[name] = tf.AsWritten(d, name, fmt.Sprint(values[name]))
 	}
 	if tf.SameList(pool.Tags, tf.Get[string](d, "tags")) {
 		delete(values, "tags")

@@ -103,7 +103,7 @@ func readStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		name = withoutCredentials(name)
 	}
 	return tf.Set(d, tf.Merge(tf.FlattenSecret(ctx, d, "url", ""), tf.Values{
-		"name": name, "storage_provider": asWritten(d, "storage_provider", store.Providername),
+		"name": name, "storage_provider": tf.AsWritten(d, "storage_provider", store.Providername),
 		"zone_id": store.Zoneid, "location": withoutCredentials(store.Url),
 	}))
 }

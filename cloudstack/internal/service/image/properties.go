@@ -137,18 +137,13 @@ func checkOptionsKept(d *schema.ResourceData, t *image) error {
 	return nil
 }
 
-// asWritten keeps the spelling in d of what the server only respells.
-func asWritten(d tf.Getter, key, value string) string {
-	return tf.Canonical(value, tf.Get[string](d, key))
-}
-
 func flattenImage(d *schema.ResourceData, m *tf.Meta, t *image) tf.Values {
 	return tf.Merge(tf.FlattenTags(d, m, t.Tags),
 		tf.FlattenReference(d, "os_type", lookup.Ref{ID: t.Ostypeid, Name: t.Ostypename}),
 		tf.FlattenReference(d, "project", lookup.Ref{ID: t.Projectid, Name: t.Project}),
 		tf.Values{
 			"name": t.Name, "display_text": t.Displaytext, "url": cmp.Or(t.Url, tf.Get[string](d, "url")),
-			"arch": asWritten(d, "arch", t.Arch), "is_dynamically_scalable": t.Isdynamicallyscalable,
+			"arch": tf.AsWritten(d, "arch", t.Arch), "is_dynamically_scalable": t.Isdynamicallyscalable,
 			"is_extractable": t.Isextractable, "is_featured": t.Isfeatured, "is_public": t.Ispublic,
 			"password_enabled": t.Passwordenabled, "is_ready": t.Isready,
 			// It was checked at the download, and some storage later reports a checksum of its own.

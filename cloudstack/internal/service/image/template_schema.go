@@ -94,13 +94,13 @@ func expandRegistration(d *schema.ResourceData, zoneIDs []string) api.Request {
 
 func flattenTemplate(d *schema.ResourceData, t *image) tf.Values {
 	values := tf.Values{
-		"format": asWritten(d, "format", t.Format), "hypervisor": asWritten(d, "hypervisor", t.Hypervisor),
+		"format": tf.AsWritten(d, "format", t.Format), "hypervisor": tf.AsWritten(d, "hypervisor", t.Hypervisor),
 		"for_cks": t.Forcks, "userdata_link": []tf.Values{},
 	}
 	if t.Userdataid != "" {
 		values["userdata_link"] = []tf.Values{{
 			"userdata_id":     t.Userdataid,
-			"userdata_policy": asWritten(d, "userdata_link.0.userdata_policy", t.Userdatapolicy),
+			"userdata_policy": tf.AsWritten(d, "userdata_link.0.userdata_policy", t.Userdatapolicy),
 			"userdata_name":   t.Userdataname, "userdata_params": t.Userdataparams,
 		}}
 	}

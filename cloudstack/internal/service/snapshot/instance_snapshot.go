@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -125,7 +126,7 @@ func readInstanceSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Met
 		return err
 	}
 	return tf.Set(d, tf.Merge(flattenInstanceSnapshot(s), tf.FlattenTags(d, m, s.Tags),
-		tf.Values{"name": asWritten(tf.Get[string](d, "name"), s.Displayname)}))
+		tf.Values{"name": lookup.AsWritten(tf.Get[string](d, "name"), s.Displayname)}))
 }
 
 func deleteInstanceSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -141,16 +141,8 @@ func readSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	}
 	return tf.Set(d, tf.Merge(flattenSnapshot(s), tf.FlattenTags(d, m, s.Tags), tf.Values{
 		"volume_id": cmp.Or(s.Volumeid, tf.Get[string](d, "volume_id")),
-		"name":      asWritten(tf.Get[string](d, "name"), s.Name),
+		"name":      lookup.AsWritten(tf.Get[string](d, "name"), s.Name),
 	}))
-}
-
-// asWritten keeps a name that differs from the server's only in its spelling.
-func asWritten(written, stored string) string {
-	if (lookup.Ref{Name: stored}).Is(written) {
-		return written
-	}
-	return stored
 }
 
 func deleteSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

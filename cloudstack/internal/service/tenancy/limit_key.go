@@ -43,7 +43,7 @@ func (o limitOwner) owns(row *cloudstack.ResourceLimit) bool {
 	if o.projectID != "" {
 		return row.Projectid == o.projectID
 	}
-	return o == limitOwner{} || row.Domainid == o.domainID && asWritten(o.account, row.Account) == o.account
+	return o == limitOwner{} || row.Domainid == o.domainID && lookup.AsWritten(o.account, row.Account) == o.account
 }
 
 // limits returns all limits of the owner, or [tf.ErrGone]. It never asks for a single type. In such a list, the server

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -73,7 +74,7 @@ func (r memberList) find(who *member) *member {
 }
 
 func sameIDOrName(wantID, wantName, id, name string) bool {
-	return wantID == id || wantID == "" && wantName != "" && asWritten(wantName, name) == wantName
+	return wantID == id || wantID == "" && wantName != "" && lookup.AsWritten(wantName, name) == wantName
 }
 
 func (r memberList) admins() memberList {

@@ -170,7 +170,7 @@ func readMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return tf.Set(d, tf.Merge(
 			tf.FlattenReference(d, "project", lookup.Ref{ID: found.ProjectID, Name: found.Project}),
 			tf.FlattenReference(d, "user", lookup.Ref{ID: found.UserID, Name: found.Username}),
-			account, tf.Values{"role": asWritten(tf.Get[string](d, "role"), found.Role)},
+			account, tf.Values{"role": lookup.AsWritten(tf.Get[string](d, "role"), found.Role)},
 		))
 	})
 }

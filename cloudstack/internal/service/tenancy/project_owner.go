@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -55,7 +56,7 @@ func expandOwner(ctx context.Context, config tf.Config, c *api.Client, domainID 
 	switch {
 	case err != nil:
 		return nil, "", err
-	case accountID != "" && accountID != owner.AccountID, name != "" && asWritten(name, owner.Account) != name:
+	case accountID != "" && accountID != owner.AccountID, name != "" && lookup.AsWritten(name, owner.Account) != name:
 		return nil, "", fmt.Errorf("account, accountid and userid disagree: one of them means the account %q (%s). "+
 			"Set only one", owner.Account, owner.AccountID)
 	case domainID != "" && domainID != ownerDomainID:
@@ -119,7 +120,7 @@ func flattenOwner(d tf.Getter, members memberList) tf.Values {
 		owner = append(admins, &member{})[0]
 	}
 	return tf.Values{
-		"account": asWritten(tf.Get[string](d, "account"), owner.Account), "accountid": owner.AccountID,
+		"account": lookup.AsWritten(tf.Get[string](d, "account"), owner.Account), "accountid": owner.AccountID,
 		"userid": owner.UserID,
 	}
 }

@@ -123,14 +123,6 @@ func planNames(d *schema.ResourceDiff, keys ...string) error {
 	return nil
 }
 
-// asWritten keeps the user's spelling of a name, since the server ignores letter case when it looks one up.
-func asWritten(written, actual string) string {
-	if (lookup.Ref{Name: actual}).Is(written) {
-		return written
-	}
-	return actual
-}
-
 // recompute marks attributes as not yet known, unless the configuration sets them.
 func recompute(d *schema.ResourceDiff, keys ...string) error {
 	var failures []error
