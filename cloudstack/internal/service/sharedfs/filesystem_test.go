@@ -86,7 +86,8 @@ func TestAccFilesystemOfAPlainUserInAProject(t *testing.T) {
 
 func TestAccFileServerReturnsToItsOfferingIfItCannotStart(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{VolumeStep: 8})
-	small, unplaceable := serverOffering(cloud, nil), serverOffering(cloud, api.Params{"hosttags": "nowhere"})
+	// No host has that many CPUs.
+	small, unplaceable := serverOffering(cloud, nil), serverOffering(cloud, api.Params{"cpunumber": "512"})
 	zone, network := cloud.Zone().ID(), cloud.Network(nil).ID()
 
 	// A creation that fails leaves a row, which the next apply replaces.
