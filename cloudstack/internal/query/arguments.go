@@ -75,7 +75,7 @@ func parentsOf(r tf.Resource) []tf.Need {
 	return slices.DeleteFunc(slices.Clone(r.Needs), func(need tf.Need) bool {
 		argument := r.Schema[need.Path]
 		if argument == nil || !strings.HasSuffix(need.Path, "_id") || need.Path == "zone_id" ||
-			need.Path == "project_id" {
+			need.Path == "project_id" || slices.Contains(r.List.NotBy, need.Path) {
 			return true
 		}
 		return need.Ownership == tf.Unrelated && !argument.ForceNew &&

@@ -100,6 +100,41 @@ func TestAccArgumentsNarrowAList(t *testing.T) {
 	assert.Empty(t, warnings)
 }
 
+// The state of a listed object never has these, so the list would always be empty.
+func TestNoListIsNarrowedByWhatAnImportCannotRead(t *testing.T) {
+	resources := cloudstack.Provider().ResourcesMap
+	for name, arguments := range map[string][]string{
+		"cloudstack_disk": {"snapshot_id"}, "cloudstack_template": {"snapshot_id", "volume_id"},
+		"cloudstack_role": {"role_id"}, "cloudstack_vpc_offering": {"service_offering_id"},
+	} {
+		for _, argument := range arguments {
+			assert.Contains(t, resources[name].Schema, argument, name)
+			assert.NotContains(t, query.Arguments(resources[name]), argument, name)
+		}
+	}
+}
+
+func TestAccAnOfferingIsListedInEachOfItsZones(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{}).NeedQuery()
+	zones := []string{cloud.Zone().ID()}
+	for _, name := range []string{"second", "third"} {
+		zones = append(zones, cloud.Make("createZone", "zone", api.Params{
+			"name": name, "networktype": "Advanced", "dns1": "192.0.2.53", "internaldns1": "192.0.2.53",
+		}).ID())
+	}
+	cloud.Make("createVPCOffering", "vpcoffering", api.Params{
+		"name": "shared", "displaytext": "shared", "supportedservices": "Dhcp", "zoneid": zones[0] + "," + zones[1],
+	})
+	var blocks strings.Builder
+	for i, id := range zones {
+		blocks.WriteString(list("vpc_offering", fmt.Sprint("zone", i), "", fmt.Sprintf("zone = %q", id)))
+	}
+	w := cloud.Workdir("")
+	w.WriteFile("main.tfquery.hcl", blocks.String())
+	results, _ := w.Query()
+	assert.Equal(t, map[string][]string{"zone0": {"shared"}, "zone1": {"shared"}}, namesByLabel(results))
+}
+
 func TestAccBadListBlocksAreExplained(t *testing.T) {
 	w := acctest.Simulated(t, simulator.Options{Version: "4.20"}).NeedQuery().Workdir("")
 	w.WriteFile("main.tfquery.hcl", list("network", "a", "", filter("name", "("))+

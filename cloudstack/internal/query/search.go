@@ -35,7 +35,8 @@ type search struct {
 // A parent is an object to which the listed ones must belong.
 type parent struct {
 	tf.Need
-	id string
+	// field is where a row has the parent's ID.
+	field, id string
 }
 
 func newSearch(ctx context.Context, m *tf.Meta, built *schema.Resource, config tf.Config) (s *search, err error) {
@@ -52,7 +53,8 @@ func newSearch(ctx context.Context, m *tf.Meta, built *schema.Resource, config t
 	}
 	for _, need := range parentsOf(s.resource) {
 		if config.Given(need.Path) {
-			s.parents = append(s.parents, parent{need, config.String(need.Path)})
+			field := cmp.Or(s.resource.List.RowFields[need.Path], normalName(need.Path))
+			s.parents = append(s.parents, parent{need, field, config.String(need.Path)})
 		}
 	}
 	for _, block := range config.Items("filter") {
@@ -150,7 +152,12 @@ func contradicts(kind api.Kind, row tf.Row, of api.Kind, field, wanted string) b
 	if kind.Command == of.Command {
 		field = "id"
 	}
-	return wanted != "" && row.Text(field) != "" && row.Text(field) != wanted
+	return wanted != "" && row.Text(field) != "" && !holdsID(row, field, wanted)
+}
+
+// holdsID reports whether a field has the ID. The row of an offering has several zones, joined by commas.
+func holdsID(row tf.Row, field, id string) bool {
+	return slices.Contains(tf.SplitList(row.Text(field)), id)
 }
 
 func (s *search) acceptsRow(kind api.Kind, row tf.Row) bool {
@@ -160,7 +167,7 @@ func (s *search) acceptsRow(kind api.Kind, row tf.Row) bool {
 	}
 	for _, p := range s.parents {
 		// A parent of the object's own kind, such as a parent domain, is not the row itself.
-		if p.Kind.Command != s.resource.Kind.Command && contradicts(kind, row, p.Kind, normalName(p.Path), p.id) {
+		if p.Kind.Command != s.resource.Kind.Command && contradicts(kind, row, p.Kind, p.field, p.id) {
 			return false
 		}
 	}
@@ -194,12 +201,13 @@ func (s *search) acceptsState(c candidate, value cty.Value) bool {
 	differs := func(attribute, wanted string) bool {
 		return wanted != "" && s.resource.Schema[attribute] != nil && state.String(attribute) != wanted
 	}
-	// The row knows better: a template's state names only one of its zones, and no state has the tags that are ignored.
-	inZone, tagged := c.row.Text("zoneid") == s.zoneID, c.row["tags"] != nil
+	// The row knows better: a template's state names only one of its zones, that of a route through a gateway names no
+	// VPC, and no state has the tags that are ignored.
+	inZone, tagged := holdsID(c.row, "zoneid", s.zoneID), c.row["tags"] != nil
+	isOther := func(p parent) bool { return !holdsID(c.row, p.field, p.id) && differs(p.Path, p.id) }
 	switch keep := s.resource.List.KeepState; {
 	case keep != nil && !keep(state), differs("project_id", s.projectID), !inZone && differs("zone_id", s.zoneID),
-		!tagged && !s.hasTags(state.StringMap("tags_all")),
-		slices.ContainsFunc(s.parents, func(p parent) bool { return differs(p.Path, p.id) }):
+		!tagged && !s.hasTags(state.StringMap("tags_all")), slices.ContainsFunc(s.parents, isOther):
 		return false
 	}
 	return !slices.ContainsFunc(s.filters, func(f *filter) bool { return !f.acceptsState(value) })

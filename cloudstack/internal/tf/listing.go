@@ -26,6 +26,11 @@ type Listing struct {
 	Objects func(context.Context, *Meta, Row) ([]Found, error)
 	// KeepState is a test of the object's state, for what only Read finds out.
 	KeepState func(Config) bool
+	// NotBy names the arguments that hold an ID and still cannot narrow the list, because they name no parent or
+	// because an import does not read them.
+	NotBy []string
+	// RowFields gives the field of a row that holds an argument's value, if that is not the argument's own name.
+	RowFields map[string]string
 }
 
 // Found is an object that a list block may return.

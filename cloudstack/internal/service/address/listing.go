@@ -16,6 +16,8 @@ var addressListing = tf.Listing{
 	Keep: append([]tf.RowTest{tf.Unless("issourcenat", "true"), servermade.NotForCluster("id")}, notSystems...),
 	Note: "A source NAT address is left out, because it comes with its network or VPC. So are the addresses of " +
 		"system VMs and of Kubernetes clusters.",
+	// The row's networkid is the zone's public network.
+	RowFields: map[string]string{"network_id": "associatednetworkid"},
 }
 
 var staticNATListing = tf.Listing{

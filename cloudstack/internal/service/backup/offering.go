@@ -54,6 +54,7 @@ func Offering() *schema.Resource {
 		Since:  map[string]api.Release{"domain_ids": "4.23"},
 		Create: createOffering, Read: readOffering, Update: updateOffering, Delete: deleteOffering,
 		Import: tf.Import(kinds.BackupOffering), Timeout: timeout,
+		List: tf.Listing{NotBy: []string{"external_id"}},
 	}.Build()
 }
 
@@ -195,6 +196,7 @@ func flattenOffering(o *offering) tf.Values {
 func OfferingSource() *schema.Resource {
 	attributes := offeringSchema()
 	delete(attributes, "zone")
+	attributes["description"].Description = "Description of the offering."
 	return datasource.Source[offering]{
 		Kind: offerings, Attributes: attributes,
 		Flatten: func(o *offering) tf.Values { return tf.Merge(flattenOffering(o), tf.Values{"id": o.Id}) },

@@ -19,6 +19,7 @@ var instanceListing = tf.Listing{
 func withinNICs(note string, find func(nic tf.Row) []tf.Row) tf.Listing {
 	return tf.Listing{
 		Kinds: []api.Kind{kinds.Instance.With(api.Params{"details": "nics"})}, Keep: instanceListing.Keep, Note: note,
+		NotBy: []string{"nic_id"},
 		Objects: func(_ context.Context, _ *tf.Meta, vm tf.Row) (found []tf.Found, err error) {
 			for _, nic := range vm.Rows("nic") {
 				for _, part := range find(nic) {

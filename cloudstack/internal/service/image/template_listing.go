@@ -16,6 +16,7 @@ func templateListing() tf.Listing {
 		Kinds: []api.Kind{templates.own(), kinds.Template.With(api.Params{"templatefilter": "all"})},
 		Keep:  []tf.RowTest{tf.Unless("account", "system"), inOwnDomains},
 		Note:  "The templates that come with CloudStack are left out. So are those that you may only use.",
+		NotBy: []string{fromSnapshot.Key, fromVolume.Key},
 	}
 }
 

@@ -22,6 +22,7 @@ const replacementNote = "\n\nOnly a root admin can manage offerings. CloudStack 
 // builtInOfferings leaves the offerings that come with CloudStack out of a list block.
 var builtInOfferings = tf.Listing{
 	Keep: []tf.RowTest{tf.Unless("isdefault", "true")}, Note: "The offerings that come with CloudStack are left out.",
+	NotBy: []string{"service_offering_id"},
 }
 
 // fixedFlag is the schema of a boolean that the server reports and cannot change.

@@ -15,6 +15,7 @@ var diskListing = tf.Listing{
 	Keep:  []tf.RowTest{notOfFileSystem, servermade.NotForCluster("virtualmachineid"), isMadeAlone},
 	Note: "Root disks are left out, and so is a data disk that was deployed with its instance, which has it as " +
 		"`disk_offering`. So are the disks of Kubernetes nodes and of shared file systems.",
+	NotBy: []string{fromSnapshot.Key},
 }
 
 // notOfFileSystem drops the disk of a shared file system, which only its name tells from others.

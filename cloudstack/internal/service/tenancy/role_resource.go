@@ -39,7 +39,9 @@ func Role() *schema.Resource {
 			"`cloudstack_role_permission`. Only a root admin can manage roles.\n\n" +
 			"A role that accounts use can neither be deleted nor change its type. The error names those accounts.",
 		Kind: kinds.Role, Needs: []tf.Need{roleNeed},
-		List: tf.Listing{Keep: customRoles, Note: "The roles that come with CloudStack are left out."},
+		List: tf.Listing{
+			Keep: customRoles, Note: "The roles that come with CloudStack are left out.", NotBy: []string{"role_id"},
+		},
 		Schema: tf.Schema{
 			"name": tf.RequiredText("Name of the role. It must be unique among the roles of its type."),
 			"type": {

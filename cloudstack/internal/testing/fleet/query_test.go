@@ -14,6 +14,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack"
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	lists "terraform-provider-cloudstack/cloudstack/internal/query"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -70,6 +71,38 @@ func checkResults(t *testing.T, query string, made map[string]adoptable, before,
 	assert.Empty(t, left, "listed, but made by no resource")
 }
 
+// checkArguments demands that a list block finds each resource by each single value that the resource has for one of
+// the block's arguments.
+func checkArguments(t *testing.T, cloud *acctest.Cloud, state acctest.State) {
+	var blocks strings.Builder
+	type search struct{ id, what string }
+	searches, resources := map[string]search{}, cloudstack.Provider().ResourcesMap
+	for address, r := range adoptables(state) {
+		for argument := range lists.Arguments(resources[r.typeName]) {
+			value := cmp.Or(state[address][argument+"_id"], state[address][argument])
+			if value == "" {
+				continue
+			}
+			name := fmt.Sprintf("s%d", len(searches))
+			searches["list."+r.typeName+"."+name] = search{r.id, address + " by " + argument}
+			fmt.Fprintf(&blocks, "list %q %q {\n  provider = cloudstack\n  config {\n    %s = %q\n  }\n}\n",
+				r.typeName, name, argument, value)
+		}
+	}
+	require.NotEmpty(t, searches)
+	w := cloud.Workdir("")
+	w.WriteFile("main.tfquery.hcl", blocks.String())
+	results, _ := w.Query()
+	for _, result := range results {
+		if searches[result.Address].id == result.Identity.ID {
+			delete(searches, result.Address)
+		}
+	}
+	for _, missed := range searches {
+		t.Errorf("a list block does not find %s", missed.what)
+	}
+}
+
 func TestAccFleetIsAdoptedByAnOperator(t *testing.T) {
 	cloud, query := quietCloud(t, simulator.Options{}).NeedQuery(), readyQuery(t, "operator")
 	fleet, adopter := fleetIn(t, cloud), cloud.Workdir("")
@@ -82,6 +115,7 @@ func TestAccFleetIsAdoptedByAnOperator(t *testing.T) {
 	after, warnings := adopter.Adopt(query)
 	assert.Empty(t, warnings)
 	checkResults(t, query, made, before, after)
+	checkArguments(t, cloud, fleet.State())
 	instances := regexp.MustCompile(`(?ms)^resource "cloudstack_instance" .*?^}`).
 		FindAllString(acctest.ReadFile(t, adopter.Dir, "generated.tf"), -1)
 	require.NotEmpty(t, instances)
