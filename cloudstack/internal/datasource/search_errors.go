@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,9 +19,21 @@ func (s *search[T]) tooMany(found []candidate[T]) error {
 	for i, c := range found {
 		labels[i] = s.label(c)
 	}
-	return fmt.Errorf("the search found %d matches for the %s%s: %s. Add conditions until only one matches, "+
+	difference := ""
+	if keys := s.differingKeys(found); len(keys) > 0 {
+		difference = "They differ in " + tf.Enumerate(keys) + ". "
+	}
+	return fmt.Errorf("the search found %d matches for the %s%s: %s. %sAdd conditions until only one matches, "+
 		"or set most_recent = true to take the newest",
-		len(found), s.source.Kind.Noun, s.describe(), tf.Enumerate(labels))
+		len(found), s.source.Kind.Noun, s.describe(), tf.Enumerate(labels), difference)
+}
+
+// differingKeys returns the arguments that can tell some of the rows apart.
+func (s *search[T]) differingKeys(rows []candidate[T]) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.source.Keys)), func(key string) bool {
+		first := s.text(rows[0], key)
+		return !slices.ContainsFunc(rows, func(row candidate[T]) bool { return s.text(row, key) != first })
+	})
 }
 
 // noMatch names the search, the rows that come closest to it, and what they have instead.

@@ -100,7 +100,8 @@ func TestSourceExplainsFailures(t *testing.T) {
 		{query{"gpu_card_id": "A100"}, 0, `invalid: gpu_card_id must be a UUID, not "A100". Look the card up`},
 		{query{"name": ""}, 0, `name is empty`},
 		{query{"name": "passthrough"}, 1, `found 3 matches for the vGPU profile with name = "passthrough": ` +
-			`"passthrough" of Simulator Graphics Card Basic \(.*most_recent`},
+			`"passthrough" of Simulator Graphics Card Basic \(.*\)\. ` +
+			`They differ in gpu_card_id, large, video_ram\. Add .*most_recent`},
 		{query{}, 1, `found 7 matches for the vGPU profile: `},
 		{query{"name": "sim-4g"}, 2,
 			`found no vGPU profile with name = "sim-4g". The most similar ones are "sim-4q" of .*\)$`},

@@ -8,9 +8,16 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// Distance measures how unlike two names are.
-func Distance(a, b string) int {
-	return levenshtein.Distance(strings.ToLower(a), strings.ToLower(b), nil)
+// Distance measures how unlike an existing name is to the one that the user wrote. Users often write only a part of a
+// long name, which counts as two mistyped letters at most.
+func Distance(written, existing string) int {
+	const partOfName = 2
+	written, existing = strings.ToLower(written), strings.ToLower(existing)
+	distance := levenshtein.Distance(written, existing, nil)
+	if strings.Contains(existing, written) {
+		return min(distance, partOfName)
+	}
+	return distance
 }
 
 // Nearest returns the few items with the least distance, to suggest after a search that found nothing.
