@@ -1,6 +1,7 @@
 package cloudstack_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,6 +15,21 @@ import (
 )
 
 const examples = "../website/examples"
+
+// The harness adds a missing terraform block, but a reader who copies a guide would get another provider or none.
+func TestEveryGuideNamesTheProvider(t *testing.T) {
+	guides, err := os.ReadDir(filepath.Join(examples, "guides"))
+	require.NoError(t, err)
+	for _, guide := range guides {
+		files, err := filepath.Glob(filepath.Join(examples, "guides", guide.Name(), "*.tf"))
+		require.NoError(t, err)
+		var config strings.Builder
+		for _, file := range files {
+			config.WriteString(acctest.ReadFile(t, file))
+		}
+		assert.Equal(t, 1, strings.Count(config.String(), strings.TrimSpace(acctest.RequiredProviders)), guide.Name())
+	}
+}
 
 // The examples use the names of the simulator's inventory, and fixed names of their own.
 func TestAccExamples(t *testing.T) {

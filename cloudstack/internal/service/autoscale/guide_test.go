@@ -20,9 +20,12 @@ func TestAccInferenceServiceGuide(t *testing.T) {
 	}
 	// The guide's names are fixed, so they get a prefix that is unique and can be swept.
 	named, prefix := regexp.MustCompile(`(name += ")(platform|serving|office|inference|grow|shrink)"`), acctest.Name()
-	w := cloud.Workdir("")
-	for _, file := range []string{"network.tf", "office.tf", "tls.tf", "scaling.tf"} {
-		w.WriteFile(file, named.ReplaceAllString(acctest.ReadFile(t, dir, file), "${1}"+prefix+`-$2"`))
+	read := func(file string) string {
+		return named.ReplaceAllString(acctest.ReadFile(t, dir, file), "${1}"+prefix+`-$2"`)
+	}
+	w := cloud.Workdir(read("network.tf"))
+	for _, file := range []string{"office.tf", "tls.tf", "scaling.tf"} {
+		w.WriteFile(file, read(file))
 	}
 	w.Env = append(w.Env, "TF_VAR_office_key=a-key-for-the-test")
 	w.UseCertificate()

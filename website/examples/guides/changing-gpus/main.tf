@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    cloudstack = { source = "localdomain/provider/cloudstack" }
+  }
+}
+
 variable "offerings" {
   description = "The GPUs of each generation of the offering. Add and remove entries, but never edit one that is in use."
   type        = map(object({ profile = string, count = number }))

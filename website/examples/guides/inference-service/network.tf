@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    cloudstack = { source = "localdomain/provider/cloudstack" }
+  }
+}
+
 locals {
   zone        = "Sandbox-simulator"
   office_cidr = "172.20.0.0/16"

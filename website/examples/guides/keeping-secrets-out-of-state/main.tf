@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    cloudstack = { source = "localdomain/provider/cloudstack" }
+  }
+}
+
 # A saved plan holds ordinary variables, but not ephemeral ones.
 variable "password" {
   type      = string

@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    cloudstack = { source = "localdomain/provider/cloudstack" }
+  }
+}
+
 variable "team" {
   type    = string
   default = "vision"
