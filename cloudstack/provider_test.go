@@ -3,6 +3,7 @@ package cloudstack_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,6 +25,23 @@ func TestEveryTypeIsDocumented(t *testing.T) {
 	assertDocumented(t, provider.DataSourcesMap, "data-sources", "d", "data-source.tf")
 	assertDocumented(t, cloudstack.EphemeralTypes(), "ephemeral-resources", "ephemeral-resources",
 		"ephemeral-resource.tf")
+}
+
+// A data source often borrows the schema of a resource. See datasource.Redescribe.
+func TestNoDataSourceSpeaksOfCreatingOrChanging(t *testing.T) {
+	forResources := regexp.MustCompile(`If you leave|If it is left out|A new \w+ |A change |Set \S+ too|cannot change`)
+	var check func(path string, attributes map[string]*schema.Schema)
+	check = func(path string, attributes map[string]*schema.Schema) {
+		for name, attribute := range attributes {
+			assert.NotRegexp(t, forResources, attribute.Description, "data.%s.%s", path, name)
+			if block, ok := attribute.Elem.(*schema.Resource); ok {
+				check(path+"."+name, block.Schema)
+			}
+		}
+	}
+	for name, source := range cloudstack.Provider().DataSourcesMap {
+		check(name, source.Schema)
+	}
 }
 
 func assertDocumented(t *testing.T, types map[string]*schema.Resource, exampleDir, docsDir string, files ...string) {

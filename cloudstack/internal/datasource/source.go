@@ -123,6 +123,20 @@ func (s Source[T]) Plural(name, description string) *schema.Resource {
 	return tf.DataSource(description, arguments, read)
 }
 
+// Redescribe replaces the descriptions in a resource's schema that speak of creating or changing the object. A path
+// may be "block.attribute". It returns the same schema.
+func Redescribe(attributes tf.Schema, descriptions map[string]string) tf.Schema {
+	for path, description := range descriptions {
+		outer, inner, _ := strings.Cut(path, ".")
+		attribute := attributes[outer]
+		if block, isBlock := attribute.Elem.(*schema.Resource); isBlock && inner != "" {
+			attribute = block.Schema[inner]
+		}
+		attribute.Description = description
+	}
+	return attributes
+}
+
 // HasWantedTags reports whether a row has every tag of a data source's tags argument, for [Source.Keep].
 func HasWantedTags(d *schema.ResourceData, tags map[string]string) bool {
 	for key, value := range tf.ConfigOf(d).StringMap("tags") {

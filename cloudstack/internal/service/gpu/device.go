@@ -68,7 +68,7 @@ func deviceSchema() tf.Schema {
 		"host_id":         forceNew(requiredID("ID of the host.", hostRemedy)),
 		"bus_address":     address,
 		"gpu_card_id":     requiredID("ID of the card.", cardRemedy),
-		"vgpu_profile_id": requiredID("ID of a profile of that card.", profileRemedy),
+		"vgpu_profile_id": requiredID("ID of the profile, which belongs to the device's card.", profileRemedy),
 		"type": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...),
 			DiffSuppressFunc: tf.IgnoreCase,

@@ -100,6 +100,7 @@ func PoolSource() *schema.Resource {
 		Attributes: tf.Merge(poolSchema(), tf.Schema{
 			"scope":            text("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`."),
 			"pod_id":           placeArgument("pod", "ID of the pod. It is empty for a zone-wide pool."),
+			"cluster_id":       placeArgument("cluster", "ID of the cluster. It is empty for a zone-wide pool."),
 			"zone_id":          placeArgument("zone", "ID of the zone."),
 			"zone_name":        text("Name of the zone."),
 			"cluster_name":     text("Name of the cluster. It is empty for a zone-wide pool."),

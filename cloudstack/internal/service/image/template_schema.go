@@ -51,9 +51,9 @@ func templateSchema() tf.Schema {
 		"for_cks": optionalFlag("Whether it is meant for the nodes of Kubernetes clusters."),
 		"is_ready_timeout": {
 			Type: schema.TypeInt, Optional: true, Default: 300, ValidateDiagFunc: tf.AtLeast(0),
-			Description: "Number of seconds to wait for the download. It counts only if you write it: otherwise the " +
-				"provider waits until the timeout of the create. With 0, the provider does not wait. A download " +
-				"that fails ends the wait at once.",
+			Description: "Number of seconds to wait for the download. With 0, the provider does not wait. A " +
+				"download that fails ends the wait at once. If you leave this out, the state shows the default, but " +
+				"the provider waits until the timeout of the create.",
 		},
 		"userdata_link": {
 			Type: schema.TypeList, Optional: true, MaxItems: 1,

@@ -14,11 +14,14 @@ import (
 
 // VersionSource is the data source cloudstack_kubernetes_version.
 func VersionSource() *schema.Resource {
-	attributes := versionSchema()
+	attributes := datasource.Redescribe(versionSchema(), map[string]string{
+		"name":    "Name of the version, such as `v1.33.1`.",
+		"arch":    "CPU architecture of the binaries, such as `x86_64`.",
+		"min_cpu": "Number of CPUs that a node needs.", "min_memory": "Memory that a node needs, in MiB.",
+		"url": "URL of the ISO. Only root admins see it, and older releases of CloudStack do not report it.",
+	})
 	delete(attributes, "zone")
 	delete(attributes, "checksum")
-	attributes["name"].Description = "Name of the version, such as `v1.33.1`."
-	attributes["arch"].Description = "CPU architecture of the binaries, such as `x86_64`."
 	return datasource.Source[version]{
 		Kind:       versions,
 		Attributes: attributes,

@@ -40,13 +40,13 @@ func networkOfferingSchema() tf.Schema {
 		"for_vpc": fixedFlag("Whether the offering is for the tiers of a VPC. " +
 			"The service `NetworkACL` implies it."),
 		"conserve_mode": fixedFlag("Whether one public address can serve several services. " +
-			"CloudStack starts with true."),
+			"If you leave it out, a new offering allows that."),
 		"specify_vlan": fixedFlag("Whether a network must set `vlan`."),
 		"specify_ip_ranges": fixedFlag("Whether a network has an address range from `startip` to `endip`. It is " +
 			"always true for a shared offering."),
 		"is_persistent": fixedFlag("Whether a network keeps its VLAN and its router while no instance runs in it."),
-		"egress_default_policy": fixedFlag("Whether outgoing traffic is allowed unless a rule blocks it. CloudStack " +
-			"starts with true. With false, it is blocked unless a rule allows it."),
+		"egress_default_policy": fixedFlag("Whether outgoing traffic is allowed unless a rule blocks it. With " +
+			"`false`, it is blocked unless a rule allows it. If you leave this out, a new offering has `true`."),
 		"network_rate": {
 			Type: schema.TypeInt, Optional: true, Computed: true, ForceNew: true, ValidateDiagFunc: tf.AtLeast(-1),
 			DiffSuppressFunc: zeroIsUnset,

@@ -243,7 +243,10 @@ func flattenBucket(b *bucket) tf.Values {
 
 // BucketSource is the cloudstack_bucket data source.
 func BucketSource() *schema.Resource {
-	attributes := bucketSchema()
+	attributes := datasource.Redescribe(bucketSchema(), map[string]string{
+		"name": "Name of the bucket.", "encryption": "Whether the store encrypts new objects.",
+		"object_locking": "Whether objects can be locked against deletion.",
+	})
 	delete(attributes, "object_store")
 	delete(attributes, "force_destroy")
 	attributes["used_bytes"] = tf.Computed(schema.TypeInt, "Size of the objects. CloudStack measures it once an hour.")

@@ -12,9 +12,14 @@ import (
 func DiskSource() *schema.Resource {
 	active := diskOfferings
 	active.Params = nil
+	attributes := datasource.Redescribe(diskSchema(), map[string]string{
+		"min_iops": "IOPS that the storage system guarantees each disk.",
+		"max_iops": "Highest IOPS that the storage system allows each disk.",
+		"tags":     "Tags that a primary storage pool must have to hold the disks, joined by commas.",
+	})
 	return datasource.Source[cloudstack.DiskOffering]{
 		Kind: active, Flatten: flattenDisk, Options: zoneOption(), Scope: zoneScope,
-		Attributes: tf.Merge(diskSchema(), tf.Schema{
+		Attributes: tf.Merge(attributes, tf.Schema{
 			"display_text": tf.Computed(schema.TypeString, "Description of the offering."),
 			"disk_size": tf.Computed(schema.TypeInt,
 				"Size of each disk in GiB. It is 0 if each disk chooses its own."),

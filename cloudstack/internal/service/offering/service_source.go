@@ -34,8 +34,15 @@ func serviceSource() datasource.Source[serviceOffering] {
 		"gpu_count": tf.Computed(schema.TypeInt,
 			"Number of GPUs for each instance. It is 0 if there are none."),
 	})
-	attributes["gpu"].Description = "The GPUs that each instance gets. It is empty if there are none."
-	attributes["disk_offering"].Description = "Settings of the root disk."
+	datasource.Redescribe(attributes, map[string]string{
+		"gpu":                          "The GPUs that each instance gets. It is empty if there are none.",
+		"disk_offering":                "Settings of the root disk.",
+		"disk_offering.root_disk_size": "Size of root disks in GiB. It is 0 if the template or the instance decides.",
+		"disk_storage.min_iops":        "IOPS that the storage system guarantees each disk.",
+		"disk_storage.max_iops":        "Highest IOPS that the storage system allows each disk.",
+		"lease_duration":               "Number of days after which an instance's lease ends.",
+		"network_rate":                 "Limit on the network traffic of each instance, in Mbit/s.",
+	})
 	for _, name := range []string{
 		"state", "is_system", "system_vm_type", linkKey, linkedKey, policyKey + "_id", policyKey + "_name",
 	} {

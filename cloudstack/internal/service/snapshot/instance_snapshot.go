@@ -22,7 +22,7 @@ var instanceSnapshots = api.ListerOf[cloudstack.VMSnapshot](kinds.InstanceSnapsh
 func InstanceSnapshot() *schema.Resource {
 	return tf.Resource{
 		Description: "A snapshot of all disks of an instance, and optionally of its memory. It stays on the " +
-			"instance's own storage and is deleted with the instance, so it is a way back from a change and no " +
+			"instance's own storage and is deleted with the instance, so it can undo a change but is not a " +
 			"backup. To go back to it, use the UI or the `revertToVMSnapshot` command.\n\nWhile an instance has such " +
 			"a snapshot, CloudStack refuses to attach, detach or resize its disks, and to add or remove its NICs. " +
 			"If the same configuration attaches disks to the instance, list them in `depends_on`.",

@@ -30,8 +30,11 @@ func Source() *schema.Resource {
 
 // InstanceSnapshotSource is the cloudstack_instance_snapshot data source.
 func InstanceSnapshotSource() *schema.Resource {
+	attributes := datasource.Redescribe(instanceSnapshotSchema(), map[string]string{
+		"description": "Description of the snapshot.", "with_memory": "Whether the snapshot holds the memory too.",
+	})
 	return datasource.Source[cloudstack.VMSnapshot]{
-		Kind: instanceSnapshots, Attributes: tf.Merge(instanceSnapshotSchema(), tagsOption()), Options: tagsOption(),
+		Kind: instanceSnapshots, Attributes: tf.Merge(attributes, tagsOption()), Options: tagsOption(),
 		Flatten: func(s *cloudstack.VMSnapshot) tf.Values {
 			return tf.Merge(flattenInstanceSnapshot(s), tf.Values{"id": s.Id, "tags": tf.TagMap(s.Tags)})
 		},

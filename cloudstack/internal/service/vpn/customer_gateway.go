@@ -69,13 +69,15 @@ func customerGatewaySchema() tf.Schema {
 			"`aes256-sha256;modp2048`."),
 		"esp_policy": policySchema(false, "Cipher and hash of the traffic, such as `aes256-sha256`. Add a group, as "+
 			"in `aes256-sha256;modp2048`, for perfect forward secrecy."),
-		"ike_lifetime": lifetime("Seconds after which the key exchange is repeated. CloudStack starts with 86400."),
-		"esp_lifetime": lifetime("Seconds after which the traffic gets new keys. CloudStack starts with 3600."),
+		"ike_lifetime": lifetime("Seconds after which the key exchange is repeated. If you leave it out, a new " +
+			"gateway has 86400."),
+		"esp_lifetime": lifetime("Seconds after which the traffic gets new keys. If you leave it out, a new " +
+			"gateway has 3600."),
 		"ike_version": {
 			Type: schema.TypeString, Optional: true, Computed: true,
 			ValidateDiagFunc: tf.OneOf("ike", "ikev1", "ikev2"), DiffSuppressFunc: tf.IgnoreCase,
-			Description: "Version of the key exchange: `ikev1`, `ikev2` or `ike`. CloudStack starts with `ike`, " +
-				"which opens a tunnel with version 2 and accepts both versions.",
+			Description: "Version of the key exchange: `ikev1`, `ikev2` or `ike`. If you leave it out, a new " +
+				"gateway has `ike`, which opens a tunnel with version 2 and accepts both versions.",
 		},
 		"dpd":         flag("Whether dead peer detection restarts a tunnel whose remote end has stopped answering."),
 		"force_encap": flag("Whether the traffic is wrapped in UDP even if there is no NAT between the ends."),
