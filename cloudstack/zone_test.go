@@ -186,7 +186,8 @@ func TestAccZoneModuleBesideAZoneWithTheSameNames(t *testing.T) {
 	}, w.Plan(`-var=hosts=["h1","h2"]`))
 	assert.Contains(t, w.Fails("plan", "-var=card=A100"), `No host has the card and profile "A100/sim-8q"`)
 
-	w.Destroy()
+	// A wrong card must not keep the user from destroying the zone.
+	w.Destroy("-var=card=A100")
 	assert.Len(t, cloud.List("listZones", "zone", nil), 1)
 	assert.Len(t, cloud.List("listSystemVms", "systemvm", nil), 2)
 }

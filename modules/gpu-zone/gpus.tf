@@ -17,7 +17,8 @@ locals {
 resource "terraform_data" "profile" {
   for_each = { for name, offering in var.offerings : name => "${offering.card}/${offering.profile}" }
 
-  input            = try(local.profiles[each.value][0], null)
+  # With null in place of a missing profile, the offering would be invalid in the plan that precedes a destroy.
+  input            = try(local.profiles[each.value][0], "")
   triggers_replace = each.value
 
   lifecycle {
