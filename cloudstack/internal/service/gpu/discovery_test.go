@@ -1,7 +1,9 @@
 package gpu_test
 
 import (
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +47,32 @@ resource "cloudstack_gpu_discovery" "h" {
 	w.Write(config, host.ID(), "2").Must("apply", "-auto-approve")
 	w.Destroy()
 	assert.Equal(t, []string{"discoverGpuDevices", "discoverGpuDevices"}, cloud.Writes())
+}
+
+func TestAccCatalogueGuideTakesAGPUOutOfService(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	guide := acctest.ReadFile(t, "../../../../website/templates/guides/gpu-catalogue.md.tmpl")
+	block := func(kind string) string { return regexp.MustCompile(`(?ms)^` + kind + ` \{.*?^\}\n`).FindString(guide) }
+	device := cloud.List("listGpuDevices", "gpudevice", nil)[0]
+	check := func(state string) {
+		cloud.Check(cloud.One("listGpuDevices", "gpudevice", api.Params{"id": device.ID()}),
+			acctest.Attributes{"managedstate": state})
+	}
+	w := cloud.Workdir(strings.Replace(block("import"), "kvm-07/3b:00.0",
+		device.Text("hostname")+"/"+device.Text("busaddress"), 1))
+	w.Must("plan", "-generate-config-out=devices.tf")
+	generated := acctest.ReadFile(t, w.Dir, "devices.tf")
+
+	w.WriteFile("devices.tf", regexp.MustCompile(`managed += true`).ReplaceAllString(generated, "managed = false"))
+	w.Must("apply", "-auto-approve")
+	check("Unmanaged")
+	w.WriteFile("devices.tf", generated)
+	w.Must("apply", "-auto-approve")
+
+	w.Write("").WriteFile("devices.tf", block("removed"))
+	w.Must("apply", "-auto-approve")
+	assert.Empty(t, w.State())
+	check("Managed")
 }
 
 func TestAccCatalogueGuide(t *testing.T) {
