@@ -23,6 +23,9 @@ type progress struct {
 	mu sync.Mutex
 	// running and finished count the CLI's calls.
 	running, finished int
+	// waiting counts the running calls that only wait for the others.
+	waiting   int
+	deletions sync.Once
 	// unanswered counts the latest waits in a row during which no other call came.
 	unanswered int
 	changes    map[string][]PlannedChange // by resource type
@@ -71,9 +74,31 @@ const planSilence = 2 * time.Second
 
 // AwaitRestOfPlan holds up the call that it runs in until the CLI has planned all that it can plan meanwhile. The CLI
 // never says that a plan is complete, so this waits for its calls to cease. It returns at once during an apply.
-//
-// With -parallelism=1 no other call can come. So each wait in vain halves the next one, which keeps their sum short.
 func (m *Meta) AwaitRestOfPlan(ctx context.Context) {
+	p := Shared[progress](m)
+	p.addWaiting(1)
+	defer p.addWaiting(-1)
+	m.awaitSilence(ctx)
+}
+
+// AwaitDeletions holds up the call that it runs in until the CLI has planned the deletion of the resources that have
+// left the configuration. Their plans depend on no other, so all calls of a run share one wait.
+func (m *Meta) AwaitDeletions(ctx context.Context) {
+	p := Shared[progress](m)
+	p.addWaiting(1)
+	defer p.addWaiting(-1)
+	p.deletions.Do(func() { m.awaitSilence(ctx) })
+}
+
+func (p *progress) addWaiting(calls int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiting += calls
+}
+
+// awaitSilence waits for the CLI's calls to cease. With -parallelism=1 no other call can come. So each wait in vain
+// halves the next one, which keeps their sum short.
+func (m *Meta) awaitSilence(ctx context.Context) {
 	const steps = 20
 	p := Shared[progress](m)
 	p.mu.Lock()
@@ -85,7 +110,7 @@ func (m *Meta) AwaitRestOfPlan(ctx context.Context) {
 		p.mu.Unlock()
 		time.Sleep(step)
 		p.mu.Lock()
-		if p.running > 1 || p.finished != finished {
+		if p.running > p.waiting || p.finished != finished {
 			silent, step, p.unanswered = -1, planSilence/steps, 0
 		}
 	}

@@ -145,6 +145,32 @@ func TestAccReplacedAndDeletedRulesGiveNoRights(t *testing.T) {
 	cloud.Do("deleteAccount", api.Params{"id": account.ID()})
 }
 
+func TestAccRenamedRulesNeedAMovedBlock(t *testing.T) {
+	cloud := acctest.New(t)
+	config := roleConfig(fmt.Sprintf("name = %q\ntype = \"User\"", acctest.Name()), "", "deny listZones")
+	w := cloud.Workdir("").Write(config)
+	w.Must("apply", "-auto-approve")
+	_, before := rulesOf(cloud, w.ID(roleAddress))
+
+	renamed := strings.Replace(config, `"p"`, `"renamed"`, 1)
+	assert.Contains(t, w.Write(renamed).ApplyFails(), "Add a moved block")
+	w.Write(renamed + "moved {\nfrom = " + rulesAddress + "\nto = cloudstack_role_permission.renamed\n}").Apply()
+	rules, after := rulesOf(cloud, w.ID(roleAddress))
+	assert.Equal(t, []string{"deny listZones"}, rules)
+	assert.Equal(t, before, after, "the rule was never deleted")
+}
+
+// Each of these plans waits for the deletions, and must not take the others for work that is still going on.
+func TestAccNewRulesForSeveralExistingRolesArePlanned(t *testing.T) {
+	cloud, config := acctest.Simulated(t, simulator.Options{}), ""
+	for _, name := range []string{"a", "b", "c"} {
+		id := cloud.Make("createRole", "role", api.Params{"name": name, "type": "User"}).ID()
+		cloud.Do("createRolePermission", api.Params{"roleid": id, "rule": "list*", "permission": "allow"})
+		config += fmt.Sprintf("resource \"cloudstack_role_permission\" %q { role_id = %q }\n", name, id)
+	}
+	assert.Contains(t, cloud.Workdir(config).Must("plan"), "3 to add")
+}
+
 func TestAccAccountWithANumberedRoleImports(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	config := strings.Replace(fmt.Sprintf(roleAccount, "ops", `"3"`), "password  ", "password_wo", 1)
