@@ -100,8 +100,8 @@ func identitySchema() tf.Schema {
 				Type: schema.TypeBool, Optional: true, Default: false,
 				Description: "Whether a destroy removes the instance for good. Otherwise the instance can be " +
 					"recovered until the server cleans up, and its network cannot be deleted in that time. A user " +
-					"who may not expunge gets a plain destroy and a warning. After an import, `true` plans one " +
-					"update, which only stores the value in the state.",
+					"who may not expunge gets a plain destroy, and the plan of that destroy warns about it. After " +
+					"an import, `true` plans one update, which only stores the value in the state.",
 			},
 			"password": {
 				Type: schema.TypeString, Computed: true, Sensitive: true,

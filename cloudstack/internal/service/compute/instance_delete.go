@@ -8,9 +8,23 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/capacity"
 	"terraform-provider-cloudstack/cloudstack/internal/destroyed"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
+
+func planInstanceDelete(ctx context.Context, state tf.Config, m *tf.Meta) {
+	capacity.PlanDelete(ctx, m, state, useInState(state))
+	if !state.Bool("expunge") {
+		return
+	}
+	if allowed, err := m.Client.Capabilities(ctx); err == nil && !allowed.Allowuserexpungerecovervm {
+		tf.Warn(ctx, "The instance will be destroyed but not expunged", "expunge is true, but this account may not "+
+			"expunge. Instance %q will keep its data, and keep its network from being deleted, until the server "+
+			"cleans up, by default after a day. To have it expunged, ask an admin to turn on the setting "+
+			"allow.user.expunge.recover.vm for the account before you apply.", state.String("name"))
+	}
+}
 
 func deleteInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	// The server cannot destroy an instance that an interrupted apply left starting.

@@ -98,10 +98,6 @@ func (p instancePlan) countGPUs(ctx context.Context) {
 	capacity.Plan(ctx, p.m, p.d, before, after)
 }
 
-func planInstanceDelete(ctx context.Context, state tf.Config, m *tf.Meta) {
-	capacity.PlanDelete(ctx, m, state, useInState(state))
-}
-
 // noteRefreshed tells the plan's totals what an instance holds.
 func noteRefreshed(m *tf.Meta, vm *instance) {
 	owner := tf.Owner{ProjectID: vm.Projectid, Account: vm.Account, DomainID: vm.Domainid}

@@ -187,8 +187,10 @@ resource "cloudstack_instance" "cold" {
 	output = w.Must("destroy", "-auto-approve")
 	if s.Cloud == s.admin {
 		assert.Empty(t, s.List("listVirtualMachines", "virtualmachine", api.Params{"id": full}))
+		assert.NotContains(t, output, "but not expunged")
 	} else {
-		assert.Contains(t, output, "this account may not expunge")
+		assert.Contains(t, output, "The instance will be destroyed but not expunged", "the plan announces it")
+		assert.Contains(t, output, "The instance is destroyed but not expunged")
 		assert.Equal(t, "Destroyed", s.instance(full).Text("state"))
 	}
 	s.Check(s.instance(cold), acctest.Attributes{
