@@ -145,8 +145,8 @@ func (l List[R]) validate(config tf.Config) (found diag.Diagnostics) {
 		if !block.Known("") {
 			continue
 		}
-		problem, warning := l.Format.Check(block)
-		if warning == "" && l.Format.CheckNew != nil {
+		problem, warning := l.Format.Check(block), ""
+		if l.Format.CheckNew != nil {
 			warning = l.Format.CheckNew(block)
 		}
 		// The SDK makes one block of two that differ only in an omitted number and a 0.

@@ -49,8 +49,8 @@ type Format[R fmt.Stringer] struct {
 	Conflicts func(a, b R) bool
 	// Edits, if set, reports whether [Remote.Update] can turn the existing rule into the wanted one.
 	Edits func(wanted, existing R) bool
-	// Check returns what is wrong with a wholly known block, and what its author may not expect. Either can be "".
-	Check func(block tf.Config) (problem, warning string)
+	// Check returns what is wrong with a wholly known block, or "".
+	Check func(block tf.Config) string
 	// CheckNew, if set, returns what is wrong with a wholly known block whose rules do not all exist yet, or "".
 	// For any other block, that is a warning.
 	CheckNew func(block tf.Config) string

@@ -168,27 +168,28 @@ func TrafficBlocks(attributes tf.Schema, description string) *schema.Schema {
 }
 
 // CheckTraffic is the part of [Format.Check] for the arguments of [TrafficSchema].
-func CheckTraffic(block tf.Config) (problem, warning string) {
+func CheckTraffic(block tf.Config) (problem string) {
 	for _, t := range ExpandTraffic(block) {
 		switch isICMP := t.Protocol == rules.ICMP; {
 		case t.ICMPType == rules.AnyICMP && t.ICMPCode > 0:
-			return fmt.Sprintf("icmp_code is %d, which means nothing without a type. Set icmp_type", t.ICMPCode), ""
+			return fmt.Sprintf("icmp_code is %d, which means nothing without a type. Set icmp_type", t.ICMPCode)
 		case !isICMP && max(block.Int("icmp_type"), block.Int("icmp_code")) > 0:
-			return fmt.Sprintf("icmp_type and icmp_code have no effect with protocol %q. Remove them", t.Protocol), ""
-		case isICMP && block.Given("ports"):
-			return "", "ports has no effect, because ICMP has no ports. Remove it"
-		case !t.HasPorts() && block.Given("ports"):
+			return fmt.Sprintf("icmp_type and icmp_code have no effect with protocol %q. Remove them", t.Protocol)
+		case !isICMP && !t.HasPorts() && block.Given("ports"):
 			return fmt.Sprintf("ports cannot be used with protocol %q, because CloudStack would apply the rule to "+
-				"every port. Remove ports, or use tcp or udp", t.Protocol), ""
+				"every port. Remove ports, or use tcp or udp", t.Protocol)
 		}
 	}
-	return "", ""
+	return ""
 }
 
 // CheckNewTraffic is the [Format.CheckNew] for the arguments of [TrafficSchema]. It keeps a forgotten or emptied list
-// of ports from opening them all.
+// of ports from opening them all, and refuses ports that an ICMP rule would not have.
 func CheckNewTraffic(block tf.Config) string {
 	protocol := rules.Protocol(block.String("protocol"))
+	if protocol == rules.ICMP && block.Given("ports") {
+		return "ports has no effect, because ICMP has no ports. Remove it, and use icmp_type to narrow the rule"
+	}
 	if !rules.HasPorts(protocol) || block.Given("ports") {
 		return ""
 	}

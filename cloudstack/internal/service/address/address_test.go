@@ -206,6 +206,21 @@ resource "cloudstack_firewall" "in" {
 	assert.Len(t, s.List("listPublicIpAddresses", "publicipaddress", api.Params{"vpcid": s.vpc}), 1)
 }
 
+func TestAccNetworkBesideAVPCIsRefusedForANewAddress(t *testing.T) {
+	cloud := acctest.New(t)
+	vpc := cloud.VPC(nil).ID()
+	tier := cloud.Network(api.Params{"vpcid": vpc}).ID()
+	const config = "resource \"cloudstack_ipaddress\" \"ip\" {\nvpc_id = %q\nnetwork_id = %q\n}"
+	const problem = "network_id has no effect beside vpc_id"
+	w := cloud.Workdir(config, vpc, tier)
+	assert.Contains(t, w.Fails("plan"), "Error: "+problem)
+
+	w.Write(config, vpc, "").Must("apply", "-auto-approve")
+	assert.Contains(t, w.Write(config, vpc, tier).NoChanges(), problem)
+	assert.Contains(t, w.Fails("plan", "-replace", "cloudstack_ipaddress.ip"), "Error: "+problem)
+	w.Destroy()
+}
+
 func TestAccLoadBalancerCertificate(t *testing.T) {
 	s := newSite(t, acctest.New(t), nil)
 	ip, certificates := s.addAddress(), []string{s.addCertificate(), s.addCertificate()}

@@ -45,11 +45,11 @@ func EgressFirewall() *schema.Resource {
 	}.Build()
 }
 
-func checkEgress(block tf.Config) (problem, warning string) {
+func checkEgress(block tf.Config) (problem string) {
 	destinations := tf.SplitList(rules.CIDRs(block.Strings("dest_cidr_list")))
 	if len(destinations) > 1 && slices.Contains(destinations, everywhere) {
 		return `dest_cidr_list has "0.0.0.0/0" beside other CIDRs, and the router then applies only the others. ` +
-			`Remove either "0.0.0.0/0" or the others`, ""
+			`Remove either "0.0.0.0/0" or the others`
 	}
 	return rulelist.CheckTraffic(block)
 }

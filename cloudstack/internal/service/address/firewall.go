@@ -40,10 +40,10 @@ func expandIngressRules(_ tf.Getter, block tf.Config) []firewallRule {
 	return expandFirewallRules(block, block.Strings("cidr_list"))
 }
 
-func checkIngress(block tf.Config) (problem, warning string) {
+func checkIngress(block tf.Config) (problem string) {
 	if !block.Given("cidr_list") {
 		return `cidr_list is empty, which CloudStack would read as everyone. ` +
-			`Name a CIDR, such as "0.0.0.0/0", or remove the rule`, ""
+			`Name a CIDR, such as "0.0.0.0/0", or remove the rule`
 	}
 	return rulelist.CheckTraffic(block)
 }

@@ -126,7 +126,7 @@ func flattenFirewallRules(existing []rules.Existing[firewallRule]) (blocks []tf.
 }
 
 func firewallFormat(
-	expand func(tf.Getter, tf.Config) []firewallRule, check func(tf.Config) (problem, warning string),
+	expand func(tf.Getter, tf.Config) []firewallRule, check func(tf.Config) (problem string),
 ) rulelist.Format[firewallRule] {
 	return rulelist.Format[firewallRule]{
 		Expand: expand, Flatten: flattenFirewallRules, Check: check, CheckNew: rulelist.CheckNewTraffic,

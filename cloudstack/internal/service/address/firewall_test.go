@@ -135,6 +135,27 @@ func TestAccANewRuleMustNameItsPorts(t *testing.T) {
 	w.Write(s.config(bothWays, ip, `ports = ["22"]`, "")).Destroy()
 }
 
+func TestAccANewICMPRuleCannotHavePorts(t *testing.T) {
+	s := newSite(t, acctest.New(t), nil)
+	const config = `
+resource "cloudstack_firewall" "in" {
+  ip_address_id = %q
+  rule {
+    protocol  = "icmp"
+    cidr_list = ["10.0.0.0/8"]
+    ports     = %s
+  }
+}`
+	const problem = "rule.ports has no effect"
+	ip := s.addAddress()
+	w := s.Workdir(config, ip, `["8"]`)
+	assert.Contains(t, w.Fails("plan"), "Error: "+problem)
+
+	w.Write(config, ip, "null").Must("apply", "-auto-approve")
+	assert.Contains(t, w.Write(config, ip, `["8"]`).Apply(), "Warning: "+problem)
+	w.Destroy()
+}
+
 func TestAccAFailedCreateKeepsItsRules(t *testing.T) {
 	s := newSite(t, acctest.Simulated(t, simulator.Options{}), nil)
 	ip := s.addAddress()

@@ -37,7 +37,8 @@ func addressSchema() tf.Schema {
 			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
 				return d.Id() != "" && tf.ConfigOf(d).Given("vpc_id")
 			},
-			Description: "ID of the guest network that gets the address. For a tier of a VPC, set `vpc_id` instead.",
+			Description: "ID of the guest network that gets the address. For a tier of a VPC, set `vpc_id` instead. " +
+				"A new address cannot have both.",
 		},
 		"vpc_id": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
@@ -79,12 +80,26 @@ func IPAddress() *schema.Resource {
 }
 
 func validateAddress(config tf.Config) diag.Diagnostics {
-	switch {
-	case !config.Given("network_id") && !config.Given("vpc_id") && !config.Given("zone"):
+	if !config.Given("network_id") && !config.Given("vpc_id") && !config.Given("zone") {
 		return diag.Errorf("the address needs a network or a VPC. Set network_id or vpc_id")
-	case config.String("network_id") != "" && config.String("vpc_id") != "":
-		return diag.Diagnostics{tf.Warning("network_id", "network_id has no effect beside vpc_id",
-			"The address of a VPC joins a tier when it gets its first rule there.")}
+	}
+	return nil
+}
+
+func planAddress(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+	return errors.Join(planNetworkBesideVPC(ctx, d), planPortable(ctx, d))
+}
+
+var errNetworkBesideVPC = errors.New("network_id has no effect beside vpc_id, because the address of a VPC joins a " +
+	"tier only with its first rule there. Remove network_id")
+
+// planNetworkBesideVPC lets a vpc_id pass that is not known yet and may be empty, unless the state has both arguments.
+// The apply checks it again.
+func planNetworkBesideVPC(ctx context.Context, d *schema.ResourceDiff) error {
+	config, state := tf.ConfigOf(d), tf.StateOf(d)
+	hadBoth := state.Given("network_id") && state.Given("vpc_id")
+	if config.Given("network_id") && config.Given("vpc_id") && (config.Known("vpc_id") || hadBoth) {
+		return tf.Ignored(ctx, d, errNetworkBesideVPC, "vpc_id")
 	}
 	return nil
 }
@@ -92,9 +107,9 @@ func validateAddress(config tf.Config) diag.Diagnostics {
 var errChosenPortable = errors.New("ip_address cannot choose a portable address, because CloudStack takes the first " +
 	"free one. Remove ip_address")
 
-// planAddress does not refuse a plain creation. Generated configuration has both arguments, and it must still be
+// planPortable does not refuse a plain creation. Generated configuration has both arguments, and it must still be
 // possible to destroy that configuration after someone has released the address.
-func planAddress(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
+func planPortable(ctx context.Context, d *schema.ResourceDiff) error {
 	if config := tf.ConfigOf(d); d.Id() != "" || !config.Bool("is_portable") || !config.Given("ip_address") {
 		return nil
 	}
@@ -171,7 +186,7 @@ func expandAddress(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api
 		}
 		p.SetZoneid(id)
 	}
-	if id := config.String("network_id"); id != "" && !config.Given("vpc_id") {
+	if id := config.String("network_id"); id != "" {
 		network, err := addressNetwork(ctx, m, config, id)
 		if err != nil {
 			return api.Request{}, fmt.Errorf("network_id: %w", err)

@@ -104,16 +104,16 @@ func directionOf(block tf.Config) string {
 	return strings.ToLower(cmp.Or(block.String("traffic_type"), inbound))
 }
 
-func checkIPv6(block tf.Config) (problem, warning string) {
+func checkIPv6(block tf.Config) (problem string) {
 	fromZero := func(t rulelist.Traffic) bool { return t.Ports != nil && t.Ports.Start == 0 }
 	switch isIngress := directionOf(block) == inbound; {
 	case isIngress && !block.Given("cidr_list"):
 		return `cidr_list is missing or empty, which CloudStack would read as everyone. Name a CIDR, such as "::/0", ` +
-			`or remove the rule`, ""
+			`or remove the rule`
 	case isIngress && rules.Protocol(block.String("protocol")) == rules.All:
-		return `protocol "all" works only for egress. Write one rule each for tcp, udp and icmp`, ""
+		return `protocol "all" works only for egress. Write one rule each for tcp, udp and icmp`
 	case slices.ContainsFunc(rulelist.ExpandTraffic(block), fromZero):
-		return "ports starts at 0, which the router would read as every port. Start at 1", ""
+		return "ports starts at 0, which the router would read as every port. Start at 1"
 	}
 	return rulelist.CheckTraffic(block)
 }

@@ -144,7 +144,7 @@ func flattenForwards(existing []rules.Existing[forward]) (blocks []tf.Values) {
 	return blocks
 }
 
-func checkForward(block tf.Config) (problem, warning string) {
+func checkForward(block tf.Config) (problem string) {
 	switch f := expandForward(block); {
 	case f.public.End < f.public.Start:
 		problem = fmt.Sprintf("public_end_port is %d, below public_port. Swap them", f.public.End)
@@ -152,7 +152,7 @@ func checkForward(block tf.Config) (problem, warning string) {
 		problem = fmt.Sprintf("private_port and private_end_port give %s for the public %s, but CloudStack can "+
 			"remap single ports only. Use the same range on both sides", f.private, f.public)
 	}
-	return problem, ""
+	return problem
 }
 
 func openForwards(

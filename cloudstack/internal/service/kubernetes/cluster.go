@@ -83,7 +83,6 @@ func Cluster() *schema.Resource {
 		Import:      importCluster,
 		Plan:        planCluster,
 		PlanDelete:  planClusterDelete,
-		Validate:    validateCluster,
 		Timeout:     clusterTimeout,
 		List: tf.Listing{
 			Keep: []tf.RowTest{tf.Unless("clustertype", "ExternalManaged")},

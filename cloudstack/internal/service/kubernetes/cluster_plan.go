@@ -25,7 +25,7 @@ var offeringArguments = []string{"service_offering", "node_offerings"}
 
 func planCluster(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
-	err := errors.Join(checkBounds(config), checkCompanions(config), checkNewState(d),
+	err := errors.Join(checkBounds(config), checkCompanions(config), checkNewState(d), planIgnored(ctx, d),
 		planAutoscaling(ctx, d, m.Client))
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
@@ -159,7 +158,8 @@ func sizeSchema() tf.Schema {
 		},
 		"min_size": {
 			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(1), DiffSuppressFunc: unusedBound,
-			Description: "Smallest number of workers that the autoscaler keeps.",
+			Description: "Smallest number of workers that the autoscaler keeps. If you set it, set " +
+				"`autoscaling_enabled` too.",
 		},
 		"max_size": {
 			Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.AtLeast(1), DiffSuppressFunc: unusedBound,
@@ -217,12 +217,14 @@ func unreportedArguments() tf.Schema {
 		},
 		"as_number": {
 			Type: schema.TypeInt, ValidateDiagFunc: tf.Check(asNumberProblem),
-			Description: "AS number for the network that CloudStack creates, if that network uses dynamic routing.",
+			Description: "AS number for the network that CloudStack creates, if that network uses dynamic routing. " +
+				"It also replaces `{{ AS_NUMBER }}` in the CNI configuration, which is its only use beside " +
+				"`network_id`.",
 		},
 		"cni_config_details": {
 			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString},
 			ValidateDiagFunc: tf.EachEntry(cniDetailProblem),
-			Description:      "Values for the variables of the CNI configuration.",
+			Description:      "Values for the variables of the CNI configuration in `cni_configuration_id`.",
 		},
 		"docker_registry_url": {
 			Type: schema.TypeString, ValidateDiagFunc: tf.URL(tf.MaxText),
@@ -261,26 +263,4 @@ func cniDetailProblem(key, _ string) string {
 		return "needs a name without square brackets"
 	}
 	return ""
-}
-
-// validateCluster warns of arguments that the server would ignore.
-func validateCluster(config tf.Config) (warnings diag.Diagnostics) {
-	ignored := func(key, needs string) {
-		detail := "CloudStack ignores it without " + needs + ". Set that too, or remove it."
-		warnings = append(warnings, tf.Warning(key, key+" has no effect", detail))
-	}
-	for _, key := range []string{"min_size", "max_size"} {
-		if config.Given(key) && !config.Given("autoscaling_enabled") {
-			ignored(key, "autoscaling_enabled = true")
-		}
-	}
-	for _, key := range []string{"node_offerings", "node_templates"} {
-		if _, listed := byNodeType(config.StringMap(key))[etcd]; listed && !config.Given("etcd_nodes_size") {
-			ignored(key+".etcd", "etcd_nodes_size")
-		}
-	}
-	if config.Given("cni_config_details") && !config.Given("cni_configuration_id") {
-		ignored("cni_config_details", "cni_configuration_id")
-	}
-	return warnings
 }

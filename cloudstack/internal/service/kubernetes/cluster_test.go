@@ -286,8 +286,32 @@ func TestAccClusterRefusesAtPlanTime(t *testing.T) {
 		clusterConfig("leap", "c", "min_size = 2", workersOn("CKS")) + clusterConfig("stopped", "d") +
 		clusterConfig("no_stop", "e"))
 	assert.Equal(t, acctest.Changes{"cloudstack_kubernetes_cluster.description": "replace"}, w.Plan())
-	assert.Contains(t, w.Must("validate"), "min_size has no effect")
+	assert.Contains(t, w.Must("plan"), "min_size has no effect without autoscaling_enabled")
 	assert.Empty(t, cloud.Writes())
+}
+
+func TestAccClusterRefusesArgumentsThatLackTheirCompanion(t *testing.T) {
+	const someID = "6f1c0d0e-7b53-4c58-9d0a-3f2f5f0b8a11"
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(clusterConfig("k", "k", "min_size = 1", "max_size = 3", `node_offerings = { ETCD = "CKS" }`,
+		argument("network_id", cloud.Network(nil).ID()), `node_templates = { etcd = "`+someID+`" }`,
+		`cni_config_details = { a = "b" }`, "as_number = 65000"))
+	output := w.Fails("plan")
+	for _, key := range []string{
+		"min_size", "max_size", "node_offerings.etcd", "node_templates.etcd", "cni_config_details",
+		"as_number beside network_id",
+	} {
+		assert.Contains(t, output, key+" has no effect without")
+	}
+
+	t.Log("the bounds may stay beside autoscaling that is switched off, but not when the argument is removed")
+	config := func(autoscaling string) string {
+		return clusterConfig("k", "k", "min_size = 1", "max_size = 3", "autoscaling_enabled = "+autoscaling)
+	}
+	w.Write(config("true")).Must("apply", "-auto-approve")
+	assert.Contains(t, w.Write(config("null")).Fails("plan"), "Error: min_size has no effect")
+	assert.NotContains(t, w.Write(config("false")).Apply(), "has no effect")
+	assert.Contains(t, w.Write(config("null")).Must("destroy", "-auto-approve"), "1 destroyed")
 }
 
 func TestAccClusterThatDriftedBeyondRepairCanBeDestroyed(t *testing.T) {

@@ -78,14 +78,14 @@ func blockSchema() tf.Schema {
 
 func peerProblem(name string) string { return tf.TextProblem(name, tf.MaxText) }
 
-func checkRule(block tf.Config) (problem, warning string) {
+func checkRule(block tf.Config) (problem string) {
 	if !block.Given("cidr_list") && !block.Given("user_security_group_list") {
 		return "cidr_list and user_security_group_list are both empty, so the rule would allow nothing. " +
-			"Fill one, or remove the rule", ""
+			"Fill one, or remove the rule"
 	}
 	for _, t := range rulelist.ExpandTraffic(block) {
 		if t.ICMPType == rules.AnyICMP && t.ICMPCode != rules.AnyICMP {
-			return "icmp_code must be -1 when the type is any. Leave it out, or set icmp_type", ""
+			return "icmp_code must be -1 when the type is any. Leave it out, or set icmp_type"
 		}
 	}
 	return rulelist.CheckTraffic(block)

@@ -32,12 +32,11 @@ func Disk() *schema.Resource {
 		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			return deleteVolume(ctx, d, m, tf.Get[string](d, "virtual_machine_id"))
 		},
-		Import:   tf.Import(kinds.Volume),
-		Plan:     planDisk,
-		Validate: validateDisk,
-		Timeout:  timeout,
-		TagType:  "Volume",
-		List:     diskListing,
+		Import:  tf.Import(kinds.Volume),
+		Plan:    planDisk,
+		Timeout: timeout,
+		TagType: "Volume",
+		List:    diskListing,
 	}.Build()
 }
 
@@ -56,12 +55,13 @@ func diskSchema() tf.Schema {
 		},
 		"virtual_machine_id": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.UUID(instanceRemedy),
-			Description: "ID of the instance that the disk is attached to if `attach` is true. A change moves the " +
-				"disk. A new disk gets the project or the account of this instance.",
+			Description: "ID of the instance that the disk is attached to if `attach` is true. If you set it, set " +
+				"`attach` too. A change moves the disk. A new disk gets the project or the account of this instance.",
 		},
 		"device_id": {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: validateDevice,
-			Description: deviceDescription + " A change detaches the disk and attaches it again.",
+			Description: deviceDescription + " If you set it, set `attach` too. A change detaches the disk and " +
+				"attaches it again.",
 		},
 		"reattach_on_change": {
 			Type: schema.TypeBool, Optional: true, Default: false,

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -15,12 +14,18 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-func validateDisk(config tf.Config) diag.Diagnostics {
-	if config.Has("attach") || !config.Given("virtual_machine_id") {
-		return nil
+// planUnattached refuses a place for a disk whose attachment this resource does not manage. A place that the disk has
+// anyway says nothing wrong. Beside a written false it may stay too, so that one variable can attach and detach.
+func planUnattached(ctx context.Context, d *schema.ResourceDiff) error {
+	config := tf.ConfigOf(d)
+	var refusals []error
+	for _, key := range []string{"virtual_machine_id", "device_id"} {
+		if !config.Has("attach") && config.Given(key) && (d.Id() == "" || tf.Changing(d, key)) {
+			refusals = append(refusals, tf.Ignored(ctx, d, fmt.Errorf("%s has no effect without attach. "+
+				"Set attach = true to attach the disk, or remove %[1]s", key)))
+		}
 	}
-	return diag.Diagnostics{tf.Warning("virtual_machine_id", "virtual_machine_id has no effect",
-		"Set attach = true to attach the disk to that instance.")}
+	return errors.Join(refusals...)
 }
 
 // planFresh reports whether the plan makes a new volume, and refuses one that has neither an offering nor a snapshot.
@@ -48,7 +53,8 @@ func planDisk(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 		_, id, err := diskOfferingID(ctx, d, m)
 		return id, err
 	}}
-	err = errors.Join(size.run(ctx, d, m), tf.PlanReference(d, "disk_offering"), planPlacement(ctx, d))
+	err = errors.Join(size.run(ctx, d, m), tf.PlanReference(d, "disk_offering"), planUnattached(ctx, d),
+		planPlacement(ctx, d))
 	if err != nil {
 		return err
 	}

@@ -29,15 +29,30 @@ func TestAccDiskRefusals(t *testing.T) {
 		disk(cloud, "undersized", "c", "disk_offering = \"Medium\"\nsize = 10") +
 		disk(cloud, "bare", "d", "") +
 		disk(cloud, "nowhere", "e", "disk_offering = \"Small\"\nattach = true") +
-		disk(cloud, "idle", "f", "disk_offering = \"Small\"\nvirtual_machine_id = %q", vm)).ApplyFails()
+		disk(cloud, "idle", "f", "disk_offering = \"Small\"\nvirtual_machine_id = %q", vm) +
+		disk(cloud, "placed", "h", "disk_offering = \"Small\"\ndevice_id = 5")).ApplyFails()
 	for _, problem := range []string{
 		"size would shrink from 20 to 5 GiB", "size is missing", `"Medium" gives 20 GiB`, "disk_offering is missing",
-		"virtual_machine_id is missing", "virtual_machine_id has no effect",
+		"virtual_machine_id is missing", "Error: virtual_machine_id has no effect without attach",
+		"Error: device_id has no effect without attach",
 	} {
 		assert.Contains(t, output, problem)
 	}
 	assert.Empty(t, cloud.Writes())
 	assert.Contains(t, w.Write(disk(cloud, "cd", "g", "device_id = 3")).Fails("validate"), "3 is the CD drive")
+}
+
+func TestAccExistingDiskWithAnInstanceButNoAttach(t *testing.T) {
+	cloud, name := acctest.New(t), acctest.Name()
+	vm := instances(cloud, "", 1)[0]
+	config := func(more string) string {
+		return disk(cloud, "d", name, "disk_offering = \"Small\"\nvirtual_machine_id = %q\n%s", vm, more)
+	}
+	w := cloud.Workdir(config("attach = false"))
+	assert.NotContains(t, w.Must("apply", "-auto-approve"), "has no effect")
+	assert.Contains(t, w.Write(config("")).NoChanges(), "virtual_machine_id has no effect without attach")
+	assert.Contains(t, w.Fails("plan", "-replace", "cloudstack_disk.d"), "Error: virtual_machine_id has no effect")
+	w.Destroy()
 }
 
 func TestAccDriftBlocksNoDestroy(t *testing.T) {
