@@ -1,5 +1,5 @@
 // Package api is the only package that speaks to CloudStack. cloudstack-go supplies typed parameters and reply
-// structs; this package supplies the trip: signing, errors, retries, paging, jobs and shared reads.
+// structs; this package does the rest: signing, errors, retries, paging, jobs and shared reads.
 package api
 
 import (

@@ -1,4 +1,4 @@
-// Package capacity counts the GPUs that instances can be given, holds a plan against them and against the GPU quotas,
+// Package capacity counts the GPUs that instances can be given, compares a plan with them and with the GPU quotas,
 // and explains a start that found none. It counts devices, because the server's own totals can stay too high for good.
 package capacity
 

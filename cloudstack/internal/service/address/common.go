@@ -1,5 +1,5 @@
 // Package address holds public IP addresses and what is built on them: firewalls, port forwards, static NAT and load
-// balancer rules. Egress firewalls, which belong to a network, are here too.
+// balancer rules. Egress and IPv6 firewalls, which belong to a network, are here too.
 package address
 
 import (

@@ -39,7 +39,7 @@ var certificates = api.ListerOf[certificate](kinds.Certificate)
 func Certificate() *schema.Resource {
 	return tf.Resource{
 		Description: "A TLS certificate with its private key, for a load balancer rule whose protocol is `ssl`. It " +
-			"must have the same owner as the rule. The virtual router can end TLS from CloudStack 4.22 on.\n\n" +
+			"must have the same owner as the rule. The virtual router can terminate TLS from CloudStack 4.22 on.\n\n" +
 			"CloudStack cannot change a certificate, and refuses to delete one that is in use. So set " +
 			"`create_before_destroy`. A renewal then uploads the new certificate, moves the rules to it, and only " +
 			"then deletes the old one. The name may stay the same.",

@@ -1,5 +1,5 @@
-// Package tenancy manages who uses a cloud and how much of it: domains, accounts, users, API keys, projects, their
-// members, and resource limits.
+// Package tenancy manages who uses a cloud and how much of it: domains, accounts, users, roles, API keys, projects,
+// their members, and resource limits.
 package tenancy
 
 import (

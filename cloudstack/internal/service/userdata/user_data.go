@@ -1,4 +1,4 @@
-// Package userdata manages registered user data.
+// Package userdata manages registered user data, and the CNI configurations that CloudStack stores in the same way.
 package userdata
 
 import (
