@@ -26,7 +26,7 @@ type publicIP struct {
 	staticNAT guestTarget
 	// portable is the range of a portable address.
 	portable *portableRange
-	// systemVM holds an address that lists show as free.
+	// systemVM holds an address that is otherwise like a free one. Lists show it as the system account's.
 	systemVM *systemVM
 }
 

@@ -27,6 +27,7 @@ type publicIPReply struct {
 	NetworkID         string     `json:"networkid"`
 	State             string     `json:"state"`
 	PhysicalNetworkID string     `json:"physicalnetworkid"`
+	Purpose           string     `json:"purpose,omitempty"`
 	VPCID             string     `json:"vpcid,omitempty"`
 	VPCName           string     `json:"vpcname,omitempty"`
 	Tags              []tagReply `json:"tags"`
@@ -66,7 +67,7 @@ func (s *Server) addStaticNAT(r *instanceReply, vm *instance) {
 
 func (ip *publicIP) state() string {
 	switch {
-	case ip.Removed:
+	case ip.Removed && ip.systemVM == nil:
 		return "Free"
 	case ip.allocating:
 		return "Allocating"
@@ -91,6 +92,11 @@ func (c *call) publicIPReply(ip *publicIP) publicIPReply {
 	}
 	if !ip.Removed {
 		r.Allocated, r.ownerFields = date(ip.since), ip.ownerFields()
+	}
+	if vm := ip.systemVM; vm != nil {
+		r.Allocated, r.ownerFields = date(vm.Created), owner{c.systemAccount()}.ownerFields()
+		r.System, r.Purpose, r.VMID, r.VMName = true, "Lb", vm.ID, vm.reply().Name
+		r.VMType = map[string]string{storageVMType: "SecondaryStorageVm", proxyVMType: "ConsoleProxy"}[vm.kind]
 	}
 	if ip.network != nil {
 		r.GuestNetworkID, r.GuestNetworkName = ip.network.ID, ip.network.name
@@ -248,7 +254,9 @@ func listPublicIPAddresses(c *call, p struct {
 	}
 	free, keyword := c.isRoot() && !valueOr(p.AllocatedOnly, valueOr(p.State, "") != "Free"), like(p.Keyword)
 	rows := withRemoved(c, func(ip *publicIP) bool {
-		return is(p.ID, ip) && (ip.Removed && ip.portable == nil && free || !ip.Removed && visible(ip.account)) &&
+		listed := ip.Removed && ip.portable == nil && free || !ip.Removed && visible(ip.account) ||
+			ip.systemVM != nil && c.isRoot() && visible(c.systemAccount())
+		return is(p.ID, ip) && listed &&
 			is(p.Zone, ip.vlan.zone) && is(p.Network, ip.network) && is(p.VPC, ip.vpc) &&
 			(p.Range == nil || p.Range.added == ip.vlan) &&
 			nameIs(p.IPAddress, ip.address.String()) && nameIs(p.State, ip.state()) && keyword(ip.address.String()) &&

@@ -11,6 +11,8 @@ type placementParams struct {
 	Host    *host    `param:"hostid"`
 	Cluster *cluster `param:"clusterid"`
 	Pod     *pod     `param:"podid"`
+	// withoutLastHost is set if a root admin asks for a new search.
+	withoutLastHost bool
 }
 
 func (p placementParams) check(c *call) error {
@@ -35,7 +37,7 @@ func (s *Server) place(vm *instance, within placementParams) *host {
 	if mode := vm.details[detailUEFI]; strings.EqualFold(mode, "secure") || strings.EqualFold(mode, "legacy") {
 		hosts = nil // None has UEFI, which is looked at only in the search for a new one.
 	}
-	if vm.lastHost != nil {
+	if vm.lastHost != nil && !within.withoutLastHost {
 		hosts = slices.Insert(hosts, 0, vm.lastHost)
 	}
 	others := where(s, func(other *instance) bool { return other != vm && other.host != nil })
@@ -43,6 +45,7 @@ func (s *Server) place(vm *instance, within placementParams) *host {
 		for _, h := range hosts {
 			if h.zone() == vm.zone && is(within.Host, h) && is(within.Cluster, h.cluster) &&
 				is(within.Pod, h.cluster.pod) &&
+				(!within.withoutLastHost || hasAllTags(h.tags, splitTags(vm.offering.hostTags))) &&
 				s.hasRoom(h, vm, others) && vm.mayJoin(h, others, strict) {
 				return h
 			}
@@ -92,6 +95,13 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 		return err
 	}
 	h := s.place(vm, within)
+	switch {
+	case h != nil || !s.AtLeast("4.19") || s.hasTaggedHost(vm.offering):
+	case vm.lastHost == nil:
+		return internal("No suitable host found.")
+	default:
+		return vm.notOrchestrated()
+	}
 	if h == nil || !vm.template.ready {
 		if vm.lastHost != nil {
 			vm.details[detailCapacityFreed] = "false"
@@ -117,6 +127,27 @@ func (s *Server) startInstance(vm *instance, within placementParams) error {
 	return nil
 }
 
+// hasTaggedHost reports whether any host has the offering's host tags, if it has some.
+func (s *Server) hasTaggedHost(o *serviceOffering) bool {
+	tags := splitTags(o.hostTags)
+	return len(tags) == 0 || first(s, func(h *host) bool { return hasAllTags(h.tags, tags) }) != nil
+}
+
+// chooseGPUsAgain is what the server does whenever it describes a running instance to its host. It changes only the
+// record: the guest keeps the devices that it has.
+func (s *Server) chooseGPUsAgain(vm *instance) error {
+	o := vm.offering
+	if o.profile == nil || vm.state != instanceRunning {
+		return nil
+	}
+	if len(s.availableGPUs(vm.host, o.profile, vm)) < o.gpus() {
+		return internal("Not enough GPU devices available for %s", vm)
+	}
+	s.freeGPUs(vm)
+	s.allocateGPUs(vm.host, o.profile, o.gpus(), vm)
+	return nil
+}
+
 // releaseIdleGPUs frees the devices of an instance that runs without a GPU, once its host reports that.
 func (s *Server) releaseIdleGPUs(vm *instance) {
 	s.After(statsInterval, func() {
@@ -124,6 +155,11 @@ func (s *Server) releaseIdleGPUs(vm *instance) {
 			s.freeGPUs(vm)
 		}
 	})
+}
+
+func (vm *instance) notOrchestrated() error {
+	return internal(`Unable to orchestrate the start of VM instance {"instanceName":%q,"uuid":%q}.`,
+		vm.instanceName(), vm.ID)
 }
 
 // noCapacity is the error of a start that finds no host. It never says what was short.
@@ -170,6 +206,7 @@ func (s *Server) stopInstance(vm *instance) {
 func startVirtualMachine(c *call, p struct {
 	instanceParam
 	placementParams
+	ConsiderLastHost *bool
 }) (reply, error) {
 	switch err := p.check(c); {
 	case err != nil:
@@ -179,9 +216,9 @@ func startVirtualMachine(c *call, p struct {
 	case p.VM.state == instanceError && c.place(p.VM, p.placementParams) == nil:
 		return reply{}, p.VM.noCapacity() // A host is sought before the state is looked at.
 	case p.VM.state != instanceStopped:
-		return reply{}, internal(`Unable to orchestrate the start of VM instance {"instanceName":%q,"uuid":%q}.`,
-			p.VM.instanceName(), p.VM.ID)
+		return reply{}, p.VM.notOrchestrated()
 	}
+	p.withoutLastHost = c.isRoot() && !valueOr(p.ConsiderLastHost, true)
 	return c.startAndAnswer(p.VM, p.placementParams, rand.Text()[:6])
 }
 
@@ -191,12 +228,12 @@ func stopVirtualMachine(c *call, p instanceParam) (reply, error) {
 }
 
 func rebootVirtualMachine(c *call, p instanceParam) (reply, error) {
-	vm, o := p.VM, p.VM.offering
+	vm := p.VM
 	if vm.state != instanceRunning {
 		return reply{}, invalid("The Instance %s (%s) is not running, unable to reboot it", vm.ID, vm.displayName)
 	}
-	if o.profile != nil && c.allocateGPUs(vm.host, o.profile, o.gpus(), vm) == nil {
-		return reply{}, internal("Not enough GPU devices available for %s", vm)
+	if err := c.chooseGPUsAgain(vm); err != nil {
+		return reply{}, err
 	}
 	return c.instanceAnswer(vm), nil
 }

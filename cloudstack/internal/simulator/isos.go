@@ -130,6 +130,9 @@ func attachISO(c *call, p struct {
 		return reply{}, invalid("Instance has reached the maximum of 1 attached CD-ROM(s); detach one before " +
 			"attaching another.")
 	}
+	if err := c.chooseGPUsAgain(vm); err != nil {
+		return reply{}, err
+	}
 	vm.iso = iso
 	return c.instanceAnswer(vm), nil
 }
@@ -143,6 +146,9 @@ func detachISO(c *call, p struct {
 	}
 	if p.VM.iso == nil || !is(p.ISO, p.VM.iso) {
 		return reply{}, invalid("The specified ISO is not attached to this Instance.")
+	}
+	if err := c.chooseGPUsAgain(p.VM); err != nil {
+		return reply{}, err
 	}
 	p.VM.iso = nil
 	return c.instanceAnswer(p.VM), nil

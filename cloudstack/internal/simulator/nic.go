@@ -190,6 +190,9 @@ func addNicToVirtualMachine(c *call, p struct {
 			return reply{}, err
 		}
 	}
+	if err := c.chooseGPUsAgain(vm); err != nil {
+		return reply{}, err
+	}
 	if _, err := c.addNIC(vm, spec); err != nil && engine.AsError(err).Cause == engine.CauseUnlisted {
 		return reply{}, internal("Insufficient capacity when adding NIC to %s: "+
 			"com.cloud.exception.InsufficientVirtualNetworkCapacityException: %vScope=interface "+
@@ -226,6 +229,11 @@ func removeNicFromVirtualMachine(c *call, p nicParams) (reply, error) {
 		slices.ContainsFunc(n.secondaries, func(more *secondaryIP) bool { return c.hasRulesTo(p.VM, more.ip) }):
 		return reply{}, invalid("Unable to remove NIC from %s in %s, NIC has associated Port forwarding or Load "+
 			"balancer or Static NAT rules.", p.VM, n.network)
+	case p.VM.offering.profile != nil && p.VM.host == nil: // It looks for the devices of a host that is null.
+		return reply{}, internal("Command failed due to Internal Server Error")
+	}
+	if err := c.chooseGPUsAgain(p.VM); err != nil {
+		return reply{}, err
 	}
 	c.removeNIC(n)
 	return c.jobless(p.VM), nil

@@ -113,6 +113,8 @@ func (c *call) scope(p scopeParams, byID bool) (func(*account) bool, error) {
 			}
 			return a.project != nil && a.project.memberFor(c.user) != nil || p.ListAll && a == c.caller
 		}, nil
+	case p.Project == nil && valueOr(p.Account, "") == "system" && c.isRoot() && within == c.root:
+		return func(a *account) bool { return a == c.systemAccount() }, nil
 	case p.Project != nil || p.Account != nil:
 		if p.Project == nil && c.findAccount(*p.Account, within) == nil {
 			return nil, invalid("could not find account %s in domain %s", *p.Account, within.ID)

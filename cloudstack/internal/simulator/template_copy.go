@@ -93,8 +93,11 @@ func copyImage(c *call, p struct {
 	return one("template", c.templateReply(templateCopy{t, p.Zone})), nil
 }
 
-// removeFrom deletes the image in one zone, or for nil in all.
+// removeFrom deletes the image in one zone, or for nil in all. The adapters of two hypervisors always delete it in all.
 func (t *template) removeFrom(only *zone) {
+	if t.hypervisor == "External" || t.hypervisor == "BareMetal" {
+		only = nil
+	}
 	t.zones = slices.DeleteFunc(slices.Clone(t.zones), func(z *zone) bool { return is(only, z) })
 	t.Removed = len(t.zones) == 0
 }

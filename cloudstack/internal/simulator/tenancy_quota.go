@@ -64,7 +64,11 @@ func (s *Server) accountQuotas(a *account) []quota {
 	used := s.usage(a)
 	for t := range resourceTypeCount {
 		if s.hasResourceType(t) && (t != resourceProject || a.project == nil) {
-			quotas = append(quotas, newQuota(t, s.accountLimit(a, t), used[t]))
+			q := newQuota(t, s.accountLimit(a, t), used[t])
+			if t == resourceVPC && a.project != nil { // ProjectResponse.setVpcLimit copies the wrong field.
+				q.limit = newQuota(t, s.accountLimit(a, resourceNetwork), 0).limit
+			}
+			quotas = append(quotas, q)
 		}
 	}
 	return quotas

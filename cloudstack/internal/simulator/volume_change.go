@@ -15,6 +15,8 @@ var volumeFamily = family{
 		asyncCommand("resizeVolume", anyone, resizeVolume).javaClass("user.volume.ResizeVolumeCmd"),
 		jobCommand("changeOfferingForVolume", anyone, changeOfferingForVolume).
 			javaClass("user.volume.ChangeOfferingForVolumeCmd"),
+		jobCommand("migrateVolume", anyone, migrateVolume).javaClass("user.volume.MigrateVolumeCmd"),
+		syncCommand("findStoragePoolsForMigration", rootAdmin, findStoragePoolsForMigration),
 		jobCommand("updateVolume", rootAdmin, updateVolume).javaClass("user.volume.UpdateVolumeCmd"),
 		jobCommand("destroyVolume", anyone, destroyVolume).javaClass("user.volume.DestroyVolumeCmd"),
 		syncCommand("deleteVolume", anyone, deleteVolume),

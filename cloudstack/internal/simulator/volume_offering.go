@@ -1,6 +1,9 @@
 package simulator
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 const matchPoolTags = "match.storage.pool.tags.with.disk.offering"
 
@@ -39,9 +42,14 @@ func changeOfferingForVolume(c *call, p changeOfferingParams) (reply, error) {
 			"due to resize volume operation failed", v.ID)
 	}
 	// After a migration, the server only logs a resize that fails.
+	migrated := pool != v.pool
 	v.offering, v.pool = next, pool
 	if !valueOr(next.CustomizedIOPS, false) {
 		v.minIOPS, v.maxIOPS = next.MinIOPS, next.MaxIOPS
+	}
+	if migrated && c.AtLeast("4.23") { // It migrates once more, and may choose the same pool.
+		return reply{}, internal("Volume change offering operation failed for volume: %[1]s migration failed to "+
+			"storage pool %[2]s due to Volume %[1]s is already on the destination storage pool", v, pool)
 	}
 	r := c.volumeReply(v)
 	// The result has the fields that a plain user gets, whoever calls.
@@ -76,8 +84,8 @@ func (p changeOfferingParams) check(c *call, size int64) error {
 
 // destination returns the pool that will hold the volume. It is nil for a volume that has no storage yet.
 func (p changeOfferingParams) destination(c *call) (*storagePool, error) {
-	v, wanted := p.Volume, splitTags(p.Offering.tags)
-	if v.pool == nil || hasAllTags(v.pool.tags, wanted) {
+	v := p.Volume
+	if v.pool == nil || p.accepts(v.pool) {
 		return v.pool, nil
 	}
 	if !p.AutoMigrate {
@@ -86,12 +94,27 @@ func (p changeOfferingParams) destination(c *call) (*storagePool, error) {
 	}
 	// An attached volume has to stay within reach of its instance.
 	pool := first(c, func(pool *storagePool) bool {
-		return hasAllTags(pool.tags, wanted) && pool.state == poolUp && pool.zone == v.zone &&
+		return p.accepts(pool) && pool.state == poolUp && pool.zone == v.zone &&
 			(v.instance == nil || pool.cluster == nil || pool.cluster == v.pool.cluster)
 	})
 	if pool == nil {
 		return nil, internal("Volume change offering operation failed for volume: %s "+
 			"as no suitable pool(s) with enough space found for volume migration.", v)
 	}
+	if pool.checkTakes(v, p.Offering) != nil {
+		return nil, internal("Change offering for the volume failed.")
+	}
 	return pool, nil
+}
+
+// accepts reports whether the server finds a pool suitable. For a detached volume, one of the tags is enough, and the
+// storage type does not count.
+func (p changeOfferingParams) accepts(pool *storagePool) bool {
+	if p.Volume.instance != nil {
+		return pool.checkTakes(p.Volume, p.Offering) == nil
+	}
+	wanted := splitTags(p.Offering.tags)
+	return len(wanted) == 0 || slices.ContainsFunc(wanted, func(tag string) bool {
+		return slices.Contains(pool.tags, tag)
+	})
 }
