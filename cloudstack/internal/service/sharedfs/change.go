@@ -117,11 +117,18 @@ func changeDisk(ctx context.Context, d *schema.ResourceData, c *api.Client, f *f
 	case wanted.size == f.size() || !wanted.offering.Iscustomized:
 		return nil
 	}
-	if err := c.Exec(ctx, request); err != nil {
-		return err
+	changesOffering := wanted.offering.Id != f.DiskOfferingID
+	failure := c.Exec(ctx, request)
+	if failure != nil && (!changesOffering || !api.Refused(failure, api.CodeInternal)) {
+		return failure
+	}
+	// Release 4.23 migrates the disk twice, and reports the failure of the second time.
+	f, err = getFilesystem(ctx, d, c)
+	if failure != nil && (err != nil || f.DiskOfferingID != wanted.offering.Id) {
+		return failure
 	}
 	// The server hides a failed resize if it has moved the disk to other storage first.
-	if f, err = getFilesystem(ctx, d, c); err == nil && wanted.offering.Iscustomized && f.size() < wanted.size {
+	if err == nil && wanted.offering.Iscustomized && f.size() < wanted.size {
 		return fmt.Errorf("CloudStack reported success, but the file system has %d GiB and not %d. Apply again",
 			f.size(), wanted.size)
 	}

@@ -102,3 +102,24 @@ func TestAccFileServerReturnsToItsOfferingIfItCannotStart(t *testing.T) {
 	w.Destroy()
 	assert.Empty(t, cloud.List("listVolumes", "volume", nil))
 }
+
+func TestAccFilesystemMovesToStorageWithItsTags(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	zone, network, server := cloud.Zone().ID(), cloud.Network(nil).ID(), serverOffering(cloud, nil).ID()
+	fast := cloud.Make("createDiskOffering", "diskoffering", api.Params{
+		"name": "fast", "displaytext": "fast", "disksize": "10", "tags": "ssd,fast",
+	}).ID()
+	w := cloud.Workdir(config, "models", zone, network, server, custom(10)+"expunge = true")
+	w.Must("apply", "-auto-approve")
+	disk := func() acctest.Row { return cloud.One("listVolumes", "volume", api.Params{"type": "DATADISK"}) }
+	cloud.Do("updateStoragePool", api.Params{"id": disk().Text("storageid"), "tags": "ssd"})
+
+	w.Write(config, "models", zone, network, server, "disk_offering = \"fast\"\nexpunge = true")
+	assert.Contains(t, w.ApplyFails(), "no suitable pool")
+	pool := cloud.Make("createStoragePool", "storagepool", api.Params{
+		"name": "fast", "zoneid": zone, "scope": "zone", "hypervisor": "Simulator", "tags": "ssd,fast",
+		"url": "nfs://192.0.2.6/export/fast",
+	})
+	w.Apply()
+	cloud.Check(disk(), attributes{"diskofferingid": fast, "storageid": pool.ID()})
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 
@@ -72,9 +71,7 @@ func needsOtherStorage(from, to *cloudstack.DiskOffering) bool {
 // checkLostTags refuses an offering that lacks some of the old one's storage tags, unless the zone allows that.
 // Only a root admin can read the zone's setting, so other roles get a warning.
 func checkLostTags(ctx context.Context, c *api.Client, from, to *cloudstack.DiskOffering, zoneID string) error {
-	lost := slices.DeleteFunc(tf.SplitList(from.Tags), func(tag string) bool {
-		return slices.Contains(tf.SplitList(to.Tags), tag)
-	})
+	lost := missingTags(from.Tags, to.Tags)
 	if len(lost) == 0 {
 		return nil
 	}

@@ -72,14 +72,35 @@ func (s step) request(id string, shrinkOK bool) api.Request {
 }
 
 func (s step) run(ctx context.Context, c *api.Client, id string, shrinkOK bool) (*cloudstack.Volume, error) {
+	if s.migrate {
+		if err := s.preparePool(ctx, c, id); err != nil {
+			return nil, err
+		}
+	}
 	v, err := api.Call[cloudstack.Volume](ctx, c, s.request(id, shrinkOK), volumes.Key)
 	if s.migrate && api.Refused(err, api.CodeInternal) {
+		// Release 4.23 migrates the volume twice, and reports the failure of the second time.
+		if v, unread := volumes.Get(ctx, c, id); unread == nil && v.Diskofferingid == s.offering.Id {
+			return v, nil
+		}
 		return nil, fmt.Errorf("%w. The volume needs a storage pool that suits the disk offering %q. KVM cannot move "+
 			"a disk that a running instance uses: stop the instance, or set reattach_on_change = true on a "+
 			"cloudstack_disk",
 			err, s.offering.Name)
 	}
 	return v, err
+}
+
+func (s step) preparePool(ctx context.Context, c *api.Client, id string) error {
+	v, err := storedVolumes.Get(ctx, c, id)
+	if err != nil || v.InstanceID != "" {
+		return err
+	}
+	from, err := findOffering(ctx, c, v.OfferingID)
+	if err != nil {
+		return err
+	}
+	return poolChange{v, from, s.offering}.prepare(ctx, c)
 }
 
 // A sizePlan checks the planned size and offering of a volume.
@@ -145,9 +166,29 @@ func (p sizePlan) check(ctx context.Context, d *schema.ResourceDiff, c *api.Clie
 			return err
 		}
 	}
+	if moving && !p.fresh && needsOtherStorage(s.from, s.to) {
+		if err := checkPoolChange(ctx, d, c, s); err != nil {
+			return err
+		}
+	}
 	if !config.Known("size") {
 		return nil
 	}
 	_, err := s.steps()
 	return err
+}
+
+// checkPoolChange is [poolChange.check] for a volume that will be detached when its offering changes.
+func checkPoolChange(ctx context.Context, d *schema.ResourceDiff, c *api.Client, s sizing) error {
+	v, err := storedVolumes.GetIn(api.Refreshing(ctx), c, d.Id(), tf.Get[string](tf.Old(d), "project_id"))
+	if err != nil {
+		return err
+	}
+	config := tf.ConfigOf(d)
+	detaches := config.Bool("reattach_on_change") ||
+		config.Has("attach") && config.Known("attach") && tf.Changing(d, "attach", "virtual_machine_id", "device_id")
+	if v.InstanceID != "" && !detaches {
+		return nil
+	}
+	return poolChange{v, s.from, s.to}.check()
 }

@@ -65,16 +65,51 @@ func TestAccDiskMovesToStorageWithItsTags(t *testing.T) {
 	assert.Contains(t, w.Write(config(makeOffering(cloud, api.Params{"disksize": "6"}))).Fails("plan"),
 		"lacks the storage tags "+name)
 
-	t.Log("a detached disk migrates to the pool that has the new tags")
+	t.Log("a detached disk does not stay on a pool that has only one of the new tags")
+	fast := makeOffering(cloud, api.Params{"tags": name + ",fast", "disksize": "7"})
+	w.Write(disk(cloud, "d", name, "disk_offering = %q\nattach = false", fast))
+	assert.Contains(t, w.ApplyFails(), "none that it can move to has all the tags")
+	cloud.Check(volume(cloud, id), attributes{"diskofferingid": tagged, "virtualmachineid": vm})
+
+	t.Log("it migrates to the pool that has them all")
 	for _, pool := range cloud.List("listStoragePools", "storagepool", nil) {
 		if pool.ID() != before.Text("storageid") {
 			tagPool(cloud, pool.ID(), name+",fast")
 		}
 	}
-	fast := makeOffering(cloud, api.Params{"tags": name + ",fast", "disksize": "7"})
-	w.Write(disk(cloud, "d", name, "disk_offering = %q\nattach = false", fast)).Apply()
+	w.Apply()
 	cloud.Check(volume(cloud, id), attributes{"diskofferingid": fast, "size": gibibytes(7)})
 	assert.NotEqual(t, before.Text("storageid"), volume(cloud, id).Text("storageid"))
+}
+
+func TestAccPlainUserMovesADetachedDisk(t *testing.T) {
+	admin, tag := acctest.New(t), acctest.Name()
+	cloud, _ := admin.Tenant()
+	vm := instances(cloud, "", 1)[0]
+	plain := makeOffering(admin, nil)
+	config := func(offering string) string {
+		return disk(cloud, "d", tag, "disk_offering = %q\nattach = false", offering)
+	}
+	w := cloud.Workdir(disk(cloud, "d", tag, "disk_offering = %q"+attached, plain, vm))
+	w.Must("apply", "-auto-approve")
+	id := w.ID("cloudstack_disk.d")
+	before := volume(admin, id).Text("storageid")
+
+	several := makeOffering(admin, api.Params{"tags": tag + ",fast"})
+	assert.Contains(t, w.Write(config(several)).Fails("plan"), "only a root admin can see where the disk is")
+	local := makeOffering(admin, api.Params{"storagetype": "local"})
+	assert.Contains(t, w.Write(config(local)).Fails("plan"), "is for local storage, but the disk is on shared storage")
+
+	t.Log("with one tag the server finds the right pool, even where it reports a failure afterwards")
+	for _, pool := range admin.List("listStoragePools", "storagepool", nil) {
+		if pool.ID() != before {
+			tagPool(admin, pool.ID(), tag)
+		}
+	}
+	single := makeOffering(admin, api.Params{"tags": tag, "disksize": "6"})
+	w.Write(config(single)).Apply()
+	admin.Check(volume(admin, id), attributes{"diskofferingid": single, "size": gibibytes(6)})
+	assert.NotEqual(t, before, volume(admin, id).Text("storageid"))
 }
 
 // tagPool adds tags to a storage pool until the test ends.

@@ -33,7 +33,9 @@ const (
 		"the volume is attached. "
 	deletesData    = "Destroying or replacing this resource deletes its data at once."
 	offeringChange = "A change keeps the data, and an offering with a fixed size resizes the volume. If the new " +
-		"offering has other storage tags or another storage type, CloudStack moves the volume to suitable storage. " +
+		"offering has other storage tags or another storage type, the volume moves to suitable storage. " +
+		"It must be attached during a change of the storage type. Unless you are a root admin, it must also be " +
+		"attached if the new offering adds a tag and has more than one. " +
 		"The volume keeps its provisioning type. An offering that differs in `encrypt` or `disk_size_strictness` is " +
 		"refused."
 )
