@@ -84,9 +84,23 @@ func (all images) planZones(ctx context.Context, d *schema.ResourceDiff, m *tf.M
 	case state.Bool("cross_zones"):
 		return fmt.Errorf("zones cannot change, because the %s is registered for all zones or is on storage that "+
 			"all zones share. Undo the change, or use terraform taint to register it again", all.Noun)
+	case isOnlyARecord(state.String("hypervisor")) && len(wanted) > 0 &&
+		slices.ContainsFunc(old, func(id string) bool { return !slices.Contains(wanted, id) }):
+		if err := tf.UnlessDrifted(ctx, d, errWholeDelete, "zones"); err != nil {
+			return err
+		}
 	}
 	return errors.Join(d.SetNewComputed("zone_id"), d.SetNewComputed("zone_name"))
 }
+
+// isOnlyARecord reports whether the server keeps no file for the templates of a hypervisor. Asked to delete such a
+// template in one zone, it deletes it in all.
+func isOnlyARecord(hypervisor string) bool {
+	return strings.EqualFold(hypervisor, "External") || strings.EqualFold(hypervisor, "BareMetal")
+}
+
+var errWholeDelete = errors.New("zones cannot lose a zone, because CloudStack would delete a template for this " +
+	"hypervisor in every zone. Keep the zone in zones, or use terraform taint to register the template again")
 
 // copyTo makes these the zones that have the image. It deletes no copy before all the new ones are ready.
 func (all images) copyTo(ctx context.Context, c *api.Client, id string, zoneIDs []string) error {
@@ -148,6 +162,9 @@ func (all images) deleteOtherCopies(
 
 // deleteCopy deletes the image in one zone. Before 4.21 that erases its settings in every zone, so they are put back.
 func (all images) deleteCopy(ctx context.Context, c *api.Client, t *image) error {
+	if isOnlyARecord(t.Hypervisor) {
+		return errWholeDelete
+	}
 	if err := c.Exec(ctx, api.Command("delete"+all.subject, api.Params{"id": t.Id, "zoneid": t.Zoneid})); err != nil {
 		return fmt.Errorf("deleting the %s in the zone %s: %w", all.Noun, t.Zonename, explainInUse(err))
 	}

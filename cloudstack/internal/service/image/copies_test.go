@@ -25,3 +25,10 @@ func TestSettingsThatGoWithACopyArePutBack(t *testing.T) {
 	require.NoError(t, templates.deleteCopy(t.Context(), client, deleted), "they are put back")
 	require.ErrorContains(t, templates.deleteCopy(t.Context(), client, deleted), "if they are missing: UEFI")
 }
+
+func TestATemplateWithoutAFileIsNotDeletedInOneZone(t *testing.T) {
+	client := acctest.Stub(t, acctest.Answers{})
+	for _, hypervisor := range []string{"External", "BareMetal"} {
+		require.ErrorIs(t, templates.deleteCopy(t.Context(), client, &image{Hypervisor: hypervisor}), errWholeDelete)
+	}
+}

@@ -2,6 +2,7 @@ package image_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -164,6 +165,27 @@ func TestAccImagesMoveToAnotherZone(t *testing.T) {
 	w.NoChanges()
 	assert.Equal(t, acctest.Changes{"cloudstack_template.t": "replace", "cloudstack_iso.i": "replace"},
 		w.Write(images("all")).Plan())
+}
+
+// The server would delete such a template in every zone, with the copy that was just made.
+func TestAccTemplateWithoutAFileKeepsItsZones(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	first := cloud.Zone().ID()
+	addZone(cloud, "second")
+	cloud.Do("addCluster", api.Params{
+		"clustername": "external", "clustertype": "CloudManaged", "hypervisor": "External", "zoneid": first,
+		"podid": cloud.One("listPods", "pod", nil).ID(),
+	})
+	external := func(key, zones string) string {
+		return strings.NewReplacer(`"simulator"`, `"External"`, `"qcow2"`, `"EXTERNAL"`).
+			Replace(template(key, key, zones))
+	}
+	one, two := external("one", fmt.Sprintf("zone = %q", first)), fmt.Sprintf(`zones = [%q, "second"]`, first)
+	w := cloud.Workdir(one + external("two", two))
+	w.Must("apply", "-auto-approve")
+	assert.Contains(t, w.Write(one+external("two", `zones = ["second"]`)).Fails("plan"), "zones cannot lose a zone")
+	assert.Equal(t, "replace",
+		w.Write(external("one", `zone = "second"`) + external("two", two)).Plan()["cloudstack_template.one"])
 }
 
 func addZone(cloud *acctest.Cloud, name string) string {

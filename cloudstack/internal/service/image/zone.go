@@ -31,7 +31,8 @@ func zoneSchema(all images) tf.Schema {
 		Description: "Name or ID of the zone, or `all` for every zone. For a download, the default is `all`, which " +
 			"CloudStack allows only if a root admin owns the " + all.Noun + ". A change to another zone copies the " +
 			all.Noun + " there, and then deletes it in the old zone. A change to or from `all` replaces it, and so " +
-			"does any change if it is on storage that all zones share.",
+			"does any change if it is on storage that all zones share, or for the hypervisor " +
+			"`External` or `BareMetal`.",
 	})
 	sameZone := arguments["zone"].DiffSuppressFunc
 	arguments["zone"].DiffSuppressFunc = func(key, old, planned string, d *schema.ResourceData) bool {
@@ -95,7 +96,8 @@ func planMove(d *schema.ResourceDiff) error {
 	switch {
 	case !tf.Changing(d, "zone"):
 		return nil
-	case state.Bool("cross_zones"), meansAllZones(state.String("zone")), meansAllZones(tf.ConfigOf(d).String("zone")):
+	case state.Bool("cross_zones"), meansAllZones(state.String("zone")), meansAllZones(tf.ConfigOf(d).String("zone")),
+		isOnlyARecord(state.String("hypervisor")):
 		return d.ForceNew("zone")
 	case state.Given("zones"):
 		return errors.Join(d.SetNewComputed("zones"), tf.PlanReference(d, "zone"))
