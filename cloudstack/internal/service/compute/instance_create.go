@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/capacity"
+	"terraform-provider-cloudstack/cloudstack/internal/gputurn"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -38,7 +39,7 @@ func createInstance(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		return err
 	}
 	if wantsRunning(d, tf.Get[bool](d, "start_vm")) {
-		_, result, err := startInTurn(ctx, m.Client, gpuPoolOf(vm), startRequest(d.Id(), expandPlacement(d)))
+		_, result, err := gputurn.Run(ctx, m.Client, gpuPoolOf(vm), startRequest(d.Id(), expandPlacement(d)))
 		if err != nil {
 			return explainStart(ctx, m.Client, d, err, plan.need)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // sizeArguments are those that can ask for a resize.
@@ -64,6 +65,8 @@ func (r *resize) stopReason(vm *instance) string {
 	case r.changesGPU(vm):
 		// The server would accept this along with more memory, and change nothing but its record.
 		return "its GPUs change"
+	case r.changesHostTags() && vm.Hostid != "": // Only a root admin sees the host, and can ask for another.
+		return "its host tags change"
 	case !vm.Isdynamicallyscalable:
 		return notScalable
 	case shrinks:
@@ -72,6 +75,11 @@ func (r *resize) stopReason(vm *instance) string {
 		return "the server cannot move it to that offering live"
 	}
 	return ""
+}
+
+// changesHostTags reports whether the new offering may ask for another kind of host.
+func (r *resize) changesHostTags() bool {
+	return r.to.Hosttags != "" && (r.from == nil || !tf.SameList(r.from.Hosttags, r.to.Hosttags))
 }
 
 const notScalable = "it is resized, and is not dynamically scalable"
@@ -87,10 +95,14 @@ func (u *update) scale(ctx context.Context) error {
 		return nil
 	}
 	u.undo = append(u.undo, u.scaleBack)
-	if _, err := u.job(ctx, scaleRequest(u.vm.Id, u.resize.to, u.resize.size)); err != nil {
+	run := u.job
+	if isUp(u.vm) && !u.stopped {
+		run = u.jobInTurn // The server migrates the instance if its host has no room for the new size.
+	}
+	if _, err := run(ctx, scaleRequest(u.vm.Id, u.resize.to, u.resize.size)); err != nil {
 		return err
 	}
-	u.pool.card = u.resize.to.Gpucardname
+	u.pool.Card = u.resize.to.Gpucardname
 	return nil
 }
 

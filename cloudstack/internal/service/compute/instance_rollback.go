@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/gputurn"
 	"terraform-provider-cloudstack/cloudstack/internal/pendingstart"
 	"terraform-provider-cloudstack/cloudstack/internal/snapshotted"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -32,13 +33,17 @@ type rollback struct {
 	placed placement
 
 	// pool follows the offering that the instance has at the moment.
-	pool gpuPool
+	pool gputurn.Pool
 	// undo holds the steps that revert what has been done so far. They run last first.
 	undo []step
 	// lastJob may still be running when the operation is interrupted.
 	lastJob *api.Job
 	// recorded is set while the instance may have the tag of a pending start.
 	recorded bool
+}
+
+func gpuPoolOf(vm *instance) gputurn.Pool {
+	return gputurn.Pool{ZoneID: vm.Zoneid, Card: vm.Gpucardname}
 }
 
 func newRollback(c *api.Client, d tf.Getter, vm *instance) *rollback {
@@ -57,8 +62,9 @@ func (r *rollback) job(ctx context.Context, request api.Request) (api.Reply, err
 	return result, snapshotted.Explain(ctx, r.c, err, r.before.Id, r.before.Projectid)
 }
 
-func (r *rollback) startAt(ctx context.Context, at placement) (api.Reply, error) {
-	job, result, err := startInTurn(ctx, r.c, r.pool, startRequest(r.before.Id, at))
+// jobInTurn is [rollback.job] for a job in which the server may choose GPU devices.
+func (r *rollback) jobInTurn(ctx context.Context, request api.Request) (api.Reply, error) {
+	job, result, err := gputurn.Run(ctx, r.c, r.pool, request)
 	if job == nil {
 		return result, err
 	}
@@ -117,7 +123,7 @@ func (r *rollback) restore(ctx context.Context, start bool) error {
 		failures = append(failures, revert(ctx))
 	}
 	if start {
-		if _, err := r.startAt(ctx, r.placed); err != nil {
+		if _, err := r.jobInTurn(ctx, startRequest(r.before.Id, r.placed)); err != nil {
 			return errors.Join(append(failures, err)...)
 		}
 	}

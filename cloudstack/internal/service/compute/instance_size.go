@@ -54,7 +54,10 @@ func sizeSchema() tf.Schema {
 		tf.Reference("service_offering", schema.Schema{
 			Required: true,
 			Description: "Name or ID of the service offering. Prefer the ID. If you give the name, and the offering " +
-				"is replaced under the same name, the instance stays on the old offering.",
+				"is replaced under the same name, the instance stays on the old offering. A change does not move " +
+				"the root disk to other storage. After a change of host tags, a root admin's running instance " +
+				"restarts on a host that has them. In other cases, CloudStack 4.20 and later tries the last host " +
+				"first, unless the setting `vm.strict.host.tags` names the tags.",
 		}),
 		tf.Schema{
 			"cpu_number": argument("Number of CPUs."),

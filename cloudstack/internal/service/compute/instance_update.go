@@ -148,7 +148,12 @@ func (u *update) start(ctx context.Context) error {
 	if !u.wantsRunning {
 		return nil
 	}
-	result, err := u.startAt(ctx, expandPlacement(u.d))
+	request := startRequest(u.vm.Id, expandPlacement(u.d))
+	if u.resize != nil && u.resize.changesHostTags() {
+		// The server would take the last host even if it lacks the tags. It obeys only a root admin in this.
+		request = request.With(api.Params{"considerlasthost": "false"})
+	}
+	result, err := u.jobInTurn(ctx, request)
 	if err == nil {
 		return keepPassword(u.state, result)
 	}

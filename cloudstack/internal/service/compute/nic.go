@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/gputurn"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -70,11 +71,14 @@ func createNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.VirtualMachine.NewAddNicToVirtualMachineParams(networkID, instanceID)
 	tf.SetGiven(p.SetIpaddress, cleanIP(tf.Get[string](d, "ip_address")))
 	tf.SetGiven(p.SetMacaddress, cleanMAC(tf.Get[string](d, "mac_address")))
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p))
-	if err != nil {
+	request := api.Build(api.SDK.VirtualMachine.AddNicToVirtualMachine, p)
+	job, result, err := gputurn.Run(ctx, m.Client, gpuPoolOf(vm), request)
+	if job == nil {
 		return err
 	}
-	result, err := job.WaitOut(ctx) // Only the job's result names the NIC.
+	if err != nil && ctx.Err() != nil {
+		result, err = job.WaitOut(ctx) // Only the job's result names the NIC.
+	}
 	vm, undecoded := api.Decode[instance](result, instances.Key)
 	if undecoded == nil {
 		if n, found := findNIC(vm, inNetwork); found {
@@ -118,16 +122,27 @@ func deleteNIC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	defer unlock()
-	n, err := hostingNIC(ctx, d, m, func(n cloudstack.Nic) bool { return n.Id == d.Id() })
+	vm, err := liveInstance(ctx, m.Client, instanceID, "")
 	if err != nil {
 		return err
+	}
+	n, found := findNIC(vm, func(n cloudstack.Nic) bool { return n.Id == d.Id() })
+	if !found {
+		return tf.ErrGone
 	}
 	if n.Isdefault {
 		return fmt.Errorf("NIC %s is the default NIC of its instance, which cannot be removed. Make another the "+
 			"default, or take this one out of the state with terraform state rm", n.Id)
 	}
 	p := api.SDK.VirtualMachine.NewRemoveNicFromVirtualMachineParams(d.Id(), instanceID)
-	return m.Client.Exec(ctx, api.Build(api.SDK.VirtualMachine.RemoveNicFromVirtualMachine, p))
+	request := api.Build(api.SDK.VirtualMachine.RemoveNicFromVirtualMachine, p)
+	_, _, err = gputurn.Run(ctx, m.Client, gpuPoolOf(vm), request)
+	if vm.Gpucardname != "" && !isUp(vm) && api.Refused(err, api.CodeInternal) {
+		return fmt.Errorf("%w. CloudStack cannot remove a NIC from a stopped instance that has GPUs. Start the "+
+			"instance %q first. If you are destroying the instance too, you can instead take the NIC out of the "+
+			"state with terraform state rm", err, vm.Name)
+	}
+	return err
 }
 
 // importFromInstance imports by ID something that the server lists only under its instance, which is searched for.

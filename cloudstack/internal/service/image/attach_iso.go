@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/gputurn"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -20,6 +21,8 @@ type drives struct {
 	Name      string `json:"name"`
 	State     string `json:"state"`
 	ProjectID string `json:"projectid"`
+	ZoneID    string `json:"zoneid"`
+	GPUCard   string `json:"gpucardname"`
 	ISOID     string `json:"isoid"`
 	ISOName   string `json:"isoname"`
 	// Before release 4.23 an instance has one drive, and these two are missing.
@@ -39,7 +42,9 @@ func (vm *drives) find(iso string) int {
 	return slices.IndexFunc(vm.attached(), func(row lookup.Row) bool { return lookup.Ref(row).Is(iso) })
 }
 
-var instanceDrives = api.ListerOf[drives](kinds.Instance.With(api.Params{"details": "iso"}))
+func (vm *drives) gpuPool() gputurn.Pool { return gputurn.Pool{ZoneID: vm.ZoneID, Card: vm.GPUCard} }
+
+var instanceDrives = api.ListerOf[drives](kinds.Instance.With(api.Params{"details": "iso,servoff"}))
 
 // AttachISO is the cloudstack_attach_iso resource. Its ID is INSTANCE_ID/ISO_ID.
 func AttachISO() *schema.Resource {
@@ -98,13 +103,10 @@ func attachISO(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return fmt.Errorf("the instance %q has no free CD drive, because it holds the ISO %q. Detach that first",
 			vm.Name, vm.attached()[0].Name)
 	}
-	job, err := m.Client.Start(ctx, api.Build(api.SDK.ISO.AttachIso, api.SDK.ISO.NewAttachIsoParams(isoID, instanceID)))
-	if err != nil {
-		return err
-	}
-	d.SetId(instanceID + "/" + isoID)
-	if _, err = job.Wait(ctx); api.Refused(err, 0) {
-		d.SetId("")
+	request := api.Build(api.SDK.ISO.AttachIso, api.SDK.ISO.NewAttachIsoParams(isoID, instanceID))
+	job, _, err := gputurn.Run(ctx, m.Client, vm.gpuPool(), request)
+	if job != nil && !api.Refused(err, 0) {
+		d.SetId(instanceID + "/" + isoID)
 	}
 	return err
 }
@@ -136,11 +138,14 @@ func detachISO(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	defer unlock()
 	// An older server takes out whichever ISO is there.
-	if _, err := holder(ctx, d, m); err != nil {
+	vm, err := holder(ctx, d, m)
+	if err != nil {
 		return err
 	}
-	request := api.Build(api.SDK.ISO.DetachIso, api.SDK.ISO.NewDetachIsoParams(instanceID))
-	return m.Client.Exec(ctx, request.With(api.Params{"id": tf.Get[string](d, "iso_id")}))
+	request := api.Build(api.SDK.ISO.DetachIso, api.SDK.ISO.NewDetachIsoParams(instanceID)).
+		With(api.Params{"id": tf.Get[string](d, "iso_id")})
+	_, _, err = gputurn.Run(ctx, m.Client, vm.gpuPool(), request)
+	return err
 }
 
 func importAttachedISO(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -1,4 +1,4 @@
-package compute
+package gputurn
 
 import (
 	"context"
@@ -36,16 +36,17 @@ func TestAnInterruptedGPUStartKeepsItsTurnUntilItsJobEnds(t *testing.T) {
 	defer server.Close()
 	c, err := api.New(api.Config{URL: server.URL, APIKey: "key", SecretKey: "secret", RequestTimeout: time.Minute})
 	require.NoError(t, err)
-	pool := gpuPool{zoneID: "zone", card: "card"}
+	pool := Pool{ZoneID: "zone", Card: "card"}
+	start := func(id string) api.Request { return api.Command("startVirtualMachine", api.Params{"id": id}) }
 
-	job, _, err := startInTurn(ctx, c, pool, startRequest("first", placement{}))
+	job, _, err := Run(ctx, c, pool, start("first"))
 	require.ErrorIs(t, err, context.Canceled)
 	assert.NotNil(t, job, "a rollback has to wait for the job")
 
-	job, _, err = startInTurn(ctx, c, pool, startRequest("waiting", placement{}))
+	job, _, err = Run(ctx, c, pool, start("waiting"))
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Nil(t, job)
 
-	_, _, err = startInTurn(t.Context(), c, pool, startRequest("second", placement{}))
+	_, _, err = Run(t.Context(), c, pool, start("second"))
 	require.NoError(t, err)
 }
