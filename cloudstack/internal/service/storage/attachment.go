@@ -100,7 +100,7 @@ func deleteAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 }
 
 func importAttachment(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	if err := tf.Import(kinds.Volume)(ctx, d, m); err != nil {
+	if err := importDataVolume(ctx, d, m); err != nil {
 		return err
 	}
 	v, err := getVolume(ctx, d, m)

@@ -32,7 +32,7 @@ func Disk() *schema.Resource {
 		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			return deleteVolume(ctx, d, m, tf.Get[string](d, "virtual_machine_id"))
 		},
-		Import:  tf.Import(kinds.Volume),
+		Import:  importDataVolume,
 		Plan:    planDisk,
 		Timeout: timeout,
 		TagType: "Volume",

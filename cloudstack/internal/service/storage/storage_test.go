@@ -3,6 +3,7 @@ package storage_test
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,6 +47,17 @@ func volume(cloud *acctest.Cloud, id string) acctest.Row {
 func disk(cloud *acctest.Cloud, key, name, arguments string, args ...any) string {
 	return fmt.Sprintf("resource \"cloudstack_disk\" %q {\nname = %q\nzone = %q\n%s\n}\n", key, name,
 		cloud.Zone().Text("name"), fmt.Sprintf(arguments, args...))
+}
+
+func TestAccARootDiskIsNotImported(t *testing.T) {
+	cloud := acctest.New(t)
+	root := volumes(cloud, api.Params{"virtualmachineid": instances(cloud, "", 1)[0]})[0]
+	types, blocks := []string{"disk", "volume", "attach_volume"}, ""
+	for _, name := range types {
+		blocks += fmt.Sprintf("import {\nto = cloudstack_%s.root\nid = %q\n}\n", name, root.ID())
+	}
+	output := cloud.Workdir(blocks).Fails("plan", "-generate-config-out=generated.tf")
+	assert.Len(t, strings.Split(output, "is a root disk, which belongs to its instance")[1:], len(types), output)
 }
 
 func TestAccDisk(t *testing.T) {

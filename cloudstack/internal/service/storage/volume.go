@@ -43,7 +43,7 @@ func Volume() *schema.Resource {
 		Delete: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			return deleteVolume(ctx, d, m, "")
 		},
-		Import: tf.Import(kinds.Volume),
+		Import: importDataVolume,
 		Plan: func(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 			fresh, err := planFresh(ctx, d, m, "zone_id", "disk_offering_id")
 			if err != nil {
