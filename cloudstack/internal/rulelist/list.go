@@ -98,8 +98,8 @@ func Listing(parent api.Kind, block string, holders ...tf.RowTest) tf.Listing {
 	return tf.Listing{
 		Kinds: []api.Kind{parent}, Keep: holders,
 		KeepState: func(state tf.Config) bool { return state.Given(block) },
-		Note: fmt.Sprintf("There is one result for each %s that has rules. The rules of a Kubernetes cluster do not "+
-			"count.", parent.Noun),
+		Note: fmt.Sprintf("There is one result for each %s that has rules. Rules that CloudStack has made for a "+
+			"Kubernetes cluster do not count.", parent.Noun),
 	}
 }
 
