@@ -3,7 +3,6 @@ package storage_test
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,12 +51,12 @@ func disk(cloud *acctest.Cloud, key, name, arguments string, args ...any) string
 func TestAccARootDiskIsNotImported(t *testing.T) {
 	cloud := acctest.New(t)
 	root := volumes(cloud, api.Params{"virtualmachineid": instances(cloud, "", 1)[0]})[0]
-	types, blocks := []string{"disk", "volume", "attach_volume"}, ""
-	for _, name := range types {
-		blocks += fmt.Sprintf("import {\nto = cloudstack_%s.root\nid = %q\n}\n", name, root.ID())
+	// Each type has a plan of its own, because the CLI prints equal errors only once.
+	for _, name := range []string{"disk", "volume", "attach_volume"} {
+		w := cloud.Workdir("import {\nto = cloudstack_%s.root\nid = %q\n}\n", name, root.ID())
+		assert.Contains(t, w.Fails("plan", "-generate-config-out=generated.tf"),
+			"is a root disk, which belongs to its instance", name)
 	}
-	output := cloud.Workdir(blocks).Fails("plan", "-generate-config-out=generated.tf")
-	assert.Len(t, strings.Split(output, "is a root disk, which belongs to its instance")[1:], len(types), output)
 }
 
 func TestAccDisk(t *testing.T) {
