@@ -128,7 +128,7 @@ func (s *server) planUpdate(
 	if err != nil {
 		return nil, err
 	}
-	response, err := s.GRPCProviderServer.PlanResourceChange(tf.Remember(ctx, m), adopted)
+	response, err := s.planChanges(tf.Remember(ctx, m), adopted)
 	if err != nil || response.PlannedState == nil {
 		return response, err
 	}

@@ -92,7 +92,7 @@ func (s *server) ReadResource(
 ) (*tfprotov5.ReadResourceResponse, error) {
 	m := openPrivate(request.Private).memory()
 	m.Adoptable = nil
-	response, err := s.GRPCProviderServer.ReadResource(tf.Remember(ctx, m), request)
+	response, err := s.refresh(tf.Remember(ctx, m), request)
 	if err != nil || response.NewState == nil {
 		return response, err
 	}

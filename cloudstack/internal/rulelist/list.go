@@ -88,7 +88,7 @@ func (l List[R]) Build() *schema.Resource {
 		}}),
 		Needs:  append([]tf.Need{tf.ProjectNeed, parent}, l.Needs...),
 		Create: l.apply, Read: l.read, Update: l.apply, Delete: l.delete, Import: l.importAll,
-		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true,
+		Plan: l.plan, Validate: l.validate, Timeout: 15 * time.Minute, Resumes: true, LongSet: l.Block,
 		List: Listing(l.ParentKind, l.Block, l.Holders...),
 	}.Build()
 }

@@ -19,8 +19,16 @@ func NewConfig(value cty.Value) Config { return Config{value} }
 // ConfigOf returns the configuration behind a ResourceData or ResourceDiff. It is empty in Read and Delete.
 func ConfigOf(d interface{ GetRawConfig() cty.Value }) Config { return Config{d.GetRawConfig()} }
 
+// stateHolder is a *ResourceData or a *ResourceDiff.
+type stateHolder interface{ GetRawState() cty.Value }
+
 // StateOf returns the prior state in the same form. It is empty before a create.
-func StateOf(d interface{ GetRawState() cty.Value }) Config { return Config{d.GetRawState()} }
+func StateOf(d stateHolder) Config {
+	if w := withheldFrom(d); w != nil {
+		return w.State
+	}
+	return Config{d.GetRawState()}
+}
 
 // PlanOf returns the planned state in the same form. Unlike the configuration at apply time it honours ignore_changes,
 // and unlike ResourceData it does not give the old value for an unknown one.

@@ -98,6 +98,10 @@ type Resource struct {
 	// Resumes lets the Delete of a tainted resource see what replaces it, through [Successor].
 	Resumes bool
 
+	// LongSet names a set that can have hundreds of blocks. Read and Plan must get its stored blocks from [StateOf],
+	// and Read must store them with [Set]. Its DiffSuppressFunc must give one answer for the whole set.
+	LongSet string
+
 	// Timeout is the default time for an operation, and adds a timeouts block. Set it where jobs are awaited.
 	Timeout time.Duration
 	// TagType is the server's resource type for tags, such as "UserVm". It adds tags and tags_all and writes them;
@@ -173,6 +177,7 @@ func resourceOf(ctx context.Context) Resource {
 
 func (r Resource) adapt(operation Operation) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	return adapt(func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+		defer reveal(ctx, d)()
 		ctx = r.withSecrets(r.within(ctx), ConfigOf(d), StateOf(d))
 		return redacted(ctx, operation(ctx, d, m))
 	})
@@ -265,6 +270,7 @@ func (r Resource) importState(ctx context.Context, d *schema.ResourceData, meta 
 }
 
 func (r Resource) plan(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+	defer reveal(ctx, d)()
 	m, _ := meta.(*Meta)
 	if r.TagType != "" {
 		if err := planTags(d, m.Tags); err != nil {

@@ -16,8 +16,13 @@ type Values = map[string]any
 // Set writes values to the state.
 func Set(d *schema.ResourceData, values Values) error {
 	var failures []error
+	w := withheldFrom(d)
 	for name, value := range values {
-		if err := d.Set(name, value); err != nil {
+		if w != nil && name == w.Name {
+			if w.Blocks, w.Stored = value.([]Values); !w.Stored {
+				failures = append(failures, fmt.Errorf("storing %s: a %T is no list of blocks", name, value))
+			}
+		} else if err := d.Set(name, value); err != nil {
 			failures = append(failures, fmt.Errorf("storing %s: %w", name, err))
 		}
 	}

@@ -28,13 +28,17 @@ type ruleResource struct {
 }
 
 func (k ruleResource) build(description string, attributes tf.Schema) *schema.Resource {
-	return tf.Resource{
+	r := tf.Resource{
 		Description: description, Schema: attributes,
 		Needs:  []tf.Need{tf.ProjectNeed, {Path: "acl_id", Kind: kinds.ACLList}},
 		Create: k.write, Read: k.read, Update: k.write, Delete: k.delete, Import: k.importRules,
 		Plan: k.plan, Validate: k.validate, Timeout: defaultTimeout, Resumes: true,
 		List: k.listing(),
-	}.Build()
+	}
+	if !k.ordered {
+		r.LongSet = "rule"
+	}
+	return r.Build()
 }
 
 func (k ruleResource) listing() tf.Listing {

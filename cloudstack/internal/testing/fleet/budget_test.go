@@ -6,10 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -86,7 +83,7 @@ func TestAccRefreshOfAnyTypeStaysInBudget(t *testing.T) {
 
 // refreshOften returns the requests of the first and the second half of the refreshes, in a new run of the provider.
 func refreshOften(t *testing.T, cloud *acctest.Cloud, r storedResource) (early, late []simulator.Request) {
-	server := configuredServer(t, cloud)
+	server := cloud.Configure(cloudstack.Server())
 	stored, err := server.UpgradeResourceState(t.Context(), &tfprotov5.UpgradeResourceStateRequest{
 		TypeName: r.Type, Version: r.Instances[0].Version,
 		RawState: &tfprotov5.RawState{JSON: r.Instances[0].Attributes},
@@ -105,23 +102,6 @@ func refreshOften(t *testing.T, cloud *acctest.Cloud, r storedResource) (early, 
 		return cloud.Sim.Requests()
 	}
 	return half(), half()
-}
-
-func configuredServer(t *testing.T, cloud *acctest.Cloud) tfprotov5.ProviderServer {
-	block := schema.InternalMap(cloudstack.Provider().Schema).CoreConfigSchema()
-	config, err := block.CoerceValue(cty.ObjectVal(map[string]cty.Value{
-		"api_url": cty.StringVal(cloud.URL), "api_key": cty.StringVal(cloud.APIKey),
-		"secret_key": cty.StringVal(cloud.SecretKey),
-	}))
-	require.NoError(t, err)
-	encoded, err := msgpack.Marshal(config, block.ImpliedType())
-	require.NoError(t, err)
-	server := cloudstack.Server()
-	configured, err := server.ConfigureProvider(t.Context(),
-		&tfprotov5.ConfigureProviderRequest{Config: &tfprotov5.DynamicValue{MsgPack: encoded}})
-	require.NoError(t, err)
-	require.Empty(t, configured.Diagnostics)
-	return server
 }
 
 // identifiersOf returns what tells the object from others of its type: its ID, its name, and the IDs of its parents.
