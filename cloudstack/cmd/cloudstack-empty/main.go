@@ -3,6 +3,8 @@
 package main
 
 import (
+	"log"
+
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
@@ -10,6 +12,9 @@ import (
 )
 
 func main() {
+	if err := cloudstack.TuneProcess(); err != nil {
+		log.Fatal(err)
+	}
 	empty := &schema.Provider{ResourcesMap: map[string]*schema.Resource{}}
 	for name, ours := range cloudstack.Provider().ResourcesMap {
 		for _, attribute := range ours.Schema {

@@ -23,11 +23,15 @@ resource "cloudstack_service_offering_fixed" "o" {
   gpu { vgpu_profile_id = %q }
 }`
 
+func profileID(cloud *acctest.Cloud) string {
+	return cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-2q"}).ID()
+}
+
 // offerings fills a cloud with GPU offerings and returns a directory that manages the first few. Only one is applied.
 // The state of the rest is a copy of its state, since the CLI needs minutes to apply thousands.
 func offerings(t testing.TB, cloud *acctest.Cloud, managed, total int) *acctest.Workdir {
 	t.Helper()
-	profile := cloud.One("listVgpuProfiles", "vgpuprofile", api.Params{"name": "sim-2q"}).ID()
+	profile := profileID(cloud)
 	w := cloud.Workdir(offeringsConfig, 1, profile)
 	w.Must("apply", "-auto-approve")
 
