@@ -83,7 +83,7 @@ func (s *search[T]) tagNarrowing() api.Params {
 	}
 	wanted := tf.ConfigOf(s.d).StringMap("tags")
 	for _, c := range s.conditions {
-		if normalName(c.name) == "tags" && c.exactOnly && strings.Count(c.literal, "=") == 1 {
+		if NormalName(c.name) == "tags" && c.exactOnly && strings.Count(c.literal, "=") == 1 {
 			key, value, _ := strings.Cut(c.literal, "=")
 			wanted[key] = value
 		}

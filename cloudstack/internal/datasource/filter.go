@@ -91,7 +91,8 @@ type fields struct {
 	reply      map[string][]int  // normal form to the index of the struct field
 }
 
-func normalName(name string) string {
+// NormalName returns the form in which the names in filter blocks are compared.
+func NormalName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name), "_", ""))
 }
 
@@ -101,11 +102,11 @@ func fieldsOf(attributes tf.Schema, row reflect.Type) fields {
 		if block, ok := attribute.Elem.(*schema.Resource); ok {
 			for inner, nested := range block.Schema {
 				if !attribute.Sensitive && !nested.Sensitive {
-					f.attributes[normalName(name+"."+inner)] = name + "." + inner
+					f.attributes[NormalName(name+"."+inner)] = name + "." + inner
 				}
 			}
 		} else if !attribute.Sensitive {
-			f.attributes[normalName(name)] = name
+			f.attributes[NormalName(name)] = name
 		}
 	}
 	for _, field := range reflect.VisibleFields(row) {
@@ -114,7 +115,7 @@ func fieldsOf(attributes tf.Schema, row reflect.Type) fields {
 		if kind.Kind() == reflect.Pointer || kind.Kind() == reflect.Slice {
 			kind = kind.Elem()
 		}
-		name := normalName(tag)
+		name := NormalName(tag)
 		// As in decoding, a field hides one of the same name in an embedded struct.
 		known, taken := f.reply[name]
 		if name != "" && kind.Kind() != reflect.Struct && (!taken || len(field.Index) < len(known)) {
@@ -125,7 +126,7 @@ func fieldsOf(attributes tf.Schema, row reflect.Type) fields {
 }
 
 func (f fields) nameProblem(name string) string {
-	if f.attributes[normalName(name)] != "" || f.reply[normalName(name)] != nil {
+	if f.attributes[NormalName(name)] != "" || f.reply[NormalName(name)] != nil {
 		return ""
 	}
 	others := slices.Sorted(maps.Keys(f.reply))
@@ -136,7 +137,7 @@ func (f fields) nameProblem(name string) string {
 
 // valuesOf returns a field of one row as text. Lists have several values, and maps one "key=value" per entry.
 func (f fields) valuesOf(name string, row reflect.Value, flat tf.Values) []string {
-	name = normalName(name)
+	name = NormalName(name)
 	outer, inner, nested := strings.Cut(f.attributes[name], ".")
 	if _, flattened := flat[outer]; !flattened {
 		index, isField := f.reply[name]

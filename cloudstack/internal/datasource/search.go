@@ -129,11 +129,11 @@ func sendable(text string) bool {
 
 // parameter returns the list parameter for a field, or "".
 func (s *search[T]) parameter(name string) string {
-	if name = normalName(name); name == "id" {
+	if name = NormalName(name); name == "id" {
 		return name
 	}
 	for key, param := range s.source.Keys {
-		if normalName(key) == name || param == name && s.fields.attributes[name] == "" {
+		if NormalName(key) == name || param == name && s.fields.attributes[name] == "" {
 			return param
 		}
 	}

@@ -15,17 +15,13 @@ import (
 )
 
 func (s *search[T]) tooMany(found []candidate[T]) error {
-	labels := make([]string, len(found))
-	for i, c := range found {
-		labels[i] = s.label(c)
-	}
 	difference := ""
 	if keys := s.differingKeys(found); len(keys) > 0 {
 		difference = "They differ in " + tf.Enumerate(keys) + ". "
 	}
 	return fmt.Errorf("the search found %d matches for the %s%s: %s. %sAdd conditions until only one matches, "+
 		"or set most_recent = true to take the newest",
-		len(found), s.source.Kind.Noun, s.describe(), tf.Enumerate(labels), difference)
+		len(found), s.source.Kind.Noun, s.describe(), tf.EnumerateBy(found, s.label), difference)
 }
 
 // differingKeys returns the arguments that can tell some of the rows apart.
@@ -63,7 +59,7 @@ func (s *search[T]) suggest(rows []candidate[T]) []string {
 		labels[i] = s.label(row)
 		for _, c := range s.unmet(row) {
 			// Only attributes are shown: a field of the reply may be a secret.
-			if name := normalName(c.name); name != "name" && name != "id" && s.fields.attributes[name] != "" {
+			if name := NormalName(c.name); name != "name" && name != "id" && s.fields.attributes[name] != "" {
 				labels[i] += fmt.Sprintf(" [%s %q]", c.name, clip(s.text(row, c.name)))
 			}
 		}

@@ -92,7 +92,7 @@ func (s Source[T]) Singular(description string) *schema.Resource {
 // Plural returns the data source that lists every match under the attribute name, ordered by name and then ID.
 func (s Source[T]) Plural(name, description string) *schema.Resource {
 	f := fieldsOf(s.Attributes, reflect.TypeFor[T]())
-	id := tf.Computed(schema.TypeString, "ID of the "+s.Kind.Noun+".")
+	id := tf.ComputedText("ID of the " + s.Kind.Noun + ".")
 	row := tf.Merge(tf.ReadOnly(s.Attributes), tf.Schema{"id": id})
 	arguments := tf.Merge(s.arguments(f, false), tf.Schema{
 		name: {
@@ -135,16 +135,6 @@ func Redescribe(attributes tf.Schema, descriptions map[string]string) tf.Schema 
 		attribute.Description = description
 	}
 	return attributes
-}
-
-// HasWantedTags reports whether a row has every tag of a data source's tags argument, for [Source.Keep].
-func HasWantedTags(d *schema.ResourceData, tags map[string]string) bool {
-	for key, value := range tf.ConfigOf(d).StringMap("tags") {
-		if tags[key] != value {
-			return false
-		}
-	}
-	return true
 }
 
 func (s Source[T]) options(singular bool) tf.Schema {

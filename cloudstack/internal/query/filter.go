@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -22,17 +23,13 @@ type filter struct {
 	fieldSeen bool
 }
 
-func normalName(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name), "_", ""))
-}
-
 // findAttribute returns the attribute that a filter's name means, or nil.
 func findAttribute(attributes tf.Schema, name string) (path []string, found *schema.Schema) {
-	outer, inner, nested := strings.Cut(normalName(name), ".")
+	outer, inner, nested := strings.Cut(datasource.NormalName(name), ".")
 	for key, attribute := range attributes {
 		block, isBlock := attribute.Elem.(*schema.Resource)
 		// Some types have both domainid and domain_id. The one that is written wins.
-		if normalName(key) != outer || isBlock != nested || attributes[name] != nil && key != name {
+		if datasource.NormalName(key) != outer || isBlock != nested || attributes[name] != nil && key != name {
 			continue
 		}
 		if !nested {
@@ -49,7 +46,7 @@ func (f *filter) acceptsRow(row tf.Row) bool {
 	if f.path != nil {
 		return true
 	}
-	field := normalName(f.name)
+	field := datasource.NormalName(f.name)
 	values := []string{row.Text(field)}
 	_ = json.Unmarshal(row[field], &values) // A list of strings has several values.
 	f.fieldSeen = f.fieldSeen || row[field] != nil

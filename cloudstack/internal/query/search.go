@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -53,7 +54,7 @@ func newSearch(ctx context.Context, m *tf.Meta, built *schema.Resource, config t
 	}
 	for _, need := range parentsOf(s.resource) {
 		if config.Given(need.Path) {
-			field := cmp.Or(s.resource.List.RowFields[need.Path], normalName(need.Path))
+			field := cmp.Or(s.resource.List.RowFields[need.Path], datasource.NormalName(need.Path))
 			s.parents = append(s.parents, parent{need, field, config.String(need.Path)})
 		}
 	}

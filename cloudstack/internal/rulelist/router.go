@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/apache/cloudstack-go/v2/cloudstack"
+
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
@@ -18,6 +20,11 @@ type Router struct {
 
 	// networks holds the states of the router's networks at the last look, and is nil before the first.
 	networks []stateRow
+}
+
+// RouterOf returns the router that carries out the rules of a public address.
+func RouterOf(c *api.Client, ip *cloudstack.PublicIpAddress) *Router {
+	return &Router{Client: c, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid}
 }
 
 type stateRow struct {

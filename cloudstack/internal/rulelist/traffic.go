@@ -2,10 +2,12 @@ package rulelist
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/rules"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -39,6 +41,18 @@ func NewTraffic(protocol string, ports *rules.Ports, icmpType, icmpCode int) Tra
 
 // HasPorts reports whether the protocol has ports.
 func (t Traffic) HasPorts() bool { return rules.HasPorts(t.Protocol) }
+
+// PortParams returns the parameters for the ports, or for the ICMP type and code.
+func (t Traffic) PortParams() api.Params {
+	params := api.Params{}
+	if t.Ports != nil {
+		params["startport"], params["endport"] = strconv.Itoa(t.Ports.Start), strconv.Itoa(t.Ports.End)
+	}
+	if t.Protocol == rules.ICMP {
+		params["icmptype"], params["icmpcode"] = strconv.Itoa(t.ICMPType), strconv.Itoa(t.ICMPCode)
+	}
+	return params
+}
 
 // ExpandTraffic returns a block's traffic, port by port.
 func ExpandTraffic(block tf.Config) []Traffic {

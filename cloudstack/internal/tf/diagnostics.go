@@ -48,7 +48,7 @@ func adapt(operation Operation) func(context.Context, *schema.ResourceData, any)
 func DataSource(description string, attributes Schema, read Operation) *schema.Resource {
 	return &schema.Resource{
 		Description:        description,
-		Schema:             Merge(Schema{"id": Computed(schema.TypeString, "ID of the result.")}, attributes),
+		Schema:             Merge(Schema{"id": ComputedText("ID of the result.")}, attributes),
 		ReadWithoutTimeout: adapt(read),
 	}
 }
@@ -62,4 +62,13 @@ func Enumerate(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxListed], ", "), len(items)-maxListed)
 	}
 	return strings.Join(items, ", ")
+}
+
+// EnumerateBy is [Enumerate] for items that a function names.
+func EnumerateBy[T any](items []T, name func(T) string) string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = name(item)
+	}
+	return Enumerate(names)
 }

@@ -17,10 +17,17 @@ import (
 // Import returns the importer of a kind. It accepts the forms that [ImportForms] lists, and sets project and
 // project_id where the resource has them.
 func Import(kind api.Kind) Operation {
+	return ImportBy(ImportForms(kind), func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
+		return importObject(ctx, d, m, kind)
+	})
+}
+
+// ImportBy returns an importer that finds its object in a way of its own. Its errors name the accepted forms.
+func ImportBy(forms string, find Operation) Operation {
 	return func(ctx context.Context, d *schema.ResourceData, m *Meta) error {
 		given := d.Id()
-		if err := importObject(ctx, d, m, kind); err != nil {
-			return fmt.Errorf("cannot import %q: %w. The accepted forms are %s", given, err, ImportForms(kind))
+		if err := find(ctx, d, m); err != nil {
+			return fmt.Errorf("cannot import %q: %w. The accepted forms are %s", given, err, forms)
 		}
 		return nil
 	}

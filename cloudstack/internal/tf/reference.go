@@ -26,8 +26,8 @@ func Reference(key string, argument schema.Schema) Schema {
 	}
 	return Schema{
 		key:           &argument,
-		key + "_id":   Computed(schema.TypeString, "ID of the "+noun+"."),
-		key + "_name": Computed(schema.TypeString, "Name of the "+noun+"."),
+		key + "_id":   ComputedText("ID of the " + noun + "."),
+		key + "_name": ComputedText("Name of the " + noun + "."),
 	}
 }
 
@@ -108,6 +108,11 @@ func ProjectSchema() Schema {
 		Description: "Name or ID of the project that owns the object. If you leave this out, the object goes into " +
 			"the project of its parent object or, if it has no parent, into the provider's `project`.",
 	})
+}
+
+// FlattenProject returns the values of [ProjectSchema].
+func FlattenProject(d Getter, id, name string) Values {
+	return FlattenReference(d, "project", lookup.Ref{ID: id, Name: name})
 }
 
 // InProject returns the parameters that put a request in the project with this ID; none for "".

@@ -118,7 +118,7 @@ func (r Resource) Build() *schema.Resource {
 	built := &schema.Resource{
 		Description: r.Description,
 		// Declared, because generated configuration would otherwise set it.
-		Schema:               Merge(Schema{"id": Computed(schema.TypeString, "ID of the resource.")}, r.Schema),
+		Schema:               Merge(Schema{"id": ComputedText("ID of the resource.")}, r.Schema),
 		SchemaVersion:        len(r.Upgraders),
 		StateUpgraders:       r.Upgraders,
 		CreateWithoutTimeout: r.timed(schema.TimeoutCreate, r.create),

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
 // maxUserData is the most that any server takes, in Base64 characters.
@@ -31,3 +33,8 @@ var ValidateUserData = Check(func(written string) string {
 	}
 	return ""
 })
+
+// SameUserData suppresses a diff between the plain text and the Base64 of the same user data.
+func SameUserData(_, old, planned string, _ *schema.ResourceData) bool {
+	return old != "" && EncodeUserData(old) == EncodeUserData(planned)
+}

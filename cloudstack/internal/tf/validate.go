@@ -148,6 +148,3 @@ func invalid(path cty.Path, problem string) diag.Diagnostics {
 		{Severity: diag.Error, Summary: strings.Join(names, ".") + " " + problem, AttributePath: path},
 	}
 }
-
-// AsWritten returns the server's value in the letter case in which the argument is written.
-func AsWritten(d Getter, key, value string) string { return Canonical(value, Get[string](d, key)) }

@@ -60,7 +60,7 @@ func Ruleset() *schema.Resource {
 			Description: "The place of the rule in the list. A lower number applies first. Incoming and outgoing " +
 				"rules cannot share a number.",
 		},
-		"uuid": tf.Computed(schema.TypeString, "The ID of the rule."),
+		"uuid": tf.ComputedText("The ID of the rule."),
 	})
 	inner["icmp_type"].Default, inner["icmp_code"].Default = rules.AnyICMP, rules.AnyICMP
 	inner["description"].DefaultFunc, inner["port"].DefaultFunc = rulelist.EmptyText, rulelist.EmptyText

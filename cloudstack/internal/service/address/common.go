@@ -53,16 +53,16 @@ func (n nicRow) hasSecondary(ip string) bool {
 func onAddressSchema() tf.Schema {
 	return tf.Schema{
 		"ip_address_id": rulelist.ParentSchema("public IP address", "cloudstack_ipaddress"),
-		"network_id":    tf.Computed(schema.TypeString, "ID of the address's network. It is empty in a VPC."),
-		"vpc_id":        tf.Computed(schema.TypeString, "ID of the address's VPC, if it has one."),
+		"network_id":    tf.ComputedText("ID of the address's network. It is empty in a VPC."),
+		"vpc_id":        tf.ComputedText("ID of the address's VPC, if it has one."),
 		"allocated_at":  allocatedAtSchema(),
 	}
 }
 
 func allocatedAtSchema() *schema.Schema {
-	return tf.Computed(schema.TypeString,
-		"When the public IP address was acquired, in RFC 3339 format. If the address "+
-			"is released and acquired again, this time differs, and the provider no longer treats the address as "+
+	return tf.ComputedText(
+		"When the public IP address was acquired, in RFC 3339 format. If the address " +
+			"is released and acquired again, this time differs, and the provider no longer treats the address as " +
 			"yours.")
 }
 
@@ -139,10 +139,4 @@ func networkTo(
 		}
 	}
 	return "", nil
-}
-
-func addressRouter(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
-	return &rulelist.Router{
-		Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid,
-	}
 }

@@ -35,7 +35,7 @@ func EgressFirewall() *schema.Resource {
 		Holders: []tf.RowTest{tf.Where("type", "Isolated"), tf.Where("vpcid", "")},
 		Schema: tf.Schema{
 			"network_id": rulelist.ParentSchema("network", "cloudstack_network"),
-			"network_cidr": tf.Computed(schema.TypeString,
+			"network_cidr": tf.ComputedText(
 				"The CIDR of the network. A rule without `cidr_list` applies to it."),
 			"managed":     rulelist.ManagedSchema("egress rule of the network"),
 			"parallelism": rulelist.ParallelismSchema(),

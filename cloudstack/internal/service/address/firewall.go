@@ -58,19 +58,12 @@ func openIngress(
 	return ingressOf(m, ip), nil
 }
 
-// routerOf returns the router that carries out the rules of an address.
-func routerOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
-	return &rulelist.Router{
-		Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid,
-	}
-}
-
 func asParent(ip *cloudstack.PublicIpAddress) rulelist.Parent {
 	return rulelist.Parent{Scope: within(ip.Projectid), Param: "ipaddressid", ID: ip.Id}
 }
 
 func ingressOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) rulelist.Remote[firewallRule] {
-	router := routerOf(m, ip)
+	router := rulelist.RouterOf(m.Client, ip)
 	return rulelist.Remote[firewallRule]{
 		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[firewallRule](m, ip),
 		List: func(ctx context.Context, expected ...string) ([]rules.Existing[firewallRule], error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -74,15 +73,9 @@ func listFirewall(
 
 // params returns what the create commands of both directions take, besides the parent and the protocol.
 func (r firewallRule) params() api.Params {
-	params := api.Params{"cidrlist": r.sources}
+	params := r.PortParams().With(api.Params{"cidrlist": r.sources})
 	if r.destinations != "" {
 		params["destcidrlist"] = r.destinations
-	}
-	if r.Ports != nil {
-		params["startport"], params["endport"] = strconv.Itoa(r.Ports.Start), strconv.Itoa(r.Ports.End)
-	}
-	if r.Protocol == rules.ICMP {
-		params["icmptype"], params["icmpcode"] = strconv.Itoa(r.ICMPType), strconv.Itoa(r.ICMPCode)
 	}
 	return params
 }

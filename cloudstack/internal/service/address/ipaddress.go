@@ -249,13 +249,13 @@ func flattenAddress(ip *cloudstack.PublicIpAddress) tf.Values {
 // IPAddressSource is the data source cloudstack_ipaddress.
 func IPAddressSource() *schema.Resource {
 	attributes := tf.Merge(addressSchema(), tf.Schema{
-		"ip_address": tf.Computed(schema.TypeString, "The public IP address."),
-		"network_id": tf.Computed(schema.TypeString,
-			"ID of the guest network. For the address of a VPC, it is the tier in which the address has rules, if "+
+		"ip_address": tf.ComputedText("The public IP address."),
+		"network_id": tf.ComputedText(
+			"ID of the guest network. For the address of a VPC, it is the tier in which the address has rules, if " +
 				"any."),
-		"vpc_id":       tf.Computed(schema.TypeString, "ID of the VPC, if the address belongs to one."),
-		"allocated_at": tf.Computed(schema.TypeString, "When the address was acquired, in RFC 3339 format."),
-		"zone":         tf.Computed(schema.TypeString, "Name of the zone."),
+		"vpc_id":       tf.ComputedText("ID of the VPC, if the address belongs to one."),
+		"allocated_at": tf.ComputedText("When the address was acquired, in RFC 3339 format."),
+		"zone":         tf.ComputedText("Name of the zone."),
 		"is_portable":  tf.Computed(schema.TypeBool, "Whether the address comes from the region's portable range."),
 		"tags":         {Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}},
 	})
@@ -269,10 +269,8 @@ func IPAddressSource() *schema.Resource {
 			"is_source_nat": "",
 		},
 		Options: tf.Schema{
-			"tags": {
-				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-				Description: "Tags of the address. If you set this, only addresses that have all these tags match.",
-			},
+			"tags": datasource.TagsOption(
+				"Tags of the address. If you set this, only addresses that have all these tags match."),
 		},
 		Keep: func(d *schema.ResourceData, ip *cloudstack.PublicIpAddress) bool {
 			return datasource.HasWantedTags(d, tf.TagMap(ip.Tags))

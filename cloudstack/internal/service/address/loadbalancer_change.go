@@ -36,7 +36,7 @@ func lockBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*bal
 		unlock()
 		return nil, err
 	}
-	return &balancerChange{d: d, client: m.Client, ip: ip, router: addressRouter(m, ip), unlock: unlock}, nil
+	return &balancerChange{d: d, client: m.Client, ip: ip, router: rulelist.RouterOf(m.Client, ip), unlock: unlock}, nil
 }
 
 func (b *balancerChange) exec(ctx context.Context, r api.Request) error {
@@ -161,26 +161,18 @@ func ownMembers(ctx context.Context, c *api.Client, ruleID string) (ids []string
 
 func (b *balancerChange) changeMembers(ctx context.Context, present []string) error {
 	wanted := tf.Strings(b.d, "member_ids")
-	if joining := without(wanted, present); len(joining) > 0 {
+	if joining := tf.Without(wanted, present); len(joining) > 0 {
 		p := api.SDK.LoadBalancer.NewAssignToLoadBalancerRuleParams(b.d.Id())
 		p.SetVirtualmachineids(joining)
 		if err := b.exec(ctx, api.Build(api.SDK.LoadBalancer.AssignToLoadBalancerRule, p)); err != nil {
 			return err
 		}
 	}
-	leaving := without(present, wanted)
+	leaving := tf.Without(present, wanted)
 	if len(leaving) == 0 {
 		return nil
 	}
 	p := api.SDK.LoadBalancer.NewRemoveFromLoadBalancerRuleParams(b.d.Id())
 	p.SetVirtualmachineids(leaving)
 	return b.exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveFromLoadBalancerRule, p))
-}
-
-// without returns the IDs that are not among the sorted others.
-func without(ids, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		_, found := slices.BinarySearch(others, id)
-		return found
-	})
 }

@@ -218,7 +218,7 @@ func expandBalancer(
 }
 
 func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	rule, err := balancers.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	rule, err := tf.Fetch(ctx, d, m, balancers)
 	if err != nil {
 		return err
 	}
@@ -237,7 +237,7 @@ func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 		}
 	}
 	return tf.Set(d, tf.Merge(flattenBalancer(rule), policies,
-		tf.FlattenReference(d, "project", lookup.Ref{ID: rule.Projectid, Name: rule.Project}),
+		tf.FlattenProject(d, rule.Projectid, rule.Project),
 		tf.Values{"member_ids": memberIDs, "certificate_id": cmp.Or(certificateIDs...)}))
 }
 

@@ -113,7 +113,7 @@ func forwardSchema() tf.Schema {
 		},
 		"is_secondary_ip": tf.Computed(schema.TypeBool,
 			"Whether the traffic goes to a secondary address of the instance."),
-		"uuid": tf.Computed(schema.TypeString, "The ID of the rule in CloudStack."),
+		"uuid": tf.ComputedText("The ID of the rule in CloudStack."),
 	}
 }
 
@@ -163,7 +163,7 @@ func openForwards(
 		return rulelist.Remote[forward]{}, err
 	}
 	// toMain holds the rules that this operation has made for the main address of an instance.
-	router, toMain := routerOf(m, ip), map[string]bool{}
+	router, toMain := rulelist.RouterOf(m.Client, ip), map[string]bool{}
 	return rulelist.Remote[forward]{
 		Project: projectOf(ip), Values: flattenHolder(ip), Spare: spareClusters[forward](m, ip),
 		List: func(ctx context.Context, expected ...string) ([]rules.Existing[forward], error) {

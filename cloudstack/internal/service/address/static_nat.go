@@ -72,7 +72,7 @@ func createStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 		return err
 	}
 	for resent := 0; ; resent++ {
-		err = addressRouter(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
+		err = rulelist.RouterOf(m.Client, ip).Write(ctx, func() error { return m.Client.Exec(ctx, request) })
 		// The command is synchronous, so only the address can tell whether this try or an earlier one ran.
 		unmapped := false
 		if api.OutcomeUnknown(err) || err != nil && resent > 0 {
@@ -147,7 +147,7 @@ func deleteStaticNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 		return err
 	}
 	request := api.Build(api.SDK.NAT.DisableStaticNat, api.SDK.NAT.NewDisableStaticNatParams(ip.Id))
-	err = addressRouter(m, ip).Write(ctx, func() error {
+	err = rulelist.RouterOf(m.Client, ip).Write(ctx, func() error {
 		return api.FinishOrUndo(ctx, func(ctx context.Context) error { return m.Client.Exec(ctx, request) }, nil)
 	})
 	// The server deletes the rules first, so they can be missing after a failure too.

@@ -13,7 +13,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/inuse"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -87,7 +86,7 @@ func createGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	if err != nil {
 		return err
 	}
-	name, groupType := tf.Get[string](d, "name"), tf.Canonical(tf.Get[string](d, "type"), groupTypes...)
+	name, groupType := tf.Get[string](d, "name"), tf.Chosen(d, "type", groupTypes...)
 	p := api.SDK.AffinityGroup.NewCreateAffinityGroupParams(name, groupType)
 	p.SetDescription(cmp.Or(tf.Get[string](d, "description"), name))
 	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.AffinityGroup]{
@@ -98,14 +97,14 @@ func createGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 }
 
 func readGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	g, err := groups.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	g, err := tf.Fetch(ctx, d, m, groups)
 	if err != nil {
 		return err
 	}
 	groupType := tf.Canonical(g.Type, tf.Get[string](d, "type"))
 	return tf.Set(d, tf.Merge(
 		tf.Values{"name": g.Name, "type": groupType, "description": g.Description},
-		tf.FlattenReference(d, "project", lookup.Ref{ID: g.Projectid, Name: g.Project})))
+		tf.FlattenProject(d, g.Projectid, g.Project)))
 }
 
 func deleteGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

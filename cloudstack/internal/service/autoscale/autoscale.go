@@ -27,14 +27,6 @@ func idSet(resource, description string) *schema.Schema {
 	}
 }
 
-// choice is the schema of a required argument that takes one of some words, in any letter case.
-func choice(description string, forceNew bool, words ...string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ForceNew: forceNew, Description: description,
-		ValidateDiagFunc: tf.NonZero(tf.OneOf(words...)), DiffSuppressFunc: tf.IgnoreCase,
-	}
-}
-
 // asWritten keeps the letter case that the state has for these values.
 func asWritten(d *schema.ResourceData, values tf.Values, keys ...string) tf.Values {
 	for _, key := range keys {

@@ -38,8 +38,9 @@ func Condition() *schema.Resource {
 func conditionSchema() tf.Schema {
 	return tf.Schema{
 		"counter_id": rulelist.ParentSchema("counter", "cloudstack_counter"),
-		"relational_operator": choice("How the counter is compared with the threshold: `GT` (greater), `GE` (greater "+
-			"or equal), `LT` (less), `LE` (less or equal) or `EQ` (equal).", false, "GT", "GE", "LT", "LE", "EQ"),
+		"relational_operator": tf.Required(tf.Choice("How the counter is compared with the threshold: `GT` (greater), "+
+			"`GE` (greater or equal), `LT` (less), `LE` (less or equal) or "+
+			"`EQ` (equal).", "GT", "GE", "LT", "LE", "EQ")),
 		"threshold": {
 			Type: schema.TypeInt, Required: true, ValidateDiagFunc: tf.AtLeast(0),
 			Description: "The whole number that the counter is compared with, in the counter's unit.",
@@ -65,7 +66,7 @@ func createCondition(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 }
 
 func readCondition(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	c, err := conditions.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	c, err := tf.Fetch(ctx, d, m, conditions)
 	if err != nil {
 		return err
 	}

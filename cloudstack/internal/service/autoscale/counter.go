@@ -55,8 +55,8 @@ func counterSchema() tf.Schema {
 	provider.DiffSuppressFunc = tf.IgnoreCase
 	return tf.Schema{
 		"name": text("Name of the counter."),
-		"source": choice("Where the measurement comes from: `CPU`, `MEMORY`, `VIRTUALROUTER`, `SNMP` or `NETSCALER`.",
-			true, "CPU", "MEMORY", "VIRTUALROUTER", "SNMP", "NETSCALER"),
+		"source": tf.ForceNew(tf.Required(tf.Choice("Where the measurement comes from: `CPU`, `MEMORY`, "+
+			"`VIRTUALROUTER`, `SNMP` or `NETSCALER`.", "CPU", "MEMORY", "VIRTUALROUTER", "SNMP", "NETSCALER"))),
 		"value":            text("What the source measures, such as `vm.cpu.average.percentage` or an SNMP object ID."),
 		"counter_provider": provider,
 	}

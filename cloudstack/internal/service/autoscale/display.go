@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,7 +25,7 @@ func planDisplay(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 	if !hides || !m.Client.Configured() || d.Id() != "" && !tf.Changing(d, "display") {
 		return nil
 	}
-	if own := caller(ctx, m.Client); own != nil && own.Accounttype != rootAdmin {
+	if own, _ := lookup.Caller(ctx, m.Client); own != nil && own.Accounttype != rootAdmin {
 		return errors.New("display = false works only for a root admin, and CloudStack would ignore it. Remove display")
 	}
 	return nil

@@ -94,7 +94,7 @@ func warnOfMissingGPUs(ctx context.Context, c *api.Client, g *group) {
 		return
 	}
 	// Other roles cannot count devices, and would be warned about every group that has only just been made.
-	if own := caller(ctx, c); own == nil || own.Accounttype != rootAdmin {
+	if own, _ := lookup.Caller(ctx, c); own == nil || own.Accounttype != rootAdmin {
 		return
 	}
 	need := capacity.Need{OfferingID: p.OfferingID, ZoneID: p.ZoneID, Instances: g.MinMembers - g.Available}

@@ -95,9 +95,9 @@ func GroupSource() *schema.Resource {
 		Kind: groups, Flatten: withID(flattenGroup),
 		Keys: map[string]string{"name": "name", "lbrule_id": "lbruleid"},
 		Attributes: tf.Merge(groupAttributes(), tf.Schema{
-			"name":     tf.Computed(schema.TypeString, "Name of the group."),
+			"name":     tf.ComputedText("Name of the group."),
 			"interval": tf.Computed(schema.TypeInt, "The number of seconds between two measurements."),
-			"state": tf.Computed(schema.TypeString,
+			"state": tf.ComputedText(
 				"State of the group, such as `ENABLED`, `SCALING` or `DISABLED`."),
 		}),
 	}.Singular("Finds an autoscale group.")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -39,9 +38,9 @@ func storedOwner(state tf.Config) tf.Owner {
 // ownerAttributes describe the owner of an object that inherits it, or of one that a data source has found.
 func ownerAttributes() tf.Schema {
 	return tf.Schema{
-		"account_name": tf.Computed(schema.TypeString, "Name of the account that owns it. It is empty in a project."),
-		"domain_id":    tf.Computed(schema.TypeString, "ID of the owner's domain."),
-		"project_id":   tf.Computed(schema.TypeString, "ID of the project that owns it, if any."),
+		"account_name": tf.ComputedText("Name of the account that owns it. It is empty in a project."),
+		"domain_id":    tf.ComputedText("ID of the owner's domain."),
+		"project_id":   tf.ComputedText("ID of the project that owns it, if any."),
 	}
 }
 
@@ -100,7 +99,7 @@ func planOwner(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	case config.Given("account_name") && !config.Given("domain_id"):
 		return errors.New("account_name is found only within a domain. Set domain_id")
 	case d.Id() == "" && domainID != "" && !config.Given("account_name") && m.Project == "" && m.Client.Configured():
-		if own := caller(ctx, m.Client); own != nil && own.Domainid != domainID {
+		if own, _ := lookup.Caller(ctx, m.Client); own != nil && own.Domainid != domainID {
 			return errors.New("domain_id names another domain, but without account_name the object would belong to " +
 				"your own account. Set account_name too, or remove domain_id")
 		}
@@ -123,12 +122,3 @@ func chosenOwner(ctx context.Context, m *tf.Meta, config tf.Config) (tf.Owner, e
 
 // rootAdmin is the account type of a root admin.
 const rootAdmin = 1
-
-// caller returns a user of the caller's own account, or nil if the role may not list any.
-func caller(ctx context.Context, c *api.Client) *cloudstack.User {
-	own, _ := api.ListerOf[cloudstack.User](kinds.User.With(api.Params{"listall": ""})).ListOnce(ctx, c, nil)
-	if len(own) == 0 {
-		return nil
-	}
-	return own[0]
-}

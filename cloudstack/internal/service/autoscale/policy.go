@@ -49,7 +49,8 @@ func policySchema() tf.Schema {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Name of the policy. It can be changed, but not removed.",
 		},
-		"action": choice("`SCALEUP` adds an instance, and `SCALEDOWN` removes one.", true, scaleUp, scaleDown),
+		"action": tf.ForceNew(tf.Required(tf.Choice(
+			"`SCALEUP` adds an instance, and `SCALEDOWN` removes one.", scaleUp, scaleDown))),
 		"condition_ids": idSet("cloudstack_condition",
 			"IDs of the conditions that must all be true. No two of them may have the same counter."),
 		"duration": {
@@ -109,7 +110,7 @@ func createPolicy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 }
 
 func readPolicy(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	p, err := policies.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	p, err := tf.Fetch(ctx, d, m, policies)
 	if err != nil {
 		return err
 	}
@@ -177,7 +178,7 @@ func PolicySource() *schema.Resource {
 	return datasource.Source[policy]{
 		Kind: policies, Flatten: withID(flattenPolicy), Keys: map[string]string{"name": "name"},
 		Attributes: tf.Merge(policySchema(), tf.Schema{
-			"name":       tf.Computed(schema.TypeString, "Name of the policy."),
+			"name":       tf.ComputedText("Name of the policy."),
 			"quiet_time": tf.Computed(schema.TypeInt, "The number of seconds to wait after the group has scaled."),
 		}),
 	}.Singular("Finds an autoscale policy.")

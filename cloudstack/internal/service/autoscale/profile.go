@@ -155,7 +155,7 @@ func reference(ctx context.Context, c *api.Client, kind api.Kind, id string) (lo
 }
 
 func updateProfile(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	current, err := profiles.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	current, err := tf.Fetch(ctx, d, m, profiles)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -18,7 +19,7 @@ func planMetadata(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error
 	if !tf.ConfigOf(d).Given("metadata") || !tf.Changing(d, "metadata") || !m.Client.Configured() {
 		return nil
 	}
-	if own := caller(ctx, m.Client); own != nil && own.Accounttype != rootAdmin {
+	if own, _ := lookup.Caller(ctx, m.Client); own != nil && own.Accounttype != rootAdmin {
 		return errors.New("metadata can be written only by a root admin. Remove it")
 	}
 	return nil

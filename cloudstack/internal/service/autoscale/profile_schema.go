@@ -43,10 +43,8 @@ func profileSchema() tf.Schema {
 				"Settings for reading the counters, such as `snmpcommunity` and `snmpport`. Only NetScaler uses them."),
 			"user_data": {
 				Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.ValidateUserData,
-				DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
-					return old != "" && tf.EncodeUserData(old) == tf.EncodeUserData(planned)
-				},
-				Description: "User data for the instances, as plain text or in Base64.",
+				DiffSuppressFunc: tf.SameUserData,
+				Description:      "User data for the instances, as plain text or in Base64.",
 			},
 			"user_data_id": {
 				Type: schema.TypeString, Optional: true,
@@ -86,16 +84,16 @@ func ProfileSource() *schema.Resource {
 	return datasource.Source[profile]{
 		Kind: profiles,
 		Attributes: tf.Merge(ownerAttributes(), tf.Schema{
-			"zone":                tf.Computed(schema.TypeString, "ID of the zone for the instances."),
-			"service_offering":    tf.Computed(schema.TypeString, "ID of the instances' service offering."),
-			"template":            tf.Computed(schema.TypeString, "ID of the instances' template."),
-			"user_data":           tf.Computed(schema.TypeString, "User data for the instances, in Base64."),
-			"user_data_id":        tf.Computed(schema.TypeString, "ID of the registered user data, if any."),
+			"zone":                tf.ComputedText("ID of the zone for the instances."),
+			"service_offering":    tf.ComputedText("ID of the instances' service offering."),
+			"template":            tf.ComputedText("ID of the instances' template."),
+			"user_data":           tf.ComputedText("User data for the instances, in Base64."),
+			"user_data_id":        tf.ComputedText("ID of the registered user data, if any."),
 			"display":             tf.Computed(schema.TypeBool, "Always true, because a hidden profile is not found."),
 			"other_deploy_params": pairs("Further settings of the instances."),
 			"counter_param_list":  pairs("Settings for reading the counters."),
 			"user_data_details":   pairs("Values for the variables in the user data."),
-			"destroy_vm_grace_period": tf.Computed(schema.TypeString,
+			"destroy_vm_grace_period": tf.ComputedText(
 				"How long an instance keeps running after it has left the load balancer, such as `2m0s`."),
 		}),
 		Flatten: func(p *profile) tf.Values {

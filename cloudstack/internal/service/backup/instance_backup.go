@@ -41,7 +41,7 @@ func InstanceBackup() *schema.Resource {
 					Description: "If true, destroying or replacing this resource deletes all backups of the " +
 						"instance for good. Apply this argument before you destroy.",
 				},
-				"project_id": tf.Computed(schema.TypeString, "ID of the instance's project."),
+				"project_id": tf.ComputedText("ID of the instance's project."),
 			}),
 		Needs: []tf.Need{
 			{Path: "virtual_machine_id", Kind: kinds.Instance},

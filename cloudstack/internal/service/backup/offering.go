@@ -82,7 +82,7 @@ func offeringSchema() tf.Schema {
 			Description: "IDs of the domains that may use the offering, with their subdomains. If there are none, " +
 				"every domain may.",
 		},
-		"backup_provider": tf.Computed(schema.TypeString,
+		"backup_provider": tf.ComputedText(
 			"Name of the backup provider, such as `nas` or `veeam`. Servers before 4.21 do not report it."),
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
@@ -65,10 +64,11 @@ func Certificate() *schema.Resource {
 					Description: "The certificates of the issuers in PEM format, starting with the one that signed " +
 						"`certificate`.",
 				},
-				"fingerprint": tf.Computed(schema.TypeString, "The SHA-256 fingerprint of the certificate."),
-				"expires_at":  tf.Computed(schema.TypeString, "When the certificate expires, in RFC 3339 format."),
+				"fingerprint": tf.ComputedText("The SHA-256 fingerprint of the certificate."),
+				"expires_at":  tf.ComputedText("When the certificate expires, in RFC 3339 format."),
 			}),
-		Create: create, Read: read, Delete: remove, Import: importCertificate, Plan: plan, List: listing,
+		Create: create, Read: read, Delete: remove,
+		Import: tf.ImportBy(importForms, importCertificate), Plan: plan, List: listing,
 		Timeout: timeout,
 	}.Build()
 }
@@ -100,11 +100,11 @@ func ownerScope(ctx context.Context, c *api.Client, projectID string) (api.Param
 	if projectID != "" {
 		return tf.InProject(projectID), nil
 	}
-	own, err := api.ListerOf[cloudstack.User](kinds.User.With(api.Params{"listall": ""})).ListOnce(ctx, c, nil)
-	if len(own) == 0 {
+	own, err := lookup.Caller(ctx, c)
+	if own == nil {
 		return nil, errors.Join(errors.New("the caller's own account cannot be found"), err)
 	}
-	return api.Params{"accountid": own[0].Accountid}, nil
+	return api.Params{"accountid": own.Accountid}, nil
 }
 
 func create(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -156,7 +156,7 @@ func read(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		}
 	}
 	return tf.Set(d, tf.Merge(values, tf.FlattenSecret(ctx, d, "private_key", ""),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: c.ProjectID, Name: c.Project})))
+		tf.FlattenProject(d, c.ProjectID, c.Project)))
 }
 
 func remove(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -172,6 +172,8 @@ func remove(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	return err
 }
 
+const importForms = "ID, NAME, PROJECT/ID and PROJECT/NAME"
+
 func importCertificate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	project, object, explicit := tf.SplitImportID(d.Id())
 	if !explicit {
@@ -179,8 +181,7 @@ func importCertificate(ctx context.Context, d *schema.ResourceData, m *tf.Meta) 
 	}
 	id, err := find(ctx, m.Client, project, object)
 	if err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are ID, NAME, PROJECT/ID and PROJECT/NAME",
-			d.Id(), err)
+		return err
 	}
 	d.SetId(id)
 	return nil

@@ -108,7 +108,7 @@ func identitySchema() tf.Schema {
 				Description: "Password that the server made at the first start, if the template is password-enabled. " +
 					"An import cannot read it.",
 			},
-			"created": tf.Computed(schema.TypeString, "When the instance was created."),
+			"created": tf.ComputedText("When the instance was created."),
 		})
 }
 
@@ -204,7 +204,7 @@ func flattenIdentity(d tf.Getter, vm *instance) tf.Values {
 	return tf.Merge(
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: vm.Zoneid, Name: vm.Zonename}),
 		flattenImage(d, vm),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: vm.Projectid, Name: vm.Project}),
+		tf.FlattenProject(d, vm.Projectid, vm.Project),
 		tf.Values{
 			"name": vm.Name, "display_name": vm.Displayname, "group": vm.Group,
 			"delete_protection": vm.Deleteprotection, "created": vm.Created, "password": tf.Get[string](d, "password"),

@@ -50,8 +50,8 @@ func diskSchema() tf.Schema {
 			},
 			"root_disk_actual_size": tf.Computed(schema.TypeInt, "Size of the root disk on its storage, in GiB. Some "+
 				"storage makes a disk larger than `root_disk_size`. It is 0 until the instance has started once."),
-			"root_volume_id": tf.Computed(schema.TypeString, "ID of the root disk."),
-			"data_volume_id": tf.Computed(schema.TypeString,
+			"root_volume_id": tf.ComputedText("ID of the root disk."),
+			"data_volume_id": tf.ComputedText(
 				"ID of the data disk that was created for `disk_offering`."),
 		})
 }

@@ -23,10 +23,10 @@ func gpuSchema() *schema.Schema {
 		Description: "The GPUs that the service offering gives the instance. The list has one element, or is " +
 			"empty if the offering has no GPU.",
 		Elem: &schema.Resource{Schema: tf.Schema{
-			"gpu_card_id":     tf.Computed(schema.TypeString, "ID of the card."),
-			"gpu_card_name":   tf.Computed(schema.TypeString, "Name of the card."),
-			"vgpu_profile_id": tf.Computed(schema.TypeString, "ID of the vGPU profile."),
-			"vgpu_profile_name": tf.Computed(schema.TypeString,
+			"gpu_card_id":     tf.ComputedText("ID of the card."),
+			"gpu_card_name":   tf.ComputedText("Name of the card."),
+			"vgpu_profile_id": tf.ComputedText("ID of the vGPU profile."),
+			"vgpu_profile_name": tf.ComputedText(
 				"Name of the vGPU profile. It is `passthrough` for whole GPUs."),
 			"count": tf.Computed(schema.TypeInt, "Number of GPUs."),
 			"video_ram": tf.Computed(schema.TypeInt,

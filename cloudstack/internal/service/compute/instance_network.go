@@ -60,11 +60,11 @@ var interfaceSpellings = map[string]func(string) string{
 
 func nicAttributes() tf.Schema {
 	return tf.Schema{
-		"id":          tf.Computed(schema.TypeString, "ID of the NIC."),
-		"network_id":  tf.Computed(schema.TypeString, "ID of the network."),
-		"ip_address":  tf.Computed(schema.TypeString, "IPv4 address. It is empty on an L2 network."),
-		"ip6_address": tf.Computed(schema.TypeString, "IPv6 address, if the network has IPv6."),
-		"mac_address": tf.Computed(schema.TypeString, "MAC address."),
+		"id":          tf.ComputedText("ID of the NIC."),
+		"network_id":  tf.ComputedText("ID of the network."),
+		"ip_address":  tf.ComputedText("IPv4 address. It is empty on an L2 network."),
+		"ip6_address": tf.ComputedText("IPv6 address, if the network has IPv6."),
+		"mac_address": tf.ComputedText("MAC address."),
 		"is_default":  tf.Computed(schema.TypeBool, "Whether it is the default NIC."),
 	}
 }

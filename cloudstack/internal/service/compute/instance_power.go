@@ -59,9 +59,9 @@ func powerSchema() tf.Schema {
 		"host_id":    place("host"),
 		"cluster_id": place("cluster"),
 		"pod_id":     place("pod"),
-		"state": tf.Computed(schema.TypeString,
+		"state": tf.ComputedText(
 			"State as the server reports it, such as `Running`, `Stopped` or `Starting`."),
-		"current_host_id": tf.Computed(schema.TypeString,
+		"current_host_id": tf.ComputedText(
 			"ID of the host on which the instance runs. Only root admins see it."),
 		"start_pending": tf.Computed(schema.TypeBool, "Whether an earlier apply stopped the instance for a change "+
 			"and did not finish. The next apply starts the instance, unless `power_state` is `stopped`."),

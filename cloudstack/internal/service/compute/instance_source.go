@@ -103,7 +103,7 @@ func sourceAttributes() tf.Schema {
 		"network_id":            "ID of the network of the default NIC.",
 		"ip_address":            "IPv4 address of the default NIC.",
 	} {
-		attributes[name] = tf.Computed(schema.TypeString, description)
+		attributes[name] = tf.ComputedText(description)
 	}
 	return attributes
 }

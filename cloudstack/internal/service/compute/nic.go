@@ -32,7 +32,7 @@ func NIC() *schema.Resource {
 			},
 			"ip_address":  ipv4Argument("IPv4 address."),
 			"mac_address": macArgument(),
-			"ip6_address": tf.Computed(schema.TypeString, "IPv6 address, if the network has IPv6."),
+			"ip6_address": tf.ComputedText("IPv6 address, if the network has IPv6."),
 		},
 		Needs: []tf.Need{
 			{Path: "virtual_machine_id", Kind: kinds.Instance}, {Path: "network_id", Kind: kinds.Network},

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -52,11 +51,12 @@ func Configuration() *schema.Resource {
 				Type: schema.TypeString, Computed: true, Sensitive: true,
 				Description: "The value that the setting had before the create or the import.",
 			},
-			"on_destroy": tf.Computed(schema.TypeString, "What a destroy does. With `restore`, the setting gets "+
+			"on_destroy": tf.ComputedText("What a destroy does. With `restore`, the setting gets " +
 				"`previous_value`. With `reset`, it gets the value of the wider scope, or its default."),
 		}),
-		Create: createSetting, Read: readSetting, Update: updateSetting, Delete: deleteSetting, Import: importSetting,
-		Plan: planSetting, PlanDelete: planDelete,
+		Create: createSetting, Read: readSetting, Update: updateSetting, Delete: deleteSetting,
+		Import: tf.ImportBy(importForms, importSetting),
+		Plan:   planSetting, PlanDelete: planDelete,
 		List: tf.Listing{
 			Unlisted: "CloudStack does not say which of its settings an admin has changed, and it changes many itself.",
 		},
@@ -69,7 +69,7 @@ func Source() *schema.Resource {
 		"secondary storage, domain or account. Set at most one of the arguments for these. Only admins may use it.",
 		tf.Merge(scopeSchema(false), factSchema(), tf.Schema{
 			"name":  tf.RequiredText("Whole name of the setting."),
-			"value": tf.Computed(schema.TypeString, "The value that is in effect. It is empty for a secure setting."),
+			"value": tf.ComputedText("The value that is in effect. It is empty for a secure setting."),
 		}),
 		func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			k := keyOf(d)
@@ -87,13 +87,13 @@ func Source() *schema.Resource {
 
 func factSchema() tf.Schema {
 	return tf.Schema{
-		"category":      tf.Computed(schema.TypeString, "Category of the setting, such as `Advanced`."),
-		"description":   tf.Computed(schema.TypeString, "CloudStack's description of the setting."),
-		"type":          tf.Computed(schema.TypeString, "Type of the value, such as `Boolean`, `Number` or `String`."),
-		"default_value": tf.Computed(schema.TypeString, "Value of the setting in a new cloud."),
+		"category":      tf.ComputedText("Category of the setting, such as `Advanced`."),
+		"description":   tf.ComputedText("CloudStack's description of the setting."),
+		"type":          tf.ComputedText("Type of the value, such as `Boolean`, `Number` or `String`."),
+		"default_value": tf.ComputedText("Value of the setting in a new cloud."),
 		"is_dynamic":    tf.Computed(schema.TypeBool, "Whether a change takes effect without a restart."),
 		"is_secure":     tf.Computed(schema.TypeBool, "Whether the value is a secret, and so is not in `value`."),
-		"scope": tf.Computed(schema.TypeString, "Scope of the value: `zone`, `cluster`, `storagepool`, `imagestore`, "+
+		"scope": tf.ComputedText("Scope of the value: `zone`, `cluster`, `storagepool`, `imagestore`, " +
 			"`domain` or `account`. It is empty for the whole cloud."),
 	}
 }
@@ -263,15 +263,17 @@ func deleteSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	return write(ctx, m.Client, k, previous)
 }
 
+const importForms = "NAME and SCOPE/OBJECT/NAME, where SCOPE is zone, cluster, storagepool, imagestore, domain or " +
+	"account, and OBJECT is a name or an ID"
+
 func importSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	k, err := parseKey(ctx, m.Client, d.Id())
-	var s *setting
-	if err == nil {
-		s, err = rememberPrevious(ctx, d, m, k)
-	}
 	if err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are NAME and SCOPE/OBJECT/NAME, where SCOPE is "+
-			"zone, cluster, storagepool, imagestore, domain or account, and OBJECT is a name or an ID", d.Id(), err)
+		return err
+	}
+	s, err := rememberPrevious(ctx, d, m, k)
+	if err != nil {
+		return err
 	}
 	k.name = s.Name
 	d.SetId(k.String())

@@ -23,10 +23,10 @@ func CapacitySource() *schema.Resource {
 			"GPUs. All GPUs of an instance must be on one host."),
 	}
 	host := tf.Merge(counts, tf.Schema{
-		"id":         tf.Computed(schema.TypeString, "ID of the host."),
-		"name":       tf.Computed(schema.TypeString, "Name of the host."),
-		"zone_id":    tf.Computed(schema.TypeString, "ID of its zone."),
-		"cluster_id": tf.Computed(schema.TypeString, "ID of its cluster."),
+		"id":         tf.ComputedText("ID of the host."),
+		"name":       tf.ComputedText("Name of the host."),
+		"zone_id":    tf.ComputedText("ID of its zone."),
+		"cluster_id": tf.ComputedText("ID of its cluster."),
 		"available": tf.Computed(schema.TypeBool, "Whether the host takes new instances. It does if it is up and "+
 			"enabled, and its cluster, pod and zone are enabled too."),
 	})
@@ -36,12 +36,12 @@ func CapacitySource() *schema.Resource {
 		"A `precondition` on `instances_that_fit` can stop a plan whose instances would not fit. Terraform checks it "+
 		"at every plan, so compare it with the number of instances that do not exist yet.",
 		tf.Merge(counts, tf.Schema{
-			"vgpu_profile_id": requiredID("ID of the profile.", profileRemedy),
-			"zone_id": optionalID("ID of a zone. Only its devices are counted.",
+			"vgpu_profile_id": tf.Required(tf.IDArgument("ID of the profile.", profileRemedy)),
+			"zone_id": tf.IDArgument("ID of a zone. Only its devices are counted.",
 				"Use the id of the cloudstack_zone data source"),
-			"cluster_id": optionalID("ID of a cluster. Only its devices are counted.",
+			"cluster_id": tf.IDArgument("ID of a cluster. Only its devices are counted.",
 				"Use the cluster_id of the cloudstack_host data source"),
-			"host_id": optionalID("ID of a host. Only its devices are counted.", hostRemedy),
+			"host_id": tf.IDArgument("ID of a host. Only its devices are counted.", hostRemedy),
 			"gpu_count": {
 				Type: schema.TypeInt, Optional: true, Default: 1, ValidateDiagFunc: tf.NonZero(tf.AtLeast(1)),
 				Description: "Number of GPUs that each instance needs. It is used for `instances_that_fit`.",

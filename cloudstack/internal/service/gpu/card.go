@@ -26,7 +26,7 @@ func Card() *schema.Resource {
 				Description: "Video memory in MiB. CloudStack keeps it on the passthrough profile. If you leave this " +
 					"out, the card keeps its current value.",
 			},
-			"passthrough_profile_id": tf.Computed(schema.TypeString, "ID of the profile that gives an instance the "+
+			"passthrough_profile_id": tf.ComputedText("ID of the profile that gives an instance the " +
 				"whole GPU. If the profile is deleted outside Terraform, the next apply makes a new one."),
 		}),
 		Kind: kinds.GPUCard, Since: withGPUs,

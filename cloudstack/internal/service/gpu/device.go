@@ -56,19 +56,20 @@ func DevicesSource() *schema.Resource {
 }
 
 func deviceSchema() tf.Schema {
-	address := forceNew(tf.RequiredText("Address on the host, such as `3b:00.0`, or the UUID of a mediated device."))
+	address := tf.ForceNew(tf.RequiredText("Address on the host, such as `3b:00.0`, or the UUID of a mediated device."))
 	address.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && sameAddress(old, planned)
 	}
-	parent := optionalID("ID of the GPU that hosts this vGPU. Discovery overwrites it. CloudStack cannot clear it, so "+
-		"the device keeps its parent if you leave this out.",
+	parent := tf.IDArgument("ID of the GPU that hosts this vGPU. Discovery overwrites it. CloudStack cannot clear it, "+
+		"so the device keeps its parent if you leave this out.",
 		"Use the id of another cloudstack_gpu_device")
 	parent.Computed = true
 	return tf.Schema{
-		"host_id":         forceNew(requiredID("ID of the host.", hostRemedy)),
-		"bus_address":     address,
-		"gpu_card_id":     requiredID("ID of the card.", cardRemedy),
-		"vgpu_profile_id": requiredID("ID of the profile, which belongs to the device's card.", profileRemedy),
+		"host_id":     tf.ForceNew(tf.Required(tf.IDArgument("ID of the host.", hostRemedy))),
+		"bus_address": address,
+		"gpu_card_id": tf.Required(tf.IDArgument("ID of the card.", cardRemedy)),
+		"vgpu_profile_id": tf.Required(tf.IDArgument(
+			"ID of the profile, which belongs to the device's card.", profileRemedy)),
 		"type": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.OneOf(deviceTypes...),
 			DiffSuppressFunc: tf.IgnoreCase,
@@ -85,21 +86,22 @@ func deviceSchema() tf.Schema {
 				"vGPUs that it hosts.",
 		},
 
-		"state": tf.Computed(schema.TypeString,
+		"state": tf.ComputedText(
 			"State of the device: `Free`, `Allocated`, `PartiallyAllocated` or `Error`."),
-		"host_name":          tf.Computed(schema.TypeString, "Name of the host."),
-		"gpu_card_name":      tf.Computed(schema.TypeString, "Name of the card."),
-		"vgpu_profile_name":  tf.Computed(schema.TypeString, "Name of the profile."),
-		"virtual_machine_id": tf.Computed(schema.TypeString, "ID of the instance that holds it, if any."),
+		"host_name":          tf.ComputedText("Name of the host."),
+		"gpu_card_name":      tf.ComputedText("Name of the card."),
+		"vgpu_profile_name":  tf.ComputedText("Name of the profile."),
+		"virtual_machine_id": tf.ComputedText("ID of the instance that holds it, if any."),
 	}
 }
 
 // deviceAttributes describe a device that is only read.
 func deviceAttributes() tf.Schema {
 	return tf.Merge(deviceSchema(), tf.Schema{
-		"type":      tf.Computed(schema.TypeString, typeDescription),
-		"parent_id": optionalID("ID of the GPU that hosts this vGPU, if any.", "Use the id of a cloudstack_gpu_device"),
-		"managed":   tf.Computed(schema.TypeBool, "Whether it is in service."),
+		"type": tf.ComputedText(typeDescription),
+		"parent_id": tf.IDArgument(
+			"ID of the GPU that hosts this vGPU, if any.", "Use the id of a cloudstack_gpu_device"),
+		"managed": tf.Computed(schema.TypeBool, "Whether it is in service."),
 	})
 }
 

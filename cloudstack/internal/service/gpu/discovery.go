@@ -16,12 +16,12 @@ import (
 // Discovery is the cloudstack_gpu_discovery resource. Its ID is the host's.
 func Discovery() *schema.Resource {
 	device := tf.ReadOnly(deviceAttributes())
-	device["id"] = tf.Computed(schema.TypeString, "ID of the device.")
+	device["id"] = tf.ComputedText("ID of the device.")
 	return tf.Resource{
 		Description: "Asks a host for its GPUs, so that CloudStack registers their cards, profiles and devices. " +
 			"The host must be `Up`. Destroying this resource changes nothing in CloudStack.",
 		Schema: tf.Schema{
-			"host_id": forceNew(requiredID("ID of the host.", hostRemedy)),
+			"host_id": tf.ForceNew(tf.Required(tf.IDArgument("ID of the host.", hostRemedy))),
 			"triggers": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, ForceNew: true,
 				Description: "Any values, such as the version of the driver. Discovery runs again when they change. " +

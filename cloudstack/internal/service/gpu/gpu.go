@@ -3,11 +3,9 @@ package gpu
 
 import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 var (
@@ -26,21 +24,3 @@ const (
 		"passthrough_profile_id"
 	hostRemedy = "Use the id of the cloudstack_host data source"
 )
-
-func requiredID(description, remedy string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.UUID(remedy)),
-		Description: description,
-	}
-}
-
-func optionalID(description, remedy string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.UUID(remedy), Description: description,
-	}
-}
-
-func forceNew(argument *schema.Schema) *schema.Schema {
-	argument.ForceNew = true
-	return argument
-}

@@ -45,18 +45,18 @@ func profileSchema() tf.Schema {
 			DiffSuppressFunc: tf.SameJSON,
 			Description:      "Description of the profile.",
 		},
-		"gpu_card_id":               forceNew(requiredID("ID of the card.", cardRemedy)),
+		"gpu_card_id":               tf.ForceNew(tf.Required(tf.IDArgument("ID of the card.", cardRemedy))),
 		"max_vgpu_per_physical_gpu": number("Number of these vGPUs that fit on one GPU."),
 		"video_ram":                 number("Video memory in MiB."),
 		"max_heads":                 number("Highest number of displays."),
 		"max_resolution_x":          number("Greatest width of a display, in pixels."),
 		"max_resolution_y":          number("Greatest height of a display, in pixels."),
 
-		"gpu_card_name": tf.Computed(schema.TypeString, "Name of the card."),
-		"vendor_id":     tf.Computed(schema.TypeString, "The card's PCI vendor ID."),
-		"vendor_name":   tf.Computed(schema.TypeString, "Name of the card's vendor."),
-		"device_id":     tf.Computed(schema.TypeString, "The card's PCI device ID."),
-		"device_name":   tf.Computed(schema.TypeString, "The vendor's name for the card."),
+		"gpu_card_name": tf.ComputedText("Name of the card."),
+		"vendor_id":     tf.ComputedText("The card's PCI vendor ID."),
+		"vendor_name":   tf.ComputedText("Name of the card's vendor."),
+		"device_id":     tf.ComputedText("The card's PCI device ID."),
+		"device_name":   tf.ComputedText("The vendor's name for the card."),
 	}
 }
 

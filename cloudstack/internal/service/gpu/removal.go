@@ -115,19 +115,13 @@ func (r removal) explainDevices(ctx context.Context, c *api.Client, refusal erro
 	if len(found) == 0 {
 		return errors.Join(refusal, err)
 	}
-	names := make([]string, len(found))
-	for i, device := range found {
-		names[i] = deviceName(device)
-	}
 	return fmt.Errorf("the %s cannot be deleted while these GPU devices refer to it: %s. Delete or change them first "+
 		"(in a replacement, create_before_destroy does that), or, since discovery brings back whatever a host "+
-		"still has, %s", r.what, tf.Enumerate(names), forgetRemedy)
+		"still has, %s", r.what, tf.EnumerateBy(found, deviceName), forgetRemedy)
 }
 
 func nameOfferings(found []*cloudstack.ServiceOffering) string {
-	names := make([]string, len(found))
-	for i, offering := range found {
-		names[i] = fmt.Sprintf("%q (%s)", offering.Name, offering.Id)
-	}
-	return tf.Enumerate(names)
+	return tf.EnumerateBy(found, func(o *cloudstack.ServiceOffering) string {
+		return fmt.Sprintf("%q (%s)", o.Name, o.Id)
+	})
 }

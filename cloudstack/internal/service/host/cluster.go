@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -45,15 +46,15 @@ func clusterSchema() tf.Schema {
 	return tf.Schema{
 		"cluster_name": tf.RequiredText("Name of the cluster. It must be unique in the pod. CloudStack cannot " +
 			"rename a VMware cluster."),
-		"hypervisor": required(choiceArgument("Hypervisor of the cluster's hosts, such as `KVM`, `VMware` or "+
+		"hypervisor": tf.Required(tf.Choice("Hypervisor of the cluster's hosts, such as `KVM`, `VMware` or "+
 			"`XenServer`. It can be changed only while the cluster has no hosts.", hypervisors...)),
-		"cluster_type": choiceArgument("`CloudManaged`, or `ExternalManaged` for a cluster that vCenter manages. "+
-			"A new cluster is `CloudManaged` if you leave this out.", clusterTypes...),
-		"allocation_state": choiceArgument("Whether the cluster takes new instances: `Enabled` or `Disabled`. "+
-			"A new cluster is `Enabled` if you leave this out.", enabled, disabled),
-		"arch": choiceArgument("CPU architecture of the hosts: `x86_64`, `aarch64`, `s390x` or `i686`. "+
-			"A new cluster has `x86_64` if you leave this out.", architectures...),
-		"pod_id":  required(placeArgument("pod", "ID of the pod.")),
+		"cluster_type": tf.OrComputed(tf.Choice("`CloudManaged`, or `ExternalManaged` for a cluster that vCenter "+
+			"manages. A new cluster is `CloudManaged` if you leave this out.", clusterTypes...)),
+		"allocation_state": tf.OrComputed(tf.Choice("Whether the cluster takes new instances: `Enabled` or "+
+			"`Disabled`. A new cluster is `Enabled` if you leave this out.", enabled, disabled)),
+		"arch": tf.OrComputed(tf.Choice("CPU architecture of the hosts: `x86_64`, `aarch64`, `s390x` or `i686`. "+
+			"A new cluster has `x86_64` if you leave this out.", architectures...)),
+		"pod_id":  tf.Required(placeArgument("pod", "ID of the pod.")),
 		"zone_id": placeArgument("zone", "ID of the zone. The pod decides it."),
 	}
 }
@@ -101,13 +102,13 @@ func externalArgument(description string) *schema.Schema {
 }
 
 func usesExternalArguments(d tf.Getter) bool {
-	return choice(d, "cluster_type", clusterTypes...) == "ExternalManaged" ||
-		choice(d, "hypervisor", hypervisors...) == "Ovm3"
+	return tf.Chosen(d, "cluster_type", clusterTypes...) == "ExternalManaged" ||
+		tf.Chosen(d, "hypervisor", hypervisors...) == "Ovm3"
 }
 
 func planCluster(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if d.Id() == "" {
-		if choice(d, "cluster_type", clusterTypes...) == "ExternalManaged" && !tf.ConfigOf(d).Given("url") {
+		if tf.Chosen(d, "cluster_type", clusterTypes...) == "ExternalManaged" && !tf.ConfigOf(d).Given("url") {
 			return errors.New("url is needed to add an ExternalManaged cluster")
 		}
 		return errors.Join(planPlacement(ctx, d, m), refuseClusterInUse(ctx, m.Client))
@@ -152,10 +153,10 @@ func createCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	name := tf.Get[string](d, "cluster_name")
-	p := api.SDK.Cluster.NewAddClusterParams(name, cmp.Or(choice(d, "cluster_type", clusterTypes...), cloudManaged),
+	p := api.SDK.Cluster.NewAddClusterParams(name, cmp.Or(tf.Chosen(d, "cluster_type", clusterTypes...), cloudManaged),
 		place.hypervisor, place.podID, place.zoneID)
-	tf.SetGiven(p.SetAllocationstate, choice(d, "allocation_state", enabled, disabled))
-	tf.SetGiven(p.SetArch, choice(d, "arch", architectures...))
+	tf.SetGiven(p.SetAllocationstate, tf.Chosen(d, "allocation_state", enabled, disabled))
+	tf.SetGiven(p.SetArch, tf.Chosen(d, "arch", architectures...))
 	_, err = tf.Create(ctx, d, m, api.Creation[cloudstack.Cluster]{
 		Kind: clusters, Request: api.Build(api.SDK.Cluster.AddCluster, p).With(expandExternal(d)), Name: name,
 	})
@@ -221,17 +222,17 @@ func updateCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 			return fmt.Errorf("hypervisor and cluster_type cannot be changed while the cluster has these hosts: %s. "+
 				"Remove them first, or add another cluster", nameHosts(members))
 		}
-		p.SetHypervisor(choice(d, "hypervisor", hypervisors...))
-		p.SetClustertype(choice(d, "cluster_type", clusterTypes...))
+		p.SetHypervisor(tf.Chosen(d, "hypervisor", hypervisors...))
+		p.SetClustertype(tf.Chosen(d, "cluster_type", clusterTypes...))
 	}
 	if d.HasChange("cluster_name") {
 		p.SetClustername(tf.Get[string](d, "cluster_name"))
 	}
 	if d.HasChange("allocation_state") {
-		p.SetAllocationstate(choice(d, "allocation_state", enabled, disabled))
+		p.SetAllocationstate(tf.Chosen(d, "allocation_state", enabled, disabled))
 	}
 	if d.HasChange("arch") {
-		p.SetArch(choice(d, "arch", architectures...))
+		p.SetArch(tf.Chosen(d, "arch", architectures...))
 	}
 	return m.Client.Exec(ctx, api.Build(api.SDK.Cluster.UpdateCluster, p).Repeatable())
 }
@@ -253,9 +254,5 @@ func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 }
 
 func nameHosts(found []*cloudstack.Host) string {
-	names := make([]string, len(found))
-	for i, host := range found {
-		names[i] = fmt.Sprintf("%q", host.Name)
-	}
-	return tf.Enumerate(names)
+	return tf.EnumerateBy(found, func(host *cloudstack.Host) string { return strconv.Quote(host.Name) })
 }

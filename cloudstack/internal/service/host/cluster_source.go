@@ -17,21 +17,22 @@ func ClusterSource() *schema.Resource {
 	return datasource.Source[cloudstack.Cluster]{
 		Kind: clusters,
 		Attributes: tf.Merge(unreportedSchema(), tf.Schema{
-			"name":                    text("Name of the cluster."),
-			"cluster_name":            text("The same as `name`."),
-			"hypervisor":              text("Hypervisor of the cluster's hosts, such as `KVM`."),
-			"cluster_type":            text("Type of the cluster: `CloudManaged` or `ExternalManaged`."),
-			"allocation_state":        text("Whether the cluster takes new instances: `Enabled` or `Disabled`."),
-			"managed_state":           text("Whether CloudStack manages the cluster, such as `Managed`."),
-			"arch":                    text("CPU architecture of the hosts, such as `x86_64`."),
+			"name":         tf.ComputedText("Name of the cluster."),
+			"cluster_name": tf.ComputedText("The same as `name`."),
+			"hypervisor":   tf.ComputedText("Hypervisor of the cluster's hosts, such as `KVM`."),
+			"cluster_type": tf.ComputedText("Type of the cluster: `CloudManaged` or `ExternalManaged`."),
+			"allocation_state": tf.ComputedText(
+				"Whether the cluster takes new instances: `Enabled` or `Disabled`."),
+			"managed_state":           tf.ComputedText("Whether CloudStack manages the cluster, such as `Managed`."),
+			"arch":                    tf.ComputedText("CPU architecture of the hosts, such as `x86_64`."),
 			"pod_id":                  placeArgument("pod", "ID of the pod."),
-			"pod_name":                text("Name of the pod."),
+			"pod_name":                tf.ComputedText("Name of the pod."),
 			"zone_id":                 placeArgument("zone", "ID of the zone."),
-			"zone_name":               text("Name of the zone."),
-			"cpu_overcommit_ratio":    text("Factor by which CPU is overprovisioned."),
-			"memory_overcommit_ratio": text("Factor by which memory is overprovisioned."),
-			"ovm3_vip":                text("Virtual IP address of an Ovm3 pool."),
-			"ovm3vip":                 text("The same as `ovm3_vip`."),
+			"zone_name":               tf.ComputedText("Name of the zone."),
+			"cpu_overcommit_ratio":    tf.ComputedText("Factor by which CPU is overprovisioned."),
+			"memory_overcommit_ratio": tf.ComputedText("Factor by which memory is overprovisioned."),
+			"ovm3_vip":                tf.ComputedText("Virtual IP address of an Ovm3 pool."),
+			"ovm3vip":                 tf.ComputedText("The same as `ovm3_vip`."),
 			"capacity":                capacitySchema(),
 		}),
 		Keys: map[string]string{
@@ -54,10 +55,10 @@ func ClusterSource() *schema.Resource {
 func unreportedSchema() tf.Schema {
 	attributes := tf.Schema{}
 	for name := range externalArguments {
-		attributes[name] = text("Always empty, because CloudStack does not report it.")
+		attributes[name] = tf.ComputedText("Always empty, because CloudStack does not report it.")
 	}
 	for name := range clusterSecrets {
-		attributes[name] = text("Always empty, because CloudStack does not report it.")
+		attributes[name] = tf.ComputedText("Always empty, because CloudStack does not report it.")
 		attributes[name].Sensitive = true
 	}
 	return attributes
@@ -67,18 +68,18 @@ func capacitySchema() *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeList, Computed: true, Description: "The cluster's capacity, with one entry for each resource.",
 		Elem: &schema.Resource{Schema: tf.Schema{
-			"name":               text("Name of the resource, such as `MEMORY` or `CPU`."),
-			"type":               text("CloudStack's number for the resource."),
+			"name":               tf.ComputedText("Name of the resource, such as `MEMORY` or `CPU`."),
+			"type":               tf.ComputedText("CloudStack's number for the resource."),
 			"capacity_total":     tf.Computed(schema.TypeInt, "Amount that exists, in CloudStack's unit."),
 			"capacity_used":      tf.Computed(schema.TypeInt, "Amount that is in use."),
 			"capacity_allocated": tf.Computed(schema.TypeInt, "Amount that is allocated."),
 			"percent_used":       tf.Computed(schema.TypeFloat, "Percentage that is in use."),
-			"cluster_id":         text("ID of the cluster."),
-			"cluster_name":       text("Name of the cluster."),
-			"pod_id":             text("ID of the pod."),
-			"pod_name":           text("Name of the pod."),
-			"zone_id":            text("ID of the zone."),
-			"zone_name":          text("Name of the zone."),
+			"cluster_id":         tf.ComputedText("ID of the cluster."),
+			"cluster_name":       tf.ComputedText("Name of the cluster."),
+			"pod_id":             tf.ComputedText("ID of the pod."),
+			"pod_name":           tf.ComputedText("Name of the pod."),
+			"zone_id":            tf.ComputedText("ID of the zone."),
+			"zone_name":          tf.ComputedText("Name of the zone."),
 		}},
 	}
 }

@@ -41,33 +41,10 @@ var (
 	clusterNeed = tf.Need{Path: "cluster_id", Kind: kinds.Cluster}
 )
 
-func text(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }
-
 // placeArgument is the ID of a zone, a pod or a cluster, which the server fills in if it is left out.
 func placeArgument(noun, description string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, Description: description,
-		ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_" + noun + " resource or data source"),
-	}
-}
-
-// choiceArgument takes one of the choices in any letter case, and has the server's value if it is left out.
-func choiceArgument(description string, choices ...string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, Description: description,
-		ValidateDiagFunc: tf.OneOf(choices...), DiffSuppressFunc: tf.IgnoreCase,
-	}
-}
-
-func forceNew(argument *schema.Schema) *schema.Schema {
-	argument.ForceNew = true
-	return argument
-}
-
-func required(argument *schema.Schema) *schema.Schema {
-	argument.Required, argument.Optional, argument.Computed = true, false, false
-	argument.ValidateDiagFunc = tf.NonZero(argument.ValidateDiagFunc)
-	return argument
+	remedy := "Use the id of a cloudstack_" + noun + " resource or data source"
+	return tf.ForceNew(tf.OrComputed(tf.IDArgument(description, remedy)))
 }
 
 func forceDestroyArgument(description string) *schema.Schema {
@@ -75,11 +52,6 @@ func forceDestroyArgument(description string) *schema.Schema {
 		Type: schema.TypeBool, Optional: true,
 		Description: description + " Apply this argument before you destroy.",
 	}
-}
-
-// choice returns an argument in the server's spelling.
-func choice(d tf.Getter, key string, choices ...string) string {
-	return tf.Canonical(tf.Get[string](d, key), choices...)
 }
 
 // lockRemovals makes the removals and storage maintenance of a zone run one after another. They share its system VMs,

@@ -56,10 +56,10 @@ func (x *dedication) objectID() string { return cmp.Or(x.HostID, x.ClusterID, x.
 // Dedication is the cloudstack_dedication resource.
 func Dedication() *schema.Resource {
 	arguments := tf.Schema{
-		"domain_id": required(placeArgument("domain", "ID of the domain that gets the object, or of the account's "+
+		"domain_id": tf.Required(placeArgument("domain", "ID of the domain that gets the object, or of the account's "+
 			"domain. Without `account`, the subdomains can use the object too.")),
-		"affinity_group_id": text("ID of the affinity group that CloudStack keeps for the owner's dedications. " +
-			"An instance in this group runs on dedicated hosts only."),
+		"affinity_group_id": tf.ComputedText("ID of the affinity group that CloudStack keeps for the owner's " +
+			"dedications. An instance in this group runs on dedicated hosts only."),
 	}
 	needs := []tf.Need{
 		{Path: "domain_id", Kind: kinds.Domain}, {Path: "account", Kind: kinds.Account, Check: needAccount},

@@ -56,8 +56,8 @@ func hostSchema() tf.Schema {
 		},
 		"pod_id":  placeArgument("pod", "ID of the pod. It is needed only without `cluster_id`."),
 		"zone_id": placeArgument("zone", "ID of the zone. The cluster or the pod decides it."),
-		"hypervisor": forceNew(choiceArgument("Hypervisor of the host, such as `KVM`. It is needed only without "+
-			"`cluster_id`.", hypervisors...)),
+		"hypervisor": tf.ForceNew(tf.OrComputed(tf.Choice("Hypervisor of the host, such as `KVM`. It is needed only "+
+			"without `cluster_id`.", hypervisors...))),
 		"name": {
 			Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Name of the host. If you leave it out, the host keeps the name that it reports.",
@@ -80,9 +80,9 @@ func hostSchema() tf.Schema {
 				"not move, the apply names it and puts the host back into service. Set `false` to end the " +
 				"maintenance. If you leave this out, the provider neither begins nor ends one.",
 		},
-		"ip_address": text("Management IP address of the host."),
-		"state":      text("State of the host's connection, such as `Up` or `Disconnected`."),
-		"resource_state": text("State that an admin has given the host, such as `Enabled`, `Disabled` or " +
+		"ip_address": tf.ComputedText("Management IP address of the host."),
+		"state":      tf.ComputedText("State of the host's connection, such as `Up` or `Disconnected`."),
+		"resource_state": tf.ComputedText("State that an admin has given the host, such as `Enabled`, `Disabled` or " +
 			"`Maintenance`."),
 	}
 }
@@ -208,7 +208,7 @@ func updatePassword(ctx context.Context, d *schema.ResourceData, c *api.Client) 
 		return errPasswordNeedsUser
 	}
 	p := api.SDK.Host.NewUpdateHostPasswordParams(tf.SecretOf(d, "password"), username)
-	if choice(d, "hypervisor", hypervisors...) == "XenServer" {
+	if tf.Chosen(d, "hypervisor", hypervisors...) == "XenServer" {
 		p.SetClusterid(tf.Get[string](d, "cluster_id"))
 	} else {
 		p.SetHostid(d.Id())

@@ -73,7 +73,7 @@ func checkCredentials(d *schema.ResourceDiff) error {
 	if !tf.Changing(d, "password", "password_wo_version") || password == "" || password == state.String("password") {
 		return nil
 	}
-	if hypervisor := choice(d, "hypervisor", hypervisors...); !passwordCanChange(hypervisor) {
+	if hypervisor := tf.Chosen(d, "hypervisor", hypervisors...); !passwordCanChange(hypervisor) {
 		return fmt.Errorf("password: CloudStack can change the password of KVM and XenServer hosts only, and this "+
 			"host has the hypervisor %s. Keep the old password, or leave it out", hypervisor)
 	}

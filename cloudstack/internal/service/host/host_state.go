@@ -36,7 +36,7 @@ func applyHostState(ctx context.Context, d *schema.ResourceData, c *api.Client) 
 	case !declared && (host.Resourcestate == maintenance || enteringMaintenance(host.Resourcestate)):
 		return nil
 	}
-	return putInService(ctx, c, d.Id(), choice(d, "allocation_state", enabled, disabled))
+	return putInService(ctx, c, d.Id(), tf.Chosen(d, "allocation_state", enabled, disabled))
 }
 
 // putInService ends any maintenance, and leaves the host Enabled or Disabled.

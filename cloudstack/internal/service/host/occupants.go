@@ -38,11 +38,7 @@ func (i item) String() string {
 }
 
 func describe[T fmt.Stringer](items []T) string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = item.String()
-	}
-	return tf.Enumerate(names)
+	return tf.EnumerateBy(items, T.String)
 }
 
 // A machine is an instance, a virtual router or a system VM.

@@ -52,18 +52,18 @@ func Pool() *schema.Resource {
 }
 
 func poolSchema() tf.Schema {
-	hypervisor := forceNew(choiceArgument("Hypervisor that uses the pool. It is needed only for a zone-wide pool in "+
-		"a zone with several hypervisors.", slices.Concat(hypervisors, []string{"Any"})...))
+	hypervisor := tf.ForceNew(tf.OrComputed(tf.Choice("Hypervisor that uses the pool. It is needed only for a "+
+		"zone-wide pool in a zone with several hypervisors.", slices.Concat(hypervisors, []string{"Any"})...)))
 	// The server has no hypervisor on record for many pools of a cluster. Naming it later is no change.
 	hypervisor.DiffSuppressFunc = func(_, old, planned string, d *schema.ResourceData) bool {
 		return d.Id() != "" && old == "" || strings.EqualFold(old, planned)
 	}
 	return tf.Schema{
 		"name": tf.RequiredText("Name of the pool."),
-		"scope": choiceArgument("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`. If you leave it out, a pool with "+
-			"`cluster_id` serves that cluster, and any other new pool serves its zone. In an enabled zone, it changes "+
-			"in place between `CLUSTER` and `ZONE`, and the pool takes no new volumes meanwhile. Any other change "+
-			"replaces the pool.", poolScopes...),
+		"scope": tf.OrComputed(tf.Choice("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`. If you leave it out, a "+
+			"pool with `cluster_id` serves that cluster, and any other new pool serves its zone. In an enabled zone, "+
+			"it changes in place between `CLUSTER` and `ZONE`, and the pool takes no new volumes meanwhile. Any other "+
+			"change replaces the pool.", poolScopes...)),
 		"cluster_id": inPlace(placeArgument("cluster", "ID of the cluster that the pool serves. A change from one "+
 			"cluster to another replaces the pool. To keep it, apply `scope = \"ZONE\"` in between.")),
 		"pod_id":     inPlace(placeArgument("pod", "ID of the pod. The cluster decides it.")),
@@ -84,12 +84,12 @@ func poolSchema() tf.Schema {
 			Description: "Tags by which offerings choose the pool, joined by commas. Write `\"\"` to remove all of " +
 				"them. If you leave this out, the pool keeps the tags that it has.",
 		},
-		"state": choiceArgument("State of the pool: `Up`, `Disabled` to take no new volumes, or `Maintenance`. "+
-			"The instances that use the pool must be stopped before a maintenance. If you leave this out, a new pool "+
-			"is `Up` and an existing one keeps its state.", poolStates...),
-		"type":       text("Type of the storage, such as `NetworkFilesystem` or `RBD`."),
-		"ip_address": text("Address of the storage server."),
-		"path":       text("Path of the storage on that server."),
+		"state": tf.OrComputed(tf.Choice("State of the pool: `Up`, `Disabled` to take no new volumes, or "+
+			"`Maintenance`. The instances that use the pool must be stopped before a maintenance. If you leave this "+
+			"out, a new pool is `Up` and an existing one keeps its state.", poolStates...)),
+		"type":       tf.ComputedText("Type of the storage, such as `NetworkFilesystem` or `RBD`."),
+		"ip_address": tf.ComputedText("Address of the storage server."),
+		"path":       tf.ComputedText("Path of the storage on that server."),
 	}
 }
 
@@ -98,19 +98,20 @@ func PoolSource() *schema.Resource {
 	return datasource.Source[cloudstack.StoragePool]{
 		Kind: pools,
 		Attributes: tf.Merge(poolSchema(), tf.Schema{
-			"scope":            text("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`."),
-			"pod_id":           placeArgument("pod", "ID of the pod. It is empty for a zone-wide pool."),
-			"cluster_id":       placeArgument("cluster", "ID of the cluster. It is empty for a zone-wide pool."),
-			"zone_id":          placeArgument("zone", "ID of the zone."),
-			"zone_name":        text("Name of the zone."),
-			"cluster_name":     text("Name of the cluster. It is empty for a zone-wide pool."),
-			"hypervisor":       text("Hypervisor that uses the pool."),
-			"storage_provider": text("Name of CloudStack's plugin for the storage, such as `DefaultPrimary`."),
-			"tags":             text("Tags by which offerings choose the pool, joined by commas."),
-			"state":            text("State of the pool, such as `Up`, `Disabled` or `Maintenance`."),
-			"size":             tf.Computed(schema.TypeInt, "Size of the pool in GiB."),
-			"allocated":        tf.Computed(schema.TypeInt, "Sum of the sizes of its volumes in GiB."),
-			"used":             tf.Computed(schema.TypeInt, "Space that is in use in GiB."),
+			"scope":        tf.ComputedText("Who can use the pool: `CLUSTER`, `ZONE` or `HOST`."),
+			"pod_id":       placeArgument("pod", "ID of the pod. It is empty for a zone-wide pool."),
+			"cluster_id":   placeArgument("cluster", "ID of the cluster. It is empty for a zone-wide pool."),
+			"zone_id":      placeArgument("zone", "ID of the zone."),
+			"zone_name":    tf.ComputedText("Name of the zone."),
+			"cluster_name": tf.ComputedText("Name of the cluster. It is empty for a zone-wide pool."),
+			"hypervisor":   tf.ComputedText("Hypervisor that uses the pool."),
+			"storage_provider": tf.ComputedText(
+				"Name of CloudStack's plugin for the storage, such as `DefaultPrimary`."),
+			"tags":      tf.ComputedText("Tags by which offerings choose the pool, joined by commas."),
+			"state":     tf.ComputedText("State of the pool, such as `Up`, `Disabled` or `Maintenance`."),
+			"size":      tf.Computed(schema.TypeInt, "Size of the pool in GiB."),
+			"allocated": tf.Computed(schema.TypeInt, "Sum of the sizes of its volumes in GiB."),
+			"used":      tf.Computed(schema.TypeInt, "Space that is in use in GiB."),
 		}),
 		Keys: map[string]string{
 			"name": "name", "zone_id": "zoneid", "cluster_id": "clusterid", "scope": "", "zone_name": "",
@@ -131,7 +132,7 @@ func planPool(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if d.Id() == "" {
 		return errors.Join(requireURL(config), checkNewPool(config), planPlacement(ctx, d, m))
 	}
-	if tf.Changing(d, "state") && choice(d, "state", poolStates...) == maintenance && m.Client.Configured() {
+	if tf.Changing(d, "state") && tf.Chosen(d, "state", poolStates...) == maintenance && m.Client.Configured() {
 		if err := refuseRunning(ctx, m.Client, d.Id()); err != nil && !api.Refused(err, 0) {
 			tf.Warn(ctx, "The pool cannot enter maintenance yet",
 				"Unless this changes first, the apply fails: %s.", err)
@@ -181,7 +182,7 @@ func createPool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	} else {
 		p.SetClusterid(place.clusterID)
 		p.SetPodid(place.podID)
-		tf.SetGiven(p.SetScope, choice(d, "scope", poolScopes...))
+		tf.SetGiven(p.SetScope, tf.Chosen(d, "scope", poolScopes...))
 	}
 	tf.SetGiven(p.SetProvider, provider)
 	tf.SetGiven(p.SetTags, expandPoolTags(d))
@@ -197,7 +198,7 @@ func createPool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return fmt.Errorf("storage_provider: CloudStack has no plugin named %q and used %s instead. Correct the "+
 			"name, with its exact letter case, and apply again to replace the pool", provider, pool.Provider)
 	}
-	return changePoolState(ctx, m.Client, d.Id(), cmp.Or(choice(d, "state", poolStates...), up))
+	return changePoolState(ctx, m.Client, d.Id(), cmp.Or(tf.Chosen(d, "state", poolStates...), up))
 }
 
 func expandPoolTags(d tf.Getter) string {
@@ -252,5 +253,5 @@ func updatePool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if !d.HasChange("state") {
 		return nil
 	}
-	return changePoolState(ctx, m.Client, d.Id(), choice(d, "state", poolStates...))
+	return changePoolState(ctx, m.Client, d.Id(), tf.Chosen(d, "state", poolStates...))
 }

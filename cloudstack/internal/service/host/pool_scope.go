@@ -66,7 +66,7 @@ func changePoolScope(ctx context.Context, d *schema.ResourceData, c *api.Client)
 	if _, err := place.complete(ctx, c); err != nil {
 		return fmt.Errorf("cluster_id does not fit the pool: %w", err)
 	}
-	params := api.WithoutEmpty(api.Params{"scope": choice(d, "scope", poolScopes...), "clusterid": place.clusterID})
+	params := api.WithoutEmpty(api.Params{"scope": tf.Chosen(d, "scope", poolScopes...), "clusterid": place.clusterID})
 	if err = movePool(ctx, c, pool.Id, disabled); err == nil {
 		err = c.Exec(ctx, byID("changeStoragePoolScope", pool.Id).With(params))
 	}

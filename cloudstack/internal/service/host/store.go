@@ -39,10 +39,10 @@ func SecondaryStorage() *schema.Resource {
 				Description: "Name of the store. It must be unique in the cloud. If you leave it out, the URL is " +
 					"used without its credentials.",
 			},
-			"storage_provider": forceNew(choiceArgument("CloudStack's plugin for the storage: `NFS`, `S3` or `Swift`. "+
-				"If you leave it out, `NFS` is used, which also serves SMB.", storeProviders...)),
+			"storage_provider": tf.ForceNew(tf.OrComputed(tf.Choice("CloudStack's plugin for the storage: `NFS`, `S3` "+
+				"or `Swift`. If you leave it out, `NFS` is used, which also serves SMB.", storeProviders...))),
 			"zone_id":  placeArgument("zone", "ID of the zone. A new store needs it."),
-			"location": text("Address of the storage without credentials."),
+			"location": tf.ComputedText("Address of the storage without credentials."),
 			"force_destroy": forceDestroyArgument("Whether to delete the zone's only store even if it holds data. " +
 				"This deletes the templates, ISOs and snapshots on it. If the zone has another store, migrate the " +
 				"data there instead."),

@@ -61,7 +61,7 @@ func AttachISO() *schema.Resource {
 				Type: schema.TypeString, Required: true, ForceNew: true, Description: "ID of the instance.",
 				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_instance")),
 			},
-			"project_id": tf.Computed(schema.TypeString, "ID of the instance's project."),
+			"project_id": tf.ComputedText("ID of the instance's project."),
 		},
 		Needs:  []tf.Need{{Path: "iso_id", Kind: kinds.ISO}, {Path: "virtual_machine_id", Kind: kinds.Instance}},
 		Create: attachISO, Read: readAttachedISO, Delete: detachISO, Import: importAttachedISO,

@@ -13,20 +13,17 @@ import (
 
 // ISOSource is the cloudstack_iso data source.
 func ISOSource() *schema.Resource {
-	text := func(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }
-	tags := tf.Schema{"tags": {
-		Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-		Description: "Tags of the ISO. If you set this, the ISO must have all of these tags.",
-	}}
+	tags := tf.Schema{"tags": datasource.TagsOption(
+		"Tags of the ISO. If you set this, the ISO must have all of these tags.")}
 	return datasource.Source[image]{
 		Kind: isos.Lister,
 		Attributes: tf.Merge(tags, tf.Schema{
-			"name":         text("Name of the ISO."),
-			"display_text": text("Description of the ISO."),
-			"account":      text("Name of the account that owns the ISO."),
-			"created":      text("When the ISO was registered."),
-			"arch":         text("CPU architecture of the image, such as `x86_64`."),
-			"os_type":      text("Description of the OS type."),
+			"name":         tf.ComputedText("Name of the ISO."),
+			"display_text": tf.ComputedText("Description of the ISO."),
+			"account":      tf.ComputedText("Name of the account that owns the ISO."),
+			"created":      tf.ComputedText("When the ISO was registered."),
+			"arch":         tf.ComputedText("CPU architecture of the image, such as `x86_64`."),
+			"os_type":      tf.ComputedText("Description of the OS type."),
 			"bootable":     tf.Computed(schema.TypeBool, "Whether an instance can start from the ISO."),
 			"is_ready":     tf.Computed(schema.TypeBool, "Whether the download has finished."),
 		}),
@@ -50,7 +47,7 @@ func ISOSource() *schema.Resource {
 				Description: "Name or ID of a zone that must have the ISO.",
 			},
 		}),
-		Scope: templateScope, Lists: isoLists, KeepFrom: isUsable,
+		Scope: datasource.ZoneScope, Lists: isoLists, KeepFrom: isUsable,
 		Keep: func(d *schema.ResourceData, iso *image) bool {
 			return datasource.HasWantedTags(d, tf.TagMap(iso.Tags))
 		},

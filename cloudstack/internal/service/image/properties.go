@@ -140,7 +140,7 @@ func checkOptionsKept(d *schema.ResourceData, t *image) error {
 func flattenImage(d *schema.ResourceData, m *tf.Meta, t *image) tf.Values {
 	return tf.Merge(tf.FlattenTags(d, m, t.Tags),
 		tf.FlattenReference(d, "os_type", lookup.Ref{ID: t.Ostypeid, Name: t.Ostypename}),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: t.Projectid, Name: t.Project}),
+		tf.FlattenProject(d, t.Projectid, t.Project),
 		tf.Values{
 			"name": t.Name, "display_text": t.Displaytext, "url": cmp.Or(t.Url, tf.Get[string](d, "url")),
 			"arch": tf.AsWritten(d, "arch", t.Arch), "is_dynamically_scalable": t.Isdynamicallyscalable,

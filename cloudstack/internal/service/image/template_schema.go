@@ -71,8 +71,8 @@ func templateSchema() tf.Schema {
 						"replaces the template's. With `APPEND`, it is added after the template's. With " +
 						"`DENYOVERRIDE`, CloudStack refuses the instance.",
 				},
-				"userdata_name":   tf.Computed(schema.TypeString, "Name of the user data."),
-				"userdata_params": tf.Computed(schema.TypeString, "Names of its variables, joined by commas."),
+				"userdata_name":   tf.ComputedText("Name of the user data."),
+				"userdata_params": tf.ComputedText("Names of its variables, joined by commas."),
 			}},
 		},
 	})

@@ -1,7 +1,6 @@
 package image
 
 import (
-	"context"
 	"slices"
 	"strconv"
 
@@ -11,7 +10,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,7 +22,7 @@ func TemplateSource() *schema.Resource {
 	return datasource.Source[cloudstack.Template]{
 		Kind: templates.Lister, Attributes: templateAttributes(), Flatten: flattenTemplateAttributes,
 		Keys:    map[string]string{"name": "name", "hypervisor": "", "arch": "", "is_ready": ""},
-		Options: templateOptions(), Scope: templateScope, Lists: templateLists, KeepFrom: isUsable,
+		Options: templateOptions(), Scope: datasource.ZoneScope, Lists: templateLists, KeepFrom: isUsable,
 		Keep: func(d *schema.ResourceData, t *cloudstack.Template) bool {
 			return datasource.HasWantedTags(d, tf.TagMap(t.Tags))
 		},
@@ -33,19 +31,18 @@ func TemplateSource() *schema.Resource {
 }
 
 func templateAttributes() tf.Schema {
-	text := func(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }
 	flag := func(description string) *schema.Schema { return tf.Computed(schema.TypeBool, description) }
 	return tf.Schema{
-		"template_id":             text("ID of the template. It is the same as `id`."),
-		"name":                    text("Name of the template."),
-		"display_text":            text("Description of the template."),
-		"account":                 text("Name of the account that owns the template."),
-		"created":                 text("When the template was registered."),
-		"format":                  text("Format of the image, such as `QCOW2`."),
-		"hypervisor":              text("Hypervisor that runs the image, such as `KVM`."),
-		"arch":                    text("CPU architecture of the image, such as `x86_64`."),
-		"os_type":                 text("Description of the OS type."),
-		"size":                    text("Size of the root disk that the template gives, in bytes."),
+		"template_id":             tf.ComputedText("ID of the template. It is the same as `id`."),
+		"name":                    tf.ComputedText("Name of the template."),
+		"display_text":            tf.ComputedText("Description of the template."),
+		"account":                 tf.ComputedText("Name of the account that owns the template."),
+		"created":                 tf.ComputedText("When the template was registered."),
+		"format":                  tf.ComputedText("Format of the image, such as `QCOW2`."),
+		"hypervisor":              tf.ComputedText("Hypervisor that runs the image, such as `KVM`."),
+		"arch":                    tf.ComputedText("CPU architecture of the image, such as `x86_64`."),
+		"os_type":                 tf.ComputedText("Description of the OS type."),
+		"size":                    tf.ComputedText("Size of the root disk that the template gives, in bytes."),
 		"is_ready":                flag("Whether the download has finished."),
 		"is_dynamically_scalable": flag("Whether its instances can be given more CPUs and memory while they run."),
 		"password_enabled":        flag("Whether its instances take a password from CloudStack."),
@@ -78,10 +75,8 @@ func templateOptions() tf.Schema {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Name or ID of a zone that must have the template.",
 		},
-		"tags": {
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-			Description: "Tags of the template. If you set this, the template must have all of these tags.",
-		},
+		"tags": datasource.TagsOption(
+			"Tags of the template. If you set this, the template must have all of these tags."),
 	}
 }
 
@@ -101,13 +96,4 @@ func templateLists(d *schema.ResourceData) []api.Params {
 func isUsable(list api.Params, t *image) bool {
 	_, leavesProject := list["projectid"]
 	return !leavesProject || t.Ispublic
-}
-
-func templateScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
-	zone := tf.Get[string](d, "zone")
-	if zone == "" {
-		return nil, nil
-	}
-	id, err := lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
-	return api.Params{"zoneid": id}, err
 }

@@ -41,50 +41,17 @@ var (
 
 // optionalID is the schema of an ID that comes from the named type.
 func optionalID(source, description string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, Description: description,
-		ValidateDiagFunc: tf.UUID("Use the id of a " + source + " resource or data source"),
-	}
+	return tf.IDArgument(description, "Use the id of a "+source+" resource or data source")
 }
 
 // parentID is the schema of the object that holds a resource for all of its life.
 func parentID(source, description string) *schema.Schema {
-	return forceNew(required(optionalID(source, description)))
-}
-
-func optionalText(description string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText), Description: description,
-	}
-}
-
-// choice is the schema of one of several words, in any letter case.
-func choice(description string, choices ...string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.OneOf(choices...),
-		DiffSuppressFunc: tf.IgnoreCase, Description: description,
-	}
-}
-
-func required(argument *schema.Schema) *schema.Schema {
-	argument.Required, argument.Optional = true, false
-	argument.ValidateDiagFunc = tf.NonZero(argument.ValidateDiagFunc)
-	return argument
-}
-
-func computed(argument *schema.Schema) *schema.Schema {
-	argument.Computed = true
-	return argument
-}
-
-func forceNew(argument *schema.Schema) *schema.Schema {
-	argument.ForceNew = true
-	return argument
+	return tf.ForceNew(tf.Required(optionalID(source, description)))
 }
 
 // stateOf returns an argument that is Enabled or Disabled, as the server spells it.
 func stateOf(d tf.Getter, key string) string {
-	return tf.Canonical(tf.Get[string](d, key), enabled, disabled)
+	return tf.Chosen(d, key, enabled, disabled)
 }
 
 // parameters maps arguments that hold text to their API parameters.

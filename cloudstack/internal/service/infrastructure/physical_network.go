@@ -39,7 +39,8 @@ func PhysicalNetworkSource() *schema.Resource {
 	return datasource.Source[cloudstack.PhysicalNetwork]{
 		Kind: physicalNetworks,
 		Attributes: tf.Merge(physicalNetworkSchema(), tf.Schema{
-			"zone": text("Name of the zone."), "state": text("State of the network: `Enabled` or `Disabled`."),
+			"zone":  tf.ComputedText("Name of the zone."),
+			"state": tf.ComputedText("State of the network: `Enabled` or `Disabled`."),
 		}),
 		Keys: map[string]string{"name": "name", "zone_id": "zoneid", "zone": ""},
 		Flatten: func(network *cloudstack.PhysicalNetwork) tf.Values {
@@ -56,17 +57,17 @@ func physicalNetworkSchema() tf.Schema {
 		return old != "" && normalVLANs(old) == normalVLANs(planned)
 	}
 	return tf.Schema{
-		"name":    forceNew(tf.RequiredText("Name of the physical network.")),
+		"name":    tf.ForceNew(tf.RequiredText("Name of the physical network.")),
 		"zone_id": parentID("cloudstack_zone", "ID of the zone."),
-		"state": computed(choice("`Enabled` or `Disabled`. If you leave this out, a new network is enabled, and an "+
-			"existing one keeps its state.", enabled, disabled)),
+		"state": tf.OrComputed(tf.Choice("`Enabled` or `Disabled`. If you leave this out, a new network is enabled, "+
+			"and an existing one keeps its state.", enabled, disabled)),
 		"vlan":          vlans,
-		"network_speed": optionalText("Speed of the network, such as `10G`."),
+		"network_speed": tf.OptionalText("Speed of the network, such as `10G`."),
 		"tags": checked("One tag, by which network offerings choose among the physical networks of a zone.",
 			"one tag, without a comma", func(tag string) bool { return !strings.Contains(tag, ",") }),
-		"broadcast_domain_range": forceNew(computed(choice("Reach of the broadcast domain. It is `ZONE` in an "+
-			"advanced zone and `POD` in a basic one.", "ZONE", "POD"))),
-		"domain_id": forceNew(optionalID("cloudstack_domain", "ID of the domain that owns the network.")),
+		"broadcast_domain_range": tf.ForceNew(tf.OrComputed(tf.Choice("Reach of the broadcast domain. It is `ZONE` in "+
+			"an advanced zone and `POD` in a basic one.", "ZONE", "POD"))),
+		"domain_id": tf.ForceNew(optionalID("cloudstack_domain", "ID of the domain that owns the network.")),
 		"isolation_methods": {
 			Type: schema.TypeList, Optional: true, Computed: true, ForceNew: true, MaxItems: 1,
 			Elem: &schema.Schema{

@@ -22,15 +22,17 @@ func Pod() *schema.Resource {
 			"outside Terraform are left alone.",
 		Kind: kinds.Pod, Needs: []tf.Need{zoneNeed}, Timeout: timeout,
 		Schema: tf.Schema{
-			"name":     tf.RequiredText("Name of the pod. It must be unique in the zone."),
-			"zone_id":  parentID("cloudstack_zone", "ID of the zone."),
-			"gateway":  required(ipv4("Gateway of the management subnet.")),
-			"netmask":  required(netmask("Netmask of the management subnet.")),
-			"start_ip": required(ipv4("First address for system VMs. Keep the addresses of hosts outside the range.")),
-			"end_ip": computed(ipv4("Last address for system VMs. If you leave this out, the range goes up to the " +
-				"gateway or to the end of the subnet.")),
-			"allocation_state": computed(choice("Whether the pod takes new instances: `Enabled` or `Disabled`. If "+
-				"you leave this out, a new pod is enabled, and an existing pod keeps its state.", enabled, disabled)),
+			"name":    tf.RequiredText("Name of the pod. It must be unique in the zone."),
+			"zone_id": parentID("cloudstack_zone", "ID of the zone."),
+			"gateway": tf.Required(ipv4("Gateway of the management subnet.")),
+			"netmask": tf.Required(netmask("Netmask of the management subnet.")),
+			"start_ip": tf.Required(ipv4("First address for system VMs. Keep the addresses of hosts outside " +
+				"the range.")),
+			"end_ip": tf.OrComputed(ipv4("Last address for system VMs. If you leave this out, the range goes up to " +
+				"the gateway or to the end of the subnet.")),
+			"allocation_state": tf.OrComputed(tf.Choice("Whether the pod takes new instances: `Enabled` or "+
+				"`Disabled`. If you leave this out, a new pod is enabled, and an existing pod keeps "+
+				"its state.", enabled, disabled)),
 		},
 		Create: createPod, Read: readPod, Update: updatePod, Delete: deletePod, Import: tf.Import(kinds.Pod),
 		Plan: planPod,

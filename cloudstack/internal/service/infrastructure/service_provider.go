@@ -41,9 +41,9 @@ func ServiceProvider() *schema.Resource {
 		Kind: kinds.ServiceProvider, Timeout: timeout,
 		Needs: []tf.Need{physicalNetworkNeed, {Path: "destination_physical_network_id", Kind: kinds.PhysicalNetwork}},
 		Schema: tf.Merge(providerSchema(), tf.Schema{
-			"state": computed(choice("`Enabled` or `Disabled`. If you leave this out, one of CloudStack's own "+
+			"state": tf.OrComputed(tf.Choice("`Enabled` or `Disabled`. If you leave this out, one of CloudStack's own "+
 				"providers is enabled when it is taken over, and any other starts disabled.", enabled, disabled)),
-			"destination_physical_network_id": forceNew(optionalID("cloudstack_physical_network",
+			"destination_physical_network_id": tf.ForceNew(optionalID("cloudstack_physical_network",
 				"ID of a physical network that the provider bridges to. CloudStack's own providers have none.")),
 			"service_list": {
 				Type: schema.TypeList, Optional: true, Computed: true, DiffSuppressFunc: suppressSameServices,
@@ -59,7 +59,7 @@ func ServiceProvider() *schema.Resource {
 }
 
 func providerSchema() tf.Schema {
-	name := forceNew(tf.RequiredText("Name of the provider, such as `VirtualRouter`, `VpcVirtualRouter` or " +
+	name := tf.ForceNew(tf.RequiredText("Name of the provider, such as `VirtualRouter`, `VpcVirtualRouter` or " +
 		"`InternalLbVm`."))
 	name.DiffSuppressFunc = tf.IgnoreCase
 	return tf.Schema{
@@ -84,7 +84,7 @@ func suppressSameServices(_, _, _ string, d *schema.ResourceData) bool {
 
 // providerName returns the name argument as the server spells it, and whether the server makes that provider itself.
 func providerName(d tf.Getter) (name string, builtIn bool) {
-	name = tf.Canonical(tf.Get[string](d, "name"), builtInProviders...)
+	name = tf.Chosen(d, "name", builtInProviders...)
 	return name, slices.Contains(builtInProviders, name)
 }
 

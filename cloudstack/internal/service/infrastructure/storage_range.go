@@ -23,15 +23,16 @@ func StorageRange() *schema.Resource {
 		Kind: kinds.StorageIPRange, NamedBy: []string{"start_ip"}, Needs: []tf.Need{podNeed}, Timeout: timeout,
 		Schema: tf.Schema{
 			"pod_id":   parentID("cloudstack_pod", "ID of the pod."),
-			"gateway":  forceNew(required(ipv4("Gateway of the storage subnet."))),
-			"netmask":  required(netmask("Netmask of the storage subnet.")),
-			"start_ip": forceNew(required(ipv4("First address of the range."))),
-			"end_ip":   forceNew(computed(ipv4("Last address. If you leave this out, a new range has one address."))),
+			"gateway":  tf.ForceNew(tf.Required(ipv4("Gateway of the storage subnet."))),
+			"netmask":  tf.Required(netmask("Netmask of the storage subnet.")),
+			"start_ip": tf.ForceNew(tf.Required(ipv4("First address of the range."))),
+			"end_ip": tf.ForceNew(tf.OrComputed(ipv4("Last address. If you leave this out, a new range has " +
+				"one address."))),
 			"vlan": {
 				Type: schema.TypeInt, Optional: true, ValidateDiagFunc: tf.Between(1, 4094),
 				Description: "VLAN of the storage subnet. Without it, the traffic is not tagged.",
 			},
-			"network_id": text("ID of the zone's storage network."),
+			"network_id": tf.ComputedText("ID of the zone's storage network."),
 		},
 		Create: createStorageRange, Read: readStorageRange, Update: updateStorageRange, Delete: deleteStorageRange,
 		Import: tf.Import(kinds.StorageIPRange), Plan: planStorageRange,

@@ -56,20 +56,20 @@ func TrafficType() *schema.Resource {
 		Kind: kinds.TrafficType, NamedBy: []string{}, Needs: []tf.Need{physicalNetworkNeed}, Timeout: timeout,
 		Schema: tf.Schema{
 			"physical_network_id": parentID("cloudstack_physical_network", "ID of the physical network."),
-			"traffic_type": forceNew(required(choice("`Guest`, `Management`, `Public` or `Storage`. Only `Guest` "+
-				"traffic can be on several physical networks of a zone.", trafficNames...))),
-			"kvm_network_label":    optionalText("Name of the bridge on KVM hosts, such as `cloudbr0`."),
-			"vmware_network_label": optionalText("Name of the virtual switch on VMware hosts."),
-			"hyperv_network_label": optionalText("Name of the virtual switch on Hyper-V hosts."),
-			"ovm3_network_label":   optionalText("Name of the network on OVM3 hosts."),
-			"xen_network_label": optionalText("Name of the network on XenServer hosts. If you leave this out, a new " +
-				"traffic type gets the default of the server's settings."),
-			"vlan": forceNew(checked("VLAN of `Management` traffic on VMware hosts. CloudStack does not use it "+
+			"traffic_type": tf.ForceNew(tf.Required(tf.Choice("`Guest`, `Management`, `Public` or `Storage`. Only "+
+				"`Guest` traffic can be on several physical networks of a zone.", trafficNames...))),
+			"kvm_network_label":    tf.OptionalText("Name of the bridge on KVM hosts, such as `cloudbr0`."),
+			"vmware_network_label": tf.OptionalText("Name of the virtual switch on VMware hosts."),
+			"hyperv_network_label": tf.OptionalText("Name of the virtual switch on Hyper-V hosts."),
+			"ovm3_network_label":   tf.OptionalText("Name of the network on OVM3 hosts."),
+			"xen_network_label": tf.OptionalText("Name of the network on XenServer hosts. If you leave this out, a " +
+				"new traffic type gets the default of the server's settings."),
+			"vlan": tf.ForceNew(checked("VLAN of `Management` traffic on VMware hosts. CloudStack does not use it "+
 				"elsewhere.", "a number from 1 to 4094", func(text string) bool {
 				number, err := strconv.Atoi(text)
 				return err == nil && number >= 1 && number <= 4094
 			})),
-			"isolation_method": forceNew(choice("`vlan` or `vxlan`. It matters only for `Public` traffic on a "+
+			"isolation_method": tf.ForceNew(tf.Choice("`vlan` or `vxlan`. It matters only for `Public` traffic on a "+
 				"physical network with several isolation methods.", "vlan", "vxlan")),
 		},
 		Create: createTraffic, Read: readTraffic, Update: updateTraffic, Delete: deleteTraffic, Import: importTraffic,
@@ -115,7 +115,7 @@ func createTraffic(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	defer unlock()
-	trafficType := tf.Canonical(tf.Get[string](d, "traffic_type"), trafficNames...)
+	trafficType := tf.Chosen(d, "traffic_type", trafficNames...)
 	if trafficType == storageTraffic {
 		if err := takeOverStorage(ctx, d, m.Client, network, run); err != nil || d.Id() != "" {
 			return err
@@ -209,7 +209,7 @@ func deleteTraffic(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err != nil {
 		return err
 	}
-	trafficType := tf.Canonical(tf.Get[string](d, "traffic_type"), trafficNames...)
+	trafficType := tf.Chosen(d, "traffic_type", trafficNames...)
 	err = refuseWhileUsed(ctx, m, trafficType+" traffic type", func() ([]string, error) {
 		switch trafficType {
 		case guestTraffic:

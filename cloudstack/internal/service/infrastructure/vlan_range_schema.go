@@ -18,8 +18,8 @@ import (
 var vlanForm = regexp.MustCompile(`^(untagged|\d{1,8}|[a-z]+://\S+)$`)
 
 func vlanRangeSchema() tf.Schema {
-	vlan := forceNew(computed(checked("VLAN of the range, as `50` or `vlan://50`. Without it, a public range is not "+
-		"tagged, and a range of a shared network has the network's VLAN.", "a number, vlan://NUMBER or untagged",
+	vlan := tf.ForceNew(tf.OrComputed(checked("VLAN of the range, as `50` or `vlan://50`. Without it, a public range "+
+		"is not tagged, and a range of a shared network has the network's VLAN.", "a number, vlan://NUMBER or untagged",
 		func(text string) bool { return vlanForm.MatchString(bareVLAN(text)) })))
 	vlan.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && bareVLAN(old) == bareVLAN(planned)
@@ -32,16 +32,16 @@ func vlanRangeSchema() tf.Schema {
 	cidr.DiffSuppressFunc = func(_, old, planned string, _ *schema.ResourceData) bool {
 		return old != "" && samePrefix(old, planned)
 	}
-	account := optionalText("Name of the account that the public range is dedicated to. It needs `domain_id`.")
+	account := tf.OptionalText("Name of the account that the public range is dedicated to. It needs `domain_id`.")
 	account.DiffSuppressFunc = tf.IgnoreCase
 	return tf.Schema{
-		"zone_id": forceNew(computed(optionalID("cloudstack_zone", "ID of the zone. You can leave it out if another "+
-			"argument names an object in the zone."))),
-		"physical_network_id": forceNew(computed(optionalID("cloudstack_physical_network", "ID of the physical "+
-			"network. If you leave this out, a public range goes to the one that carries `Public` traffic."))),
-		"network_id": forceNew(computed(optionalID("cloudstack_network", "ID of the shared network that gets the "+
-			"range. For a public range, CloudStack reports the zone's public network here."))),
-		"pod_id": forceNew(optionalID("cloudstack_pod",
+		"zone_id": tf.ForceNew(tf.OrComputed(optionalID("cloudstack_zone", "ID of the zone. You can leave it out if "+
+			"another argument names an object in the zone."))),
+		"physical_network_id": tf.ForceNew(tf.OrComputed(optionalID("cloudstack_physical_network", "ID of the "+
+			"physical network. If you leave this out, a public range goes to the one that carries `Public` traffic."))),
+		"network_id": tf.ForceNew(tf.OrComputed(optionalID("cloudstack_network", "ID of the shared network that gets "+
+			"the range. For a public range, CloudStack reports the zone's public network here."))),
+		"pod_id": tf.ForceNew(optionalID("cloudstack_pod",
 			"ID of the pod, for a range of guest addresses in a basic zone.")),
 		"for_virtual_network": {
 			Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
@@ -52,14 +52,14 @@ func vlanRangeSchema() tf.Schema {
 			Type: schema.TypeBool, Optional: true, Description: "Whether the public range is kept for system VMs.",
 		},
 		"vlan":        vlan,
-		"gateway":     computed(ipv4("IPv4 gateway of the range.")),
-		"netmask":     computed(netmask("IPv4 netmask of the range.")),
+		"gateway":     tf.OrComputed(ipv4("IPv4 gateway of the range.")),
+		"netmask":     tf.OrComputed(netmask("IPv4 netmask of the range.")),
 		"start_ip":    ipv4("First IPv4 address. Adding or removing IPv4 replaces the range."),
-		"end_ip":      computed(ipv4("Last IPv4 address. If you leave this out, a new range has one address.")),
+		"end_ip":      tf.OrComputed(ipv4("Last IPv4 address. If you leave this out, a new range has one address.")),
 		"ip6_cidr":    cidr,
 		"ip6_gateway": ipv6("IPv6 gateway of the range. Adding or removing IPv6 replaces the range."),
-		"start_ipv6":  computed(ipv6("First IPv6 address. Without it, the range covers the whole subnet.")),
-		"end_ipv6":    computed(ipv6("Last IPv6 address.")),
+		"start_ipv6":  tf.OrComputed(ipv6("First IPv6 address. Without it, the range covers the whole subnet.")),
+		"end_ipv6":    tf.OrComputed(ipv6("Last IPv6 address.")),
 		"domain_id":   optionalID("cloudstack_domain", "ID of the domain that the public range is dedicated to."),
 		"account":     account,
 		"project_id":  optionalID("cloudstack_project", "ID of the project that the public range is dedicated to."),

@@ -48,28 +48,28 @@ func Zone() *schema.Resource {
 func zoneSchema() tf.Schema {
 	return tf.Schema{
 		"name": tf.RequiredText("Name of the zone. It must be unique in the cloud."),
-		"network_type": forceNew(required(choice("Type of networking in the zone: `Advanced` or `Basic`.",
+		"network_type": tf.ForceNew(tf.Required(tf.Choice("Type of networking in the zone: `Advanced` or `Basic`.",
 			advancedZone, basicZone))),
-		"allocation_state": computed(choice("Whether the zone takes new resources: `Enabled` or `Disabled`. If "+
-			"you leave this out, a new zone is disabled, and an existing zone keeps its state.", enabled, disabled)),
-		"dns1":          required(ipv4("First DNS server of instances.")),
+		"allocation_state": tf.OrComputed(tf.Choice("Whether the zone takes new resources: `Enabled` or `Disabled`. "+
+			"If you leave this out, a new zone is disabled, and an existing zone keeps its state.", enabled, disabled)),
+		"dns1":          tf.Required(ipv4("First DNS server of instances.")),
 		"dns2":          ipv4("Second DNS server of instances."),
-		"internal_dns1": required(ipv4("First DNS server of system VMs.")),
+		"internal_dns1": tf.Required(ipv4("First DNS server of system VMs.")),
 		"internal_dns2": ipv4("Second DNS server of system VMs."),
 		"ip6_dns1":      ipv6("First IPv6 DNS server of instances."),
 		"ip6_dns2":      ipv6("Second IPv6 DNS server of instances."),
 		"domain": checked("DNS domain of the networks in the zone.",
 			"a domain name of at most 190 characters, such as cloud.example.com",
 			func(name string) bool { return len(name) <= 190 && domainName.MatchString(name) }),
-		"guest_cidr_address": computed(checked("CIDR of the isolated networks that name none. A `Basic` zone has "+
+		"guest_cidr_address": tf.OrComputed(checked("CIDR of the isolated networks that name none. A `Basic` zone has "+
 			"none. CloudStack can change it, but cannot remove it.", "an IPv4 CIDR such as 10.1.1.0/24",
 			func(text string) bool {
 				prefix, err := netip.ParsePrefix(text)
 				return err == nil && prefix.Addr().Is4()
 			})),
-		"dhcp_provider": computed(optionalText("DHCP provider of the zone, such as `VirtualRouter`.")),
-		"domain_id": computed(optionalID("cloudstack_domain", "ID of the domain that the zone is dedicated to. If "+
-			"you leave this out, a new zone is public, and an existing zone keeps its dedication. For a dedication "+
+		"dhcp_provider": tf.OrComputed(tf.OptionalText("DHCP provider of the zone, such as `VirtualRouter`.")),
+		"domain_id": tf.OrComputed(optionalID("cloudstack_domain", "ID of the domain that the zone is dedicated to. "+
+			"If you leave this out, a new zone is public, and an existing zone keeps its dedication. For a dedication "+
 			"that you can end, use `cloudstack_dedication`.")),
 		"local_storage_enabled": {
 			Type: schema.TypeBool, Optional: true, Computed: true,
@@ -96,7 +96,7 @@ func planZone(_ context.Context, d *schema.ResourceDiff, _ *tf.Meta) error {
 
 func createZone(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p := api.SDK.Zone.NewCreateZoneParams(tf.Get[string](d, "dns1"), tf.Get[string](d, "internal_dns1"),
-		tf.Get[string](d, "name"), tf.Canonical(tf.Get[string](d, "network_type"), advancedZone, basicZone))
+		tf.Get[string](d, "name"), tf.Chosen(d, "network_type", advancedZone, basicZone))
 	tf.SetGiven(p.SetAllocationstate, stateOf(d, "allocation_state"))
 	tf.SetGiven(p.SetDomainid, tf.Get[string](d, "domain_id"))
 	tf.SetGiven(p.SetLocalstorageenabled, tf.Get[bool](d, "local_storage_enabled"))

@@ -15,16 +15,17 @@ func ZoneSource() *schema.Resource {
 	return datasource.Source[cloudstack.Zone]{
 		Kind: api.ListerOf[cloudstack.Zone](kinds.Zone),
 		Attributes: tf.Merge(gpuTotals(), tf.Schema{
-			"name":                    text("Name of the zone."),
-			"description":             text("Description of the zone."),
-			"network_type":            text("Type of networking in the zone: `Basic` or `Advanced`."),
-			"type":                    text("Type of the zone: `Core` or `Edge`."),
-			"allocation_state":        text("Whether the zone takes new resources: `Enabled` or `Disabled`."),
-			"dns1":                    text("First DNS server of instances. Only root admins see it."),
-			"dns2":                    text("Second DNS server of instances. Only root admins see it."),
-			"internal_dns1":           text("First DNS server of system VMs. Only root admins see it."),
-			"internal_dns2":           text("Second DNS server of system VMs. Only root admins see it."),
-			"guest_cidr":              text("Default CIDR of guest networks. Only root admins see it."),
+			"name":         tf.ComputedText("Name of the zone."),
+			"description":  tf.ComputedText("Description of the zone."),
+			"network_type": tf.ComputedText("Type of networking in the zone: `Basic` or `Advanced`."),
+			"type":         tf.ComputedText("Type of the zone: `Core` or `Edge`."),
+			"allocation_state": tf.ComputedText(
+				"Whether the zone takes new resources: `Enabled` or `Disabled`."),
+			"dns1":                    tf.ComputedText("First DNS server of instances. Only root admins see it."),
+			"dns2":                    tf.ComputedText("Second DNS server of instances. Only root admins see it."),
+			"internal_dns1":           tf.ComputedText("First DNS server of system VMs. Only root admins see it."),
+			"internal_dns2":           tf.ComputedText("Second DNS server of system VMs. Only root admins see it."),
+			"guest_cidr":              tf.ComputedText("Default CIDR of guest networks. Only root admins see it."),
 			"security_groups_enabled": tf.Computed(schema.TypeBool, "Whether the zone has security groups."),
 			"local_storage_enabled": tf.Computed(schema.TypeBool,
 				"Whether instances may use the local storage of hosts."),
@@ -53,5 +54,3 @@ func gpuTotals() tf.Schema {
 		"gpu_used": tf.Computed(schema.TypeInt, "Number of those GPUs and vGPUs that instances hold."),
 	}
 }
-
-func text(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }

@@ -65,8 +65,8 @@ func SSHKeyPair() *schema.Resource {
 				Description: "The generated private key, in PEM format. It is empty if you set `public_key`, " +
 					"and after an import.",
 			},
-			"fingerprint": tf.Computed(schema.TypeString, "MD5 fingerprint of the public key."),
-			"keypair_id":  tf.Computed(schema.TypeString, "UUID of the key pair."),
+			"fingerprint": tf.ComputedText("MD5 fingerprint of the public key."),
+			"keypair_id":  tf.ComputedText("UUID of the key pair."),
 		}),
 		Create: createKeyPair, Read: readKeyPair, Delete: deleteKeyPair, Import: importKeyPair,
 		Plan: users.Plan, Timeout: timeout,
@@ -187,7 +187,7 @@ func readKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		}
 		values["public_key"], values["private_key"] = "", ""
 	}
-	return tf.Set(d, tf.Merge(values, tf.FlattenReference(d, "project", lookup.Ref{ID: k.Projectid, Name: k.Project})))
+	return tf.Set(d, tf.Merge(values, tf.FlattenProject(d, k.Projectid, k.Project)))
 }
 
 func deleteKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -214,7 +214,7 @@ func importKeyPair(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	if err := tf.Import(kinds.KeyPair)(ctx, d, m); err != nil {
 		return err
 	}
-	k, err := keyPairs.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	k, err := tf.Fetch(ctx, d, m, keyPairs)
 	if err != nil {
 		return err
 	}
@@ -227,9 +227,9 @@ func SSHKeyPairSource() *schema.Resource {
 	return datasource.Source[cloudstack.SSHKeyPair]{
 		Kind: api.ListerOf[cloudstack.SSHKeyPair](kinds.KeyPair),
 		Attributes: tf.Schema{
-			"name":        tf.Computed(schema.TypeString, "Name of the key pair. Instances refer to it by this name."),
-			"fingerprint": tf.Computed(schema.TypeString, "MD5 fingerprint of the public key."),
-			"project_id":  tf.Computed(schema.TypeString, "ID of the project."),
+			"name":        tf.ComputedText("Name of the key pair. Instances refer to it by this name."),
+			"fingerprint": tf.ComputedText("MD5 fingerprint of the public key."),
+			"project_id":  tf.ComputedText("ID of the project."),
 		},
 		Flatten: func(k *cloudstack.SSHKeyPair) tf.Values {
 			return tf.Values{"id": k.Id, "name": k.Name, "fingerprint": k.Fingerprint, "project_id": k.Projectid}

@@ -139,7 +139,7 @@ func deleteCluster(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 func flattenCluster(d tf.Getter, k *cluster) tf.Values {
 	return tf.Merge(
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: k.ZoneID, Name: k.ZoneName}),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: k.ProjectID, Name: k.Project}),
+		tf.FlattenProject(d, k.ProjectID, k.Project),
 		flattenOfferings(d, k),
 		tf.Values{
 			"name":        k.Name,

@@ -49,7 +49,7 @@ func checkNewState(d *schema.ResourceDiff) error {
 func (c *clusterChange) wantedState() string {
 	switch {
 	case asksForState(tf.ConfigOf(c.d)):
-		return tf.Canonical(tf.Get[string](c.d, "state"), stateRunning, stateStopped)
+		return tf.Chosen(c.d, "state", stateRunning, stateStopped)
 	case c.startPending:
 		return stateRunning
 	}

@@ -74,8 +74,8 @@ func clusterSchema() tf.Schema {
 				Description: "Whether to install the CloudStack CSI driver, which stores persistent volumes on " +
 					"CloudStack disks.",
 			},
-			"ip_address": tf.Computed(schema.TypeString, "IP address of the Kubernetes API server."),
-			"endpoint":   tf.Computed(schema.TypeString, "URL of the Kubernetes API server."),
+			"ip_address": tf.ComputedText("IP address of the Kubernetes API server."),
+			"endpoint":   tf.ComputedText("URL of the Kubernetes API server."),
 		})
 }
 
@@ -91,7 +91,7 @@ func ownerSchema() tf.Schema {
 			Description: "Name of the account in `domain_id` that owns the cluster. Without an account or a project, " +
 				"your own account owns it. If the account is renamed, you can keep the old name or write the new one.",
 		},
-		"account_name": tf.Computed(schema.TypeString, "Current name of the account that owns the cluster."),
+		"account_name": tf.ComputedText("Current name of the account that owns the cluster."),
 		"domain_id": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
 			ValidateDiagFunc: tf.UUID("Use the id of a cloudstack_domain"),

@@ -35,12 +35,12 @@ func clusterConfig(storage string) *schema.Resource {
 				Type: schema.TypeString, Required: true, Description: "ID of the cluster.",
 				ValidateDiagFunc: tf.NonZero(tf.UUID("Use the id of a cloudstack_kubernetes_cluster")),
 			},
-			"name":        tf.Computed(schema.TypeString, "Name of the cluster."),
+			"name":        tf.ComputedText("Name of the cluster."),
 			"config_data": secret("The whole kubeconfig."),
-			"endpoint":    tf.Computed(schema.TypeString, "URL of the API server."),
-			"cluster_ca_certificate": tf.Computed(schema.TypeString,
+			"endpoint":    tf.ComputedText("URL of the API server."),
+			"cluster_ca_certificate": tf.ComputedText(
 				"Certificate of the cluster's authority, in PEM format."),
-			"client_certificate": tf.Computed(schema.TypeString, "The administrator's certificate, in PEM format."),
+			"client_certificate": tf.ComputedText("The administrator's certificate, in PEM format."),
 			"client_key":         secret("The administrator's private key, in PEM format."),
 		}, readClusterConfig)
 }

@@ -141,8 +141,8 @@ func versionSchema() tf.Schema {
 				Type: schema.TypeBool, Optional: true, Computed: true, ForceNew: true,
 				Description: "Whether KVM hosts download the ISO themselves, without secondary storage.",
 			},
-			"iso_id": tf.Computed(schema.TypeString, "ID of the ISO."),
-			"iso_state": tf.Computed(schema.TypeString,
+			"iso_id": tf.ComputedText("ID of the ISO."),
+			"iso_state": tf.ComputedText(
 				"State of the ISO. It is `Ready` after the download."),
 			"supports_ha":          tf.Computed(schema.TypeBool, "Whether a cluster can have several control nodes."),
 			"supports_autoscaling": tf.Computed(schema.TypeBool, "Whether a cluster can autoscale."),
@@ -183,7 +183,7 @@ func setVersionState(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	if !d.HasChange("state") {
 		return nil
 	}
-	state := tf.Canonical(tf.Get[string](d, "state"), versionEnabled, versionDisabled)
+	state := tf.Chosen(d, "state", versionEnabled, versionDisabled)
 	p := api.SDK.Kubernetes.NewUpdateKubernetesSupportedVersionParams(d.Id(), state)
 	return m.Client.Exec(ctx, api.Build(api.SDK.Kubernetes.UpdateKubernetesSupportedVersion, p).Repeatable())
 }

@@ -1,14 +1,9 @@
 package kubernetes
 
 import (
-	"context"
-
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
-	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -31,14 +26,7 @@ func VersionSource() *schema.Resource {
 			Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 			Description: "Name or ID of a zone. Only the versions that can be used in that zone match.",
 		}},
-		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
-			zone := tf.Get[string](d, "zone")
-			if zone == "" {
-				return nil, nil
-			}
-			id, err := lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
-			return api.Params{"zoneid": id}, err
-		},
+		Scope: datasource.ZoneScope,
 	}.Singular("Finds one Kubernetes version. It also finds disabled versions, unless you set `state`. " +
 		"`most_recent` takes the version that was added last, which may not be the highest one.")
 }

@@ -16,13 +16,6 @@ func setChanged(d *schema.ResourceData, key string, set func(string)) {
 	}
 }
 
-func textSchema(description string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
-		Description: description,
-	}
-}
-
 func zoneSchema() tf.Schema {
 	return tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."})
 }

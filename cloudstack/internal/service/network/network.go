@@ -50,7 +50,7 @@ func ownerOf(n *network) tf.Owner {
 }
 
 func readNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	n, err := get(ctx, d, m, networks)
+	n, err := tf.Fetch(ctx, d, m, networks)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func readNetwork(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	values := tf.Merge(flattenNetwork(n), sourceNAT, addressRange, tf.FlattenTags(d, m, n.Tags),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: n.Zoneid, Name: n.Zonename}),
 		tf.FlattenReference(d, "network_offering", lookup.Ref{ID: n.Networkofferingid, Name: n.Networkofferingname}),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: n.Projectid, Name: n.Project}))
+		tf.FlattenProject(d, n.Projectid, n.Project))
 	// A VLAN that the server picked does not belong in the argument. Only the root admin sees a VLAN at all.
 	if n.Vlan == "" || !n.Specifyvlan && tf.Get[int](d, "vlan") == 0 {
 		delete(values, "vlan")

@@ -59,7 +59,8 @@ func networkOfferingSchema() tf.Schema {
 			Description: "Number of connections that the load balancer accepts at one time. " +
 				"It needs the service `Lb`.",
 		},
-		"tags": textSchema("The tag of the physical network that carries the networks, in a zone that has several."),
+		"tags": tf.OrComputed(tf.OptionalText(
+			"The tag of the physical network that carries the networks, in a zone that has several.")),
 	})
 }
 

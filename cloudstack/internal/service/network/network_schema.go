@@ -26,8 +26,9 @@ func networkSchema() tf.Schema {
 			"the network. If the new offering is for another type, the network is replaced.",
 	})
 	return tf.Merge(zoneSchema(), offering, tf.ProjectSchema(), networkAddressSchema(), tf.Schema{
-		"name":         tf.RequiredText("Name of the network."),
-		"display_text": textSchema("Description of the network. If you leave it out, the name is used."),
+		"name": tf.RequiredText("Name of the network."),
+		"display_text": tf.OrComputed(tf.OptionalText(
+			"Description of the network. If you leave it out, the name is used.")),
 		"network_domain": {
 			Type: schema.TypeString, Optional: true, Computed: true,
 			ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
@@ -69,9 +70,9 @@ func networkSchema() tf.Schema {
 				"first instance starts. The network keeps the address until it is deleted. A tier uses the address " +
 				"of its VPC.",
 		},
-		"source_nat_ip_id":      tf.Computed(schema.TypeString, "ID of the source NAT address, if there is one."),
-		"source_nat_ip_address": tf.Computed(schema.TypeString, "The source NAT address, if there is one."),
-		"type": tf.Computed(schema.TypeString,
+		"source_nat_ip_id":      tf.ComputedText("ID of the source NAT address, if there is one."),
+		"source_nat_ip_address": tf.ComputedText("The source NAT address, if there is one."),
+		"type": tf.ComputedText(
 			"Type of the network: `Isolated`, `Shared` or `L2`. A tier is `Isolated`."),
 		"specify_ip_ranges": tf.Computed(schema.TypeBool,
 			"Whether instances get their addresses from the range between `startip` and `endip`."),

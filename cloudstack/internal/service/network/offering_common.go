@@ -33,10 +33,7 @@ func fixedFlag(description string) *schema.Schema {
 }
 
 func fixedChoice(description string, choices ...string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true, Description: description,
-		ValidateDiagFunc: tf.OneOf(choices...), DiffSuppressFunc: tf.IgnoreCase,
-	}
+	return tf.ForceNew(tf.OrComputed(tf.Choice(description, choices...)))
 }
 
 // offeringChoices maps the arguments with a fixed set of values to those values, as the server spells them.
@@ -47,7 +44,7 @@ var offeringChoices = map[string][]string{
 }
 
 func expandChoice(d tf.Getter, key string) string {
-	return tf.Canonical(tf.Get[string](d, key), offeringChoices[key]...)
+	return tf.Chosen(d, key, offeringChoices[key]...)
 }
 
 // offeringSchema holds the arguments that network offerings and VPC offerings have in common.
@@ -62,8 +59,9 @@ func offeringSchema() tf.Schema {
 		}
 	}
 	return tf.Schema{
-		"name":         tf.RequiredText("Name of the offering. It must be unique."),
-		"display_text": textSchema("Description of the offering. If you leave it out, the name is used."),
+		"name": tf.RequiredText("Name of the offering. It must be unique."),
+		"display_text": tf.OrComputed(tf.OptionalText(
+			"Description of the offering. If you leave it out, the name is used.")),
 		"enable": {
 			Type: schema.TypeBool, Optional: true, Computed: true,
 			Description: "Whether the offering can be chosen. If you leave this out, a new offering is disabled, and " +

@@ -18,9 +18,9 @@ func OfferingSource() *schema.Resource {
 		Kind: networkOfferings, Flatten: flattenNetworkOffering,
 		Keys: map[string]string{"name": "name", "guest_ip_type": "guestiptype", "for_vpc": "forvpc"},
 		Attributes: tf.Merge(offeringAttributes(), tf.Schema{
-			"guest_ip_type": textAttribute("Type of the networks that use the offering: `Isolated`, " +
+			"guest_ip_type": tf.ComputedText("Type of the networks that use the offering: `Isolated`, " +
 				"`Shared` or `L2`."),
-			"traffic_type":          textAttribute("Traffic type. It is normally `Guest`."),
+			"traffic_type":          tf.ComputedText("Traffic type. It is normally `Guest`."),
 			"for_vpc":               boolAttribute("Whether the offering is for the tiers of a VPC."),
 			"conserve_mode":         boolAttribute("Whether one public address can be used for several services."),
 			"specify_vlan":          boolAttribute("Whether a network must set `vlan`."),
@@ -61,9 +61,9 @@ type vpcOffering struct {
 // VPCOfferingSource is the data source cloudstack_vpc_offering.
 func VPCOfferingSource() *schema.Resource {
 	capability := tf.Schema{
-		"service":          textAttribute("Name of the service."),
-		"capability_type":  textAttribute("Name of the capability."),
-		"capability_value": textAttribute("Value of the capability."),
+		"service":          tf.ComputedText("Name of the service."),
+		"capability_type":  tf.ComputedText("Name of the capability."),
+		"capability_value": tf.ComputedText("Value of the capability."),
 	}
 	return datasource.Source[vpcOffering]{
 		Kind: vpcOfferings, Flatten: flattenVPCOffering, Keys: map[string]string{"name": "name"},
@@ -98,15 +98,15 @@ func flattenVPCOfferingSettings(o *vpcOffering) tf.Values {
 // offeringAttributes are the attributes that network offerings and VPC offerings have in common.
 func offeringAttributes() tf.Schema {
 	return tf.Schema{
-		"name":              textAttribute("Name of the offering."),
-		"display_text":      textAttribute("Description of the offering."),
+		"name":              tf.ComputedText("Name of the offering."),
+		"display_text":      tf.ComputedText("Description of the offering."),
 		"enable":            boolAttribute("Whether the offering is enabled."),
 		"is_default":        boolAttribute("Whether the offering is built into CloudStack."),
 		"for_nsx":           boolAttribute("Whether the offering is for NSX."),
-		"internet_protocol": textAttribute("IP versions that the offering supports: `IPv4` or `DualStack`."),
-		"network_mode": textAttribute("Network mode: `NATTED` or `ROUTED`. It is empty if the offering sets " +
+		"internet_protocol": tf.ComputedText("IP versions that the offering supports: `IPv4` or `DualStack`."),
+		"network_mode": tf.ComputedText("Network mode: `NATTED` or `ROUTED`. It is empty if the offering sets " +
 			"none."),
-		"routing_mode":      textAttribute("Routing mode of a routed offering: `Static` or `Dynamic`."),
+		"routing_mode":      tf.ComputedText("Routing mode of a routed offering: `Static` or `Dynamic`."),
 		"specify_as_number": boolAttribute("Whether the users of the offering choose the AS number."),
 		"supported_services": {
 			Type: schema.TypeSet, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
@@ -117,10 +117,6 @@ func offeringAttributes() tf.Schema {
 			Description: "Provider of each service. If a service has several providers, commas separate them.",
 		},
 	}
-}
-
-func textAttribute(description string) *schema.Schema {
-	return tf.Computed(schema.TypeString, description)
 }
 
 func boolAttribute(description string) *schema.Schema {

@@ -52,7 +52,7 @@ func hasSourceNAT(n *network) bool {
 
 // acquireSourceNAT gives a network its address now, and not when its first instance starts.
 func acquireSourceNAT(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	n, err := get(ctx, d, m, networks)
+	n, err := tf.Fetch(ctx, d, m, networks)
 	if err != nil || n.Vpcid != "" {
 		return err
 	}

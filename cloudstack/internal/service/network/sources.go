@@ -8,10 +8,7 @@ import (
 	"github.com/apache/cloudstack-go/v2/cloudstack"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
-	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -20,7 +17,7 @@ func Source() *schema.Resource {
 	attributes, reported := networkSchema(), flattenNetwork(&network{})
 	maps.DeleteFunc(attributes, func(name string, _ *schema.Schema) bool { return reported[name] == nil })
 	return datasource.Source[network]{
-		Kind: networks, Options: searchOptions(), Scope: searchScope,
+		Kind: networks, Options: searchOptions(), Scope: datasource.ZoneScope,
 		Keys: map[string]string{"name": "keyword", "type": "type", "cidr": "", "vpc_id": "vpcid"},
 		Attributes: tf.Merge(attributes, searchOptions(), describe(map[string]string{
 			"project":        "Name of the project.",
@@ -53,7 +50,7 @@ func VPCSource() *schema.Resource {
 	attributes, reported := vpcSchema(), flattenVPC(&cloudstack.VPC{})
 	maps.DeleteFunc(attributes, func(name string, _ *schema.Schema) bool { return reported[name] == nil })
 	return datasource.Source[cloudstack.VPC]{
-		Kind: vpcs, Options: searchOptions(), Scope: searchScope,
+		Kind: vpcs, Options: searchOptions(), Scope: datasource.ZoneScope,
 		Keys: map[string]string{"name": "name", "cidr": "cidr"},
 		Attributes: tf.Merge(attributes, searchOptions(), describe(map[string]string{
 			"project":        "Name of the project.",
@@ -80,28 +77,17 @@ func VPCSource() *schema.Resource {
 func describe(descriptions map[string]string) tf.Schema {
 	attributes := tf.Schema{}
 	for name, description := range descriptions {
-		attributes[name] = tf.Computed(schema.TypeString, description)
+		attributes[name] = tf.ComputedText(description)
 	}
 	return attributes
 }
 
 func searchOptions() tf.Schema {
 	return tf.Schema{
-		"zone": textSchema("Name or ID of the zone to search."),
-		"tags": {
-			Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-			Description: "Tags of the object. If you set this, only objects that have all these tags match.",
-		},
+		"zone": tf.OrComputed(tf.OptionalText("Name or ID of the zone to search.")),
+		"tags": datasource.TagsOption(
+			"Tags of the object. If you set this, only objects that have all these tags match."),
 	}
-}
-
-func searchScope(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
-	var err error
-	scope := api.Params{}
-	if zone := tf.Get[string](d, "zone"); zone != "" {
-		scope["zoneid"], err = lookup.ID(ctx, m.Client, kinds.Zone, zone, nil)
-	}
-	return scope, err
 }
 
 func zoneAsWritten(d *schema.ResourceData, name string) tf.Values {

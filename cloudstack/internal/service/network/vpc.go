@@ -34,8 +34,9 @@ func vpcSchema() tf.Schema {
 			"warns and leaves it there.",
 	})
 	return tf.Merge(zoneSchema(), offering, tf.ProjectSchema(), tf.Schema{
-		"name":         tf.RequiredText("Name of the VPC."),
-		"display_text": textSchema("Description of the VPC. If you leave it out, the name is used."),
+		"name": tf.RequiredText("Name of the VPC."),
+		"display_text": tf.OrComputed(tf.OptionalText(
+			"Description of the VPC. If you leave it out, the name is used.")),
 		"cidr": {
 			Type: schema.TypeString, Required: true, ForceNew: true,
 			ValidateDiagFunc: tf.NonZero(ipv4.validateCIDR()), DiffSuppressFunc: samePrefix,
@@ -46,7 +47,7 @@ func vpcSchema() tf.Schema {
 			ValidateDiagFunc: validateDomain, DiffSuppressFunc: tf.IgnoreCase,
 			Description: "DNS domain of the tiers. If you leave it out, CloudStack chooses one.",
 		},
-		"source_nat_ip": tf.Computed(schema.TypeString, "The public address that outgoing traffic comes from."),
+		"source_nat_ip": tf.ComputedText("The public address that outgoing traffic comes from."),
 	})
 }
 
@@ -76,7 +77,7 @@ func createVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func readVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	v, err := get(ctx, d, m, vpcs)
+	v, err := tf.Fetch(ctx, d, m, vpcs)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func readVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	return tf.Set(d, tf.Merge(flattenVPC(v), tf.Values{"source_nat_ip": ip.Address}, tf.FlattenTags(d, m, v.Tags),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: v.Zoneid, Name: v.Zonename}),
 		flattenVPCOfferingRef(ctx, d, v),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: v.Projectid, Name: v.Project})))
+		tf.FlattenProject(d, v.Projectid, v.Project)))
 }
 
 // flattenVPCOfferingRef keeps vpc_offering as it was written if an admin has migrated the VPC to another offering.
@@ -124,7 +125,7 @@ func updateVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 
 func deleteVPC(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	// The server erases the tags before it looks for tiers, so it is not asked to do what it would refuse.
-	v, err := get(ctx, d, m, vpcs)
+	v, err := tf.Fetch(ctx, d, m, vpcs)
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func bucketSchema() tf.Schema {
 			Description: "If true, the provider asks CloudStack to delete the bucket even if it may hold objects. " +
 				"Apply this argument before you destroy.",
 		},
-		"url":        tf.Computed(schema.TypeString, "URL of the bucket."),
+		"url":        tf.ComputedText("URL of the bucket."),
 		"access_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "S3 access key."},
 		"secret_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "S3 secret key."},
 	})
@@ -179,13 +179,13 @@ func createBucket(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 }
 
 func readBucket(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	b, err := buckets.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	b, err := tf.Fetch(ctx, d, m, buckets)
 	if err != nil {
 		return err
 	}
 	return tf.Set(d, tf.Merge(flattenBucket(b),
 		tf.FlattenReference(d, "object_store", lookup.Ref{ID: b.StoreID, Name: b.Store}),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: b.ProjectID, Name: b.Project})))
+		tf.FlattenProject(d, b.ProjectID, b.Project)))
 }
 
 // updateBucket sends each change alone. If a later part of one request fails, the server has changed the store but
@@ -209,7 +209,7 @@ func updateBucket(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 }
 
 func deleteBucket(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	b, err := buckets.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	b, err := tf.Fetch(ctx, d, m, buckets)
 	switch {
 	case err != nil:
 		return err

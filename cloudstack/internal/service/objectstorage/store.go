@@ -204,7 +204,7 @@ func bucketsIn(ctx context.Context, c *api.Client, storeID string) (names []stri
 func expandStore(d *schema.ResourceData) api.Request {
 	params := api.Params{
 		"name": tf.Get[string](d, "name"), "url": tf.Get[string](d, "url"),
-		"provider": tf.Canonical(tf.Get[string](d, "storage_provider"), minIO, ceph, cloudian),
+		"provider": tf.Chosen(d, "storage_provider", minIO, ceph, cloudian),
 	}
 	if size := tf.Get[int](d, "size"); size > 0 {
 		params["size"] = strconv.Itoa(size)
@@ -229,9 +229,9 @@ func StoreSource() *schema.Resource {
 	return datasource.Source[store]{
 		Kind: stores,
 		Attributes: tf.Schema{
-			"name":             tf.Computed(schema.TypeString, "Name of the object store."),
-			"storage_provider": tf.Computed(schema.TypeString, "Name of the plugin for the service, such as `MinIO`."),
-			"url":              tf.Computed(schema.TypeString, "URL of the service."),
+			"name":             tf.ComputedText("Name of the object store."),
+			"storage_provider": tf.ComputedText("Name of the plugin for the service, such as `MinIO`."),
+			"url":              tf.ComputedText("URL of the service."),
 			"size":             tf.Computed(schema.TypeInt, "Capacity in GiB, or 0 if there is no limit."),
 			"allocated_size":   tf.Computed(schema.TypeInt, "Sum of the quotas of the store's buckets, in GiB."),
 		},

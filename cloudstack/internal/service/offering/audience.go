@@ -113,7 +113,7 @@ func planState(d *schema.ResourceDiff) error {
 func flattenState(state string) string { return cmp.Or(state, stateActive) }
 
 func expandState(d tf.Getter) string {
-	return cmp.Or(tf.Canonical(tf.Get[string](d, "state"), stateActive, stateInactive), stateActive)
+	return cmp.Or(tf.Chosen(d, "state", stateActive, stateInactive), stateActive)
 }
 
 // tagListSchema is a comma-separated list of host or storage tags.

@@ -20,12 +20,12 @@ func DiskSource() *schema.Resource {
 	return datasource.Source[cloudstack.DiskOffering]{
 		Kind: active, Flatten: flattenDisk, Options: zoneOption(), Scope: zoneScope,
 		Attributes: tf.Merge(attributes, tf.Schema{
-			"display_text": tf.Computed(schema.TypeString, "Description of the offering."),
+			"display_text": tf.ComputedText("Description of the offering."),
 			"disk_size": tf.Computed(schema.TypeInt,
 				"Size of each disk in GiB. It is 0 if each disk chooses its own."),
-			"storage_type": tf.Computed(schema.TypeString, storageTypeDescription),
-			policyKey:      tf.Computed(schema.TypeString, policySourceDescription),
-			"state":        tf.Computed(schema.TypeString, "State of the offering, which is always `Active` here."),
+			"storage_type": tf.ComputedText(storageTypeDescription),
+			policyKey:      tf.ComputedText(policySourceDescription),
+			"state":        tf.ComputedText("State of the offering, which is always `Active` here."),
 		}),
 		Keys: map[string]string{"name": "name", "storage_type": "storagetype", "disk_size": "", "customized": ""},
 	}.Singular("Finds an active disk offering.")

@@ -29,9 +29,9 @@ func gpuSchema() *schema.Schema {
 				Description:      "Number of GPUs for each instance. All GPUs of an instance must be on one host.",
 			},
 			"display":           fixedFlag("Whether the GPU is used as the instance's display."),
-			"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the profile."),
-			"gpu_card_id":       tf.Computed(schema.TypeString, "ID of the profile's card."),
-			"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the profile's card."),
+			"vgpu_profile_name": tf.ComputedText("Name of the profile."),
+			"gpu_card_id":       tf.ComputedText("ID of the profile's card."),
+			"gpu_card_name":     tf.ComputedText("Name of the profile's card."),
 		}},
 	}
 }

@@ -23,9 +23,9 @@ func expandService(d *schema.ResourceData, k kind) api.Request {
 	}
 	tf.SetGiven(p.SetHosttags, expandTagList(tf.Get[string](d, "host_tags")))
 	tf.SetGiven(p.SetDeploymentplanner, tf.Get[string](d, "deployment_planner"))
-	tf.SetGiven(p.SetSystemvmtype, tf.Canonical(tf.Get[string](d, "system_vm_type"), systemVMTypes...))
+	tf.SetGiven(p.SetSystemvmtype, tf.Chosen(d, "system_vm_type", systemVMTypes...))
 	tf.SetGiven(p.SetLeaseduration, tf.Get[int](d, "lease_duration"))
-	tf.SetGiven(p.SetLeaseexpiryaction, tf.Canonical(tf.Get[string](d, "lease_expiry_action"), leaseActions...))
+	tf.SetGiven(p.SetLeaseexpiryaction, tf.Chosen(d, "lease_expiry_action", leaseActions...))
 	expandSize(d, k, p)
 	expandGPU(d, p)
 	rates := expandRootDisk(d, p)

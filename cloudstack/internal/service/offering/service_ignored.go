@@ -34,9 +34,9 @@ var discardable = []discarded{
 
 // trackIgnored adds the attribute that names the discarded arguments, and lets those be removed without a replacement.
 func trackIgnored(attributes tf.Schema) {
-	attributes[ignoredKey] = tf.Computed(schema.TypeString,
-		"Arguments that are set but that the existing offering does not have, joined by commas. The official provider "+
-			"could leave an offering so. You can remove these arguments without replacing the offering.")
+	attributes[ignoredKey] = tf.ComputedText(
+		"Arguments that are set but that the existing offering does not have, joined by commas. The official " +
+			"provider could leave an offering so. You can remove these arguments without replacing the offering.")
 	for _, group := range discardable {
 		for _, path := range group.paths {
 			name, _, _ := strings.Cut(path, ".")

@@ -140,8 +140,5 @@ func fixedFlag(description string) *schema.Schema {
 }
 
 func fixedChoice(description string, choices []string) *schema.Schema {
-	return &schema.Schema{
-		Type: schema.TypeString, Optional: true, ForceNew: true, ValidateDiagFunc: tf.OneOf(choices...),
-		DiffSuppressFunc: tf.IgnoreCase, Description: description,
-	}
+	return tf.ForceNew(tf.Choice(description, choices...))
 }

@@ -23,14 +23,14 @@ func ServicesSource() *schema.Resource {
 
 func serviceSource() datasource.Source[serviceOffering] {
 	attributes := tf.Merge(commonSchema(), sizeSchema(kindFixed), sizeSchema(kindConstrained), tf.Schema{
-		"name":         tf.Computed(schema.TypeString, "Name of the offering."),
-		"display_text": tf.Computed(schema.TypeString, "Description of the offering."),
-		"kind": tf.Computed(schema.TypeString,
+		"name":         tf.ComputedText("Name of the offering."),
+		"display_text": tf.ComputedText("Description of the offering."),
+		"kind": tf.ComputedText(
 			"Kind of offering: `fixed`, `constrained` or `unconstrained`."),
-		"vgpu_profile_id":   tf.Computed(schema.TypeString, "ID of the GPU's profile."),
-		"vgpu_profile_name": tf.Computed(schema.TypeString, "Name of the GPU's profile."),
-		"gpu_card_name":     tf.Computed(schema.TypeString, "Name of the GPU's card."),
-		policyKey:           tf.Computed(schema.TypeString, policySourceDescription),
+		"vgpu_profile_id":   tf.ComputedText("ID of the GPU's profile."),
+		"vgpu_profile_name": tf.ComputedText("Name of the GPU's profile."),
+		"gpu_card_name":     tf.ComputedText("Name of the GPU's card."),
+		policyKey:           tf.ComputedText(policySourceDescription),
 		"gpu_count": tf.Computed(schema.TypeInt,
 			"Number of GPUs for each instance. It is 0 if there are none."),
 	})

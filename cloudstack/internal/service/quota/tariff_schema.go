@@ -62,12 +62,12 @@ func tariffSchema() tf.Schema {
 			Type: schema.TypeInt, Optional: true, Computed: true, ValidateDiagFunc: tf.AtLeast(1),
 			Description: "Place of the tariff in the order in which those of one usage type are applied.",
 		},
-		"tariff_id":      tf.Computed(schema.TypeString, "ID of the tariff's current version."),
-		"usage_name":     tf.Computed(schema.TypeString, "Name of the type of usage, such as `RUNNING_VM`."),
-		"usage_unit":     tf.Computed(schema.TypeString, "Unit that the price is for, such as `GB*Month`."),
-		"currency":       tf.Computed(schema.TypeString, "Symbol of the server's currency."),
-		"effective_date": tf.Computed(schema.TypeString, "When the tariff starts or started to apply."),
-		"removed":        tf.Computed(schema.TypeString, "Always empty, because a removed tariff is not shown."),
+		"tariff_id":      tf.ComputedText("ID of the tariff's current version."),
+		"usage_name":     tf.ComputedText("Name of the type of usage, such as `RUNNING_VM`."),
+		"usage_unit":     tf.ComputedText("Unit that the price is for, such as `GB*Month`."),
+		"currency":       tf.ComputedText("Symbol of the server's currency."),
+		"effective_date": tf.ComputedText("When the tariff starts or started to apply."),
+		"removed":        tf.ComputedText("Always empty, because a removed tariff is not shown."),
 	}
 }
 

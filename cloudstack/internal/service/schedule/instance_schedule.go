@@ -60,7 +60,7 @@ func InstanceSchedule() *schema.Resource {
 				Type: schema.TypeString, Optional: true, Computed: true, ValidateDiagFunc: tf.Text(tf.MaxText),
 				Description: "Description of the schedule. By default, CloudStack describes the first `schedule`.",
 			},
-			"import_id": tf.Computed(schema.TypeString, "IDs of the instance and of the schedule, joined by a slash."),
+			"import_id": tf.ComputedText("IDs of the instance and of the schedule, joined by a slash."),
 		}),
 		Kind: kinds.InstanceSchedule, Needs: []tf.Need{{Path: "virtual_machine_id", Kind: kinds.Instance}},
 		Since:  map[string]api.Release{"": "4.19"},

@@ -62,7 +62,7 @@ func createGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 }
 
 func readGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	group, err := groups.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	group, err := tf.Fetch(ctx, d, m, groups)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
@@ -86,13 +85,7 @@ func authorize(ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup,
 func expandAuthorization(
 	ctx context.Context, m *tf.Meta, group *cloudstack.SecurityGroup, r rule,
 ) (api.Request, error) {
-	params := api.Params{"securitygroupid": group.Id, "protocol": r.Protocol}
-	if r.Ports != nil {
-		params["startport"], params["endport"] = strconv.Itoa(r.Ports.Start), strconv.Itoa(r.Ports.End)
-	}
-	if r.Protocol == rules.ICMP {
-		params["icmptype"], params["icmpcode"] = strconv.Itoa(r.ICMPType), strconv.Itoa(r.ICMPCode)
-	}
+	params := r.PortParams().With(api.Params{"securitygroupid": group.Id, "protocol": r.Protocol})
 	var err error
 	if r.isGroup {
 		params["usersecuritygrouplist[0].group"] = strings.TrimSpace(r.peer)

@@ -127,7 +127,7 @@ func createFilesystem(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 	if err = cmp.Or(err, d.Set("project_id", owner.ProjectID)); err != nil {
 		return err
 	}
-	format := cmp.Or(tf.Canonical(tf.Get[string](d, "filesystem"), formats...), formats[0])
+	format := cmp.Or(tf.Chosen(d, "filesystem", formats...), formats[0])
 	p := api.SDK.SharedFileSystem.NewCreateSharedFileSystemParams(disk.offering.Id, format, tf.Get[string](d, "name"),
 		tf.Get[string](d, "network_id"), serviceOfferingID, zoneID)
 	tf.SetGiven(p.SetDescription, tf.Get[string](d, "description"))
@@ -156,7 +156,7 @@ func readFilesystem(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	}
 	return tf.Set(d, tf.Merge(flattenFilesystem(f, tf.Get[string](d, "network_id")),
 		tf.FlattenReference(d, "zone", lookup.Ref{ID: f.ZoneID, Name: f.ZoneName}),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: f.ProjectID, Name: f.Project}),
+		tf.FlattenProject(d, f.ProjectID, f.Project),
 		tf.FlattenReference(d, "disk_offering", lookup.Ref{ID: f.DiskOfferingID, Name: f.DiskOfferingName}),
 		tf.FlattenReference(d, "service_offering", lookup.Ref{ID: f.ServiceOfferingID, Name: f.ServiceOfferingName}),
 		tf.Values{"size": askedSize(d, f), "allocated_size": f.size()}))

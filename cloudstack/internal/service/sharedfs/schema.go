@@ -58,12 +58,12 @@ func filesystemSchema() tf.Schema {
 					"until CloudStack expunges it, by default after one day, and its network cannot be deleted " +
 					"before then. Apply this argument before you destroy.",
 			},
-			"ip_address": tf.Computed(schema.TypeString, "IP address of the file server."),
-			"path":       tf.Computed(schema.TypeString, "Path that the file server exports, such as `/export`."),
-			"state": tf.Computed(schema.TypeString,
+			"ip_address": tf.ComputedText("IP address of the file server."),
+			"path":       tf.ComputedText("Path that the file server exports, such as `/export`."),
+			"state": tf.ComputedText(
 				"State that CloudStack reports, such as `Ready`, `Stopped` or `Error`."),
-			"virtual_machine_id": tf.Computed(schema.TypeString, "ID of the file server's instance."),
-			"volume_id": tf.Computed(schema.TypeString,
+			"virtual_machine_id": tf.ComputedText("ID of the file server's instance."),
+			"volume_id": tf.ComputedText(
 				"ID of the volume that holds the files. Use it to take snapshots."),
 		})
 }

@@ -57,8 +57,8 @@ func instanceSnapshotSchema() tf.Schema {
 				"only the disks.",
 		},
 		"current": tf.Computed(schema.TypeBool, "Whether the instance's disks now build on this snapshot."),
-		"state":   tf.Computed(schema.TypeString, "State of the snapshot, such as `Ready`."),
-		"created": tf.Computed(schema.TypeString, "When the snapshot was taken."),
+		"state":   tf.ComputedText("State of the snapshot, such as `Ready`."),
+		"created": tf.ComputedText("When the snapshot was taken."),
 	})
 }
 
@@ -121,7 +121,7 @@ func whenIdle(ctx context.Context, d *schema.ResourceData, m *tf.Meta, change fu
 }
 
 func readInstanceSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	s, err := instanceSnapshots.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	s, err := tf.Fetch(ctx, d, m, instanceSnapshots)
 	if err != nil {
 		return err
 	}

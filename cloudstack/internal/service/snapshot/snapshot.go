@@ -59,7 +59,7 @@ func Snapshot() *schema.Resource {
 }
 
 func inheritedProject() tf.Schema {
-	return tf.Schema{"project_id": tf.Computed(schema.TypeString, "ID of the project that owns the snapshot.")}
+	return tf.Schema{"project_id": tf.ComputedText("ID of the project that owns the snapshot.")}
 }
 
 func quiesceSchema() *schema.Schema {
@@ -72,17 +72,17 @@ func quiesceSchema() *schema.Schema {
 
 // snapshotAttributes are those that the resource and the data sources share.
 func snapshotAttributes() tf.Schema {
-	text := func(description string) *schema.Schema { return tf.Computed(schema.TypeString, description) }
 	return tf.Schema{
-		"name":          text("Name of the snapshot."),
-		"volume_id":     text("ID of the volume that was copied."),
-		"volume_name":   text("Name of the volume that was copied."),
-		"volume_type":   text("Type of that volume: `ROOT` or `DATADISK`."),
-		"zone_id":       text("ID of the zone."),
-		"project_id":    text("ID of the project that owns the snapshot."),
-		"state":         text("State of the snapshot. Only one that is `BackedUp` can be restored."),
-		"interval_type": text("`MANUAL`, or the interval of the policy that took the snapshot, such as `DAILY`."),
-		"created":       text("When the snapshot was taken."),
+		"name":        tf.ComputedText("Name of the snapshot."),
+		"volume_id":   tf.ComputedText("ID of the volume that was copied."),
+		"volume_name": tf.ComputedText("Name of the volume that was copied."),
+		"volume_type": tf.ComputedText("Type of that volume: `ROOT` or `DATADISK`."),
+		"zone_id":     tf.ComputedText("ID of the zone."),
+		"project_id":  tf.ComputedText("ID of the project that owns the snapshot."),
+		"state":       tf.ComputedText("State of the snapshot. Only one that is `BackedUp` can be restored."),
+		"interval_type": tf.ComputedText(
+			"`MANUAL`, or the interval of the policy that took the snapshot, such as `DAILY`."),
+		"created": tf.ComputedText("When the snapshot was taken."),
 	}
 }
 
@@ -132,7 +132,7 @@ func explainUnusedVolume(err error) error {
 }
 
 func readSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	s, err := snapshots.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	s, err := tf.Fetch(ctx, d, m, snapshots)
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func readSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 func deleteSnapshot(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	// The server cannot delete a snapshot that an interrupted apply left unfinished.
 	err := api.Poll(ctx, "snapshot "+d.Id()+" to be finished", func() (bool, error) {
-		s, err := snapshots.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+		s, err := tf.Fetch(ctx, d, m, snapshots)
 		return err == nil && s.State != "Creating" && s.State != "BackingUp", err
 	})
 	if err != nil {

@@ -46,8 +46,6 @@ func InstanceSnapshotSource() *schema.Resource {
 }
 
 func tagsOption() tf.Schema {
-	return tf.Schema{"tags": {
-		Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Optional: true, Computed: true,
-		Description: "Tags of the snapshot. If you set this, the snapshot must have all of these tags.",
-	}}
+	return tf.Schema{"tags": datasource.TagsOption(
+		"Tags of the snapshot. If you set this, the snapshot must have all of these tags.")}
 }

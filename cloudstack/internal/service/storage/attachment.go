@@ -32,8 +32,8 @@ func AttachVolume() *schema.Resource {
 				},
 				Description: deviceDescription,
 			},
-			"attached":   tf.Computed(schema.TypeString, "When the volume was attached."),
-			"project_id": tf.Computed(schema.TypeString, "ID of the volume's project."),
+			"attached":   tf.ComputedText("When the volume was attached."),
+			"project_id": tf.ComputedText("ID of the volume's project."),
 		},
 		Needs: []tf.Need{
 			{Path: "volume_id", Kind: kinds.Volume}, {Path: "virtual_machine_id", Kind: kinds.Instance},

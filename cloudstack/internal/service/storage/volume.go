@@ -87,17 +87,17 @@ func VolumeSource() *schema.Resource {
 	return datasource.Source[cloudstack.Volume]{
 		Kind: volumes,
 		Attributes: tf.Schema{
-			"name": tf.Computed(schema.TypeString, "Name of the volume."),
+			"name": tf.ComputedText("Name of the volume."),
 			"size": tf.Computed(schema.TypeInt, "Size in GiB."),
-			"type": tf.Computed(schema.TypeString, "Type of the volume: `ROOT` or `DATADISK`."),
-			"state": tf.Computed(schema.TypeString,
+			"type": tf.ComputedText("Type of the volume: `ROOT` or `DATADISK`."),
+			"state": tf.ComputedText(
 				"State of the volume, such as `Ready`. It is `Allocated` until the volume is first used."),
 			"delete_protection":  tf.Computed(schema.TypeBool, "Whether CloudStack refuses to delete it."),
-			"zone_id":            tf.Computed(schema.TypeString, "ID of the zone."),
-			"disk_offering_id":   tf.Computed(schema.TypeString, "ID of the disk offering."),
-			"project_id":         tf.Computed(schema.TypeString, "ID of the project."),
+			"zone_id":            tf.ComputedText("ID of the zone."),
+			"disk_offering_id":   tf.ComputedText("ID of the disk offering."),
+			"project_id":         tf.ComputedText("ID of the project."),
 			"attach":             tf.Computed(schema.TypeBool, "Whether it is attached."),
-			"virtual_machine_id": tf.Computed(schema.TypeString, "ID of the instance that it is attached to."),
+			"virtual_machine_id": tf.ComputedText("ID of the instance that it is attached to."),
 			"device_id":          tf.Computed(schema.TypeInt, "Position among the instance's disks."),
 			"tags": {
 				Type: schema.TypeMap, Elem: &schema.Schema{Type: schema.TypeString}, Description: "Tags of the volume.",

@@ -13,7 +13,6 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -75,7 +74,7 @@ func isDeleted(v *cloudstack.Volume) bool {
 
 // getVolume returns the resource's volume.
 func getVolume(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (*cloudstack.Volume, error) {
-	v, err := volumes.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	v, err := tf.Fetch(ctx, d, m, volumes)
 	if err == nil && isDeleted(v) {
 		return nil, &api.NotFoundError{Noun: volumes.Noun, ID: d.Id()}
 	}
@@ -200,5 +199,5 @@ func flattenVolume(v *cloudstack.Volume) tf.Values {
 // flattenOwned returns what both volume resources store.
 func flattenOwned(d *schema.ResourceData, m *tf.Meta, v *cloudstack.Volume) tf.Values {
 	return tf.Merge(flattenVolume(v), flattenSize(d, v), tf.FlattenTags(d, m, v.Tags),
-		tf.FlattenReference(d, "project", lookup.Ref{ID: v.Projectid, Name: v.Project}))
+		tf.FlattenProject(d, v.Projectid, v.Project))
 }

@@ -45,7 +45,7 @@ func Account() *schema.Resource {
 					"a plain user.",
 			},
 			"network_domain": networkDomain("account"),
-			"user_id": tf.Computed(schema.TypeString,
+			"user_id": tf.ComputedText(
 				"ID of the first user, for `cloudstack_user_keys`. After an import it is the oldest user."),
 			"force_destroy": forceDestroy("account", "instances, volumes, images, networks, keys and other users"),
 		}),
@@ -232,14 +232,14 @@ func AccountSource() *schema.Resource {
 	return datasource.Source[cloudstack.Account]{
 		Kind: accounts,
 		Attributes: tf.Merge(gpuQuotaSchema("account"), tf.Schema{
-			"name":           tf.Computed(schema.TypeString, "Name of the account."),
-			"domain_id":      tf.Computed(schema.TypeString, "ID of the domain."),
-			"domain":         tf.Computed(schema.TypeString, "Name of the domain."),
-			"role_id":        tf.Computed(schema.TypeString, "ID of the role."),
-			"role_name":      tf.Computed(schema.TypeString, "Name of the role."),
+			"name":           tf.ComputedText("Name of the account."),
+			"domain_id":      tf.ComputedText("ID of the domain."),
+			"domain":         tf.ComputedText("Name of the domain."),
+			"role_id":        tf.ComputedText("ID of the role."),
+			"role_name":      tf.ComputedText("Name of the role."),
 			"account_type":   tf.Computed(schema.TypeInt, accountTypes),
 			"network_domain": networkDomain("account"),
-			"state": tf.Computed(schema.TypeString,
+			"state": tf.ComputedText(
 				"State of the account: `enabled`, `disabled` or `locked`."),
 		}),
 		Flatten: func(row *cloudstack.Account) tf.Values {

@@ -28,7 +28,7 @@ func domainSchema() tf.Schema {
 		"parent_domain_id": domainArgument(
 			"ID of the parent domain. If you leave it out, a new domain is created under your own."),
 		"network_domain": networkDomain("domain"),
-		"path": tf.Computed(schema.TypeString,
+		"path": tf.ComputedText(
 			"Place of the domain in the tree, such as `ROOT/research/vision`."),
 	}
 }
@@ -73,8 +73,8 @@ func DomainSource() *schema.Resource {
 	return datasource.Source[cloudstack.Domain]{
 		Kind: domains,
 		Attributes: tf.Merge(domainSchema(), tf.Schema{
-			"parent_domain_id": tf.Computed(schema.TypeString, "ID of the parent domain. It is empty for ROOT."),
-			"domain_id":        tf.Computed(schema.TypeString, "The same as `id`."),
+			"parent_domain_id": tf.ComputedText("ID of the parent domain. It is empty for ROOT."),
+			"domain_id":        tf.ComputedText("The same as `id`."),
 		}),
 		Flatten: func(row *cloudstack.Domain) tf.Values {
 			return tf.Merge(flattenDomain(row), tf.Values{"id": row.Id, "domain_id": row.Id})

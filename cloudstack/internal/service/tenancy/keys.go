@@ -65,7 +65,8 @@ func UserKeys() *schema.Resource {
 			"api_key":    {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The API key."},
 			"secret_key": {Type: schema.TypeString, Computed: true, Sensitive: true, Description: "The secret key."},
 		},
-		Create: createKeys, Read: readKeys, Delete: deleteKeys, Import: importKeys, Plan: planKeys, Timeout: timeout,
+		Create: createKeys, Read: readKeys, Delete: deleteKeys,
+		Import: tf.ImportBy(keysForms, importKeys), Plan: planKeys, Timeout: timeout,
 		List: tf.Listing{Unlisted: "Adopting every key pair would copy all secret keys into the state."},
 	}.Build()
 }
@@ -209,16 +210,10 @@ func deleteKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	return m.Client.Exec(api.WithSecrets(ctx, secret), api.Build(api.SDK.User.UpdateUser, p).Repeatable())
 }
 
-func importKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	given := d.Id()
-	if err := findKeys(ctx, d, m.Client); err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are the ID of a key pair and, for a user with "+
-			"one pair, the user's ID, NAME or DOMAIN/NAME", given, err)
-	}
-	return nil
-}
+const keysForms = "the ID of a key pair and, for a user with one pair, the user's ID, NAME or DOMAIN/NAME"
 
-func findKeys(ctx context.Context, d *schema.ResourceData, c *api.Client) error {
+func importKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
+	c := m.Client
 	id, err := lookup.ID(ctx, c, kinds.User, d.Id(), nil)
 	if err != nil {
 		return err
@@ -236,12 +231,12 @@ func findKeys(ctx context.Context, d *schema.ResourceData, c *api.Client) error 
 	case len(pairs) == 0:
 		return errors.New("the user has no API keys")
 	case len(pairs) > 1:
-		names := make([]string, len(pairs))
-		for i, pair := range pairs {
-			names[i] = fmt.Sprintf("%q (%s)", pair.Name, pair.ID)
-		}
-		return fmt.Errorf("the user has several pairs: %s", tf.Enumerate(names))
+		return fmt.Errorf("the user has several pairs: %s", namePairs(pairs))
 	}
 	d.SetId(pairs[0].ID)
 	return tf.Set(d, tf.Values{"user_id": id, "api_key": pairs[0].APIKey})
+}
+
+func namePairs(pairs []*keyPair) string {
+	return tf.EnumerateBy(pairs, func(pair *keyPair) string { return fmt.Sprintf("%q (%s)", pair.Name, pair.ID) })
 }

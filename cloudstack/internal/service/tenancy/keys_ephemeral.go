@@ -45,16 +45,13 @@ func openKeys(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if len(pairs) == 0 {
 		return errors.New("the user has no API keys. Generate a pair in CloudStack first")
 	}
-	names := make([]string, len(pairs))
-	for i, pair := range pairs {
-		names[i] = fmt.Sprintf("%q (%s)", pair.Name, pair.ID)
-	}
+	names := namePairs(pairs)
 	pairs = slices.DeleteFunc(pairs, func(pair *keyPair) bool {
 		return wanted != "" && !lookup.Ref{ID: pair.ID, Name: pair.Name}.Is(wanted)
 	})
 	if len(pairs) != 1 {
 		return fmt.Errorf("%d of the user's key pairs match. Set pair to the name or the ID of one of these: %s",
-			len(pairs), tf.Enumerate(names))
+			len(pairs), names)
 	}
 	d.SetId(pairs[0].ID)
 	return tf.Set(d, tf.Values{"api_key": pairs[0].APIKey, "secret_key": pairs[0].SecretKey})

@@ -186,7 +186,7 @@ func readLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	}
 	d.SetId(key.id())
 	values := tf.Merge(
-		tf.FlattenReference(d, "project", lookup.Ref{ID: row.Projectid, Name: row.Project}),
+		tf.FlattenProject(d, row.Projectid, row.Project),
 		tf.FlattenReference(d, "account", account),
 		tf.Values{"max": int(row.Max), "configured_max": int(row.Max), "tag": row.Tag, "domain_id": row.Domainid},
 	)
@@ -265,16 +265,16 @@ func importLimit(_ context.Context, d *schema.ResourceData, _ *tf.Meta) error {
 // LimitsSource is the cloudstack_limits data source.
 func LimitsSource() *schema.Resource {
 	row := tf.Schema{
-		"resourcetype":     tf.Computed(schema.TypeString, "Number of the type in the API."),
-		"resourcetypename": tf.Computed(schema.TypeString, "The API's name for the type, such as `user_vm` or `gpu`."),
+		"resourcetype":     tf.ComputedText("Number of the type in the API."),
+		"resourcetypename": tf.ComputedText("The API's name for the type, such as `user_vm` or `gpu`."),
 		"max": tf.Computed(schema.TypeInt,
 			"The limit that applies, or the default if none was set. -1 means no limit."),
-		"tag":       tf.Computed(schema.TypeString, "The tag of a tagged limit."),
-		"account":   tf.Computed(schema.TypeString, "Name of the account."),
-		"domain":    tf.Computed(schema.TypeString, "Name of the domain."),
-		"domain_id": tf.Computed(schema.TypeString, "ID of the domain."),
-		"project":   tf.Computed(schema.TypeString, "Name of the project."),
-		"projectid": tf.Computed(schema.TypeString, "ID of the project."),
+		"tag":       tf.ComputedText("The tag of a tagged limit."),
+		"account":   tf.ComputedText("Name of the account."),
+		"domain":    tf.ComputedText("Name of the domain."),
+		"domain_id": tf.ComputedText("ID of the domain."),
+		"project":   tf.ComputedText("Name of the project."),
+		"projectid": tf.ComputedText("ID of the project."),
 	}
 	return tf.DataSource("Lists the resource limits of an account, a project or a domain. If you name none of them, "+
 		"it lists the limits of your own account. A plain user may list only those.", tf.Schema{

@@ -240,19 +240,19 @@ func ProjectSource() *schema.Resource {
 	return datasource.Source[cloudstack.Project]{
 		Kind: projects,
 		Attributes: tf.Merge(gpuQuotaSchema("project"), projectTags(), tf.Schema{
-			"name":        tf.Computed(schema.TypeString, "Name of the project."),
-			"displaytext": tf.Computed(schema.TypeString, "Description of the project."),
-			"domain":      tf.Computed(schema.TypeString, "Name of the domain."),
-			"domain_id":   tf.Computed(schema.TypeString, "ID of the domain."),
-			"account": tf.Computed(schema.TypeString,
+			"name":        tf.ComputedText("Name of the project."),
+			"displaytext": tf.ComputedText("Description of the project."),
+			"domain":      tf.ComputedText("Name of the domain."),
+			"domain_id":   tf.ComputedText("ID of the domain."),
+			"account": tf.ComputedText(
 				"Name of the owner's account. If the project has several Admins, it is the first one."),
-			"state": tf.Computed(schema.TypeString, "State of the project: `Active`, `Suspended` or `Disabled`."),
+			"state": tf.ComputedText("State of the project: `Active`, `Suspended` or `Disabled`."),
 		}),
 		Flatten: flattenProject,
 		Keys:    map[string]string{"name": "name", "domain_id": ""},
 		Options: projectTags(),
 		Keep: func(d *schema.ResourceData, row *cloudstack.Project) bool {
-			return datasource.HasWantedTags(d, tagsOf(row))
+			return datasource.HasWantedTags(d, tf.TagMap(row.Tags))
 		},
 		Scope: func(ctx context.Context, d *schema.ResourceData, m *tf.Meta) (api.Params, error) {
 			if m.Project == "" || searches(d, "name", "domain_id", "tags") {
@@ -266,18 +266,8 @@ func ProjectSource() *schema.Resource {
 }
 
 func projectTags() tf.Schema {
-	return tf.Schema{"tags": {
-		Type: schema.TypeMap, Optional: true, Computed: true, Elem: &schema.Schema{Type: schema.TypeString},
-		Description: "Tags of the project. If you set this argument, only a project with all these tags matches.",
-	}}
-}
-
-func tagsOf(row *cloudstack.Project) map[string]string {
-	tags := make(map[string]string, len(row.Tags))
-	for _, tag := range row.Tags {
-		tags[tag.Key] = tag.Value
-	}
-	return tags
+	return tf.Schema{"tags": datasource.TagsOption(
+		"Tags of the project. If you set this argument, only a project with all these tags matches.")}
 }
 
 func flattenProject(row *cloudstack.Project) tf.Values {
@@ -287,6 +277,6 @@ func flattenProject(row *cloudstack.Project) tf.Values {
 	}
 	return tf.Merge(flattenGPUQuota(row.Gpulimit, row.Gputotal), tf.Values{
 		"id": row.Id, "name": row.Name, "displaytext": row.Displaytext, "domain": row.Domain, "domain_id": row.Domainid,
-		"account": owner, "state": row.State, "tags": tagsOf(row),
+		"account": owner, "state": row.State, "tags": tf.TagMap(row.Tags),
 	})
 }

@@ -48,8 +48,9 @@ func ProjectMember() *schema.Resource {
 				Description: "Either `Regular` or `Admin`. An Admin can also manage members and delete the project.",
 			}},
 		),
-		Create: createMember, Read: readMember, Update: updateMember, Delete: deleteMember, Import: importMember,
-		Plan: planMember, Timeout: timeout,
+		Create: createMember, Read: readMember, Update: updateMember, Delete: deleteMember,
+		Import: tf.ImportBy(memberForms, importMember),
+		Plan:   planMember, Timeout: timeout,
 		List: memberListing,
 	}.Build()
 }
@@ -102,7 +103,7 @@ func expandMember(kind, nameOrID string) member {
 }
 
 func expandMemberRole(d *schema.ResourceData) string {
-	return tf.Canonical(tf.Get[string](d, "role"), roleRegular, roleAdmin)
+	return tf.Chosen(d, "role", roleRegular, roleAdmin)
 }
 
 func createMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -168,7 +169,7 @@ func readMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 			account["account"] = ""
 		}
 		return tf.Set(d, tf.Merge(
-			tf.FlattenReference(d, "project", lookup.Ref{ID: found.ProjectID, Name: found.Project}),
+			tf.FlattenProject(d, found.ProjectID, found.Project),
 			tf.FlattenReference(d, "user", lookup.Ref{ID: found.UserID, Name: found.Username}),
 			account, tf.Values{"role": lookup.AsWritten(tf.Get[string](d, "role"), found.Role)},
 		))
@@ -209,11 +210,12 @@ func keepLastAdmin(leaving *member, members memberList) error {
 	return nil
 }
 
+const memberForms = "PROJECT/account/ACCOUNT and PROJECT/user/USER, with names or IDs"
+
 func importMember(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	found, err := findMember(ctx, m.Client, d.Id())
 	if err != nil {
-		return fmt.Errorf("cannot import %q: %w. The accepted forms are PROJECT/account/ACCOUNT and "+
-			"PROJECT/user/USER, with names or IDs", d.Id(), err)
+		return err
 	}
 	d.SetId(found.resourceID())
 	return nil
@@ -235,9 +237,5 @@ func findMember(ctx context.Context, c *api.Client, id string) (*member, error) 
 	if found := members.find(&who); found != nil {
 		return found, nil
 	}
-	names := make([]string, len(members))
-	for i, other := range members {
-		names[i] = other.String()
-	}
-	return nil, fmt.Errorf("the project's members are %s", tf.Enumerate(names))
+	return nil, fmt.Errorf("the project's members are %s", tf.EnumerateBy(members, (*member).String))
 }

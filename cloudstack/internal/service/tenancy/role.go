@@ -36,10 +36,10 @@ func RoleSource() *schema.Resource {
 	return datasource.Source[cloudstack.Role]{
 		Kind: roles,
 		Attributes: tf.Schema{
-			"name": tf.Computed(schema.TypeString, "Name of the role, such as `User` or `Domain Admin`."),
-			"type": tf.Computed(schema.TypeString,
+			"name": tf.ComputedText("Name of the role, such as `User` or `Domain Admin`."),
+			"type": tf.ComputedText(
 				"Type of the role: `User`, `DomainAdmin`, `ResourceAdmin` or `Admin`."),
-			"description": tf.Computed(schema.TypeString, "Description of the role."),
+			"description": tf.ComputedText("Description of the role."),
 			"is_public":   tf.Computed(schema.TypeBool, "Whether users other than root admins can see the role."),
 			"is_default":  tf.Computed(schema.TypeBool, "Whether the role comes with CloudStack."),
 		},

@@ -66,7 +66,7 @@ func rolePermissionSchema() tf.Schema {
 		"permission": {
 			Type: schema.TypeList, Optional: true, Description: "The rules, in the order in which they apply.",
 			Elem: &schema.Resource{Schema: tf.Schema{
-				"id": tf.Computed(schema.TypeString, "ID of the rule."),
+				"id": tf.ComputedText("ID of the rule."),
 				"rule": {
 					Type: schema.TypeString, Required: true, ValidateDiagFunc: tf.NonZero(tf.Check(patternProblem)),
 					DiffSuppressFunc: tf.IgnoreCase,
@@ -91,10 +91,10 @@ func rolePermissionSchema() tf.Schema {
 			Type: schema.TypeList, Computed: true,
 			Description: "The rules that the role had with the same patterns as yours, so that they can be put back.",
 			Elem: &schema.Resource{Schema: tf.Schema{
-				"rule":        tf.Computed(schema.TypeString, "Pattern of the rule."),
-				"permission":  tf.Computed(schema.TypeString, "What the rule said: `allow` or `deny`."),
-				"description": tf.Computed(schema.TypeString, "Description that the rule had."),
-				"before":      tf.Computed(schema.TypeString, "Pattern of the rule that followed it, if any."),
+				"rule":        tf.ComputedText("Pattern of the rule."),
+				"permission":  tf.ComputedText("What the rule said: `allow` or `deny`."),
+				"description": tf.ComputedText("Description that the rule had."),
+				"before":      tf.ComputedText("Pattern of the rule that followed it, if any."),
 			}},
 		},
 	}

@@ -133,7 +133,7 @@ func refuseIfUsed(ctx context.Context, d tf.Getter, c *api.Client, problem strin
 }
 
 func createRole(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	name, roleType := tf.Get[string](d, "name"), tf.Canonical(tf.Get[string](d, "type"), roleTypes...)
+	name, roleType := tf.Get[string](d, "name"), tf.Chosen(d, "type", roleTypes...)
 	p := api.SDK.Role.NewCreateRoleParams(name)
 	p.SetIspublic(tf.Get[bool](d, "is_public"))
 	tf.SetGiven(p.SetDescription, tf.Get[string](d, "description"))
@@ -192,7 +192,7 @@ func updateRole(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	p.SetDescription(tf.Get[string](d, "description"))
 	p.SetIspublic(tf.Get[bool](d, "is_public"))
 	if d.HasChange("type") { // The server refuses even the same type for a role in use.
-		p.SetType(tf.Canonical(tf.Get[string](d, "type"), roleTypes...))
+		p.SetType(tf.Chosen(d, "type", roleTypes...))
 	}
 	err := m.Client.Exec(ctx, api.Build(api.SDK.Role.UpdateRole, p).Repeatable())
 	if api.Refused(err, 0, "role in use") {

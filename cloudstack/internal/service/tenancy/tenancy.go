@@ -32,15 +32,14 @@ var (
 
 // caller returns a user of the account that the provider's keys belong to.
 func caller(ctx context.Context, c *api.Client) (*cloudstack.User, error) {
-	own := api.ListerOf[cloudstack.User](kinds.User.With(api.Params{"listall": ""}))
-	rows, err := own.ListOnce(ctx, c, nil)
+	own, err := lookup.Caller(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("looking up the caller's account: %w", err)
 	}
-	if len(rows) == 0 {
+	if own == nil {
 		return nil, errors.New("the server lists no user in the caller's account. Name the account and the domain")
 	}
-	return rows[0], nil
+	return own, nil
 }
 
 // domainOrCallers returns id or, if that is empty, the caller's domain.

@@ -41,11 +41,11 @@ func UserSource() *schema.Resource {
 	return datasource.Source[cloudstack.User]{
 		Kind: users,
 		Attributes: tf.Merge(personSchema(), tf.Schema{
-			"account":    tf.Computed(schema.TypeString, "Name of the account."),
-			"account_id": tf.Computed(schema.TypeString, "ID of the account."),
-			"domain_id":  tf.Computed(schema.TypeString, "ID of the domain."),
-			"role_id":    tf.Computed(schema.TypeString, "ID of the account's role."),
-			"state":      tf.Computed(schema.TypeString, "State of the user: `enabled`, `disabled` or `locked`."),
+			"account":    tf.ComputedText("Name of the account."),
+			"account_id": tf.ComputedText("ID of the account."),
+			"domain_id":  tf.ComputedText("ID of the domain."),
+			"role_id":    tf.ComputedText("ID of the account's role."),
+			"state":      tf.ComputedText("State of the user: `enabled`, `disabled` or `locked`."),
 		}),
 		Flatten: func(row *cloudstack.User) tf.Values {
 			return tf.Merge(flattenPerson(row), tf.Values{

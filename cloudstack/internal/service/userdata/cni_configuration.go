@@ -27,10 +27,7 @@ func CNIConfiguration() *schema.Resource {
 			"CloudStack can change neither a configuration nor the one that a cluster uses. A plan that replaces the " +
 			"configuration therefore replaces those clusters too. To avoid that, add a second configuration.",
 		Kind: kinds.CNIConfiguration, Since: map[string]api.Release{"": "4.21"},
-		Needs: []tf.Need{
-			{Path: "project_id", Kind: kinds.Project}, {Path: "account", Kind: kinds.Account, Check: checkAccount},
-			{Path: "domain_id", Kind: kinds.Domain},
-		},
+		Needs: ownerNeeds,
 		Schema: tf.Merge(owner, tf.Schema{
 			"name": {
 				Type: schema.TypeString, Required: true, ForceNew: true,
@@ -41,9 +38,7 @@ func CNIConfiguration() *schema.Resource {
 			"cni_config": {
 				Type: schema.TypeString, Required: true, ForceNew: true,
 				ValidateDiagFunc: tf.NonZero(tf.ValidateUserData),
-				DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
-					return old != "" && tf.EncodeUserData(old) == tf.EncodeUserData(planned)
-				},
+				DiffSuppressFunc: tf.SameUserData,
 				Description: "The content, as plain text or in Base64. CloudStack adds it to the cloud-init " +
 					"configuration of the first control node.",
 			},
@@ -78,7 +73,7 @@ func createCNIConfiguration(ctx context.Context, d *schema.ResourceData, m *tf.M
 }
 
 func readCNIConfiguration(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	u, err := cniConfigurations.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	u, err := tf.Fetch(ctx, d, m, cniConfigurations)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,11 @@ func ownerSchema() tf.Schema {
 	}
 }
 
+var ownerNeeds = []tf.Need{
+	{Path: "project_id", Kind: kinds.Project}, {Path: "account", Kind: kinds.Account, Check: checkAccount},
+	{Path: "domain_id", Kind: kinds.Domain},
+}
+
 func checkAccount(ctx context.Context, m *tf.Meta, config tf.Config, name string, _ api.Params) error {
 	domainID := config.String("domain_id")
 	if domainID == "" {
@@ -60,8 +65,8 @@ func planOwner(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 		m.Project != "" || !m.Client.Configured() {
 		return nil
 	}
-	own, err := api.ListerOf[cloudstack.User](kinds.User.With(api.Params{"listall": ""})).ListOnce(ctx, m.Client, nil)
-	if len(own) > 0 && !strings.EqualFold(own[0].Domainid, domainID) {
+	own, err := lookup.Caller(ctx, m.Client)
+	if own != nil && !strings.EqualFold(own.Domainid, domainID) {
 		return errors.New("domain_id names another domain, but without account the user data would belong to your " +
 			"own account. Set account too, or remove domain_id")
 	}

@@ -16,7 +16,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/datasource"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -31,11 +30,8 @@ func UserData() *schema.Resource {
 			"CloudStack cannot change user data, and refuses to delete it while it is in use. Both the name and the " +
 			"content must be unique in the account or project. To replace user data that is in use, also give it a " +
 			"new `name`, and set `create_before_destroy`.",
-		Kind: kinds.UserData,
-		Needs: []tf.Need{
-			{Path: "project_id", Kind: kinds.Project}, {Path: "account", Kind: kinds.Account, Check: checkAccount},
-			{Path: "domain_id", Kind: kinds.Domain},
-		},
+		Kind:  kinds.UserData,
+		Needs: ownerNeeds,
 		Schema: tf.Merge(ownerSchema(), tf.Schema{
 			"name": {
 				Type: schema.TypeString, Required: true, ForceNew: true,
@@ -45,9 +41,7 @@ func UserData() *schema.Resource {
 			"userdata": {
 				Type: schema.TypeString, Required: true, ForceNew: true,
 				ValidateDiagFunc: tf.NonZero(tf.ValidateUserData),
-				DiffSuppressFunc: func(_, old, planned string, _ *schema.ResourceData) bool {
-					return old != "" && tf.EncodeUserData(old) == tf.EncodeUserData(planned)
-				},
+				DiffSuppressFunc: tf.SameUserData,
 				Description: "The content, as plain text or in Base64. By default, CloudStack accepts up to 32 KiB, " +
 					"measured after Base64 encoding.",
 			},
@@ -127,7 +121,7 @@ func importUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	if err := tf.Import(kinds.UserData)(ctx, d, m); err != nil {
 		return err
 	}
-	u, err := userData.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
+	u, err := tf.Fetch(ctx, d, m, userData)
 	if err != nil {
 		return err
 	}
@@ -149,17 +143,17 @@ func Source() *schema.Resource {
 	return datasource.Source[cloudstack.UserData]{
 		Kind: userData,
 		Attributes: tf.Schema{
-			"name":        tf.Computed(schema.TypeString, "Name of the user data."),
-			"project":     tf.Computed(schema.TypeString, "Name of the project."),
-			"userdata_id": tf.Computed(schema.TypeString, "The same as `id`."),
-			"userdata":    tf.Computed(schema.TypeString, "The content as plain text, or in Base64 if it is not text."),
-			"params":      tf.Computed(schema.TypeString, "Names of the variables in the content, joined by commas."),
-			"account":     tf.Computed(schema.TypeString, "Name of the account that owns it."),
-			"account_id": tf.Computed(schema.TypeString,
+			"name":        tf.ComputedText("Name of the user data."),
+			"project":     tf.ComputedText("Name of the project."),
+			"userdata_id": tf.ComputedText("The same as `id`."),
+			"userdata":    tf.ComputedText("The content as plain text, or in Base64 if it is not text."),
+			"params":      tf.ComputedText("Names of the variables in the content, joined by commas."),
+			"account":     tf.ComputedText("Name of the account that owns it."),
+			"account_id": tf.ComputedText(
 				"ID of that account. Only CloudStack 4.19 and older report it."),
-			"domain":     tf.Computed(schema.TypeString, "Name of the owner's domain."),
-			"domain_id":  tf.Computed(schema.TypeString, "ID of the owner's domain."),
-			"project_id": tf.Computed(schema.TypeString, "ID of the project that owns it."),
+			"domain":     tf.ComputedText("Name of the owner's domain."),
+			"domain_id":  tf.ComputedText("ID of the owner's domain."),
+			"project_id": tf.ComputedText("ID of the project that owns it."),
 		},
 		Flatten: func(u *cloudstack.UserData) tf.Values {
 			return tf.Values{
@@ -173,7 +167,7 @@ func Source() *schema.Resource {
 			ctx context.Context, d *schema.ResourceData, m *tf.Meta, u *cloudstack.UserData,
 		) (tf.Values, error) {
 			err := fillProject(ctx, m.Client, u, "")
-			project := tf.FlattenReference(d, "project", lookup.Ref{ID: u.Projectid, Name: u.Project})["project"]
+			project := tf.FlattenProject(d, u.Projectid, u.Project)["project"]
 			return tf.Values{"project": project, "project_id": u.Projectid, "account": u.Account}, err
 		},
 	}.Singular("Finds registered user data.")

@@ -148,7 +148,7 @@ func createBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 }
 
 func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	b, err := get(ctx, d, m, balancers)
+	b, err := tf.Fetch(ctx, d, m, balancers)
 	if err != nil {
 		return err
 	}
@@ -161,7 +161,7 @@ func readBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	for _, rule := range b.Loadbalancerrule {
 		values["sourceport"], values["instanceport"] = rule.Sourceport, rule.Instanceport
 	}
-	return tf.Set(d, tf.Merge(values, flattenProject(d, b.Projectid, b.Project), tf.FlattenTags(d, m, b.Tags)))
+	return tf.Set(d, tf.Merge(values, tf.FlattenProject(d, b.Projectid, b.Project), tf.FlattenTags(d, m, b.Tags)))
 }
 
 func flattenMembers(b *cloudstack.LoadBalancer) []string {
@@ -181,7 +181,7 @@ func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 		return err
 	}
 	defer unlock()
-	b, err := get(ctx, d, m, balancers)
+	b, err := tf.Fetch(ctx, d, m, balancers)
 	if err != nil {
 		return err
 	}
@@ -191,28 +191,20 @@ func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 func changeMembers(ctx context.Context, d *schema.ResourceData, m *tf.Meta, present []string) error {
 	wanted := tf.Strings(d, "virtualmachineids")
 	slices.Sort(present)
-	if joining := without(wanted, present); len(joining) > 0 {
+	if joining := tf.Without(wanted, present); len(joining) > 0 {
 		p := api.SDK.LoadBalancer.NewAssignToLoadBalancerRuleParams(d.Id())
 		p.SetVirtualmachineids(joining)
 		if err := m.Client.Exec(ctx, api.Build(api.SDK.LoadBalancer.AssignToLoadBalancerRule, p)); err != nil {
 			return err
 		}
 	}
-	leaving := without(present, wanted)
+	leaving := tf.Without(present, wanted)
 	if len(leaving) == 0 {
 		return nil
 	}
 	p := api.SDK.LoadBalancer.NewRemoveFromLoadBalancerRuleParams(d.Id())
 	p.SetVirtualmachineids(leaving)
 	return m.Client.Exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveFromLoadBalancerRule, p))
-}
-
-// without returns the IDs that are not among the sorted others.
-func without(ids, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		_, found := slices.BinarySearch(others, id)
-		return found
-	})
 }
 
 func deleteBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -170,7 +170,7 @@ func createGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 }
 
 func readGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	g, err := get(ctx, d, m, gateways)
+	g, err := tf.Fetch(ctx, d, m, gateways)
 	if err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func readGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		tf.Adopt(ctx, map[string]string{"vlan": ""})
 	}
 	tf.Adopt(ctx, map[string]string{"network_offering": ""})
-	return tf.Set(d, tf.Merge(values, flattenProject(d, g.Projectid, g.Project)))
+	return tf.Set(d, tf.Merge(values, tf.FlattenProject(d, g.Projectid, g.Project)))
 }
 
 func updateGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

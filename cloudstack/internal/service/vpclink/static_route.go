@@ -126,7 +126,7 @@ func createRoute(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 }
 
 func readRoute(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	r, err := get(ctx, d, m, routes)
+	r, err := tf.Fetch(ctx, d, m, routes)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func readRoute(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	if r.Nexthop != "" {
 		values = tf.Values{"cidr": r.Cidr, "vpc_id": r.Vpcid, "nexthop": r.Nexthop}
 	}
-	return tf.Set(d, tf.Merge(values, flattenProject(d, r.Projectid, r.Project), tf.FlattenTags(d, m, r.Tags)))
+	return tf.Set(d, tf.Merge(values, tf.FlattenProject(d, r.Projectid, r.Project), tf.FlattenTags(d, m, r.Tags)))
 }
 
 func deleteRoute(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

@@ -2,7 +2,6 @@
 package vpclink
 
 import (
-	"context"
 	"time"
 
 	"github.com/apache/cloudstack-go/v2/cloudstack"
@@ -11,7 +10,6 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/ipv4"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
-	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -24,15 +22,6 @@ var (
 	vpcs      = api.ListerOf[cloudstack.VPC](kinds.VPC)
 	networks  = api.ListerOf[cloudstack.Network](kinds.Network)
 )
-
-// get reads a resource's own object.
-func get[T any](ctx context.Context, d *schema.ResourceData, m *tf.Meta, kind api.Lister[T]) (*T, error) {
-	return kind.GetIn(ctx, m.Client, d.Id(), tf.Get[string](d, "project_id"))
-}
-
-func flattenProject(d tf.Getter, id, name string) tf.Values {
-	return tf.FlattenReference(d, "project", lookup.Ref{ID: id, Name: name})
-}
 
 // addressSchema completes the schema of an IPv4 address that cannot change.
 func addressSchema(argument schema.Schema) *schema.Schema {

@@ -67,10 +67,10 @@ func Connection() *schema.Resource {
 
 func connectionAttributes() tf.Schema {
 	return tf.Schema{
-		"public_ip": tf.Computed(schema.TypeString, "The public address of the VPC's end."),
-		"gateway":   tf.Computed(schema.TypeString, "The address of the remote end."),
-		"state": tf.Computed(schema.TypeString, "State of the tunnel: `Connecting`, `Connected` or `Disconnected`. "+
-			"`Error` and `Pending` mean that the router did not take the settings. An apply of the "+
+		"public_ip": tf.ComputedText("The public address of the VPC's end."),
+		"gateway":   tf.ComputedText("The address of the remote end."),
+		"state": tf.ComputedText("State of the tunnel: `Connecting`, `Connected` or `Disconnected`. " +
+			"`Error` and `Pending` mean that the router did not take the settings. An apply of the " +
 			"`cloudstack_vpn_connection` resource then replaces the connection."),
 	}
 }
@@ -134,12 +134,12 @@ func createConnection(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 }
 
 func readConnection(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	c, err := get(ctx, d, m, connections)
+	c, err := tf.Fetch(ctx, d, m, connections)
 	if err != nil {
 		return err
 	}
 	ends := tf.Values{"vpn_gateway_id": c.GatewayID, "customer_gateway_id": c.CustomerGatewayID}
-	return tf.Set(d, tf.Merge(ends, flattenConnection(c), flattenProject(d, c.ProjectID, c.Project)))
+	return tf.Set(d, tf.Merge(ends, flattenConnection(c), tf.FlattenProject(d, c.ProjectID, c.Project)))
 }
 
 func resetIfMissed(ctx context.Context, client *api.Client, c *connection) error {

@@ -83,7 +83,7 @@ func customerGatewaySchema() tf.Schema {
 		"force_encap": flag("Whether the traffic is wrapped in UDP even if there is no NAT between the ends."),
 		"split_connections": flag("Whether each remote range gets a security association of its own. Some devices " +
 			"need this."),
-		"obsolete_parameters": tf.Computed(schema.TypeString, "The algorithms of this gateway that the cloud's "+
+		"obsolete_parameters": tf.ComputedText("The algorithms of this gateway that the cloud's " +
 			"operator has marked as obsolete. It is always empty before CloudStack 4.23."),
 	})
 }
@@ -157,18 +157,18 @@ func createCustomerGateway(ctx context.Context, d *schema.ResourceData, m *tf.Me
 }
 
 func readCustomerGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	g, err := get(ctx, d, m, customerGateways)
+	g, err := tf.Fetch(ctx, d, m, customerGateways)
 	if err != nil {
 		return err
 	}
-	return tf.Set(d, tf.Merge(flattenCustomerGateway(g), flattenProject(d, g.Projectid, g.Project),
+	return tf.Set(d, tf.Merge(flattenCustomerGateway(g), tf.FlattenProject(d, g.Projectid, g.Project),
 		tf.FlattenSecret(ctx, d, "ipsec_psk", g.Ipsecpsk)))
 }
 
 // updateCustomerGateway sends every setting, because the server resets those that are left out. It sends nothing if the
 // server has them all, so that moving the key to its write-only form does not restart the tunnels.
 func updateCustomerGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	g, err := get(ctx, d, m, customerGateways)
+	g, err := tf.Fetch(ctx, d, m, customerGateways)
 	if err != nil {
 		return err
 	}

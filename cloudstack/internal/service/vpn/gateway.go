@@ -19,7 +19,7 @@ func Gateway() *schema.Resource {
 			"A `cloudstack_vpn_connection` joins it to a `cloudstack_vpn_customer_gateway`.",
 		Schema: tf.Merge(tf.ProjectSchema(), tf.Schema{
 			"vpc_id":    rulelist.ParentSchema("VPC", "cloudstack_vpc"),
-			"public_ip": tf.Computed(schema.TypeString, "The public address that the remote end connects to."),
+			"public_ip": tf.ComputedText("The public address that the remote end connects to."),
 		}),
 		Kind:   kinds.VPNGateway,
 		Needs:  []tf.Need{tf.ProjectNeed, {Path: "vpc_id", Kind: kinds.VPC, Ownership: tf.SameOwner}},
@@ -44,12 +44,12 @@ func createGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 }
 
 func readGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	g, err := get(ctx, d, m, gateways)
+	g, err := tf.Fetch(ctx, d, m, gateways)
 	if err != nil {
 		return err
 	}
 	values := tf.Values{"vpc_id": g.Vpcid, "public_ip": g.Publicip}
-	return tf.Set(d, tf.Merge(values, flattenProject(d, g.Projectid, g.Project)))
+	return tf.Set(d, tf.Merge(values, tf.FlattenProject(d, g.Projectid, g.Project)))
 }
 
 func deleteGateway(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {

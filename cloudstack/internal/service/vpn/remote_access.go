@@ -34,7 +34,7 @@ func RemoteAccess() *schema.Resource {
 					"first, and the clients get the others. They must be outside the network or the VPC. If you " +
 					"leave this out, the setting `remote.access.vpn.client.iprange` is used.",
 			},
-			"public_ip": tf.Computed(schema.TypeString, "The address that clients connect to."),
+			"public_ip": tf.ComputedText("The address that clients connect to."),
 			"preshared_key": {
 				Type: schema.TypeString, Computed: true, Sensitive: true,
 				Description: "The pre-shared key that CloudStack has chosen. It is stored in the state.",
@@ -110,12 +110,6 @@ func planRemoteAccess(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) e
 	return nil
 }
 
-func routerOf(m *tf.Meta, ip *cloudstack.PublicIpAddress) *rulelist.Router {
-	return &rulelist.Router{
-		Client: m.Client, NetworkID: ip.Associatednetworkid, VPCID: ip.Vpcid, ProjectID: ip.Projectid,
-	}
-}
-
 func createRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	owner, err := m.Owner(ctx, d)
 	if err != nil {
@@ -130,7 +124,7 @@ func createRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta)
 		return err
 	}
 	defer unlock()
-	err = routerOf(m, ip).Write(ctx, func() error { return startRemoteAccess(ctx, d, m, owner, ip.Id) })
+	err = rulelist.RouterOf(m.Client, ip).Write(ctx, func() error { return startRemoteAccess(ctx, d, m, owner, ip.Id) })
 	if d.Id() == "" || !api.Refused(err, 0) {
 		return err
 	}
@@ -167,11 +161,11 @@ func startRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta, 
 }
 
 func readRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	vpn, err := get(ctx, d, m, remoteAccesses)
+	vpn, err := tf.Fetch(ctx, d, m, remoteAccesses)
 	if err != nil {
 		return err
 	}
-	return tf.Set(d, tf.Merge(flattenProject(d, vpn.Projectid, vpn.Project), tf.Values{
+	return tf.Set(d, tf.Merge(tf.FlattenProject(d, vpn.Projectid, vpn.Project), tf.Values{
 		"ip_address_id": vpn.Publicipid, "ip_range": flattenClientRange(vpn), "public_ip": vpn.Publicip,
 		"preshared_key": vpn.Presharedkey,
 	}))
@@ -179,7 +173,7 @@ func readRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta) e
 
 // deleteRemoteAccess reads first, because the command takes the address, which may have another VPN by now.
 func deleteRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	vpn, err := get(ctx, d, m, remoteAccesses)
+	vpn, err := tf.Fetch(ctx, d, m, remoteAccesses)
 	if err != nil {
 		return err
 	}
@@ -187,7 +181,7 @@ func deleteRemoteAccess(ctx context.Context, d *schema.ResourceData, m *tf.Meta)
 	if err != nil {
 		return err
 	}
-	return routerOf(m, ip).Write(ctx, func() error { return m.Client.Exec(ctx, removalFrom(ip.Id)) })
+	return rulelist.RouterOf(m.Client, ip).Write(ctx, func() error { return m.Client.Exec(ctx, removalFrom(ip.Id)) })
 }
 
 func removalFrom(ipID string) api.Request {

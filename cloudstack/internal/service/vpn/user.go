@@ -110,12 +110,12 @@ func createUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 }
 
 func readUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
-	u, err := get(ctx, d, m, users)
+	u, err := tf.Fetch(ctx, d, m, users)
 	if err != nil {
 		return err
 	}
 	tf.Adopt(ctx, map[string]string{"password_wo_version": "1"})
-	return tf.Set(d, tf.Merge(tf.Values{"username": u.Username}, flattenProject(d, u.Projectid, u.Project)))
+	return tf.Set(d, tf.Merge(tf.Values{"username": u.Username}, tf.FlattenProject(d, u.Projectid, u.Project)))
 }
 
 // deleteUser reads first, because the command takes the name, which may be that of another user by now.
@@ -125,7 +125,7 @@ func deleteUser(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 		return err
 	}
 	defer unlock()
-	u, err := get(ctx, d, m, users)
+	u, err := tf.Fetch(ctx, d, m, users)
 	if err != nil {
 		return err
 	}

@@ -27,3 +27,8 @@ func Create[T any](ctx context.Context, d *schema.ResourceData, m *Meta, creatio
 	creation.Made = func(id string, row json.RawMessage) { m.noteMade(creation.Kind.Kind, id, row) }
 	return creation.Run(ctx, m.Client)
 }
+
+// Fetch returns the resource's own object. It looks first in the project that the attribute project_id names.
+func Fetch[T any](ctx context.Context, d *schema.ResourceData, m *Meta, kind api.Lister[T]) (*T, error) {
+	return kind.GetIn(ctx, m.Client, d.Id(), Get[string](d, "project_id"))
+}
