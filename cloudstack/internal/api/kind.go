@@ -181,7 +181,7 @@ func (k Kind) scopes(projectID string) []Params {
 	if !k.Owned || k.IDNeedsNoScope {
 		return []Params{nil}
 	}
-	scopes := []Params{{"listall": "true", "projectid": "-1"}, {"listall": "true"}}
+	scopes := []Params{EveryOwner(), {"listall": "true"}}
 	if IsUUID(projectID) {
 		scopes = append(scopes, Params{"listall": "true", "projectid": projectID})
 	}
@@ -210,3 +210,6 @@ func findRow(rows []json.RawMessage, id string) json.RawMessage {
 	}
 	return nil
 }
+
+// EveryOwner returns the widest scope of a list. For a root admin, it covers all accounts and all projects.
+func EveryOwner() Params { return Params{"listall": "true", "projectid": "-1"} }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Reply is what a command or a finished job answered, without its envelope.
@@ -87,3 +88,6 @@ func rowID(row json.RawMessage) string {
 	}
 	return head.ID
 }
+
+// ParseTime reads a time in the form that replies have.
+func ParseTime(text string) (time.Time, error) { return time.Parse("2006-01-02T15:04:05Z0700", text) }

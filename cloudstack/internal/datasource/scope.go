@@ -16,7 +16,7 @@ import (
 
 // The scopes of a list of owned objects. Neither of the first two covers all that a domain admin may see.
 var (
-	withProjects    = api.Params{"listall": "true", "projectid": "-1"}
+	withProjects    = api.EveryOwner()
 	outsideProjects = api.Params{"listall": "true"}
 	ownAccount      = api.Params{}
 )

@@ -219,7 +219,7 @@ func (s *search[T]) literals() (count int) {
 
 // created is the zero time for a row without a date. Dates are in the server's time zone, whose offset changes.
 func (s *search[T]) created(c candidate[T]) time.Time {
-	date, _ := time.Parse("2006-01-02T15:04:05Z0700", cmp.Or(s.text(c, "created"), s.text(c, "allocated")))
+	date, _ := api.ParseTime(cmp.Or(s.text(c, "created"), s.text(c, "allocated")))
 	return date
 }
 

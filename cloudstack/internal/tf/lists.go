@@ -16,11 +16,13 @@ func SplitList(list string) []string {
 	return items
 }
 
-// SameList reports whether two comma-separated lists hold the same items, in any order.
-func SameList(a, b string) bool {
-	items := func(list string) []string { return slices.Compact(slices.Sorted(slices.Values(SplitList(list)))) }
-	return slices.Equal(items(a), items(b))
+// SortList returns a comma-separated list in order, without spaces, empty items and repeats.
+func SortList(list string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(SplitList(list)))), ",")
 }
+
+// SameList reports whether two comma-separated lists hold the same items, in any order.
+func SameList(a, b string) bool { return SortList(a) == SortList(b) }
 
 // Without returns the IDs that are not among the sorted others.
 func Without(ids, others []string) []string {

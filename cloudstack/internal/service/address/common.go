@@ -68,7 +68,7 @@ func allocatedAtSchema() *schema.Schema {
 
 // allocatedAt returns the time in UTC, so that it stays the same if the server's time zone changes.
 func allocatedAt(ip *cloudstack.PublicIpAddress) string {
-	at, err := time.Parse("2006-01-02T15:04:05-0700", ip.Allocated)
+	at, err := api.ParseTime(ip.Allocated)
 	if err != nil {
 		return ""
 	}

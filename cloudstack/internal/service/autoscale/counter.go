@@ -87,7 +87,7 @@ func deleteCounter(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	request := api.Build(api.SDK.AutoScale.DeleteCounter, api.SDK.AutoScale.NewDeleteCounterParams(d.Id()))
 	return deleteUnused(ctx, m.Client, request, func() (names []string, err error) {
 		rows, err := conditions.List(ctx, m.Client,
-			api.Params{"counterid": d.Id(), "listall": "true", "projectid": "-1"})
+			api.EveryOwner().With(api.Params{"counterid": d.Id()}))
 		for _, id := range idsOf(rows) {
 			names = append(names, "the condition "+id)
 		}

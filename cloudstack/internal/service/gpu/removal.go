@@ -28,7 +28,7 @@ const forgetRemedy = "leave it in CloudStack and take it out of the state, with 
 
 var (
 	offerings = api.ListerOf[cloudstack.ServiceOffering](kinds.ServiceOffering)
-	instances = api.ListerOf[lookup.Row](kinds.Instance.With(api.Params{"listall": "true", "projectid": "-1"}))
+	instances = api.ListerOf[lookup.Row](kinds.Instance.With(api.EveryOwner()))
 )
 
 // removal is the delete of a profile or a card, which the server's database cascades to service offerings.

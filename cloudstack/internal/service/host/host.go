@@ -126,8 +126,7 @@ func sameHostTags(_, _, _ string, d *schema.ResourceData) bool {
 }
 
 func expandHostTags(d tf.Getter) string {
-	tags := tf.SplitList(strings.Join(tf.Strings(d, "host_tags"), ","))
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(tags))), ",")
+	return tf.SortList(strings.Join(tf.Strings(d, "host_tags"), ","))
 }
 
 // flattenHostTags returns the tags that an admin gave the host, as they are written if they are the same.

@@ -11,12 +11,10 @@ import (
 )
 
 var (
-	everyOwner = api.Params{"listall": "true", "projectid": "-1"}
-
-	instances = api.ListerOf[machine](kinds.Instance.With(everyOwner).With(api.Params{"details": "servoff"}))
-	routers   = api.ListerOf[machine](kinds.Router.With(everyOwner))
+	instances = api.ListerOf[machine](kinds.Instance.With(api.EveryOwner()).With(api.Params{"details": "servoff"}))
+	routers   = api.ListerOf[machine](kinds.Router.With(api.EveryOwner()))
 	systemVMs = api.ListerOf[machine](kinds.SystemVM)
-	volumes   = api.ListerOf[volume](kinds.Volume.With(everyOwner))
+	volumes   = api.ListerOf[volume](kinds.Volume.With(api.EveryOwner()))
 )
 
 // An item is the part of any row that names it in a message.

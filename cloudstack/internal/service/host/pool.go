@@ -201,9 +201,7 @@ func createPool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	return changePoolState(ctx, m.Client, d.Id(), cmp.Or(tf.Chosen(d, "state", poolStates...), up))
 }
 
-func expandPoolTags(d tf.Getter) string {
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(tf.SplitList(tf.Get[string](d, "tags"))))), ",")
-}
+func expandPoolTags(d tf.Getter) string { return tf.SortList(tf.Get[string](d, "tags")) }
 
 func readPool(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	pool, err := pools.Get(ctx, m.Client, d.Id())

@@ -53,7 +53,7 @@ func storedOn(ctx context.Context, c *api.Client, storeID, zoneID string) (found
 		return nil, err
 	}
 	for _, k := range storedKinds {
-		lister := api.ListerOf[stored](k.kind.With(everyOwner))
+		lister := api.ListerOf[stored](k.kind.With(api.EveryOwner()))
 		rows, err := lister.List(ctx, c, api.WithoutEmpty(api.Params{"imagestoreid": storeID, "zoneid": zoneID}))
 		if err != nil {
 			return nil, fmt.Errorf("checking what the secondary storage holds: %w", err)

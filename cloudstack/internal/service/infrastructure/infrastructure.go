@@ -108,7 +108,7 @@ func guestNetworks(
 	ctx context.Context, c *api.Client, zoneID string, counts func(*cloudstack.Network) bool,
 ) (names []string, err error) {
 	networks, err := api.ListerOf[cloudstack.Network](kinds.Network).ListWithHidden(ctx, c,
-		everyOwner.With(api.Params{"zoneid": zoneID}))
+		api.EveryOwner().With(api.Params{"zoneid": zoneID}))
 	for _, network := range networks {
 		if counts(network) {
 			names = append(names, fmt.Sprintf("network %q", network.Name))
@@ -116,5 +116,3 @@ func guestNetworks(
 	}
 	return names, err
 }
-
-var everyOwner = api.Params{"listall": "true", "projectid": "-1"}

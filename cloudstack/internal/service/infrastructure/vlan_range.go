@@ -168,7 +168,7 @@ func deleteVLANRange(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 func refuseWhileHeld(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	inZone := api.Params{"zoneid": tf.Get[string](d, "zone_id")}
 	addresses := api.ListerOf[cloudstack.PublicIpAddress](kinds.PublicAddress)
-	filters := everyOwner.With(api.Params{
+	filters := api.EveryOwner().With(api.Params{
 		"vlanid": d.Id(), "forvirtualnetwork": strconv.FormatBool(tf.Get[bool](d, "for_virtual_network")),
 	})
 	return refuseWhileUsed(ctx, m, "VLAN IP range "+d.Id(), func() (holders []string, err error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -23,14 +22,11 @@ const (
 	advancedZone = "Advanced"
 )
 
-var (
-	zoneParameters = parameters{
-		"name": "name", "dns1": "dns1", "dns2": "dns2", "internal_dns1": "internaldns1",
-		"internal_dns2": "internaldns2", "ip6_dns1": "ip6dns1", "ip6_dns2": "ip6dns2", "domain": "domain",
-		"guest_cidr_address": "guestcidraddress", "dhcp_provider": "dhcpprovider",
-	}
-	domainName = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.|$))+$`)
-)
+var zoneParameters = parameters{
+	"name": "name", "dns1": "dns1", "dns2": "dns2", "internal_dns1": "internaldns1",
+	"internal_dns2": "internaldns2", "ip6_dns1": "ip6dns1", "ip6_dns2": "ip6dns2", "domain": "domain",
+	"guest_cidr_address": "guestcidraddress", "dhcp_provider": "dhcpprovider",
+}
 
 // Zone is the cloudstack_zone resource.
 func Zone() *schema.Resource {
@@ -60,7 +56,9 @@ func zoneSchema() tf.Schema {
 		"ip6_dns2":      ipv6("Second IPv6 DNS server of instances."),
 		"domain": checked("DNS domain of the networks in the zone.",
 			"a domain name of at most 190 characters, such as cloud.example.com",
-			func(name string) bool { return len(name) <= 190 && domainName.MatchString(name) }),
+			func(name string) bool {
+				return len(name) <= tf.MaxNetworkDomain && tf.IsDNSName(strings.TrimSuffix(name, "."))
+			}),
 		"guest_cidr_address": tf.OrComputed(checked("CIDR of the isolated networks that name none. A `Basic` zone has "+
 			"none. CloudStack can change it, but cannot remove it.", "an IPv4 CIDR such as 10.1.1.0/24",
 			func(text string) bool {

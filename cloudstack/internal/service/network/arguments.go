@@ -2,7 +2,6 @@ package network
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -20,16 +19,10 @@ func zoneSchema() tf.Schema {
 	return tf.Reference("zone", schema.Schema{Required: true, ForceNew: true, Description: "Name or ID of the zone."})
 }
 
-const maxDomainLength = 190
-
-const domainLabel = `[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?`
-
-var domainPattern = regexp.MustCompile(`^(?i)(` + domainLabel + `\.)*` + domainLabel + `$`)
-
 var validateDomain = tf.Check(func(name string) string {
-	if len(name) > maxDomainLength || !domainPattern.MatchString(name) {
+	if len(name) > tf.MaxNetworkDomain || !tf.IsDNSName(name) {
 		return fmt.Sprintf(`must be a DNS name of at most %d characters without a final dot, `+
-			`such as "gpu.example.com", not %q`, maxDomainLength, name)
+			`such as "gpu.example.com", not %q`, tf.MaxNetworkDomain, name)
 	}
 	return ""
 })

@@ -227,7 +227,7 @@ func nameUsers(ctx context.Context, m *tf.Meta, refusal error, users api.Kind, f
 	if !api.Refused(refusal, 0, "as its used by") {
 		return refusal
 	}
-	scope := api.Params{"listall": "true", "projectid": "-1", field: offeringID}
+	scope := api.EveryOwner().With(api.Params{field: offeringID})
 	rows, _ := api.ListerOf[tf.Row](users).ListWithHidden(ctx, m.Client, scope)
 	var names []string
 	for _, row := range rows {

@@ -192,7 +192,7 @@ func deleteStore(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 
 // bucketsIn names the buckets of a store, whoever owns them. The server ignores the list's own parameter for that.
 func bucketsIn(ctx context.Context, c *api.Client, storeID string) (names []string, err error) {
-	rows, err := buckets.List(ctx, c, api.Params{"listall": "true", "projectid": "-1"})
+	rows, err := buckets.List(ctx, c, api.EveryOwner())
 	for _, b := range rows {
 		if b.StoreID == storeID {
 			names = append(names, fmt.Sprintf("%q (%s)", b.Name, b.ID))

@@ -88,12 +88,11 @@ func expandDates(d *schema.ResourceData, now time.Time) api.Params {
 
 // flattenDates takes all starts that have come for the same.
 func flattenDates(d *schema.ResourceData, s *cloudstack.VMSchedule, now time.Time) tf.Values {
-	const serverLayout = "2006-01-02T15:04:05Z0700"
 	values, location, soon := tf.Values{"end_date": ""}, locationOf(s.Timezone), now.Add(startDelay)
-	if end, err := time.Parse(serverLayout, s.Enddate); err == nil {
+	if end, err := api.ParseTime(s.Enddate); err == nil {
 		values["end_date"] = end.In(location).Format(time.DateTime)
 	}
-	start, err := time.Parse(serverLayout, s.Startdate)
+	start, err := api.ParseTime(s.Startdate)
 	if err == nil && (start.After(soon) || dateOf(d, "start_date").After(soon)) {
 		values["start_date"] = start.In(location).Format(time.DateTime)
 	}

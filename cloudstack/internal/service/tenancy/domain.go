@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -188,10 +187,6 @@ func domainNameProblem(name string) string {
 	return tf.TextProblem(name, tf.MaxText)
 }
 
-const maxNetworkDomain = 190
-
-var dnsLabel = regexp.MustCompile(`^[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?$`)
-
 func networkDomain(noun string) *schema.Schema {
 	return &schema.Schema{
 		Type: schema.TypeString, Optional: true, ValidateDiagFunc: tf.Check(networkDomainProblem),
@@ -200,14 +195,12 @@ func networkDomain(noun string) *schema.Schema {
 }
 
 func networkDomainProblem(name string) string {
-	if problem := tf.TextProblem(name, maxNetworkDomain); problem != "" {
+	if problem := tf.TextProblem(name, tf.MaxNetworkDomain); problem != "" {
 		return problem
 	}
-	for label := range strings.SplitSeq(name, ".") {
-		if !dnsLabel.MatchString(label) {
-			return fmt.Sprintf("must be a DNS name such as research.example, not %q. Each label has 1 to 63 letters, "+
-				"digits and inner hyphens", name)
-		}
+	if !tf.IsDNSName(name) {
+		return fmt.Sprintf("must be a DNS name such as research.example, not %q. Each label has 1 to 63 letters, "+
+			"digits and inner hyphens", name)
 	}
 	return ""
 }
