@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/lookup"
 )
 
 // A Need is an argument that names another object, by its name or its ID.
@@ -33,6 +34,20 @@ var (
 	ProjectNeed = Need{Path: "project", Kind: kinds.Project}
 	ZoneNeed    = Need{Path: "zone", Kind: kinds.Zone}
 )
+
+// CheckAccount is the [Need.Check] of an account's name, which is searched in the domain that domain_id names.
+func CheckAccount(ctx context.Context, m *Meta, config Config, name string, _ api.Params) error {
+	domainID := config.String("domain_id")
+	if domainID == "" {
+		return nil
+	}
+	_, err := lookup.ID(ctx, m.Client, kinds.Account, name, api.Params{"domainid": domainID})
+	// A role may create objects for an account that it may not list.
+	if api.Refused(err, api.CodeForbidden) {
+		return nil
+	}
+	return err
+}
 
 // argumentOf returns the top-level argument that a path starts with.
 func argumentOf(path string) string {

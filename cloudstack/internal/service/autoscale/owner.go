@@ -83,12 +83,11 @@ func ownerNeeds() []tf.Need {
 	}
 }
 
-func checkAccount(ctx context.Context, m *tf.Meta, config tf.Config, name string, _ api.Params) error {
-	if config.String("domain_id") == "" || config.Given("project_id") {
+func checkAccount(ctx context.Context, m *tf.Meta, config tf.Config, name string, scope api.Params) error {
+	if config.Given("project_id") {
 		return nil
 	}
-	_, err := lookup.ID(ctx, m.Client, kinds.Account, name, api.Params{"domainid": config.String("domain_id")})
-	return err
+	return tf.CheckAccount(ctx, m, config, name, scope)
 }
 
 // planOwner refuses account_name without domain_id, and a domain_id alone that the server would ignore.

@@ -19,7 +19,7 @@ var clusterNeeds = []tf.Need{
 	{Path: "network_id", Kind: kinds.Network, Ownership: tf.SameProject, Check: checkNetwork},
 	{Path: "keypair", Kind: kinds.KeyPair},
 	{Path: "domain_id", Kind: kinds.Domain},
-	{Path: "account", Kind: kinds.Account, Check: checkAccount},
+	{Path: "account", Kind: kinds.Account, Check: tf.CheckAccount},
 	{Path: "cni_configuration_id", Kind: kinds.CNIConfiguration, Check: checkCNIConfiguration},
 }
 
@@ -44,17 +44,6 @@ func checkNetwork(ctx context.Context, m *tf.Meta, _ tf.Config, id string, _ api
 	if err == nil && network.VPCID != "" && (network.ACLID == "" || network.ACLName == "default_deny") {
 		return fmt.Errorf("the tier %q has no ACL, or default_deny, so the Kubernetes service cannot open its ports. "+
 			"Set the network's acl_id to a cloudstack_network_acl", network.Name)
-	}
-	return err
-}
-
-func checkAccount(ctx context.Context, m *tf.Meta, config tf.Config, name string, _ api.Params) error {
-	if config.String("domain_id") == "" {
-		return nil
-	}
-	_, err := lookup.ID(ctx, m.Client, kinds.Account, name, api.Params{"domainid": config.String("domain_id")})
-	if api.Refused(err, api.CodeForbidden) {
-		return nil
 	}
 	return err
 }

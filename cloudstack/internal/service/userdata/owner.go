@@ -41,17 +41,8 @@ func ownerSchema() tf.Schema {
 }
 
 var ownerNeeds = []tf.Need{
-	{Path: "project_id", Kind: kinds.Project}, {Path: "account", Kind: kinds.Account, Check: checkAccount},
+	{Path: "project_id", Kind: kinds.Project}, {Path: "account", Kind: kinds.Account, Check: tf.CheckAccount},
 	{Path: "domain_id", Kind: kinds.Domain},
-}
-
-func checkAccount(ctx context.Context, m *tf.Meta, config tf.Config, name string, _ api.Params) error {
-	domainID := config.String("domain_id")
-	if domainID == "" {
-		return nil
-	}
-	_, err := lookup.ID(ctx, m.Client, kinds.Account, name, api.Params{"domainid": domainID})
-	return err
 }
 
 // planOwner refuses account without domain_id, and a domain_id alone that the server would ignore.
