@@ -70,10 +70,7 @@ func uploadSSLCert(c *call, p struct {
 }
 
 func (c *call) checkCertificate(cert *sslCertificate) error {
-	if cert.Removed {
-		return invalid("Invalid certificate id: %d", cert.Num)
-	}
-	return c.checkAccess(cert.account)
+	return c.checkOwned(cert, "Invalid certificate id: %d")
 }
 
 func deleteSSLCert(c *call, p struct {

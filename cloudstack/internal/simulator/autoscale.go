@@ -41,14 +41,6 @@ var autoscaleFamily = family{
 	},
 }
 
-// checkOwned refuses a row that is deleted or is not the caller's.
-func (c *call) checkOwned(row ownedRow, noun string) error {
-	if row.Base().Removed {
-		return invalid("Unable to find %s", noun)
-	}
-	return c.checkAccess(row.ownerAccount())
-}
-
 // checkSameOwner refuses rows of different accounts, even for a root admin.
 func (c *call) checkSameOwner(rows ...ownedRow) error {
 	for _, row := range rows {

@@ -73,7 +73,7 @@ func updateCondition(c *call, p struct {
 	comparisonParams
 }) (reply, error) {
 	k := p.Condition
-	if err := cmp.Or(c.checkOwned(k, "Condition"), p.check("update")); err != nil {
+	if err := cmp.Or(c.checkOwned(k, "Unable to find Condition"), p.check("update")); err != nil {
 		return reply{}, err
 	}
 	if active := where(c, func(g *scaleGroup) bool {
@@ -88,7 +88,7 @@ func updateCondition(c *call, p struct {
 }
 
 func deleteCondition(c *call, p conditionID) (reply, error) {
-	if err := c.checkOwned(p.Condition, "Condition"); err != nil {
+	if err := c.checkOwned(p.Condition, "Unable to find Condition"); err != nil {
 		return reply{}, err
 	}
 	if first(c, func(y *scalePolicy) bool { return slices.Contains(y.conditions, p.Condition) }) != nil {

@@ -96,7 +96,7 @@ func (c *call) checkScaleGroup(g *scaleGroup) error {
 		return invalid("interval is an invalid value: %d", g.interval)
 	}
 	if err := cmp.Or(g.checkPolicies(g.up, actionScaleUp), g.checkPolicies(g.down, actionScaleDown),
-		c.checkOwned(g.profile, "vmprofileid")); err != nil {
+		c.checkOwned(g.profile, "Unable to find vmprofileid")); err != nil {
 		return err
 	}
 	if !c.networkReply(g.rule.network).SupportsAutoscaling {
@@ -133,7 +133,7 @@ func createScaleGroup(c *call, p struct {
 	ForDisplay             *bool `param:",admin"`
 }) (work, error) {
 	const defaultInterval = 30
-	switch err := c.checkOwned(p.Rule, "loadbalancer by lbRuleId"); {
+	switch err := c.checkOwned(p.Rule, "Unable to find loadbalancer by lbRuleId"); {
 	case err != nil:
 		return work{}, err
 	case c.groupOn(p.Rule) != nil:
@@ -174,7 +174,7 @@ func updateScaleGroup(c *call, p struct {
 	Name                             string
 	ForDisplay                       *bool `param:",admin"`
 }) (reply, error) {
-	if err := c.checkOwned(p.Group, "AutoScale Vm Group"); err != nil {
+	if err := c.checkOwned(p.Group, "Unable to find AutoScale Vm Group"); err != nil {
 		return reply{}, err
 	}
 	g := *p.Group
@@ -202,7 +202,7 @@ func updateScaleGroup(c *call, p struct {
 }
 
 func enableScaleGroup(c *call, p scaleGroupID) (reply, error) {
-	switch err := c.checkOwned(p.Group, "AutoScale Vm Group"); {
+	switch err := c.checkOwned(p.Group, "Unable to find AutoScale Vm Group"); {
 	case err != nil:
 		return reply{}, err
 	case p.Group.state == groupDisabled:
@@ -214,7 +214,7 @@ func enableScaleGroup(c *call, p scaleGroupID) (reply, error) {
 }
 
 func disableScaleGroup(c *call, p scaleGroupID) (reply, error) {
-	switch err := c.checkOwned(p.Group, "AutoScale Vm Group"); {
+	switch err := c.checkOwned(p.Group, "Unable to find AutoScale Vm Group"); {
 	case err != nil:
 		return reply{}, err
 	case p.Group.state == groupNew:
@@ -230,7 +230,7 @@ func deleteScaleGroup(c *call, p struct {
 }) (reply, error) {
 	const refusal = `Cannot delete autoscale vm group : AutoScaleVmGroup {"id":%d,"name":%q,"uuid":%q} because `
 	g := p.Group
-	switch err, members := c.checkOwned(g, "AutoScale Vm Group"), len(c.scaleMembers(g)); {
+	switch err, members := c.checkOwned(g, "Unable to find AutoScale Vm Group"), len(c.scaleMembers(g)); {
 	case err != nil:
 		return reply{}, err
 	case p.Cleanup || g.state == groupNew:

@@ -99,7 +99,7 @@ func updateScalePolicy(c *call, p struct {
 	Duration, QuietTime *int
 	Conditions          []*scaleCondition `param:"conditionids"`
 }) (reply, error) {
-	if err := c.checkOwned(p.Policy, "Auto Scale Policy"); err != nil {
+	if err := c.checkOwned(p.Policy, "Unable to find Auto Scale Policy"); err != nil {
 		return reply{}, err
 	}
 	changed := *p.Policy
@@ -126,7 +126,7 @@ func updateScalePolicy(c *call, p struct {
 }
 
 func deleteScalePolicy(c *call, p scalePolicyID) (reply, error) {
-	if err := c.checkOwned(p.Policy, "AutoScale Policy"); err != nil {
+	if err := c.checkOwned(p.Policy, "Unable to find AutoScale Policy"); err != nil {
 		return reply{}, err
 	}
 	if len(c.groupsWithPolicy(p.Policy)) > 0 {

@@ -156,7 +156,7 @@ func updateScaleProfile(c *call, p struct {
 	Offering *serviceOffering `param:"serviceofferingid"`
 	Template *template        `param:"templateid"`
 }) (reply, error) {
-	if err := c.checkOwned(p.Profile, "Auto Scale Vm Profile"); err != nil {
+	if err := c.checkOwned(p.Profile, "Unable to find Auto Scale Vm Profile"); err != nil {
 		return reply{}, err
 	}
 	_, withUserData := c.Params["userdata"]
@@ -178,7 +178,7 @@ func updateScaleProfile(c *call, p struct {
 }
 
 func deleteScaleProfile(c *call, p scaleProfileID) (reply, error) {
-	if err := c.checkOwned(p.Profile, "AutoScale Vm Profile"); err != nil {
+	if err := c.checkOwned(p.Profile, "Unable to find AutoScale Vm Profile"); err != nil {
 		return reply{}, err
 	}
 	if first(c, func(g *scaleGroup) bool { return g.profile == p.Profile }) != nil {

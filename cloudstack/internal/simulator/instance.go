@@ -102,10 +102,7 @@ var expungedTexts = map[string]string{
 
 // checkInstance refuses an instance that is expunged or is not the caller's.
 func (c *call) checkInstance(vm *instance) error {
-	if vm.Removed {
-		return invalid("unable to find a virtual machine with id %d", vm.Num)
-	}
-	return c.checkAccess(vm.account)
+	return c.checkOwned(vm, "unable to find a virtual machine with id %d")
 }
 
 // States of an instance. An expunged one is a removed row in state Expunging.

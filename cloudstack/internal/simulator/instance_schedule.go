@@ -96,10 +96,7 @@ func (p scheduleChange) applyTo(c *call, s instanceSchedule) (instanceSchedule, 
 }
 
 func (c *call) checkScheduled(vm *instance) error {
-	if vm.Removed {
-		return invalid("Unable to find resource by id %d", vm.Num)
-	}
-	return c.checkAccess(vm.account)
+	return c.checkOwned(vm, "Unable to find resource by id %d")
 }
 
 func createVMSchedule(c *call, p struct {

@@ -243,7 +243,7 @@ func checkNetworkDomain(name *string) error {
 	if name != nil && (len(*name) > 190 || !dnsDomain.MatchString(*name)) {
 		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be " +
 			"between 1 and 63 characters long, can contain ASCII letters 'a' through 'z', the digits '0' through " +
-			"'9', and the hyphen ('-')")
+			`'9', and the hyphen ('-'); can't start or end with "-"`)
 	}
 	return nil
 }

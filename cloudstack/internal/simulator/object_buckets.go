@@ -133,10 +133,7 @@ func (s *Server) bucketProblem(b *bucket) string {
 }
 
 func (c *call) checkBucket(b *bucket) error {
-	if b.Removed {
-		return invalid("Unable to find bucket with ID: %d", b.Num)
-	}
-	return c.checkAccess(b.account)
+	return c.checkOwned(b, "Unable to find bucket with ID: %d")
 }
 
 func updateBucket(c *call, p struct {

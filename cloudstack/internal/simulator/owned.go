@@ -1,6 +1,11 @@
 package simulator
 
-import "terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
+import (
+	"fmt"
+	"strings"
+
+	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
+)
 
 // An ownedRow embeds record and owner.
 type ownedRow interface {
@@ -35,6 +40,15 @@ func eraseOwned[T ownedRow](s *Server, a *account) {
 	for _, row := range ownedRows[T](s, a) {
 		erase(s, row)
 	}
+}
+
+// checkOwned refuses a row that is deleted or is not the caller's. missing is the server's text for the first case, in
+// which a %d stands for the row's number.
+func (c *call) checkOwned(row ownedRow, missing string) error {
+	if row.Base().Removed {
+		return invalid("%s", strings.Replace(missing, "%d", fmt.Sprint(row.Base().Num), 1))
+	}
+	return c.checkAccess(row.ownerAccount())
 }
 
 // lacks is the refusal to delete what the owner does not have.

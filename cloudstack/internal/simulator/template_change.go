@@ -49,10 +49,7 @@ func checkImageURL(sent, format string) error {
 }
 
 func (c *call) checkMayChange(t *template) error {
-	if t.Removed {
-		return invalid("Unable to find Template with id %d", t.Num)
-	}
-	return c.checkAccess(t.account)
+	return c.checkOwned(t, "Unable to find Template with id %d")
 }
 
 func updateTemplate(c *call, p struct {

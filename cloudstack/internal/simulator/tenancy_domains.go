@@ -2,17 +2,12 @@ package simulator
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"terraform-provider-cloudstack/cloudstack/internal/simulator/engine"
 )
-
-const dnsLabel = `[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?`
-
-var networkDomainPattern = regexp.MustCompile(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`)
 
 type domainReply struct {
 	ID             string             `json:"id"`
@@ -51,13 +46,12 @@ func (s *Server) domainReply(d *domain) withQuotas[domainReply] {
 	return withQuotas[domainReply]{r, noQuotas}
 }
 
+// checkTenantNetworkDomain accepts an empty name, which clears the setting.
 func checkTenantNetworkDomain(name string) error {
-	if name != "" && (len(name) > 190 || !networkDomainPattern.MatchString(name)) {
-		return invalid("Invalid network domain. Total length shouldn't exceed 190 chars. Each domain label must be " +
-			"between 1 and 63 characters long, can contain ASCII letters 'a' through 'z', the digits '0' through " +
-			`'9', and the hyphen ('-'); can't start or end with "-"`)
+	if name == "" {
+		return nil
 	}
-	return nil
+	return checkNetworkDomain(&name)
 }
 
 // unpadded is a name as the older tables compare it: trailing spaces do not count.

@@ -43,10 +43,7 @@ const (
 )
 
 func (c *call) checkVolume(v *volume) error {
-	if v.Removed {
-		return invalid("Unable to find volume with ID: %d", v.Num)
-	}
-	return c.checkAccess(v.account)
+	return c.checkOwned(v, "Unable to find volume with ID: %d")
 }
 
 func checkDiskOffering(o *diskOffering, a *account, z *zone) error {

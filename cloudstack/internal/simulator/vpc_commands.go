@@ -53,10 +53,7 @@ func (s *Server) vpcsOf(a *account) []*vpc {
 }
 
 func (c *call) checkVPC(v *vpc) error {
-	if v.Removed {
-		return invalid("unable to find VPC id=%d", v.Num)
-	}
-	return c.checkAccess(v.account)
+	return c.checkOwned(v, "unable to find VPC id=%d")
 }
 
 type vpcReply struct {
