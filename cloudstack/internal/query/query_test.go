@@ -199,7 +199,7 @@ func TestAccStateGainsAnIdentity(t *testing.T) {
 	w := cloud.Workdir(`resource "cloudstack_ssh_keypair" "k" { name = %q }`, acctest.Name())
 	w.Must("apply", "-auto-approve")
 	identity := regexp.MustCompile(`"identity": \{\s*"id": "([^"]+)"\s*\},`)
-	stored := func() string { return acctest.ReadFile(t, w.Dir, "terraform.tfstate") }
+	stored := func() string { return w.StateText() }
 	// A key pair's ID is its name, which other owners can have too.
 	require.Contains(t, identity.FindString(stored()), w.State()["cloudstack_ssh_keypair.k"]["keypair_id"])
 

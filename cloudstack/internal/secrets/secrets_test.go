@@ -49,7 +49,7 @@ func applyTraced(t *testing.T, w *acctest.Workdir, args ...string) string {
 	defer func() { w.Env = env }()
 	output := w.Must(append([]string{"plan", "-out=saved"}, args...)...) + w.Must("show", "-json", "saved") +
 		w.Must("apply", "saved")
-	return output + acctest.ReadFile(t, w.Dir, "trace.log") + acctest.ReadFile(t, w.Dir, "terraform.tfstate")
+	return output + acctest.ReadFile(t, w.Dir, "trace.log") + w.StateText()
 }
 
 func TestAccEphemeralKeysConfigureASecondProvider(t *testing.T) {

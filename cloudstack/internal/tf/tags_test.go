@@ -180,8 +180,7 @@ func TestAccTagsInStateWithoutTagsAll(t *testing.T) {
 	l := newTagLab(t, cloud)
 	disks := map[string]string{"bare": "", "kept": `tags = { a = "1" }`, "cleared": `tags = { a = "1" }`}
 	l.configure("", disks).Must("apply", "-auto-approve")
-	l.WriteFile("terraform.tfstate", regexp.MustCompile(`"tags_all": ?\{[^}]*\},`).ReplaceAllString(acctest.ReadFile(t,
-		l.Dir, "terraform.tfstate"), ""))
+	l.WriteFile("terraform.tfstate", regexp.MustCompile(`"tags_all": ?\{[^}]*\},`).ReplaceAllString(l.StateText(), ""))
 	l.Check("cloudstack_disk.kept", acctest.Attributes{"tags.a": "1"})
 	assert.NotContains(t, l.State()["cloudstack_disk.kept"], "tags_all.%")
 	l.NoChanges("-refresh=false")

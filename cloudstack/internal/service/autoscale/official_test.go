@@ -20,7 +20,7 @@ func TestAccStateWithOnlyOfficialAttributes(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, "../../../testdata/official/schema-main.json")),
 		&official))
 	var state map[string]any
-	require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, s.Dir, "terraform.tfstate")), &state))
+	require.NoError(t, json.Unmarshal([]byte(s.StateText()), &state))
 	for _, item := range state["resources"].([]any) {
 		resource := item.(map[string]any)
 		stored := resource["instances"].([]any)[0].(map[string]any)["attributes"].(map[string]any)

@@ -43,7 +43,7 @@ resource "cloudstack_loadbalancer_rule" "r" {
 	w.Env = append(w.Env, "CLOUDSTACK_PROJECT="+project.Text("name"))
 	key := w.UseCertificate()
 	w.Apply()
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), strings.Split(key, "\n")[5])
+	assert.NotContains(t, w.StateText(), strings.Split(key, "\n")[5])
 	old := w.ID(address)
 	w.CheckImport(map[string]string{address: "web"})
 

@@ -120,7 +120,7 @@ resource "cloudstack_configuration" "smtp" {
 		}
 	}
 	assert.ElementsMatch(t, []string{"second-secret", "8"}, sent)
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "-secret")
+	assert.NotContains(t, w.StateText(), "-secret")
 
 	w.Destroy()
 	assert.Empty(t, valueOf(t, cloud, "alert.smtp.password", nil))

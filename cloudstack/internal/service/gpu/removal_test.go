@@ -1,11 +1,8 @@
 package gpu_test
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"sync/atomic"
 	"testing"
 
@@ -87,24 +84,16 @@ func TestAccDeleteExplainsWhatKeepsAProfile(t *testing.T) {
 func TestAccDeleteWaitsForThePurgeOfRecords(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	var attempts atomic.Int32
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(r.Body)
-		assert.NoError(t, err)
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		if !bytes.Contains(body, []byte("command=deleteVgpuProfile")) || attempts.Add(1) > 2 {
-			cloud.Sim.ServeHTTP(w, r)
-			return
-		}
-		w.WriteHeader(api.CodeInternal)
-		_, err = io.WriteString(w,
-			`{"deletevgpuprofileresponse":{"errorcode":530,`+
-				`"errortext":"Unable to expunge on DB: a foreign key constraint fails"}}`)
-		assert.NoError(t, err)
-	}))
-	t.Cleanup(front.Close)
 	w := cloud.Workdir(cardConfig("c", "10de", "") + profileConfig("p", "") +
 		offeringConfig("o", profile+".id", "purge_resources = true"))
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+front.URL+"/client/api")
+	w.Through(func(reply http.ResponseWriter, r *http.Request) {
+		if command := r.FormValue("command"); command == "deleteVgpuProfile" && attempts.Add(1) <= 2 {
+			const text = "Unable to expunge on DB: a foreign key constraint fails"
+			acctest.Refusal(api.CodeInternal, text).Send(reply, command)
+			return
+		}
+		cloud.Sim.ServeHTTP(reply, r)
+	})
 	w.Must("apply", "-auto-approve")
 	w.Destroy()
 	assert.EqualValues(t, 3, attempts.Load())

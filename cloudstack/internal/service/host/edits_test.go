@@ -110,7 +110,7 @@ import {
 }
 resource "cloudstack_secondary_storage" "s" { count = 2 }`, first.ID(), second.ID())
 	assert.NotContains(t, w.Must("apply", "-auto-approve"), "smb-secret")
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "smb-secret")
+	assert.NotContains(t, w.StateText(), "smb-secret")
 	copies := api.Params{"templatefilter": "all", "id": template.ID()}
 	assert.Len(t, cloud.List("listTemplates", "template", copies), 2)
 

@@ -83,7 +83,7 @@ func TestAccHardwareLife(t *testing.T) {
 	w.Check("data.cloudstack_storage_pool.near", acctest.Attributes{
 		"id": near, "scope": "CLUSTER", "path": "/export/" + s.name + "-near", "cluster_name": s.name,
 	})
-	state := acctest.ReadFile(t, w.Dir, "terraform.tfstate")
+	state := w.StateText()
 	assert.NotContains(t, state, "second-secret")
 	cloud.Do("discoverGpuDevices", api.Params{"id": a})
 	devices := cloud.List("listGpuDevices", "gpudevice", api.Params{"hostid": a})

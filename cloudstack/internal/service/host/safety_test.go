@@ -153,7 +153,7 @@ func TestAccPasswordsAndCredentialsInURLs(t *testing.T) {
 	w.Write(s.config(kvmSite, protected, "url_wo = "+ceph+"\nurl_wo_version = 1")).Apply()
 	assert.Equal(t, "second-secret", cloud.Sim.HostPassword(host))
 	assert.Equal(t, pool, w.ID("cloudstack_storage_pool.ceph"))
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "-secret")
+	assert.NotContains(t, w.StateText(), "-secret")
 
 	w.Write(s.config(kvmSite, protected, "url_wo = "+ceph+"\nurl_wo_version = 2"))
 	assert.Contains(t, w.Fails("plan"), "cannot change the credentials of the storage at rbd://192.0.2.7/volumes")

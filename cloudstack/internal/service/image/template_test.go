@@ -160,14 +160,12 @@ func TestAccTemplateInProject(t *testing.T) {
 // rewriteReplies puts a proxy before the simulator, for what its one zone and instant downloads never show.
 func rewriteReplies(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir, rewrite func(body string) string) {
 	t.Helper()
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	w.Through(func(reply http.ResponseWriter, r *http.Request) {
 		answer := httptest.NewRecorder()
 		cloud.Sim.ServeHTTP(answer, r)
-		w.WriteHeader(answer.Code)
-		_, _ = io.WriteString(w, rewrite(answer.Body.String()))
-	}))
-	t.Cleanup(proxy.Close)
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+proxy.URL+"/client/api")
+		reply.WriteHeader(answer.Code)
+		_, _ = io.WriteString(reply, rewrite(answer.Body.String()))
+	})
 }
 
 func TestAccTemplateCopiedToAnotherZone(t *testing.T) {

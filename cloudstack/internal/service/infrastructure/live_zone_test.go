@@ -1,10 +1,7 @@
 package infrastructure_test
 
 import (
-	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"strings"
 	"sync"
 	"testing"
 
@@ -137,7 +134,8 @@ func deadlockOnce(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir) {
 		"createPod":         "Unable to persist IP address range",
 		"createVlanIpRange": "Failed to save IPv4 range. Please contact Cloud Support.",
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+	t.Cleanup(func() { assert.Empty(t, texts, "these commands were not sent") })
+	w.Through(func(reply http.ResponseWriter, request *http.Request) {
 		command := request.FormValue("command")
 		mu.Lock()
 		text := texts[command]
@@ -147,15 +145,8 @@ func deadlockOnce(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir) {
 			cloud.Sim.ServeHTTP(reply, request)
 			return
 		}
-		reply.WriteHeader(api.CodeInternal)
-		//nolint:gosec // No browser reads this.
-		_, _ = fmt.Fprintf(reply, `{"%sresponse":{"errorcode":530,"errortext":%q}}`, strings.ToLower(command), text)
-	}))
-	t.Cleanup(func() {
-		server.Close()
-		assert.Empty(t, texts, "these commands were not sent")
+		acctest.Refusal(api.CodeInternal, text).Send(reply, command)
 	})
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+server.URL+"/client/api")
 }
 
 func TestAccAStorageRangeIsFreedOfItsSystemVM(t *testing.T) {

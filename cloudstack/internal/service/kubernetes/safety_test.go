@@ -115,7 +115,7 @@ func TestAccImportedClusterAdoptsWhatTheServerDoesNotReport(t *testing.T) {
 	}
 	w := cloud.Workdir(config("Simulator", 2))
 	w.Must("import", address, id)
-	imported := acctest.ReadFile(t, w.Dir, "terraform.tfstate")
+	imported := w.StateText()
 	w.Apply()
 	w.Check(address, acctest.Attributes{"id": id, "hypervisor": "Simulator", "noderootdisksize": "16"})
 	assert.Equal(t, acctest.Changes{address: "replace"}, w.Write(config("KVM", 2)).Plan())
@@ -142,7 +142,7 @@ func TestAccClusterThatLostAControlNodeIsNotReplaced(t *testing.T) {
 		w.Write(clusterConfig("k", "k", "control_nodes_size = 2")).Plan())
 
 	// With two in the state, the refresh sees that one has been removed.
-	state := acctest.ReadFile(t, w.Dir, "terraform.tfstate")
+	state := w.StateText()
 	w.WriteFile("terraform.tfstate",
 		regexp.MustCompile(`"control_nodes_size": ?1`).ReplaceAllString(state, `"control_nodes_size": 2`))
 	assert.Contains(t, w.ApplyFails(), "Error: control_nodes_size: CloudStack cannot add control nodes")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -102,17 +101,13 @@ resource "cloudstack_vpc" "v" {
 func refuseCreations(t *testing.T, cloud *acctest.Cloud, w *acctest.Workdir, times int32, text string) *atomic.Int32 {
 	t.Helper()
 	var count atomic.Int32
-	front := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+	w.Through(func(reply http.ResponseWriter, r *http.Request) {
 		if r.FormValue("command") != "createNetwork" || count.Add(1) > times {
 			cloud.Sim.ServeHTTP(reply, r)
 			return
 		}
-		reply.Header().Set("Content-Type", "application/json")
-		reply.WriteHeader(api.CodeInternal)
-		_, _ = fmt.Fprintf(reply, `{"createnetworkresponse":{"errorcode":530,"cserrorcode":4250,"errortext":%q}}`, text)
-	}))
-	t.Cleanup(front.Close)
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+front.URL+"/client/api")
+		acctest.Refusal(api.CodeInternal, text).Send(reply, "createNetwork")
+	})
 	return &count
 }
 

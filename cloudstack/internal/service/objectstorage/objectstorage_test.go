@@ -112,7 +112,7 @@ resource "cloudstack_bucket" "b" {
 
 	// Moving the secret key out of the state replaces nothing.
 	w.Must("apply", "-auto-approve", "-var=force=true", "-var=write_only=true")
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "top-secret")
+	assert.NotContains(t, w.StateText(), "top-secret")
 	cloud.Sim.FillBucket(w.ID(bucket+`["measured"]`), 0, false)
 	cloud.Sim.FillBucket(w.ID(bucket+`["unmeasured"]`), 0, false)
 	w.Destroy("-var=write_only=true")

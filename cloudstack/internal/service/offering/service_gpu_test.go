@@ -3,7 +3,6 @@ package offering_test
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -39,7 +38,7 @@ func TestAccServiceOfferingIsReplacedForAnyGPUChange(t *testing.T) {
 
 	// The state claims a GPU that the offering does not have.
 	w.WriteFile("terraform.tfstate",
-		strings.ReplaceAll(acctest.ReadFile(t, w.Dir, "terraform.tfstate"), one.ID(), two.ID()))
+		strings.ReplaceAll(w.StateText(), one.ID(), two.ID()))
 	assert.Equal(t, acctest.Changes{fixed: "replace"}, w.Write(fixedConfig(name, gpuBlock(two.ID(), ""))).Plan())
 
 	assert.Contains(t, w.Write(fixedConfig(name, gpuBlock(noSuchID, ""))).Fails("plan"),
@@ -113,7 +112,8 @@ data "cloudstack_service_offerings" "gpu" {
 func TestAccLostCreateLeavesANamesakeWithAnotherGPUAlone(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{})
 	ours, theirs := anyProfiles(t, cloud)
-	gateway := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+	w := cloud.Workdir(fixedConfig("twin", gpuBlock(ours.ID(), "")))
+	w.Through(func(out http.ResponseWriter, in *http.Request) {
 		if in.URL.Query().Get("command") != "createServiceOffering" {
 			cloud.Sim.ServeHTTP(out, in)
 			return
@@ -122,10 +122,8 @@ func TestAccLostCreateLeavesANamesakeWithAnotherGPUAlone(t *testing.T) {
 			"memory": "512", "vgpuprofileid": theirs.ID()})
 		assert.NoError(t, err)
 		out.WriteHeader(http.StatusBadGateway)
-	}))
-	t.Cleanup(gateway.Close)
-	w := cloud.Workdir(fixedConfig("twin", gpuBlock(ours.ID(), "")))
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+gateway.URL+"/client/api", "CLOUDSTACK_HTTP_GET_ONLY=true")
+	})
+	w.Env = append(w.Env, "CLOUDSTACK_HTTP_GET_ONLY=true")
 
 	assert.Contains(t, w.ApplyFails(), "terraform import cloudstack_service_offering_fixed.NAME ID")
 	assert.Equal(t, []string{"createServiceOffering"}, cloud.Writes())

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,7 +63,7 @@ resource "cloudstack_service_offering" "o" {
 func editState(t *testing.T, w *acctest.Workdir, edits map[string]acctest.Row) {
 	t.Helper()
 	var file map[string]any
-	require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, w.Dir, "terraform.tfstate")), &file))
+	require.NoError(t, json.Unmarshal([]byte(w.StateText()), &file))
 	for _, resource := range file["resources"].([]any) {
 		instance := resource.(map[string]any)["instances"].([]any)[0].(map[string]any)
 		attributes := instance["attributes"].(map[string]any)
@@ -79,18 +78,6 @@ func editState(t *testing.T, w *acctest.Workdir, edits map[string]acctest.Row) {
 // to an old one.
 func TestAccWhatTheServerDropsIsAnError(t *testing.T) {
 	cloud := acctest.Simulated(t, simulator.Options{Version: "4.18.1.0"})
-	balancer := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
-		switch in.URL.Query().Get("command") {
-		case "listCapabilities":
-			fmt.Fprint(out, `{"listcapabilitiesresponse":{"capability":`+
-				`{"cloudstackversion":"4.22.0.0","instanceleaseenabled":true}}}`)
-		case "listVgpuProfiles":
-			fmt.Fprintf(out, `{"listvgpuprofilesresponse":{"count":1,"vgpuprofile":[{"id":%q}]}}`, noSuchID)
-		default:
-			cloud.Sim.ServeHTTP(out, in)
-		}
-	}))
-	t.Cleanup(balancer.Close)
 	w := cloud.Workdir(fixedConfig("dropped", gpuBlock(noSuchID, "")+`
 purge_resources     = true
 external_details    = { plan = "big" }
@@ -101,7 +88,18 @@ resource "cloudstack_disk_offering" "o" {
   disk_size = 1
   state     = "Inactive"
 }`)
-	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+balancer.URL+"/client/api", "CLOUDSTACK_HTTP_GET_ONLY=true")
+	w.Through(func(out http.ResponseWriter, in *http.Request) {
+		switch in.URL.Query().Get("command") {
+		case "listCapabilities":
+			fmt.Fprint(out, `{"listcapabilitiesresponse":{"capability":`+
+				`{"cloudstackversion":"4.22.0.0","instanceleaseenabled":true}}}`)
+		case "listVgpuProfiles":
+			fmt.Fprintf(out, `{"listvgpuprofilesresponse":{"count":1,"vgpuprofile":[{"id":%q}]}}`, noSuchID)
+		default:
+			cloud.Sim.ServeHTTP(out, in)
+		}
+	})
+	w.Env = append(w.Env, "CLOUDSTACK_HTTP_GET_ONLY=true")
 	output := w.ApplyFails()
 	assert.Contains(t, output,
 		"did not keep external_details, gpu.vgpu_profile_id, lease_duration, lease_expiry_action, purge_resources.")

@@ -68,7 +68,7 @@ func TestAccPasswordIsSentOnlyWhenAsked(t *testing.T) {
 	assert.Equal(t, []string{"1-secret"}, apply(`password = "1-secret"`))
 	assert.Equal(t, []string{"2-secret"}, apply(`password = "2-secret"`))
 	assert.Equal(t, []string{"3-secret"}, apply(`password_wo = "3-secret"`))
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "-secret")
+	assert.NotContains(t, w.StateText(), "-secret")
 	assert.Empty(t, apply("password_wo = \"4-secret\"\ntimezone = \"UTC\""))
 	assert.Equal(t, []string{"4-secret"}, apply("password_wo = \"4-secret\"\npassword_wo_version = 1"))
 }

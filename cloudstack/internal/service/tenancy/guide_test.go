@@ -21,7 +21,7 @@ func TestAccOnboardingGuide(t *testing.T) {
 	w.Env = append(w.Env, "TF_VAR_team="+team, "TF_VAR_password=guide-secret")
 	w.Apply()
 	w.Check("output", attributes{"gpus.limit": "4", "gpus.used": "4", "gpus.available": "0"})
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "guide-secret")
+	assert.NotContains(t, w.StateText(), "guide-secret")
 	offering := w.ID("cloudstack_service_offering_fixed.two_gpus")
 	cloud.Check(cloud.One("listServiceOfferings", "serviceoffering", api.Params{"id": offering}),
 		attributes{"domainid": w.ID("cloudstack_domain.team")})

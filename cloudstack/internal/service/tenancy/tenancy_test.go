@@ -153,7 +153,7 @@ data "cloudstack_limits" "domain" {
 	})
 	assert.Equal(t, map[string]string{"team-one": "Admin", "guest": "Regular"}, rolesIn(cloud, project))
 	assert.Equal(t, "3", limitOf(cloud, "0", api.Params{"projectid": project}))
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "-secret")
+	assert.NotContains(t, w.StateText(), "-secret")
 	w.Check("cloudstack_account.guest",
 		attributes{"account": "guest", "account_type": "0", "role_id": w.ID("data.cloudstack_role.user")})
 	w.Check("cloudstack_project.p",

@@ -44,7 +44,7 @@ func TestAccRemoteAccessOfAPlainUserInAProject(t *testing.T) {
 		"ip_range": "10.9.0.1-10.9.0.16", "public_ip": ip.Text("ipaddress"), "preshared_key": vpn.Text("presharedkey"),
 	})
 	assert.Empty(t, cloud.List("listFirewallRules", "firewallrule", scope), "no port is opened unasked")
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), "password-1")
+	assert.NotContains(t, w.StateText(), "password-1")
 
 	w.Write(access, ip.ID(), "10.1.0.1-10.1.2.8", login(1))
 	assert.Contains(t, w.Fails("plan"), "overlaps 10.1.1.0/24, the range of the network")

@@ -77,7 +77,7 @@ data "cloudstack_vpn_connection" "c" {
 		"id": ids[connection], "cidrlist": "192.168.30.0/24", "ipsecpsk": "second key", "esplifetime": "1800",
 		"forceencap": "true",
 	})
-	assert.NotContains(t, acctest.ReadFile(t, w.Dir, "terraform.tfstate"), " key")
+	assert.NotContains(t, w.StateText(), " key")
 
 	w.Write(tunnel, vpc, "192.168.30.0/24", inProject+`
   ipsec_psk_wo         = "not sent without a new version"

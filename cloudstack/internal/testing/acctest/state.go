@@ -36,6 +36,12 @@ func (w *Workdir) State() State {
 	return state
 }
 
+// StateText returns the state file as it is stored.
+func (w *Workdir) StateText() string {
+	w.t.Helper()
+	return ReadFile(w.t, w.Dir, stateFile)
+}
+
 // objects returns the values of the state file by address, with their nulls.
 func (w *Workdir) objects() map[string]map[string]any {
 	w.t.Helper()
@@ -118,7 +124,7 @@ func (w *Workdir) ID(address string) string {
 func (w *Workdir) stateWithout(addresses map[string]string) string {
 	w.t.Helper()
 	var file map[string]any
-	require.NoError(w.t, json.Unmarshal([]byte(ReadFile(w.t, w.Dir, stateFile)), &file))
+	require.NoError(w.t, json.Unmarshal([]byte(w.StateText()), &file))
 	resources, _ := file["resources"].([]any)
 	file["resources"] = slices.DeleteFunc(resources, func(item any) bool {
 		resource, _ := item.(map[string]any)

@@ -29,6 +29,13 @@ func Refusal(code int, text string) Answer {
 	return Answer{code, fmt.Sprintf(`{"errorcode":%d,"errortext":%q}`, code, text)}
 }
 
+// Send writes the answer as the reply to a command.
+func (a Answer) Send(reply http.ResponseWriter, command string) {
+	reply.WriteHeader(a.status)
+	//nolint:gosec // No browser reads this.
+	_, _ = fmt.Fprintf(reply, `{"%sresponse":%s}`, strings.ToLower(command), a.body)
+}
+
 // Answers gives the replies to each command in their order. The last one is repeated.
 type Answers map[string][]Answer
 
@@ -47,9 +54,7 @@ func Stub(t testing.TB, answers Answers) *api.Client {
 			answer = known[min(sent[command], len(known)-1)]
 		}
 		sent[command]++
-		reply.WriteHeader(answer.status)
-		//nolint:gosec // No browser reads this.
-		_, _ = fmt.Fprintf(reply, `{"%sresponse":%s}`, strings.ToLower(command), answer.body)
+		answer.Send(reply, command)
 	}))
 	t.Cleanup(func() {
 		server.Close()

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -235,4 +237,12 @@ func (w *Workdir) sibling(config string) *Workdir {
 	sibling := w.cloud.Workdir("").Write(config)
 	sibling.Env = w.Env
 	return sibling
+}
+
+// Through sends the provider's requests to a loopback server with this handler, which stands in for a proxy in front of
+// the simulator.
+func (w *Workdir) Through(proxy http.HandlerFunc) {
+	server := httptest.NewServer(proxy)
+	w.t.Cleanup(server.Close)
+	w.Env = append(w.Env, "CLOUDSTACK_API_URL="+server.URL+"/client/api")
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
-	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 )
 
 func TestAccFleetUnderFaults(t *testing.T) {
@@ -167,7 +166,7 @@ func smallPages(s *site) {
 func deletedAfterPlan(s *site) {
 	other := writeFleet(s.t, s.cloud)
 	remove := func(targets ...string) {
-		other.WriteFile("terraform.tfstate", acctest.ReadFile(s.t, s.Dir, "terraform.tfstate"))
+		other.WriteFile("terraform.tfstate", s.StateText())
 		other.Must(slices.Concat(destroy, targets)...)
 	}
 	s.must(create...)

@@ -36,7 +36,7 @@ func offerings(t testing.TB, cloud *acctest.Cloud, managed, total int) *acctest.
 	w.Must("apply", "-auto-approve")
 
 	var state map[string]any
-	require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, w.Dir, "terraform.tfstate")), &state))
+	require.NoError(t, json.Unmarshal([]byte(w.StateText()), &state))
 	resource := state["resources"].([]any)[0].(map[string]any)
 	instances := resource["instances"].([]any)
 	for i := 1; i < total; i++ {
