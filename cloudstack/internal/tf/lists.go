@@ -23,11 +23,3 @@ func SortList(list string) string {
 
 // SameList reports whether two comma-separated lists hold the same items, in any order.
 func SameList(a, b string) bool { return SortList(a) == SortList(b) }
-
-// Without returns the IDs that are not among the sorted others.
-func Without(ids, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		_, found := slices.BinarySearch(others, id)
-		return found
-	})
-}

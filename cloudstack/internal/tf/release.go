@@ -37,27 +37,28 @@ func (r Resource) checkRelease(ctx context.Context, m *Meta, config Config, chan
 		switch path, only, oneValue := strings.Cut(key, "="); {
 		case path == "":
 			if changes == nil {
-				refusals = append(refusals, requireRelease(ctx, m, r.Since[path], "this resource", "remove it"))
+				refusals = append(refusals, RequireRelease(ctx, m, r.Since[path], "this resource", "remove it"))
 			}
 		// An unknown value is checked when the apply plans it again. For a replacement that would be too late.
 		case !config.Given(path), !config.At(path).value.IsKnown() && Replaces(ctx) == "":
 		case changes != nil && !changes(path):
 		case !oneValue:
-			refusals = append(refusals, requireRelease(ctx, m, r.Since[key], path, "remove the argument"))
+			refusals = append(refusals, RequireRelease(ctx, m, r.Since[key], path, "remove the argument"))
 		case strings.EqualFold(config.String(path), only):
-			refusals = append(refusals, requireRelease(ctx, m, r.Since[key], path+" = "+only, "use another value"))
+			refusals = append(refusals, RequireRelease(ctx, m, r.Since[key], path+" = "+only, "use another value"))
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.ChangeSince)) {
 		if changes != nil && changes(path) {
 			refusals = append(refusals,
-				requireRelease(ctx, m, r.ChangeSince[path], "changing "+path, "keep the old value"))
+				RequireRelease(ctx, m, r.ChangeSince[path], "changing "+path, "keep the old value"))
 		}
 	}
 	return errors.Join(refusals...)
 }
 
-func requireRelease(ctx context.Context, m *Meta, wanted api.Release, subject, remedy string) error {
+// RequireRelease refuses a server that is older than the subject needs. remedy completes "Upgrade the server, or".
+func RequireRelease(ctx context.Context, m *Meta, wanted api.Release, subject, remedy string) error {
 	release, err := m.Client.Release(ctx)
 	if err != nil || !release.Before(wanted) {
 		return err

@@ -160,19 +160,6 @@ func ownMembers(ctx context.Context, c *api.Client, ruleID string) (ids []string
 }
 
 func (b *balancerChange) changeMembers(ctx context.Context, present []string) error {
-	wanted := tf.Strings(b.d, "member_ids")
-	if joining := tf.Without(wanted, present); len(joining) > 0 {
-		p := api.SDK.LoadBalancer.NewAssignToLoadBalancerRuleParams(b.d.Id())
-		p.SetVirtualmachineids(joining)
-		if err := b.exec(ctx, api.Build(api.SDK.LoadBalancer.AssignToLoadBalancerRule, p)); err != nil {
-			return err
-		}
-	}
-	leaving := tf.Without(present, wanted)
-	if len(leaving) == 0 {
-		return nil
-	}
-	p := api.SDK.LoadBalancer.NewRemoveFromLoadBalancerRuleParams(b.d.Id())
-	p.SetVirtualmachineids(leaving)
-	return b.exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveFromLoadBalancerRule, p))
+	return rulelist.ChangeMembers(b.d.Id(), present, tf.Strings(b.d, "member_ids"),
+		func(r api.Request) error { return b.exec(ctx, r) })
 }

@@ -82,12 +82,7 @@ func planSchedules(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) erro
 		}
 	}
 	if reason != "" && m.Client.Configured() {
-		release, err := m.Client.Release(ctx)
-		if err == nil && release.Before(needed) {
-			err = fmt.Errorf("%s needs CloudStack %s or later, and this server has %s. Upgrade the server, or "+
-				"remove it", reason, needed, release)
-		}
-		problems = append(problems, err)
+		problems = append(problems, tf.RequireRelease(ctx, m, needed, reason, "remove it"))
 	}
 	return tf.UnlessDrifted(ctx, d, errors.Join(problems...), "schedule")
 }

@@ -128,7 +128,7 @@ func linkUserData(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error
 	p.SetTemplateid(d.Id())
 	if id := tf.Get[string](d, "userdata_link.0.userdata_id"); id != "" {
 		p.SetUserdataid(id)
-		p.SetUserdatapolicy(tf.Canonical(tf.Get[string](d, "userdata_link.0.userdata_policy"), userDataPolicies...))
+		p.SetUserdatapolicy(tf.Chosen(d, "userdata_link.0.userdata_policy", userDataPolicies...))
 	}
 	return m.Client.Exec(ctx, api.Build(api.SDK.Template.LinkUserDataToTemplate, p).Repeatable())
 }

@@ -47,10 +47,8 @@ func balancerSchema() tf.Schema {
 			Description: description,
 		}
 	}
-	name := tf.RequiredText("Name of the load balancer.")
-	name.ForceNew = true
 	return tf.Merge(tf.ProjectSchema(), tf.Schema{
-		"name": name,
+		"name": tf.ForceNew(tf.RequiredText("Name of the load balancer.")),
 		"description": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
 			ValidateDiagFunc: tf.Text(maxDescription), DiffSuppressFunc: tf.SameJSON,
@@ -189,22 +187,9 @@ func updateBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 }
 
 func changeMembers(ctx context.Context, d *schema.ResourceData, m *tf.Meta, present []string) error {
-	wanted := tf.Strings(d, "virtualmachineids")
 	slices.Sort(present)
-	if joining := tf.Without(wanted, present); len(joining) > 0 {
-		p := api.SDK.LoadBalancer.NewAssignToLoadBalancerRuleParams(d.Id())
-		p.SetVirtualmachineids(joining)
-		if err := m.Client.Exec(ctx, api.Build(api.SDK.LoadBalancer.AssignToLoadBalancerRule, p)); err != nil {
-			return err
-		}
-	}
-	leaving := tf.Without(present, wanted)
-	if len(leaving) == 0 {
-		return nil
-	}
-	p := api.SDK.LoadBalancer.NewRemoveFromLoadBalancerRuleParams(d.Id())
-	p.SetVirtualmachineids(leaving)
-	return m.Client.Exec(ctx, api.Build(api.SDK.LoadBalancer.RemoveFromLoadBalancerRule, p))
+	return rulelist.ChangeMembers(d.Id(), present, tf.Strings(d, "virtualmachineids"),
+		func(r api.Request) error { return m.Client.Exec(ctx, r) })
 }
 
 func deleteBalancer(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
