@@ -113,8 +113,10 @@ func (s *server) planCreate(
 	if err != nil {
 		return nil, err
 	}
-	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, &tf.Memory{}, recreated)
-	if err == nil && id == "" && tf.Describe(s.provider.ResourcesMap[request.TypeName]).Resumes {
+	r := tf.Describe(s.provider.ResourcesMap[request.TypeName])
+	m := &tf.Memory{Checked: r.RefusesIgnored}
+	response.PlannedPrivate, err = withEntries(response.PlannedPrivate, m, recreated)
+	if err == nil && id == "" && r.Resumes {
 		response.PlannedPrivate, err = withSuccessor(response.PlannedPrivate, request.Config.MsgPack)
 	}
 	return response, err

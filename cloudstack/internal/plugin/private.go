@@ -58,7 +58,7 @@ func withSuccessor(encoded, config []byte) ([]byte, error) {
 
 // withEntries returns the private state with this memory and prior ID. It is unchanged if it has no use for either.
 func withEntries(encoded []byte, m *tf.Memory, priorID string) ([]byte, error) {
-	p, keep := openPrivate(encoded), len(m.Drifted) > 0 || m.Imported
+	p, keep := openPrivate(encoded), len(m.Drifted) > 0 || m.Imported || m.Checked
 	if !keep && priorID == "" && p[memoryEntry] == nil && p[priorEntry] == nil && p[successorEntry] == nil {
 		return encoded, nil
 	}

@@ -11,9 +11,12 @@ import (
 )
 
 func TestMemoryKeepsItsStoredFormat(t *testing.T) {
-	const stored = `{"cloudstack":{"drifted":["size"],"imported":true,"adoptable":{"url":""}},"schema_version":"1"}`
+	const stored = `{"cloudstack":{"drifted":["size"],"imported":true,"adoptable":{"url":""},"checked":true},
+		"schema_version":"1"}`
 	m := openPrivate([]byte(stored)).memory()
-	assert.Equal(t, &tf.Memory{Drifted: []string{"size"}, Imported: true, Adoptable: map[string]string{"url": ""}}, m)
+	assert.Equal(t, &tf.Memory{
+		Drifted: []string{"size"}, Imported: true, Adoptable: map[string]string{"url": ""}, Checked: true,
+	}, m)
 	written, err := withEntries([]byte(`{"schema_version":"1"}`), m, "")
 	require.NoError(t, err)
 	assert.JSONEq(t, stored, string(written))

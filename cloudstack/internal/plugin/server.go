@@ -132,9 +132,9 @@ func (s *server) ApplyResourceChange(
 	if err != nil {
 		return nil, err
 	}
-	m := &tf.Memory{}
-	if failed(response.Diagnostics) {
-		m = planned.memory()
+	m := planned.memory()
+	if !failed(response.Diagnostics) {
+		m = &tf.Memory{Checked: m.Checked}
 	}
 	response.Private, err = withEntries(response.Private, m, "")
 	return response, err

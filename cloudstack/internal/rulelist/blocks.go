@@ -56,6 +56,15 @@ func (l List[R]) stored(d tf.Getter, state tf.Config) []rules.Existing[R] {
 	return pair(all, slices.Repeat([]string{"stored"}, len(all)))
 }
 
+// tolerated is [List.stored] for the rules that excuse a block from [List.checkNew]. An ICMP rule does so only if it
+// was stored with ports. Otherwise an edit has added them.
+func (l List[R]) tolerated(d tf.Getter, state tf.Config) []rules.Existing[R] {
+	all := l.expand(d, slices.DeleteFunc(state.Items(l.Block), func(block tf.Config) bool {
+		return rules.Protocol(block.String("protocol")) == rules.ICMP && !block.Given("ports")
+	}))
+	return pair(all, slices.Repeat([]string{"stored"}, len(all)))
+}
+
 // checkNew refuses a block that is acceptable only for rules that exist already.
 func (l List[R]) checkNew(d tf.Getter, config tf.Config, existing []rules.Existing[R]) error {
 	for _, block := range config.Items(l.Block) {

@@ -265,7 +265,7 @@ func (l List[R]) plan(ctx context.Context, d *schema.ResourceDiff, _ *tf.Meta) e
 	if d.Id() == "" {
 		return l.checkNew(d, config, nil)
 	}
-	if err := tf.UnlessDrifted(ctx, d, l.checkNew(d, config, l.stored(d, state)), l.Block); err != nil {
+	if err := tf.UnlessDrifted(ctx, d, l.checkNew(d, config, l.tolerated(d, state)), l.Block); err != nil {
 		return err
 	}
 	leftovers := len(state.Items(rules.IDsKey)) > len(l.expand(d, state.Items(l.Block)))

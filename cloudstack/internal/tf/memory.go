@@ -15,6 +15,8 @@ type Memory struct {
 	// Imported is set from an import to the first update, and Adoptable holds what [Adopt] was given.
 	Imported  bool              `json:"imported,omitempty"`
 	Adoptable map[string]string `json:"adoptable,omitempty"`
+	// Checked is set for good on an object that was created without any argument that [Ignored] refuses.
+	Checked bool `json:"checked,omitempty"`
 }
 
 type memoryKey struct{}

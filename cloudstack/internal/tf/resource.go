@@ -97,6 +97,8 @@ type Resource struct {
 
 	// Resumes lets the Delete of a tainted resource see what replaces it, through [Successor].
 	Resumes bool
+	// RefusesIgnored marks each new object in its private state, for a Plan that calls [Ignored].
+	RefusesIgnored bool
 
 	// LongSet names a set that can have hundreds of blocks. Read and Plan must get its stored blocks from [StateOf],
 	// and Read must store them with [Set]. Its DiffSuppressFunc must give one answer for the whole set.

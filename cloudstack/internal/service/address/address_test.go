@@ -216,7 +216,8 @@ func TestAccNetworkBesideAVPCIsRefusedForANewAddress(t *testing.T) {
 	assert.Contains(t, w.Fails("plan"), "Error: "+problem)
 
 	w.Write(config, vpc, "").Must("apply", "-auto-approve")
-	assert.Contains(t, w.Write(config, vpc, tier).NoChanges(), problem)
+	assert.Contains(t, w.Write(config, vpc, tier).Fails("plan"), "Error: "+problem)
+	assert.Contains(t, w.DropPrivateState().NoChanges(), problem)
 	assert.Contains(t, w.Fails("plan", "-replace", "cloudstack_ipaddress.ip"), "Error: "+problem)
 	w.Destroy()
 }

@@ -1,6 +1,7 @@
 package address_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -152,7 +153,12 @@ resource "cloudstack_firewall" "in" {
 	assert.Contains(t, w.Fails("plan"), "Error: "+problem)
 
 	w.Write(config, ip, "null").Must("apply", "-auto-approve")
-	assert.Contains(t, w.Write(config, ip, `["8"]`).Apply(), "Warning: "+problem)
+	assert.Contains(t, w.Write(config, ip, `["8"]`).Fails("plan"), "Error: "+problem)
+
+	// A provider that accepted the ports has stored them.
+	w.WriteFile("terraform.tfstate", regexp.MustCompile(`"ports": ?(null|\[\])`).
+		ReplaceAllString(w.StateText(), `"ports": ["8"]`))
+	assert.Contains(t, w.NoChanges(), "Warning: "+problem)
 	w.Destroy()
 }
 

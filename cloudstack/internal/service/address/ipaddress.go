@@ -38,7 +38,7 @@ func addressSchema() tf.Schema {
 				return d.Id() != "" && tf.ConfigOf(d).Given("vpc_id")
 			},
 			Description: "ID of the guest network that gets the address. For a tier of a VPC, set `vpc_id` instead. " +
-				"A new address cannot have both.",
+				"An address cannot have both.",
 		},
 		"vpc_id": {
 			Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true,
@@ -75,7 +75,7 @@ func IPAddress() *schema.Resource {
 		},
 		Create: createAddress, Read: readAddress, Delete: deleteAddress, Import: tf.Import(kinds.PublicAddress),
 		Plan: planAddress, Validate: validateAddress, Timeout: defaultTimeout, TagType: "PublicIpAddress",
-		List: addressListing,
+		List: addressListing, RefusesIgnored: true,
 	}.Build()
 }
 
@@ -99,7 +99,7 @@ func planNetworkBesideVPC(ctx context.Context, d *schema.ResourceDiff) error {
 	config, state := tf.ConfigOf(d), tf.StateOf(d)
 	hadBoth := state.Given("network_id") && state.Given("vpc_id")
 	if config.Given("network_id") && config.Given("vpc_id") && (config.Known("vpc_id") || hadBoth) {
-		return tf.Ignored(ctx, d, errNetworkBesideVPC, "vpc_id")
+		return tf.Ignored(ctx, d, "network_id", errNetworkBesideVPC, "vpc_id")
 	}
 	return nil
 }

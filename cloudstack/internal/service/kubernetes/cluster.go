@@ -88,6 +88,7 @@ func Cluster() *schema.Resource {
 			Keep: []tf.RowTest{tf.Unless("clustertype", "ExternalManaged")},
 			Note: "Clusters that are managed outside CloudStack are left out.",
 		},
+		RefusesIgnored: true,
 	}.Build()
 }
 

@@ -16,7 +16,7 @@ func planIgnored(ctx context.Context, d *schema.ResourceDiff) error {
 	var refusals []error
 	ignored := func(key, needs string, arguments ...string) {
 		problem := fmt.Errorf("%s has no effect without %s. Set that too, or remove it", key, needs)
-		refusals = append(refusals, tf.Ignored(ctx, d, problem, arguments...))
+		refusals = append(refusals, tf.Ignored(ctx, d, key, problem, arguments...))
 	}
 	for _, key := range []string{"min_size", "max_size"} {
 		// The bounds may stay beside a written false, so that one variable can switch autoscaling on and off.

@@ -311,7 +311,8 @@ func TestAccClusterRefusesArgumentsThatLackTheirCompanion(t *testing.T) {
 	w.Write(config("true")).Must("apply", "-auto-approve")
 	assert.Contains(t, w.Write(config("null")).Fails("plan"), "Error: min_size has no effect")
 	assert.NotContains(t, w.Write(config("false")).Apply(), "has no effect")
-	assert.Contains(t, w.Write(config("null")).Must("destroy", "-auto-approve"), "1 destroyed")
+	assert.Contains(t, w.Write(config("null")).Fails("plan"), "Error: min_size has no effect")
+	assert.Contains(t, w.DropPrivateState().Must("destroy", "-auto-approve"), "1 destroyed")
 }
 
 func TestAccClusterThatDriftedBeyondRepairCanBeDestroyed(t *testing.T) {

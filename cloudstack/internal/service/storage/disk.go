@@ -37,6 +37,8 @@ func Disk() *schema.Resource {
 		Timeout: timeout,
 		TagType: "Volume",
 		List:    diskListing,
+
+		RefusesIgnored: true,
 	}.Build()
 }
 

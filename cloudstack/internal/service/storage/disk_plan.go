@@ -21,7 +21,7 @@ func planUnattached(ctx context.Context, d *schema.ResourceDiff) error {
 	var refusals []error
 	for _, key := range []string{"virtual_machine_id", "device_id"} {
 		if !config.Has("attach") && config.Given(key) && (d.Id() == "" || tf.Changing(d, key)) {
-			refusals = append(refusals, tf.Ignored(ctx, d, fmt.Errorf("%s has no effect without attach. "+
+			refusals = append(refusals, tf.Ignored(ctx, d, key, fmt.Errorf("%s has no effect without attach. "+
 				"Set attach = true to attach the disk, or remove %[1]s", key)))
 		}
 	}

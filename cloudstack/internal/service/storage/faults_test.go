@@ -50,7 +50,10 @@ func TestAccExistingDiskWithAnInstanceButNoAttach(t *testing.T) {
 	}
 	w := cloud.Workdir(config("attach = false"))
 	assert.NotContains(t, w.Must("apply", "-auto-approve"), "has no effect")
-	assert.Contains(t, w.Write(config("")).NoChanges(), "virtual_machine_id has no effect without attach")
+	w.Write(config("attach = false\ntags = { a = \"b\" }")).Must("apply", "-auto-approve")
+	w.Write(config(`tags = { a = "b" }`))
+	assert.Contains(t, w.Fails("plan"), "Error: virtual_machine_id has no effect", "also after an update")
+	assert.Contains(t, w.DropPrivateState().NoChanges(), "virtual_machine_id has no effect without attach")
 	assert.Contains(t, w.Fails("plan", "-replace", "cloudstack_disk.d"), "Error: virtual_machine_id has no effect")
 	w.Destroy()
 }

@@ -136,7 +136,15 @@ func (w *Workdir) stateWithout(addresses map[string]string) string {
 	return string(content)
 }
 
+// DropPrivateState leaves the objects as a provider would have stored them that keeps nothing in their private state.
+func (w *Workdir) DropPrivateState() *Workdir {
+	w.t.Helper()
+	w.WriteFile(stateFile, privateState.ReplaceAllString(w.StateText(), `"private": null`))
+	return w
+}
+
 var (
+	privateState     = regexp.MustCompile(`"private": ?"[^"]*"`)
 	officialProvider = regexp.MustCompile(`provider\[\\"[^"]*/cloudstack\\"\]`)
 	nestedAttribute  = regexp.MustCompile(`(?m)^(\s*(?:gpu|disk_offering|disk_hypervisor|disk_storage))\s*=\s*\{`)
 )
