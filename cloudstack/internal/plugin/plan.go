@@ -38,8 +38,7 @@ func (s *server) PlanResourceChange(
 	var response *tfprotov5.PlanResourceChangeResponse
 	switch {
 	case bytes.Equal(request.ProposedNewState.MsgPack, encodedNull):
-		s.planDelete(ctx, request.TypeName, prior)
-		response, err = s.GRPCProviderServer.PlanResourceChange(ctx, request)
+		response, err = s.planDestroy(ctx, request, prior)
 	case prior.IsNull():
 		response, err = s.planCreate(ctx, request)
 	default:
@@ -90,6 +89,24 @@ func (s *server) planDelete(ctx context.Context, typeName string, state cty.Valu
 	if hook != nil && !state.IsNull() && meta.Client.Configured() {
 		hook(ctx, tf.NewConfig(state), meta)
 	}
+}
+
+func (s *server) planDestroy(
+	ctx context.Context, request *tfprotov5.PlanResourceChangeRequest, prior cty.Value,
+) (*tfprotov5.PlanResourceChangeResponse, error) {
+	response, err := s.GRPCProviderServer.PlanResourceChange(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if check := tf.Describe(s.provider.ResourcesMap[request.TypeName]).CheckDelete; check != nil && !prior.IsNull() {
+		if refusal := check(tf.NewConfig(prior), s.meta()); refusal != nil {
+			response.Diagnostics = append(response.Diagnostics,
+				&tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityError, Summary: refusal.Error()})
+			return response, nil
+		}
+	}
+	s.planDelete(ctx, request.TypeName, prior)
+	return response, nil
 }
 
 func (s *server) planCreate(

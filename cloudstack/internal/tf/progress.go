@@ -24,8 +24,7 @@ type progress struct {
 	// running and finished count the CLI's calls.
 	running, finished int
 	// waiting counts the running calls that only wait for the others.
-	waiting   int
-	deletions sync.Once
+	waiting int
 	// unanswered counts the latest waits in a row during which no other call came.
 	unanswered int
 	changes    map[string][]PlannedChange // by resource type
@@ -79,15 +78,6 @@ func (m *Meta) AwaitRestOfPlan(ctx context.Context) {
 	p.addWaiting(1)
 	defer p.addWaiting(-1)
 	m.awaitSilence(ctx)
-}
-
-// AwaitDeletions holds up the call that it runs in until the CLI has planned the deletion of the resources that have
-// left the configuration. Their plans depend on no other, so all calls of a run share one wait.
-func (m *Meta) AwaitDeletions(ctx context.Context) {
-	p := Shared[progress](m)
-	p.addWaiting(1)
-	defer p.addWaiting(-1)
-	p.deletions.Do(func() { m.awaitSilence(ctx) })
 }
 
 func (p *progress) addWaiting(calls int) {

@@ -92,6 +92,8 @@ type Resource struct {
 	Plan func(context.Context, *schema.ResourceDiff, *Meta) error
 	// PlanDelete is told the state of an object that the plan destroys or replaces. It can only warn.
 	PlanDelete func(ctx context.Context, state Config, m *Meta)
+	// CheckDelete can refuse a destroy that is no part of a replacement.
+	CheckDelete func(state Config, m *Meta) error
 	// Validate checks the configuration alone.
 	Validate func(Config) diag.Diagnostics
 

@@ -4,23 +4,20 @@ import (
 	"context"
 	"strings"
 	"sync"
-	"time"
 
+	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// handoverWait is how long a delete waits for a new resource for the same limit before it lifts that limit. When a
-// resource is renamed without a moved block, the CLI starts the delete and the create at the same time.
-const handoverWait = time.Second
+var limitTakeover = takeover{"cloudstack_limits", "the limit could be lifted while the configuration holds it"}
 
 // A limitHandover is what the resources for one limit know about each other during an apply. Two of them exist when a
-// resource is replaced or renamed, and the delete of the old one must not undo the new one.
+// resource is replaced, and the delete of the old one must not undo the new one.
 type limitHandover struct {
-	claim   func()
-	claimed chan struct{}
-
-	// mu is held from the read of the limit to its write.
-	mu sync.Mutex
+	// Mutex is held from the read of the limit to its write.
+	sync.Mutex
+	// claimed is set by a new resource.
+	claimed bool
 	// previous is the previous_max of a resource that has been deleted, for the new one to keep.
 	previous *int64
 }
@@ -28,33 +25,28 @@ type limitHandover struct {
 type limitHandovers struct{ byID sync.Map }
 
 func handoverOf(m *tf.Meta, key limitKey) *limitHandover {
-	claimed := make(chan struct{})
-	fresh := &limitHandover{claimed: claimed, claim: sync.OnceFunc(func() { close(claimed) })}
-	entry, _ := tf.Shared[limitHandovers](m).byID.LoadOrStore(strings.ToLower(key.id()), fresh)
+	entry, _ := tf.Shared[limitHandovers](m).byID.LoadOrStore(strings.ToLower(key.id()), &limitHandover{})
 	handover, _ := entry.(*limitHandover)
 	return handover
 }
 
-func (h *limitHandover) offer(previous int64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.previous = &previous
+// configuredLimitID returns the ID that a resource with this configuration gets, or "" if that is not known yet.
+func configuredLimitID(ctx context.Context, config tf.Config, c *api.Client) string {
+	for _, name := range []string{"type", "project", "account", "tag"} {
+		if !config.Known(name) {
+			return ""
+		}
+	}
+	if !config.Given("type") || !config.Known("domain_id") && !config.Given("project") {
+		return ""
+	}
+	o, _, err := findLimitOwner(ctx, c, config.String("project"), config.String("account"), config.String("domain_id"))
+	if err != nil {
+		return ""
+	}
+	return limitKey{o, limitTypeNumber(config.String("type")), config.String("tag")}.id()
 }
 
-// awaitClaim gives a new resource a moment to claim the limit.
-func (h *limitHandover) awaitClaim(ctx context.Context) {
-	select {
-	case <-h.claimed:
-	case <-ctx.Done():
-	case <-time.After(handoverWait):
-	}
-}
-
-func (h *limitHandover) isClaimed() bool {
-	select {
-	case <-h.claimed:
-		return true
-	default:
-		return false
-	}
+func checkLimitDelete(state tf.Config, m *tf.Meta) error {
+	return limitTakeover.declare(m, state.String("id"), willDelete)
 }

@@ -12,7 +12,8 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// The CLI does not order the create and the delete of a renamed resource, so both orders are run here.
+// A plan cannot see a rename while the limit's owner is unknown. The CLI does not order the create and the delete, so
+// both orders are run here.
 func TestRenamedLimitEndsAtItsConfiguredValue(t *testing.T) {
 	for name, want := range map[string][]string{"create first": {"2"}, "delete first": {"20", "2"}} {
 		t.Run(name, func(t *testing.T) {

@@ -21,18 +21,25 @@ import (
 type limitOwner struct{ projectID, account, domainID string }
 
 func expandLimitOwner(ctx context.Context, d tf.Getter, c *api.Client) (o limitOwner, accountID string, err error) {
-	if project := tf.Get[string](d, "project"); project != "" {
+	text := func(name string) string { return tf.Get[string](d, name) }
+	return findLimitOwner(ctx, c, text("project"), text("account"), text("domain_id"))
+}
+
+func findLimitOwner(
+	ctx context.Context, c *api.Client, project, account, domainID string,
+) (o limitOwner, accountID string, err error) {
+	if project != "" {
 		id, err := lookup.ID(ctx, c, kinds.Project, project, nil)
 		return limitOwner{projectID: id}, "", err
 	}
-	if tf.Get[string](d, "account") == "" {
-		return limitOwner{domainID: tf.Get[string](d, "domain_id")}, "", nil
+	if account == "" {
+		return limitOwner{domainID: domainID}, "", nil
 	}
-	account, err := expandAccount(ctx, d, c)
+	found, err := findAccount(ctx, c, account, domainID)
 	if err != nil {
 		return limitOwner{}, "", err
 	}
-	return limitOwner{account: account.Name, domainID: account.Domainid}, account.Id, nil
+	return limitOwner{account: found.Name, domainID: found.Domainid}, found.Id, nil
 }
 
 func (o limitOwner) params() api.Params {

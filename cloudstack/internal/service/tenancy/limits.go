@@ -22,13 +22,14 @@ func Limits() *schema.Resource {
 	built := tf.Resource{
 		Description: "One resource limit of an account, a project or a whole domain. You must be a root admin or a " +
 			"domain admin.\n\nCloudStack cannot delete a limit, so destroying the resource sets the limit back to " +
-			"`previous_max`. After that, the limit no longer follows changes to the server's default. A destroy " +
-			"leaves the limit alone if another resource takes it over in the same apply.",
+			"`previous_max`. After that, the limit no longer follows changes to the server's default. To rename " +
+			"the resource, use a `moved` block. The plan refuses to delete it while another resource is for the " +
+			"same limit, because that could lift the limit.",
 		Needs:  []tf.Need{tf.ProjectNeed, accountNeed, {Path: "domain_id", Kind: kinds.Domain}},
 		Since:  map[string]api.Release{"tag": "4.20"},
 		Schema: limitSchema(),
 		Create: createLimit, Read: readLimit, Update: updateLimit, Delete: deleteLimit, Import: importLimit,
-		Validate: validateLimit, Plan: planLimit,
+		Validate: validateLimit, Plan: planLimit, CheckDelete: checkLimitDelete, Resumes: true,
 		List: limitListing,
 	}.Build()
 	built.UseJSONNumber = true // Otherwise the SDK reads stored numbers as floats, and panics on the largest ones.
@@ -79,15 +80,18 @@ func planLimit(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	if !config.Has("max") && changing {
 		return tf.UnlessDrifted(ctx, d, errNoMax, "max")
 	}
-	if d.Id() == "" && m.Client.Configured() {
-		if err := planLimitType(ctx, m.Client, limitTypeNumber(config.String("type"))); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case d.Id() != "":
+		err = limitTakeover.declare(m, d.Id(), willKeep)
+	case m.Client.Configured():
+		err = errors.Join(planLimitType(ctx, m.Client, limitTypeNumber(config.String("type"))),
+			limitTakeover.declareCreation(m, configuredLimitID(ctx, config, m.Client), tf.Replaces(ctx)))
 	}
-	if changing {
-		return recompute(d, "configured_max")
+	if err != nil || !changing {
+		return err
 	}
-	return nil
+	return recompute(d, "configured_max")
 }
 
 func planLimitType(ctx context.Context, c *api.Client, number int) error {
@@ -125,10 +129,11 @@ func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		return err
 	}
 	key := limitKey{o, limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")}
+	limitTakeover.record(m, key.id(), hasCreated)
 	handover := handoverOf(m, key)
-	handover.claim()
-	handover.mu.Lock()
-	defer handover.mu.Unlock()
+	handover.Lock()
+	defer handover.Unlock()
+	handover.claimed = true
 	found, err := key.get(ctx, m.Client)
 	if err != nil {
 		return err
@@ -224,16 +229,11 @@ func deleteLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	}
 	previous := int64(max(tf.Get[int](d, "previous_max"), unlimited)) // The server reports, but refuses, less than -1.
 	handover := handoverOf(m, key)
-	handover.offer(previous)
-	if tf.Recreating(ctx) {
-		return nil
-	}
-	if int64(tf.Get[int](d, "max")) != previous {
-		handover.awaitClaim(ctx)
-	}
-	handover.mu.Lock()
-	defer handover.mu.Unlock()
-	if handover.isClaimed() {
+	handover.Lock()
+	defer handover.Unlock()
+	handover.previous = &previous
+	if handover.claimed || tf.Recreating(ctx) ||
+		strings.EqualFold(configuredLimitID(ctx, tf.Successor(ctx), m.Client), key.id()) {
 		return nil
 	}
 	row, err := key.get(ctx, m.Client)

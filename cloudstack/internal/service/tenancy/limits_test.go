@@ -1,6 +1,7 @@
 package tenancy_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -137,9 +138,16 @@ resource "cloudstack_limits" %q {
 	assert.NotContains(t, apply("-replace=cloudstack_limits.a"), "20")
 	w.Check("cloudstack_limits.a", attributes{"previous_max": "20"})
 
-	w.Write(config, "renamed", project.ID(), false)
-	apply()
-	w.Write(config, "renamed", project.ID(), true)
+	w.Must("taint", "cloudstack_limits.a")
+	assert.NotContains(t, apply(), "20")
+
+	renamed := fmt.Sprintf(config, "renamed", project.Text("name"), true)
+	assert.Contains(t, w.Write(renamed).Fails("apply", "-auto-approve", "-parallelism=1"), "Add a moved block")
+	imported := fmt.Sprintf("\nimport {\nto = cloudstack_limits.renamed\nid = %q\n}", w.ID("cloudstack_limits.a"))
+	assert.Contains(t, w.Write(renamed+imported).Fails("plan"), "forget the old resource")
+	w.Write(renamed+"\nmoved {\nfrom = cloudstack_limits.a\nto = cloudstack_limits.renamed\n}").
+		Must("apply", "-auto-approve")
+	w.Check("cloudstack_limits.renamed", attributes{"previous_max": "20"})
 	assert.NotContains(t, apply("-replace=cloudstack_limits.renamed"), "20")
 }
 

@@ -23,7 +23,8 @@ func RolePermission() *schema.Resource {
 		Description: "The rules of a role, in order. The first rule that matches a command decides. If none matches, " +
 			"CloudStack allows the commands that it marks as open to the role's type. To prevent that, end with a " +
 			"rule that denies `*`. Use one such resource for each role. To rename it, use a `moved` block. The " +
-			"plan refuses a rename without one, because the role could lose its rules for a moment.\n\n" +
+			"plan refuses a rename without one, because the role could lose its rules for a moment. It " +
+			"also refuses `-replace` without `authoritative`, which could lose `replaced_rules`.\n\n" +
 			"Your rules go before all other rules of the role, so a `deny` works on a copy of a built-in role. A " +
 			"role has only one rule for each pattern. If it has your pattern already, that rule is changed and " +
 			"moved, and it is put back when you remove yours. While the rules change, the role never has a right " +
@@ -37,8 +38,8 @@ func RolePermission() *schema.Resource {
 			Note:      "There is one result for each role that has rules and does not come with CloudStack.",
 		},
 		Create: applyRoleRules, Read: readRoleRules, Update: applyRoleRules, Delete: deleteRoleRules,
-		Import: importRoleRules, Plan: planRoleRules, PlanDelete: planRulesDelete, Validate: validateRoleRules,
-		Timeout: timeout, Resumes: true,
+		Import: importRoleRules, Plan: planRoleRules, PlanDelete: warnOfGainedRights, CheckDelete: checkRulesDelete,
+		Validate: validateRoleRules, Timeout: timeout, Resumes: true,
 	}.Build()
 }
 
@@ -116,10 +117,8 @@ func validateRoleRules(config tf.Config) (found diag.Diagnostics) {
 }
 
 func planRoleRules(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
-	if id := tf.ConfigOf(d).String("role_id"); d.Id() == "" && id != "" && m.Client.Configured() {
-		if err := planNewRules(ctx, m, id); err != nil {
-			return err
-		}
+	if err := checkRole(ctx, d, m); err != nil {
+		return err
 	}
 	if d.Id() != "" && !tf.Changing(d, "permission", "authoritative") && !tf.StateOf(d).Given("overriding_rules") {
 		return errors.Join(d.Clear("overriding_rules"), d.Clear("replaced_rules"))
@@ -128,11 +127,17 @@ func planRoleRules(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) erro
 	return errors.Join(d.SetNewComputed("overriding_rules"), d.SetNewComputed("replaced_rules"))
 }
 
-func planNewRules(ctx context.Context, m *tf.Meta, roleID string) error {
-	if role, err := roleRows.Get(ctx, m.Client, roleID); err == nil && role.IsDefault {
-		return fmt.Errorf("role_id: %w", refuseBuiltIn(role))
+func checkRole(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	config := tf.ConfigOf(d)
+	if d.Id() != "" {
+		return declareRules(m, config, willKeep)
 	}
-	return refuseRename(ctx, m, roleID)
+	if id := config.String("role_id"); id != "" && m.Client.Configured() {
+		if role, err := roleRows.Get(ctx, m.Client, id); err == nil && role.IsDefault {
+			return fmt.Errorf("role_id: %w", refuseBuiltIn(role))
+		}
+	}
+	return planNewOwner(ctx, config, m)
 }
 
 // warnOfDeletedRules names the rules that authoritative deletes, while they are not in the state to show in the plan.
@@ -166,6 +171,7 @@ func applyRoleRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	}
 	before, written := expandRoleShare(tf.StateOf(d)), expandRoleRules(tf.PlanOf(d), "permission")
 	if d.Id() == "" {
+		rulesTakeover.record(m, role.id, hasCreated)
 		before, *history = history.offered, ruleHistory{created: append(roleRules{}, written...)}
 	}
 	return changeRoleRules(ctx, d, role, existing, before, written, tf.Get[bool](d, "authoritative"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -43,6 +44,7 @@ func deleteRoleRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	share, successor := expandRoleShare(tf.StateOf(d)), tf.Successor(ctx)
 	switch {
 	case history.created != nil: // The replacement came first, and has taken over the patterns that both have.
+		warnOfLostOriginals(ctx, tf.StateOf(d), history.created)
 		share.own = share.own.without(history.created)
 		share.replaced = slices.DeleteFunc(share.replaced,
 			func(r replacedRule) bool { return history.created.has(r.Pattern) })
@@ -56,6 +58,27 @@ func deleteRoleRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) er
 	}
 	history.beforeDelete = existing
 	return goneWithRole(d, changeRoleRules(ctx, d, role, existing, share, nil, false))
+}
+
+// warnOfLostOriginals is for a resource whose replacement was created first, and so took its rules for the role's own.
+// The plan refuses that where it can, but it cannot see it for a tainted resource.
+func warnOfLostOriginals(ctx context.Context, state tf.Config, created roleRules) {
+	share := expandRoleShare(state)
+	var had []string
+	for _, rule := range share.own.without(share.own.without(created)) {
+		original := "no rule for " + rule.Pattern
+		for _, r := range share.replaced {
+			if strings.EqualFold(r.Pattern, rule.Pattern) {
+				original = r.Permission + " " + r.Pattern
+			}
+		}
+		had = append(had, original)
+	}
+	if len(had) > 0 && !state.Bool("authoritative") {
+		tf.Warn(ctx, "A destroy will not restore the role", "The new resource was created first, so it took the old "+
+			"one's rules for the role's own, and a destroy leaves them. Before Terraform, the role had: %s.",
+			strings.Join(had, ", "))
+	}
 }
 
 // restoreRules is for a role that could not be deleted. Its rules were deleted first, and its accounts would keep the

@@ -127,12 +127,11 @@ func TestAccReplacedAndDeletedRulesGiveNoRights(t *testing.T) {
 	})
 
 	cloud.Sim.ResetRequests()
-	w.Must("apply", "-auto-approve", "-replace", rulesAddress)
 	w.Must("taint", rulesAddress)
 	w.Must("apply", "-auto-approve")
 	w.Check(rulesAddress, acctest.Attributes{"replaced_rules.#": "1", "replaced_rules.0.permission": "allow"})
-	w.Write(config("lifecycle { create_before_destroy = true }"))
-	w.Must("apply", "-auto-approve", "-replace", rulesAddress)
+	w.Write(config("lifecycle { create_before_destroy = true }")).Must("taint", rulesAddress)
+	assert.Contains(t, w.Must("apply", "-auto-approve"), "Before Terraform, the role had: allow listZones")
 	assert.Empty(t, cloud.Writes(), "no replacement touches a rule")
 
 	w.Write(config("")).Must("state", "rm", rulesAddress)
@@ -160,15 +159,37 @@ func TestAccRenamedRulesNeedAMovedBlock(t *testing.T) {
 	assert.Equal(t, before, after, "the rule was never deleted")
 }
 
-// Each of these plans waits for the deletions, and must not take the others for work that is still going on.
-func TestAccNewRulesForSeveralExistingRolesArePlanned(t *testing.T) {
-	cloud, config := acctest.Simulated(t, simulator.Options{}), ""
-	for _, name := range []string{"a", "b", "c"} {
-		id := cloud.Make("createRole", "role", api.Params{"name": name, "type": "User"}).ID()
-		cloud.Do("createRolePermission", api.Params{"roleid": id, "rule": "list*", "permission": "allow"})
-		config += fmt.Sprintf("resource \"cloudstack_role_permission\" %q { role_id = %q }\n", name, id)
+func TestAccRulesOutliveAReplaceAndAreRestored(t *testing.T) {
+	cloud := acctest.New(t)
+	id := cloud.Make("createRole", "role", api.Params{"name": acctest.Name(), "type": "User"}).ID()
+	cloud.Later("deleteRole", api.Params{"id": id})
+	for _, pattern := range []string{"listZones", "listHosts"} {
+		cloud.Do("createRolePermission", api.Params{"roleid": id, "rule": pattern, "permission": "deny"})
 	}
-	assert.Contains(t, cloud.Workdir(config).Must("plan"), "3 to add")
+	original, _ := rulesOf(cloud, id)
+	const config = `
+resource "cloudstack_role_permission" "p" {
+  role_id       = %q
+  authoritative = %t
+  permission {
+    rule       = "listHosts"
+    permission = "allow"
+  }
+  lifecycle { create_before_destroy = true }
+}`
+	w := cloud.Workdir(config, id, false)
+	w.Must("apply", "-auto-approve")
+	assert.Contains(t, w.Fails("apply", "-auto-approve", "-replace", rulesAddress), "would lose replaced_rules")
+	rules, _ := rulesOf(cloud, id)
+	assert.Equal(t, []string{"allow listHosts", "deny listZones"}, rules)
+	w.Destroy()
+	rules, _ = rulesOf(cloud, id)
+	assert.Equal(t, original, rules)
+
+	w.Write(config, id, true).Must("apply", "-auto-approve")
+	w.Must("apply", "-auto-approve", "-replace", rulesAddress)
+	rules, _ = rulesOf(cloud, id)
+	assert.Equal(t, []string{"allow listHosts"}, rules)
 }
 
 func TestAccAccountWithANumberedRoleImports(t *testing.T) {
