@@ -348,7 +348,7 @@ func TestAccClusterThatDriftedBeyondRepairCanBeDestroyed(t *testing.T) {
 	}
 	assert.Equal(t, []string{"upgradeKubernetesCluster"}, cloud.Writes())
 	assert.NotContains(t, w.Write(config("renamed")).Plan(), "cloudstack_kubernetes_cluster.owned")
-	w.Destroy()
+	w.Write(clusterConfig("resized", "b", autoscaled)).Destroy() // It is stopped, and its autoscaling is off.
 }
 
 func TestAccClusterOnAServerBefore421(t *testing.T) {
