@@ -32,7 +32,7 @@ func (c *Client) eachPage(ctx context.Context, r Request, key string, take func(
 		return nil
 	}
 	p := pager{firstRow: first[0], seen: map[rowHash]bool{}, limit: limit, count: count, fewest: count, end: limit}
-	p.unseen(first)
+	p.note(identitiesOf(first), true)
 	for p.end < p.count {
 		page, size := pageAt(p.end, limit)
 		paging := Params{"page": strconv.Itoa(page), "pagesize": strconv.Itoa(size)}
@@ -56,12 +56,17 @@ type rowHash = [sha256.Size]byte
 // that no row lies between them.
 type pager struct {
 	firstRow json.RawMessage
-	seen     map[rowHash]bool
+	// seen holds the rows that were handed over. It is true for those before which no row can be missing.
+	seen map[rowHash]bool
 	// limit is the largest page size. count is the latest length of the list, and fewest the lowest.
 	limit, count, fewest int
-	// end is the offset up to which the list is read. doubted is the last offset at which the proof was missing.
-	end, doubted int
+	// end is the offset up to which the list is read. doubted is the furthest one at which the proof was missing, and
+	// doubts is how often the pager has gone back without getting past it.
+	end, doubted, doubts int
 }
+
+// maxDoubts ends the search for a proof in a list whose rows never look the same twice.
+const maxDoubts = 8
 
 // pageAt returns the page that reaches furthest among those that hold the row before the offset. With tiny pages there
 // may be none that holds a new row too, and then it is the page that starts at the offset.
@@ -77,35 +82,48 @@ func pageAt(offset, limit int) (page, size int) {
 
 // advance returns the new rows of the page between two offsets, and decides where to go on.
 func (p *pager) advance(page []json.RawMessage, total, start, end int) []json.RawMessage {
-	fresh := p.unseen(page)
-	joined := len(fresh) < len(page)
+	var fresh []json.RawMessage
+	identities, joined := identitiesOf(page), false
+	for i, identity := range identities {
+		gapless, seen := p.seen[identity]
+		if joined = joined || gapless; !seen {
+			fresh = append(fresh, page[i])
+		}
+	}
+	p.note(identities, false)
+	// A command that drops rows after it has cut the page may never give the proof. So the pager goes back once, and
+	// again only while the list is seen to move.
+	moved := len(fresh) > 0 || total < p.count
+	doubtful := len(page) > 0 && p.end > p.doubted || moved && p.doubts < maxDoubts
 	switch {
 	case total < p.fewest && !joined:
 		p.end, p.fewest = max(p.end-max(p.count-total, p.limit), 0), total
+	case start < p.end && !joined && doubtful:
+		p.end, p.doubted, p.doubts = max(p.end-p.limit, 0), max(p.doubted, p.end), p.doubts+1
 	case len(page) == 0, start > 0 && total == p.count && bytes.Equal(page[0], p.firstRow):
 		p.end = total // Past the end, or a command that ignores paging.
-	case start < p.end && !joined && p.end > p.doubted:
-		// Going back only once suits the commands that drop rows after they have cut the page.
-		p.end, p.doubted = max(p.end-p.limit, 0), p.end
 	default:
+		if p.note(identities, true); end > p.doubted {
+			p.doubts = 0
+		}
 		p.end, p.fewest = end, min(p.fewest, total)
 	}
 	p.count = total
 	return fresh
 }
 
-// unseen returns the rows that no earlier page had.
-func (p *pager) unseen(page []json.RawMessage) (fresh []json.RawMessage) {
+func (p *pager) note(identities []rowHash, gapless bool) {
+	for _, identity := range identities {
+		p.seen[identity] = p.seen[identity] || gapless
+	}
+}
+
+func identitiesOf(page []json.RawMessage) []rowHash {
 	identities := make([]rowHash, len(page))
 	for i, row := range page {
-		if identities[i] = rowIdentity(row); !p.seen[identities[i]] {
-			fresh = append(fresh, row)
-		}
+		identities[i] = rowIdentity(row)
 	}
-	for _, identity := range identities {
-		p.seen[identity] = true
-	}
-	return fresh
+	return identities
 }
 
 // rowIdentity stays the same when a row's figures change between two pages. Some objects have a row for each zone.

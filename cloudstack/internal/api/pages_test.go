@@ -62,6 +62,31 @@ func TestListMissesNoRowWhenCreatesMakeUpForDeletes(t *testing.T) {
 	}
 }
 
+func TestListMissesNoRowWhenEveryPageFollowsAChange(t *testing.T) {
+	for seed := range uint64(100) {
+		dice := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // A repeatable sample.
+		count, deleted := 100+dice.IntN(100), map[int]bool{}
+		next := count
+		ids, _ := listChanging(t, count, 20, func(request int, rows []int) []int {
+			if request == 1 {
+				return rows
+			}
+			for range dice.IntN(6) {
+				at := dice.IntN(len(rows))
+				deleted[rows[at]] = true
+				rows = slices.Delete(rows, at, at+1)
+			}
+			for range dice.IntN(6) {
+				rows, next = slices.Insert(rows, dice.IntN(len(rows)), next), next+1
+			}
+			return rows
+		})
+		for id := range count {
+			assert.True(t, deleted[id] || slices.Contains(ids, id), "seed %d loses the row %d", seed, id)
+		}
+	}
+}
+
 func TestOverlappingPagesCostFewRequests(t *testing.T) {
 	for count, requests := range map[int]int{500: 1, 501: 2, 1900: 4, 2000: 5, 20_000: 42} {
 		ids, asked := listChanging(t, count, 500, func(_ int, rows []int) []int { return rows })
