@@ -122,7 +122,7 @@ func (l *longSet) compare(ctx context.Context, stored, proposed []cty.Value) (ke
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		if twins := byHash[hashIn(creation.Attributes)]; len(twins) == 1 {
+		if twins := byHash[hashIn(creation.Attributes)]; len(twins) == 1 && agrees(block, stored[twins[0]]) {
 			stays[twins[0]] = true
 		} else {
 			planned = append(planned, block)
@@ -136,6 +136,17 @@ func (l *longSet) compare(ctx context.Context, stored, proposed []cty.Value) (ke
 		}
 	}
 	return kept, old, planned, nil
+}
+
+// agrees reports whether a stored block has every value that a proposed one gives. An equal hash does not show that:
+// an ICMP code of 0 has the hash of an omitted one.
+func agrees(proposed, stored cty.Value) bool {
+	for name, value := range proposed.AsValueMap() {
+		if !value.IsNull() && !value.RawEquals(stored.GetAttr(name)) {
+			return false
+		}
+	}
+	return true
 }
 
 // hasNull reports whether a block has not been refreshed since it was stored as written. The SDK's plan fills it.

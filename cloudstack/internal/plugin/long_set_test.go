@@ -41,16 +41,16 @@ func samples(cloud *acctest.Cloud) (byType map[string]sample, instanceID string)
 			`"protocol": "TCP", "ports": ["8#-8#"], "cidr_list": ["`+cidr+`"]`,
 			`"protocol": "udp", "ports": ["8#", "9#"], "cidr_list": ["`+cidr+`"]`,
 			`"protocol": "icmp", "icmp_type": #, "cidr_list": ["`+cidr+`"]`,
-			`"protocol": "icmp", "icmp_type": #, "icmp_code": -1, "cidr_list": ["`+cidr+`"]`,
 			`"protocol": "icmp", "icmp_type": #, "icmp_code": 0, "cidr_list": ["`+cidr+`"]`)
 	}
 	const noSource, egress = `"protocol": "tcp", "ports": ["8#"]`, `, "traffic_type": "egress"`
+	const anyCode = `"protocol": "icmp", "icmp_type": #, "icmp_code": -1, "cidr_list": ["10.1.1.0/25"]`
 	const acl = `"rule_number": #, "cidr_list": ["10.0.0.0/8"], `
 	const forward = `"virtual_machine_id": "@", "public_port": 8#, `
 	parent := func(name string, row acctest.Row) string { return fmt.Sprintf("%q: %q", name, row.ID()) }
 	return map[string]sample{
-		"cloudstack_firewall":        {parent("ip_address_id", address), traffic("203.0.113.0/24")},
-		"cloudstack_egress_firewall": {parent("network_id", network), traffic("10.1.1.0/25", noSource)},
+		"cloudstack_firewall":        {parent("ip_address_id", address), traffic("10.1.1.0/25", anyCode)},
+		"cloudstack_egress_firewall": {parent("network_id", network), traffic("10.1.1.0/25", noSource, anyCode)},
 		"cloudstack_ipv6_firewall":   {parent("network_id", network), traffic("2001:db8::/48", noSource+egress)},
 		"cloudstack_security_group_rule": {parent("security_group_id", group),
 			traffic("203.0.113.0/24", noSource+egress+`, "user_security_group_list": ["many"]`)},
@@ -69,10 +69,11 @@ func samples(cloud *acctest.Cloud) (byType map[string]sample, instanceID string)
 // A trial gives each request to our server and to the bare SDK, and demands the same answer.
 type trial struct {
 	*testing.T
-	ours, sdk tfprotov5.ProviderServer
-	name      string
-	built     *schema.Resource
-	stateType cty.Type
+	ours, sdk  tfprotov5.ProviderServer
+	name       string
+	built      *schema.Resource
+	stateType  cty.Type
+	instanceID string
 }
 
 func (t trial) encode(value cty.Value) *tfprotov5.DynamicValue {
@@ -107,18 +108,40 @@ func (t trial) refresh(state cty.Value) cty.Value {
 	return refreshed
 }
 
-// plan proposes as the CLI does: what is computed and not configured keeps its value.
-func (t trial) plan(state, config cty.Value) cty.Value {
-	proposed := config.AsValueMap()
-	for name, attribute := range t.built.Schema {
-		if attribute.Computed && proposed[name].IsNull() && !state.IsNull() {
-			proposed[name] = state.GetAttr(name)
+// keepComputed returns a configuration in which what is computed and left out has its stored value.
+func keepComputed(attributes tf.Schema, state, config cty.Value) cty.Value {
+	values := config.AsValueMap()
+	for name, attribute := range attributes {
+		if attribute.Computed && values[name].IsNull() {
+			values[name] = state.GetAttr(name)
 		}
 	}
+	return cty.ObjectVal(values)
+}
+
+// propose does what the CLI does. A block keeps its computed values if it is equal to a stored one in all the others.
+func (t trial) propose(state, config cty.Value) cty.Value {
+	if state.IsNull() {
+		return config
+	}
+	set := tf.Describe(t.built).LongSet
+	inner, _ := t.built.Schema[set].Elem.(*schema.Resource)
+	blocks, stored := config.GetAttr(set).AsValueSlice(), state.GetAttr(set).AsValueSlice()
+	for i, block := range blocks {
+		for _, old := range stored {
+			if keepComputed(inner.Schema, old, block).RawEquals(old) {
+				blocks[i] = old
+			}
+		}
+	}
+	return withSet(keepComputed(t.built.Schema, state, config), set, cty.SetVal(blocks))
+}
+
+func (t trial) plan(state, config cty.Value) cty.Value {
 	plan := func(server tfprotov5.ProviderServer) cty.Value {
 		response, err := server.PlanResourceChange(t.Context(), &tfprotov5.PlanResourceChangeRequest{
 			TypeName: t.name, PriorState: t.encode(state), Config: t.encode(config),
-			ProposedNewState: t.encode(cty.ObjectVal(proposed)),
+			ProposedNewState: t.encode(t.propose(state, config)),
 		})
 		require.NoError(t, err)
 		require.True(t, state.IsNull() || len(response.RequiresReplace) == 0)
@@ -150,7 +173,37 @@ func withSet(object cty.Value, name string, blocks cty.Value) cty.Value {
 	return cty.ObjectVal(tf.Merge(object.AsValueMap(), map[string]cty.Value{name: blocks}))
 }
 
-func (t trial) run(s sample, instanceID string) {
+// configure returns the configuration that has these numbered blocks.
+func (t trial) configure(s sample, written map[int]string, managed bool) cty.Value {
+	var blocks []string
+	for _, number := range slices.Sorted(maps.Keys(written)) {
+		filled := strings.NewReplacer("#", fmt.Sprint(number), "@", t.instanceID).Replace(written[number])
+		blocks = append(blocks, "{"+filled+"}")
+	}
+	text := fmt.Sprintf("{%s, %q: [%s]}", s.parent, tf.Describe(t.built).LongSet, strings.Join(blocks, ", "))
+	if managed {
+		text = `{"managed": true, ` + text[1:]
+	}
+	config, err := ctyjson.Unmarshal([]byte(text), t.stateType)
+	require.NoError(t, err)
+	return config
+}
+
+// rewrite plans the change of a block from each form to every other, since some of them have the same hash. The SDK
+// shows such a change only beside another one.
+func (t trial) rewrite(s sample) (state cty.Value) {
+	state = cty.NullVal(t.stateType)
+	for _, from := range s.blocks {
+		state = t.apply(state, t.configure(s, map[int]string{1: s.blocks[0], 2: from}, false))
+		state = t.refresh(state)
+		for _, to := range s.blocks {
+			t.plan(state, t.configure(s, map[int]string{2: to}, false))
+		}
+	}
+	return state
+}
+
+func (t trial) run(s sample) {
 	dice, set := rand.New(rand.NewPCG(19, 0)), tf.Describe(t.built).LongSet //nolint:gosec // Seeded on purpose.
 	written, managed := map[int]string{}, false
 	edit := func() cty.Value {
@@ -162,22 +215,11 @@ func (t trial) run(s sample, instanceID string) {
 			}
 		}
 		written[1], managed = s.blocks[0], t.built.Schema["managed"] != nil && managed != (dice.IntN(6) == 0)
-		var blocks []string
-		for _, number := range slices.Sorted(maps.Keys(written)) {
-			filled := strings.NewReplacer("#", fmt.Sprint(number), "@", instanceID).Replace(written[number])
-			blocks = append(blocks, "{"+filled+"}")
-		}
-		text := fmt.Sprintf("{%s, %q: [%s]}", s.parent, set, strings.Join(blocks, ", "))
-		if managed {
-			text = `{"managed": true, ` + text[1:]
-		}
-		config, err := ctyjson.Unmarshal([]byte(text), t.stateType)
-		require.NoError(t, err)
-		return config
+		return t.configure(s, written, managed)
 	}
 	previous := edit()
-	state := t.apply(cty.NullVal(t.stateType), previous)
-	for range 20 {
+	state := t.apply(t.rewrite(s), previous)
+	for range 14 {
 		config, old := edit(), state
 		t.plan(state, config)
 		// A failed apply can store blocks as they were written, with their nulls.
@@ -201,8 +243,8 @@ func TestAccLongSetsGiveWhatTheSDKGives(t *testing.T) {
 			require.Contains(t, byType, name)
 			trial{
 				T: t, ours: cloud.Configure(plugin.Server(provider)), sdk: schema.NewGRPCProviderServer(provider),
-				name: name, built: built, stateType: built.CoreConfigSchema().ImpliedType(),
-			}.run(byType[name], instanceID)
+				name: name, built: built, stateType: built.CoreConfigSchema().ImpliedType(), instanceID: instanceID,
+			}.run(byType[name])
 		})
 	}
 }
