@@ -38,6 +38,9 @@ func (p authorizeParams) traffic(direction string) (groupTraffic, error) {
 		if t.start, t.end = *p.ICMPType, *p.ICMPCode; t.start == -1 && t.end != -1 {
 			return t, internal("Invalid icmp code")
 		}
+		if t.start != -1 && t.end == -1 {
+			return t, internal("Invalid icmp code: need non-negative icmp code ")
+		}
 	case "tcp", "udp":
 		if p.StartPort == nil || p.EndPort == nil {
 			return t, invalid("Invalid port range specified, startPort = %s, endPort = %s", javaInteger(p.StartPort),

@@ -189,6 +189,26 @@ resource "cloudstack_security_group_rule" "r" {
 	assert.Equal(t, []string{"ingress tcp 443 443 10.0.0.0/8"}, slices.Collect(maps.Keys(rulesOf(cloud, nil, id))))
 }
 
+func TestAccAnICMPTypeHasOneCode(t *testing.T) {
+	cloud := acctest.New(t)
+	id := cloud.Make("createSecurityGroup", "securitygroup", api.Params{"name": acctest.Name()}).ID()
+	cloud.Later("deleteSecurityGroup", api.Params{"id": id})
+	const config = `
+resource "cloudstack_security_group_rule" "r" {
+  security_group_id = %q
+  rule {
+    cidr_list = ["10.0.0.0/8"]
+    protocol  = "icmp"
+    icmp_type = 8
+    icmp_code = %s
+  }
+}`
+	w := cloud.Workdir(config, id, "-1")
+	assert.Contains(t, w.Fails("validate"), "cannot allow every code of the type 8")
+	w.Write(config, id, "null").Apply()
+	assert.Equal(t, []string{"ingress icmp 8 0 10.0.0.0/8"}, slices.Collect(maps.Keys(rulesOf(cloud, nil, id))))
+}
+
 const namedGroup = "resource \"cloudstack_security_group\" \"g\" {\nname = %q\ndescription = %q\n}"
 
 func TestAccOnlyAUsersRenameReplacesAGroup(t *testing.T) {

@@ -2,6 +2,7 @@ package securitygroup
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,6 +35,9 @@ func (r rule) peerKey() string {
 
 func (r rule) String() string { return r.direction + " " + r.Traffic.String() + " for " + r.peerKey() }
 
+// lacksICMPCode reports whether the rule has one type and any code, which a security group refuses.
+func (r rule) lacksICMPCode() bool { return r.ICMPType != rules.AnyICMP && r.ICMPCode == rules.AnyICMP }
+
 // Rules is the cloudstack_security_group_rule resource.
 func Rules() *schema.Resource {
 	blocks := rulelist.TrafficBlocks(blockSchema(), "Traffic to allow.")
@@ -61,7 +65,7 @@ func Rules() *schema.Resource {
 }
 
 func blockSchema() tf.Schema {
-	return tf.Merge(tf.Schema{
+	attributes := tf.Merge(tf.Schema{
 		"cidr_list": rulelist.StringSet(rules.CIDRProblem,
 			"The sources of incoming traffic, or the destinations of outgoing traffic."),
 		"user_security_group_list": rulelist.StringSet(peerProblem, "The names of security groups of the same owner. "+
@@ -74,6 +78,9 @@ func blockSchema() tf.Schema {
 		"`tcp`, `udp`, `icmp`, `all`, or a protocol number. The numbers 6, 17 and 1 mean the same as `tcp`, `udp` "+
 			"and `icmp`.",
 		"The key is the CIDR or the group's name, followed by the port or the protocol."))
+	attributes["icmp_code"].Description = "The ICMP code. A rule with an `icmp_type` allows one code, which is 0 if " +
+		"you leave this out. A rule for any type allows any code, which is -1."
+	return attributes
 }
 
 func peerProblem(name string) string { return tf.TextProblem(name, tf.MaxText) }
@@ -86,6 +93,10 @@ func checkRule(block tf.Config) (problem string) {
 	for _, t := range rulelist.ExpandTraffic(block) {
 		if t.ICMPType == rules.AnyICMP && t.ICMPCode != rules.AnyICMP {
 			return "icmp_code must be -1 when the type is any. Leave it out, or set icmp_type"
+		}
+		if (rule{Traffic: t}).lacksICMPCode() && block.Has("icmp_code") {
+			return fmt.Sprintf("icmp_code is -1, but a security group cannot allow every code of the type %d. "+
+				"Write one rule for each code, or remove icmp_type to allow all of ICMP", t.ICMPType)
 		}
 	}
 	return rulelist.CheckTraffic(block)

@@ -37,6 +37,12 @@ func openGroup(ctx context.Context, d *schema.ResourceData, m *tf.Meta, id strin
 			}
 			return rulesOf(current), nil
 		},
+		Complete: func(_ context.Context, r rule) (rule, error) {
+			if r.lacksICMPCode() {
+				r.ICMPCode = 0
+			}
+			return r, nil
+		},
 		Create: func(ctx context.Context, r rule) (string, error) {
 			unused = nil
 			return authorize(ctx, m, group, r)
