@@ -2,11 +2,15 @@ package fleet
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -14,10 +18,11 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 const (
-	// budget is how many requests the refresh of any number of objects of one type may cost, apart from further pages.
+	// budget is how many requests an empty plan of any number of objects of one type may cost, besides further pages.
 	budget = 15
 	// refreshes are enough for every shared listing to be in use halfway through.
 	refreshes = 24
@@ -55,11 +60,12 @@ func TestAccRefreshOfAnyTypeStaysInBudget(t *testing.T) {
 	var state struct{ Resources []storedResource }
 	require.NoError(t, json.Unmarshal([]byte(acctest.ReadFile(t, w.Dir, stateFile)), &state))
 
-	used := map[string]bool{}
+	used, unmeasured := map[string]bool{}, maps.Clone(cloudstack.Provider().ResourcesMap)
 	for _, r := range state.Resources {
 		if r.Mode != "managed" || len(r.Instances) == 0 {
 			continue
 		}
+		delete(unmeasured, r.Type)
 		name, excused := r.Type+"."+r.Name, strings.Fields(listedByParent[r.Type])
 		early, late := refreshOften(t, cloud, r)
 		perObject := commandsOf(late)
@@ -74,6 +80,7 @@ func TestAccRefreshOfAnyTypeStaysInBudget(t *testing.T) {
 		counted := slices.DeleteFunc(commandsOf(early), func(c string) bool { return slices.Contains(perObject, c) })
 		assert.LessOrEqual(t, len(counted), budget, "%s: %v", name, counted)
 	}
+	assert.Empty(t, slices.Sorted(maps.Keys(unmeasured)), "the fleet has no object of these types")
 	for name, commands := range listedByParent {
 		for command := range strings.FieldsSeq(commands) {
 			assert.True(t, used[name+" "+command], "%s needs no exception for %s", name, command)
@@ -82,6 +89,7 @@ func TestAccRefreshOfAnyTypeStaysInBudget(t *testing.T) {
 }
 
 // refreshOften returns the requests of the first and the second half of the refreshes, in a new run of the provider.
+// A plan follows each refresh, since its checks may ask the server too.
 func refreshOften(t *testing.T, cloud *acctest.Cloud, r storedResource) (early, late []simulator.Request) {
 	server := cloud.Configure(cloudstack.Server())
 	stored, err := server.UpgradeResourceState(t.Context(), &tfprotov5.UpgradeResourceStateRequest{
@@ -89,19 +97,42 @@ func refreshOften(t *testing.T, cloud *acctest.Cloud, r storedResource) (early, 
 		RawState: &tfprotov5.RawState{JSON: r.Instances[0].Attributes},
 	})
 	require.NoError(t, err)
+	config := configOf(t, r.Type, stored.UpgradedState)
 	half := func() []simulator.Request {
 		cloud.Sim.ResetRequests()
 		for range refreshes / 2 {
 			read, err := server.ReadResource(t.Context(),
 				&tfprotov5.ReadResourceRequest{TypeName: r.Type, CurrentState: stored.UpgradedState})
 			require.NoError(t, err)
-			for _, d := range read.Diagnostics {
+			planned, err := server.PlanResourceChange(t.Context(), &tfprotov5.PlanResourceChangeRequest{
+				TypeName: r.Type, PriorState: read.NewState, ProposedNewState: read.NewState, Config: config,
+			})
+			require.NoError(t, err)
+			for _, d := range slices.Concat(read.Diagnostics, planned.Diagnostics) {
 				require.NotEqual(t, tfprotov5.DiagnosticSeverityError, d.Severity, "%s: %s", r.Type, d.Summary)
 			}
 		}
 		return cloud.Sim.Requests()
 	}
 	return half(), half()
+}
+
+// configOf returns a configuration that asks for what a state has.
+func configOf(t *testing.T, typeName string, state *tfprotov5.DynamicValue) *tfprotov5.DynamicValue {
+	built := cloudstack.Provider().ResourcesMap[typeName]
+	stateType := built.CoreConfigSchema().ImpliedType()
+	stored, err := msgpack.Unmarshal(state.MsgPack, stateType)
+	require.NoError(t, err)
+	values := stored.AsValueMap()
+	for name, attribute := range built.Schema {
+		isEmptyText := attribute.Type == schema.TypeString && !tf.NewConfig(stored).Given(name)
+		if attribute.Computed && !attribute.Optional || isEmptyText {
+			values[name] = cty.NullVal(values[name].Type())
+		}
+	}
+	encoded, err := msgpack.Marshal(cty.ObjectVal(values), stateType)
+	require.NoError(t, err)
+	return &tfprotov5.DynamicValue{MsgPack: encoded}
 }
 
 // identifiersOf returns what tells the object from others of its type: its ID, its name, and the IDs of its parents.
