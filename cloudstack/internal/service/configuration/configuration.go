@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/takeover"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -29,7 +30,7 @@ func Configuration() *schema.Resource {
 			"pool, secondary storage, domain or account. Set at most one of the arguments for these. A domain admin " +
 			"can manage some settings of domains and accounts, and a root admin all of them.\n\n" +
 			"A destroy gives the setting the value that it had before the create or the import. The plan warns " +
-			"when a change needs a restart of the management servers.",
+			"when a change needs a restart of the management servers. To rename the resource, use a `moved` block.",
 		Kind: kinds.Configuration, Needs: scopeNeeds(),
 		Schema: tf.Merge(scopeSchema(true), factSchema(), tf.Secret("secure_value", &schema.Schema{
 			ValidateDiagFunc: tf.Text(maxValue), ConflictsWith: []string{"value"},
@@ -56,7 +57,7 @@ func Configuration() *schema.Resource {
 		}),
 		Create: createSetting, Read: readSetting, Update: updateSetting, Delete: deleteSetting,
 		Import: tf.ImportBy(importForms, importSetting),
-		Plan:   planSetting, PlanDelete: planDelete,
+		Plan:   planSetting, PlanDelete: planDelete, CheckDelete: checkDelete,
 		List: tf.Listing{
 			Unlisted: "CloudStack does not say which of its settings an admin has changed, and it changes many itself.",
 		},
@@ -123,8 +124,8 @@ func keepsValue(_, old, planned string, d *schema.ResourceData) bool {
 		(!config.Has("value") || sameValue(tf.Get[string](d, "type"), old, planned))
 }
 
-// created holds the keys that this run has created. With create_before_destroy, or when a resource is renamed without
-// a moved block, the old resource's Delete can come after the new one's Create, and must then leave the value alone.
+// created holds the keys that this run has created. With create_before_destroy, the old resource's Delete comes after
+// the new one's Create, and must then leave the value alone.
 type created struct{ keys sync.Map }
 
 func createSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
@@ -143,6 +144,7 @@ func createSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	d.SetId(k.String())
+	guard.Record(m, d.Id(), takeover.HasCreated)
 	tf.Shared[created](m).keys.Store(keyOf(d).String(), true)
 	return nil
 }

@@ -146,3 +146,16 @@ func TestAccBadSettingsAreRefusedInThePlan(t *testing.T) {
 	}
 	assert.NotContains(t, output, "top-secret")
 }
+
+func TestAccARenamedSettingNeedsAMovedBlock(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	w := cloud.Workdir(setting("old", detach, "true", ""))
+	w.Apply()
+	renamed := setting("new", detach, "true", "")
+	assert.Contains(t, w.Write(renamed).Fails("plan", "-parallelism=1"), "Add a moved block")
+
+	w.Write(renamed + "moved {\nfrom = cloudstack_configuration.old\nto = cloudstack_configuration.new\n}").Apply()
+	assert.Equal(t, "true", valueOf(t, cloud, detach, nil))
+	w.Destroy()
+	assert.Equal(t, "false", valueOf(t, cloud, detach, nil))
+}

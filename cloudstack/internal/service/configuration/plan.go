@@ -8,12 +8,18 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/takeover"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
+var guard = takeover.Guard{
+	ResourceType: "cloudstack_configuration",
+	Harm:         "the setting could get its earlier value while the configuration holds it",
+}
+
 func planSetting(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
-	if err := checkOneScope(config); err != nil {
+	if err := errors.Join(checkOneScope(config), declare(ctx, d, m)); err != nil {
 		return err
 	}
 	hasValue := config.Has("value") || givenAsSecret(config)
@@ -41,6 +47,21 @@ func planSetting(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error 
 	}
 	warnOfRestart(ctx, s.Name, s.Isdynamic)
 	return checkValue(config, s)
+}
+
+func declare(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
+	if d.Id() != "" {
+		return guard.Declare(m, d.Id(), takeover.WillKeep)
+	}
+	id := ""
+	if k := expandKey(tf.ConfigOf(d)); k.name != "" && (k.global() || k.objectID != "") {
+		id = k.String()
+	}
+	return guard.DeclareCreation(m, id, tf.Replaces(ctx))
+}
+
+func checkDelete(state tf.Config, m *tf.Meta) error {
+	return guard.Declare(m, state.String("id"), takeover.WillDelete)
 }
 
 func checkValue(config tf.Config, s *setting) error {

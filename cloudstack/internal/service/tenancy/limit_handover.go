@@ -6,10 +6,13 @@ import (
 	"sync"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/takeover"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var limitTakeover = takeover{"cloudstack_limits", "the limit could be lifted while the configuration holds it"}
+var limitTakeover = takeover.Guard{
+	ResourceType: "cloudstack_limits", Harm: "the limit could be lifted while the configuration holds it",
+}
 
 // A limitHandover is what the resources for one limit know about each other during an apply. Two of them exist when a
 // resource is replaced, and the delete of the old one must not undo the new one.
@@ -48,5 +51,5 @@ func configuredLimitID(ctx context.Context, config tf.Config, c *api.Client) str
 }
 
 func checkLimitDelete(state tf.Config, m *tf.Meta) error {
-	return limitTakeover.declare(m, state.String("id"), willDelete)
+	return limitTakeover.Declare(m, state.String("id"), takeover.WillDelete)
 }

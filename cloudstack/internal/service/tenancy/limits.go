@@ -14,6 +14,7 @@ import (
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
 	"terraform-provider-cloudstack/cloudstack/internal/lookup"
+	"terraform-provider-cloudstack/cloudstack/internal/takeover"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -83,10 +84,10 @@ func planLimit(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	var err error
 	switch {
 	case d.Id() != "":
-		err = limitTakeover.declare(m, d.Id(), willKeep)
+		err = limitTakeover.Declare(m, d.Id(), takeover.WillKeep)
 	case m.Client.Configured():
 		err = errors.Join(planLimitType(ctx, m.Client, limitTypeNumber(config.String("type"))),
-			limitTakeover.declareCreation(m, configuredLimitID(ctx, config, m.Client), tf.Replaces(ctx)))
+			limitTakeover.DeclareCreation(m, configuredLimitID(ctx, config, m.Client), tf.Replaces(ctx)))
 	}
 	if err != nil || !changing {
 		return err
@@ -129,7 +130,7 @@ func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		return err
 	}
 	key := limitKey{o, limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")}
-	limitTakeover.record(m, key.id(), hasCreated)
+	limitTakeover.Record(m, key.id(), takeover.HasCreated)
 	handover := handoverOf(m, key)
 	handover.Lock()
 	defer handover.Unlock()

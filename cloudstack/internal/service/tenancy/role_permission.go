@@ -14,6 +14,7 @@ import (
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
 	"terraform-provider-cloudstack/cloudstack/internal/kinds"
+	"terraform-provider-cloudstack/cloudstack/internal/takeover"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
@@ -130,7 +131,7 @@ func planRoleRules(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) erro
 func checkRole(ctx context.Context, d *schema.ResourceDiff, m *tf.Meta) error {
 	config := tf.ConfigOf(d)
 	if d.Id() != "" {
-		return declareRules(m, config, willKeep)
+		return declareRules(m, config, takeover.WillKeep)
 	}
 	if id := config.String("role_id"); id != "" && m.Client.Configured() {
 		if role, err := roleRows.Get(ctx, m.Client, id); err == nil && role.IsDefault {
@@ -171,7 +172,7 @@ func applyRoleRules(ctx context.Context, d *schema.ResourceData, m *tf.Meta) err
 	}
 	before, written := expandRoleShare(tf.StateOf(d)), expandRoleRules(tf.PlanOf(d), "permission")
 	if d.Id() == "" {
-		rulesTakeover.record(m, role.id, hasCreated)
+		rulesTakeover.Record(m, role.id, takeover.HasCreated)
 		before, *history = history.offered, ruleHistory{created: append(roleRules{}, written...)}
 	}
 	return changeRoleRules(ctx, d, role, existing, before, written, tf.Get[bool](d, "authoritative"))

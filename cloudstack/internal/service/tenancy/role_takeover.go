@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"terraform-provider-cloudstack/cloudstack/internal/takeover"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-var rulesTakeover = takeover{
-	"cloudstack_role_permission", "the role could be without its rules, and what they deny would be allowed",
+var rulesTakeover = takeover.Guard{
+	ResourceType: "cloudstack_role_permission",
+	Harm:         "the role could be without its rules, and what they deny would be allowed",
 }
 
 // The CLI tells a provider neither of create_before_destroy nor, when it then creates, of the old resource.
@@ -23,14 +25,14 @@ func planNewOwner(ctx context.Context, config tf.Config, m *tf.Meta) error {
 	if roleID != "" && tf.Replaces(ctx) == roleID && config.Given("permission") && !config.Bool("authoritative") {
 		return errPointlessReplace
 	}
-	return rulesTakeover.declareCreation(m, roleID, tf.Replaces(ctx))
+	return rulesTakeover.DeclareCreation(m, roleID, tf.Replaces(ctx))
 }
 
 // declareRules declares an intent for each rule. Of two resources of one role, one may go if they share no pattern.
-func declareRules(m *tf.Meta, object tf.Config, next intent) error {
+func declareRules(m *tf.Meta, object tf.Config, next takeover.Intent) error {
 	for _, rule := range expandRoleRules(object, "permission") {
 		thing := fmt.Sprintf("the rule %q of the role %s", rule.Pattern, object.String("role_id"))
-		if err := rulesTakeover.declare(m, thing, next); err != nil {
+		if err := rulesTakeover.Declare(m, thing, next); err != nil {
 			return err
 		}
 	}
@@ -41,8 +43,8 @@ func checkRulesDelete(state tf.Config, m *tf.Meta) error {
 	if !state.Given("permission") {
 		return nil
 	}
-	if err := rulesTakeover.declare(m, state.String("role_id"), willDelete); err != nil {
+	if err := rulesTakeover.Declare(m, state.String("role_id"), takeover.WillDelete); err != nil {
 		return err
 	}
-	return declareRules(m, state, willDelete)
+	return declareRules(m, state, takeover.WillDelete)
 }
