@@ -16,7 +16,9 @@ func main() {
 	if err := cloudstack.TuneProcess(); err != nil {
 		log.Fatal(err)
 	}
+	server, leave := cloudstack.Join()
+	defer leave()
 	plugin.Serve(&plugin.ServeOpts{
-		GRPCProviderFunc: cloudstack.Server, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug,
+		GRPCProviderFunc: server, ProviderAddr: "localdomain/provider/cloudstack", Debug: *debug,
 	})
 }

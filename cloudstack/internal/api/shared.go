@@ -35,8 +35,20 @@ type sharedReads struct {
 
 func (s *sharedReads) stop() {
 	s.stopped.Store(true)
+	s.clear()
+}
+
+func (s *sharedReads) clear() {
 	s.listings.Clear()
 	s.answers.Clear()
+}
+
+// Forget drops every answer that the client has kept, because something else has changed the cloud.
+func (c *Client) Forget() {
+	c.shared.clear()
+	c.memo.mu.Lock()
+	defer c.memo.mu.Unlock()
+	c.memo.lists = nil
 }
 
 func (c *Client) shares(ctx context.Context) bool {

@@ -242,7 +242,7 @@ func TestAccLongSetsGiveWhatTheSDKGives(t *testing.T) {
 			byType, instanceID := samples(cloud)
 			require.Contains(t, byType, name)
 			trial{
-				T: t, ours: cloud.Configure(plugin.Server(provider)), sdk: schema.NewGRPCProviderServer(provider),
+				T: t, ours: cloud.Configure(plugin.Server(provider, nil)), sdk: schema.NewGRPCProviderServer(provider),
 				name: name, built: built, stateType: built.CoreConfigSchema().ImpliedType(), instanceID: instanceID,
 			}.run(byType[name])
 		})

@@ -29,6 +29,7 @@ func (s *server) PlanResourceChange(
 		return s.GRPCProviderServer.PlanResourceChange(ctx, request)
 	}
 	defer meta.Working()()
+	s.member.CatchUp(meta.Client.Forget)
 	prior, err := s.decode(request.TypeName, request.PriorState)
 	if err != nil {
 		return nil, err

@@ -12,17 +12,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"terraform-provider-cloudstack/cloudstack/internal/siblings"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
-// Server returns a provider as the CLI talks to it.
-func Server(provider *schema.Provider) tfprotov5.ProviderServer {
-	return &server{GRPCProviderServer: schema.NewGRPCProviderServer(provider), provider: provider}
+// Server returns a provider as the CLI talks to it. member is nil if no CLI has started the process.
+func Server(provider *schema.Provider, member *siblings.Member) tfprotov5.ProviderServer {
+	return &server{GRPCProviderServer: schema.NewGRPCProviderServer(provider), provider: provider, member: member}
 }
 
 type server struct {
 	*schema.GRPCProviderServer
 	provider *schema.Provider
+	member   *siblings.Member
 	// types maps the name of a resource type to its cty.Type, which the SDK would work out again for each request.
 	types sync.Map
 	// kept maps the type and ID of each object that the plan keeps so far to its encoded state.
@@ -113,9 +115,20 @@ func (s *server) ReadResource(
 	return response, err
 }
 
+func (s *server) ReadDataSource(
+	ctx context.Context, request *tfprotov5.ReadDataSourceRequest,
+) (*tfprotov5.ReadDataSourceResponse, error) {
+	if meta := s.meta(); meta != nil {
+		s.member.CatchUp(meta.Client.Forget)
+	}
+	return s.GRPCProviderServer.ReadDataSource(ctx, request)
+}
+
 func (s *server) ApplyResourceChange(
 	ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest,
 ) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	// The CLI starts what depends on this resource only after the answer.
+	defer s.member.Announce()
 	planned := openPrivate(request.PlannedPrivate)
 	deleting := bytes.Equal(request.PlannedState.MsgPack, encodedNull)
 	if deleting && planned.priorID() != "" {

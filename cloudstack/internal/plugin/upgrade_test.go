@@ -63,7 +63,7 @@ func randomJSON(dice *rand.Rand, kind cty.Type) any {
 
 func TestStoredStateOpensAsInTheSDK(t *testing.T) {
 	provider := cloudstack.Provider()
-	ours, sdk := plugin.Server(provider), schema.NewGRPCProviderServer(provider)
+	ours, sdk := plugin.Server(provider, nil), schema.NewGRPCProviderServer(provider)
 	dice, shortened := rand.New(rand.NewPCG(19, 0)), 0 //nolint:gosec // Seeded on purpose.
 	for _, name := range slices.Sorted(maps.Keys(provider.ResourcesMap)) {
 		built := provider.ResourcesMap[name]

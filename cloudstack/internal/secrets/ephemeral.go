@@ -7,19 +7,24 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"terraform-provider-cloudstack/cloudstack/internal/siblings"
+	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
 
 // Server adds both to the server of a provider. An ephemeral type is written as a data source, since it is read in the
 // same way and differs only in what the CLI does with the result.
 func Server(
-	inner tfprotov5.ProviderServer, provider *schema.Provider, ephemerals func() map[string]*schema.Resource,
+	inner tfprotov5.ProviderServer, provider *schema.Provider, member *siblings.Member,
+	ephemerals func() map[string]*schema.Resource,
 ) tfprotov5.ProviderServer {
-	return &server{ProviderServer: inner, provider: provider, ephemerals: ephemerals}
+	return &server{ProviderServer: inner, provider: provider, member: member, ephemerals: ephemerals}
 }
 
 type server struct {
 	tfprotov5.ProviderServer
 	provider   *schema.Provider
+	member     *siblings.Member
 	ephemerals func() map[string]*schema.Resource
 }
 
@@ -76,6 +81,9 @@ func (s *server) ValidateEphemeralResourceConfig(
 func (s *server) OpenEphemeralResource(
 	ctx context.Context, request *tfprotov5.OpenEphemeralResourceRequest,
 ) (*tfprotov5.OpenEphemeralResourceResponse, error) {
+	if meta, configured := s.provider.Meta().(*tf.Meta); configured {
+		s.member.CatchUp(meta.Client.Forget)
+	}
 	response, err := s.asSources().ReadDataSource(ctx,
 		&tfprotov5.ReadDataSourceRequest{TypeName: request.TypeName, Config: request.Config})
 	if err != nil {

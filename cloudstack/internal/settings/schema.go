@@ -83,9 +83,7 @@ func requestSchema() tf.Schema {
 		"shared_reads": {
 			Type: schema.TypeBool,
 			Description: "Whether to refresh many objects of one kind with one list request, instead of one request " +
-				"for each. Data sources then share their lists too, until this provider block's first write. Set it " +
-				"to `false` if its data sources must see what another block changes during the same apply. " +
-				"Defaults to `true`.",
+				"for each. Data sources then share their lists too. Defaults to `true`.",
 		},
 	}
 }
