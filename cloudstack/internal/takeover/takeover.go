@@ -13,6 +13,7 @@ import (
 // An Intent is what a resource is to do with the thing that it sets.
 type Intent int
 
+// The intents of one thing are kept together, as bits.
 const (
 	WillCreate Intent = 1 << iota
 	WillKeep
