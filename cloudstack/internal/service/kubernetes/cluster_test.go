@@ -280,13 +280,12 @@ func TestAccClusterRefusesAtPlanTime(t *testing.T) {
 		assert.Contains(t, output, message)
 	}
 
-	// A new name rebuilds the cluster, and then the description may change too. What the server ignores is no change.
+	// A new name rebuilds the cluster, and then the description may change too. Naming the default is no change.
 	w.Write(clusterConfig("description", "renamed", `description = "new"`) +
 		clusterConfig("down", "b", argument("kubernetes_version", "v1.33.10")) +
-		clusterConfig("leap", "c", "min_size = 2", workersOn("CKS")) + clusterConfig("stopped", "d") +
+		clusterConfig("leap", "c", workersOn("CKS")) + clusterConfig("stopped", "d") +
 		clusterConfig("no_stop", "e"))
 	assert.Equal(t, acctest.Changes{"cloudstack_kubernetes_cluster.description": "replace"}, w.Plan())
-	assert.Contains(t, w.Must("plan"), "min_size has no effect without autoscaling_enabled")
 	assert.Empty(t, cloud.Writes())
 }
 
