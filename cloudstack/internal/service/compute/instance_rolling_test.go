@@ -94,7 +94,7 @@ func (s *site) mostDownDuring(networkID string, apply func()) (most int) {
 }
 
 func TestAccRollingGPUChange(t *testing.T) {
-	s := newSite(t, acctest.New(t).NeedGPUs())
+	s := newSite(t, acctest.Alone(t).NeedGPUs())
 	s.offering("SLICE", fixed, "sim-2q", 1)
 	tooMany, larger := s.offering("MANY", fixed, "sim-4q", 4), s.offering("LARGER", fixed, "sim-8q", 1)
 	network := s.network("NET", 1)

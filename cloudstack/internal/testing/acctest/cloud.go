@@ -41,11 +41,21 @@ type Cloud struct {
 // New starts an acceptance test, in parallel with others, as root admin of the cloud under test.
 func New(t testing.TB) *Cloud {
 	t.Helper()
+	if os.Getenv("CLOUDSTACK_API_URL") != "" {
+		begin(t)
+	}
+	return Alone(t)
+}
+
+// Alone is [New] for a test that others would disturb, such as by taking its GPUs. On a real cloud, no other test runs
+// at the same time.
+func Alone(t testing.TB) *Cloud {
+	t.Helper()
 	url := os.Getenv("CLOUDSTACK_API_URL")
 	if url == "" {
 		return Simulated(t, simulator.Options{})
 	}
-	begin(t)
+	skipUnitRun(t)
 	return (&Cloud{URL: url, t: t}).As(os.Getenv("CLOUDSTACK_API_KEY"), os.Getenv("CLOUDSTACK_SECRET_KEY"))
 }
 
@@ -66,11 +76,16 @@ func Simulated(t testing.TB, options simulator.Options) *Cloud {
 	return (&Cloud{URL: server.URL + "/client/api", Sim: sim, t: t}).As(sim.AdminKeys())
 }
 
-func begin(t testing.TB) {
+func skipUnitRun(t testing.TB) {
 	t.Helper()
 	if os.Getenv("TF_ACC") == "" {
 		t.Skip("an acceptance test: run make testacc")
 	}
+}
+
+func begin(t testing.TB) {
+	t.Helper()
+	skipUnitRun(t)
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
