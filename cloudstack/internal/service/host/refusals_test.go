@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-cloudstack/cloudstack/internal/api"
+	"terraform-provider-cloudstack/cloudstack/internal/simulator"
 	"terraform-provider-cloudstack/cloudstack/internal/testing/acctest"
 	"terraform-provider-cloudstack/cloudstack/internal/tf"
 )
@@ -88,4 +89,20 @@ func TestAStoreIsDeletedOnceItsContentsHaveGone(t *testing.T) {
 			Data(&terraform.InstanceState{ID: stubID, Attributes: map[string]string{"zone_id": stubID}})
 		require.NoError(t, deleteStore(t.Context(), d, &tf.Meta{Client: client}), text)
 	}
+}
+
+// Asked for every owner, the filter "executable" leaves out the ISOs of Kubernetes versions, which a new zone copies.
+func TestAccAStoreIsSearchedWithTheWidestFilter(t *testing.T) {
+	cloud := acctest.Simulated(t, simulator.Options{})
+	zoneID := cloud.Zone().ID()
+	cloud.Sim.ResetRequests()
+	_, err := storedOn(t.Context(), cloud.Client, "", zoneID)
+	require.NoError(t, err)
+	filters := map[string]string{}
+	for _, request := range cloud.Sim.Requests() {
+		if filter := request.Params.Get("isofilter") + request.Params.Get("templatefilter"); filter != "" {
+			filters[request.Command] = filter
+		}
+	}
+	assert.Equal(t, map[string]string{"listIsos": "all", "listTemplates": "all"}, filters)
 }

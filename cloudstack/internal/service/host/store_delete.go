@@ -19,7 +19,7 @@ var storedKinds = []struct {
 	params api.Params
 }{
 	{kinds.Template.With(api.Params{"templatefilter": "all"}), "deleteTemplate", api.Params{"forced": "true"}},
-	{kinds.ISO, "deleteIso", nil},
+	{kinds.ISO.With(api.Params{"isofilter": "all"}), "deleteIso", nil},
 	{kinds.Snapshot, "deleteSnapshot", nil},
 }
 
