@@ -45,6 +45,10 @@ func (t Guard) Record(m *tf.Meta, thing string, next Intent) Intent {
 	return known.byThing[key]
 }
 
+// Created reports whether this run has created a resource for the thing. With create_before_destroy, the delete of the
+// old resource comes after that, and must leave the thing alone.
+func (t Guard) Created(m *tf.Meta, thing string) bool { return t.Record(m, thing, 0)&HasCreated != 0 }
+
 // Declare records an intent, and refuses it if it conflicts with an earlier one.
 func (t Guard) Declare(m *tf.Meta, thing string, next Intent) error {
 	switch all := t.Record(m, thing, next); {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -124,10 +123,6 @@ func keepsValue(_, old, planned string, d *schema.ResourceData) bool {
 		(!config.Has("value") || sameValue(tf.Get[string](d, "type"), old, planned))
 }
 
-// created holds the keys that this run has created. With create_before_destroy, the old resource's Delete comes after
-// the new one's Create, and must then leave the value alone.
-type created struct{ keys sync.Map }
-
 func createSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error {
 	k := keyOf(d)
 	unlock, err := m.Client.Lock(ctx, "the setting "+k.String())
@@ -145,7 +140,6 @@ func createSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 	}
 	d.SetId(k.String())
 	guard.Record(m, d.Id(), takeover.HasCreated)
-	tf.Shared[created](m).keys.Store(keyOf(d).String(), true)
 	return nil
 }
 
@@ -231,7 +225,7 @@ func deleteSetting(ctx context.Context, d *schema.ResourceData, m *tf.Meta) erro
 		return err
 	}
 	defer unlock()
-	if _, handedOver := tf.Shared[created](m).keys.Load(k.String()); handedOver {
+	if guard.Created(m, k.String()) {
 		return nil
 	}
 	if err := k.checkObject(ctx, m.Client); err != nil {

@@ -164,10 +164,16 @@ resource "cloudstack_security_group_rule" "bad" {
 	}
 }
 
-func TestAccARuleWithAProtocolNumberKeepsToItsPorts(t *testing.T) {
-	cloud := acctest.New(t)
+// newGroup returns the ID of an empty group, which is deleted after the test.
+func newGroup(cloud *acctest.Cloud) string {
 	id := cloud.Make("createSecurityGroup", "securitygroup", api.Params{"name": acctest.Name()}).ID()
 	cloud.Later("deleteSecurityGroup", api.Params{"id": id})
+	return id
+}
+
+func TestAccARuleWithAProtocolNumberKeepsToItsPorts(t *testing.T) {
+	cloud := acctest.New(t)
+	id := newGroup(cloud)
 	const config = `
 resource "cloudstack_security_group_rule" "r" {
   security_group_id = %q
@@ -191,8 +197,7 @@ resource "cloudstack_security_group_rule" "r" {
 
 func TestAccAnICMPTypeHasOneCode(t *testing.T) {
 	cloud := acctest.New(t)
-	id := cloud.Make("createSecurityGroup", "securitygroup", api.Params{"name": acctest.Name()}).ID()
-	cloud.Later("deleteSecurityGroup", api.Params{"id": id})
+	id := newGroup(cloud)
 	const config = `
 resource "cloudstack_security_group_rule" "r" {
   security_group_id = %q

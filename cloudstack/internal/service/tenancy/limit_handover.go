@@ -19,8 +19,6 @@ var limitTakeover = takeover.Guard{
 type limitHandover struct {
 	// Mutex is held from the read of the limit to its write.
 	sync.Mutex
-	// claimed is set by a new resource.
-	claimed bool
 	// previous is the previous_max of a resource that has been deleted, for the new one to keep.
 	previous *int64
 }

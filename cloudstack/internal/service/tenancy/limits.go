@@ -130,11 +130,10 @@ func createLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 		return err
 	}
 	key := limitKey{o, limitTypeNumber(tf.Get[string](d, "type")), tf.Get[string](d, "tag")}
-	limitTakeover.Record(m, key.id(), takeover.HasCreated)
 	handover := handoverOf(m, key)
 	handover.Lock()
 	defer handover.Unlock()
-	handover.claimed = true
+	limitTakeover.Record(m, key.id(), takeover.HasCreated)
 	found, err := key.get(ctx, m.Client)
 	if err != nil {
 		return err
@@ -233,7 +232,7 @@ func deleteLimit(ctx context.Context, d *schema.ResourceData, m *tf.Meta) error 
 	handover.Lock()
 	defer handover.Unlock()
 	handover.previous = &previous
-	if handover.claimed || tf.Recreating(ctx) ||
+	if limitTakeover.Created(m, key.id()) || tf.Recreating(ctx) ||
 		strings.EqualFold(configuredLimitID(ctx, tf.Successor(ctx), m.Client), key.id()) {
 		return nil
 	}
